@@ -1,0 +1,68 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"gobench/internal/job"
+	"gobench/kernels"
+)
+
+// ISA is the parameter that ISAs reads.
+var ISA = &Param{
+	Name: "isa", Kind: Choice, Default: "auto", Help: "instruction set",
+	Choices: []string{"auto", string(kernels.Go), string(kernels.AVX2), string(kernels.AVX512), string(kernels.NEON)},
+}
+
+// ISAs returns the instruction sets that --isa allows on this processor, widest first. It is collective.
+func (r *Run) ISAs() ([]kernels.ISA, error) {
+	have, want := kernels.Supported(), kernels.ISA(r.Text(ISA))
+	if want == "auto" {
+		return have, nil
+	}
+	var err error
+	if !slices.Contains(have, want) {
+		err = fmt.Errorf("this processor cannot run --isa %s; it has %v", want, have)
+	}
+	return []kernels.ISA{want}, r.Agree(err)
+}
+
+// A contest gives each candidate two passes, and up to twenty while they are short.
+const (
+	leastRounds = 2
+	mostRounds  = 20
+	contestTime = 20 * time.Millisecond // for each candidate
+)
+
+// Fastest returns which of n candidates runs a pass in the least time. All ranks try them at once, as
+// they will run them, and those of one hardware type make one choice, by their slowest rank. Types may
+// differ in n, which is at least 1. It is collective.
+func (r *Run) Fastest(n int, pass func(candidate int)) int {
+	slots := int(r.Combine(float64(n), job.Max))
+	if slots == 1 {
+		return 0
+	}
+	best := slices.Repeat([]float64{math.Inf(1)}, n)
+	times := make([]float64, r.Types*slots)
+	for round, start := 0, Now(); round < mostRounds; round++ {
+		if round >= leastRounds && r.Any(Now()-start > time.Duration(slots)*contestTime) {
+			break
+		}
+		clear(times)
+		mine := times[r.Type*slots:][:slots]
+		for slot := range mine {
+			r.Barrier()
+			before := Now()
+			pass(slot % n)
+			mine[slot] = (Now() - before).Seconds()
+			r.Progress()
+		}
+		r.Reduce(times, job.Max)
+		for slot, t := range mine {
+			best[slot%n] = min(best[slot%n], t)
+		}
+	}
+	return slices.Index(best, slices.Min(best))
+}

@@ -1,0 +1,194 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gobench/internal/job"
+	"gobench/internal/launch"
+	"gobench/internal/machine"
+	"gobench/internal/number"
+	"gobench/internal/team"
+)
+
+// The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.
+var (
+	Threads = &Param{
+		Name: "threads", Kind: Count, Min: 1, Max: machine.MaxCPUs,
+		Help: "threads in each rank (default OMP_NUM_THREADS; else 1 under a launcher; else one a core)",
+	}
+	Pin = &Param{
+		Name: "pin", Kind: Text, Default: "auto", Check: checkPin,
+		Help: "auto, none, or a list such as 0-3,8 with a CPU for each thread of each rank on the node",
+	}
+)
+
+func checkPin(text string) error {
+	if text == "auto" || text == "none" {
+		return nil
+	}
+	if _, err := machine.ParseList(text); err != nil {
+		return fmt.Errorf("%w, auto or none", err)
+	}
+	return nil
+}
+
+// Threading is how many threads a benchmark takes when the user does not say.
+type Threading int
+
+// The ways to choose. The first two yield to --threads and OMP_NUM_THREADS.
+const (
+	PerCore    Threading = iota // one for each physical core, or one under a launcher
+	Serial                      // one
+	Unthreaded                  // one, whatever is asked
+)
+
+// Placement is a rank's threads, started and pinned. Stop ends them.
+type Placement struct {
+	*team.Team
+	// CacheShare is the most last-level cache that any rank has for itself, of the caches in use.
+	CacheShare int64
+	// Crowded says that somewhere two threads share a CPU.
+	Crowded bool
+}
+
+// Place starts this rank's threads and pins them within the launcher's mask. It records where they
+// are and warns of any that share a core. It is collective.
+func (r *Run) Place(t Threading) (*Placement, error) {
+	r.Phase("placing the ranks")
+	threads, cpus, err := r.choose(t)
+	if err := r.Agree(err); err != nil {
+		return nil, err
+	}
+	m := machine.Here()
+	mine := claim{Threads: threads, Pinned: cpus != nil}
+	if cpus == nil {
+		mine.Cores = m.CoresIn(r.Mask)
+	}
+	for _, id := range map[bool][]int{true: cpus, false: r.Mask}[mine.Pinned] {
+		mine.CPUs = append(mine.CPUs, claimed{id, m.CPU(id)})
+	}
+	var p Placement
+	if claims := job.Gather(r.Group, mine); claims != nil {
+		p = r.review(claims)
+	}
+	p = job.Share(r.Group, p)
+	p.Team, err = team.Start(threads, cpus, !p.Crowded)
+	if err := r.Agree(err); err != nil {
+		if p.Team != nil {
+			p.Stop()
+		}
+		return nil, err
+	}
+	return &p, nil
+}
+
+// choose returns this rank's number of threads and their CPUs, which are nil under --pin none.
+func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
+	pin := cmp.Or(r.Text(Pin), "auto")
+	list, _ := machine.ParseList(pin) // nil for auto and none
+	if threads, err = r.threads(t, list); err != nil || pin == "none" {
+		return threads, nil, err
+	}
+	if list == nil {
+		return threads, machine.Here().Spread(r.Mask, r.Sharers*threads)[r.Sharer*threads:][:threads], nil
+	}
+	if need := r.LocalSize * threads; len(list) < need {
+		return 0, nil, usagef("--pin %s names %s, but the node runs %s", pin, number.Plural(len(list), "CPU"), number.Plural(need, "thread"))
+	}
+	cpus = list[r.LocalRank*threads:][:threads]
+	for _, cpu := range cpus {
+		if !slices.Contains(r.Mask, cpu) {
+			return 0, nil, usagef("--pin names CPU %d, but the process may use only %s; change the list, or the binding that it was started with",
+				cpu, machine.FormatList(r.Mask))
+		}
+	}
+	return threads, cpus, nil
+}
+
+func (r *Run) threads(t Threading, list []int) (int, error) {
+	// OMP_NUM_THREADS may list a count for each level of nesting.
+	omp, _, _ := strings.Cut(strings.TrimSpace(os.Getenv("OMP_NUM_THREADS")), ",")
+	switch {
+	case t == Unthreaded:
+		return 1, nil
+	case r.Given(Threads):
+		return int(r.Int(Threads)), nil
+	case omp != "":
+		n, err := strconv.Atoi(omp)
+		if err != nil || n < 1 || n > machine.MaxCPUs {
+			return 0, usagef("OMP_NUM_THREADS=%q is not a count from 1 to %d; mend it or give --threads", omp, machine.MaxCPUs)
+		}
+		return n, nil
+	case t == Serial || r.Site.Launcher.Kind != launch.None || r.Size > 1:
+		return 1, nil
+	case list != nil:
+		return len(list), nil
+	}
+	return machine.Here().CoresIn(r.Mask), nil
+}
+
+// claim is the CPUs of a rank's threads or, if they are not pinned, its mask.
+type claim struct {
+	Threads int
+	Pinned  bool
+	Cores   int // in the mask, if not pinned
+	CPUs    []claimed
+}
+
+type claimed struct {
+	ID int
+	machine.CPU
+}
+
+// review seats the ranks in the record, and raises the doubts that their places call for.
+func (r *Run) review(claims []claim) (p Placement) {
+	type spot struct{ host, id int }
+	onCPU, onCore, caches := map[spot]int{}, map[spot]int{}, map[spot]bool{}
+	cacheBytes := make([]int64, r.Hosts)
+	sharedCPU, sharedCore, loose := -1, -1, false // the first rank that shares one
+	for rank, c := range claims {
+		at := r.Positions[rank]
+		var cpus, sockets []int
+		for _, cpu := range c.CPUs {
+			if !caches[spot{at.Host, cpu.Cache}] {
+				caches[spot{at.Host, cpu.Cache}] = true
+				cacheBytes[at.Host] += cpu.CacheBytes
+			}
+			if c.Pinned {
+				onCPU[spot{at.Host, cpu.ID}]++
+				onCore[spot{at.Host, cpu.Core}]++
+				cpus, sockets = append(cpus, cpu.ID), append(sockets, cpu.Socket)
+			}
+			if sharedCPU < 0 && (onCPU[spot{at.Host, cpu.ID}] > 1 || !c.Pinned && at.Sharers*c.Threads > len(c.CPUs)) {
+				sharedCPU = rank
+			}
+			if sharedCore < 0 && (onCore[spot{at.Host, cpu.Core}] > 1 || !c.Pinned && at.Sharers*c.Threads > c.Cores) {
+				sharedCore = rank
+			}
+		}
+		loose = loose || !c.Pinned && len(c.CPUs) > 1
+		r.Seats[rank].Pinned, r.Seats[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
+	}
+	for _, at := range r.Positions {
+		p.CacheShare = max(p.CacheShare, cacheBytes[at.Host]/int64(at.LocalSize))
+	}
+	p.Crowded = sharedCPU >= 0
+
+	if rank := max(sharedCPU, sharedCore); rank >= 0 {
+		how := "share a core, as its hardware threads"
+		if p.Crowded {
+			rank, how = sharedCPU, "share a core and take turns on it"
+		}
+		r.Warnf("ranks or threads %s, first at %s, whose mask is %s; start fewer, or give each its own core with %s",
+			how, r.Where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(claims[rank].Threads))
+	}
+	if loose {
+		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none")
+	}
+	return p
+}

@@ -1,0 +1,147 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gobench/internal/job"
+	"gobench/internal/machine"
+	"gobench/internal/memory"
+	"gobench/internal/number"
+)
+
+// MemNode is the parameter that Reserve, Room and Alloc read, if the benchmark lists it.
+var MemNode = &Param{
+	Name: "mem_node", Kind: Text,
+	Help: "a NUMA node for the arrays, or interleave (default: that of the thread that uses them)",
+	Check: func(text string) error {
+		if n, err := strconv.Atoi(text); text != "interleave" && (err != nil || n < 0) {
+			return fmt.Errorf("%q is neither the number of a NUMA node nor interleave", text)
+		}
+		return nil
+	},
+}
+
+// domains returns the NUMA nodes that --mem-node means on this host.
+func (r *Run) domains() ([]int, error) {
+	text := r.Text(MemNode)
+	if text == "" {
+		return nil, nil
+	}
+	have := machine.Here().MemoryDomains()
+	if len(have) == 0 {
+		return nil, errors.New("--mem-node cannot be used: the system shows no NUMA nodes")
+	}
+	if text == "interleave" {
+		return have, nil
+	}
+	if id, _ := strconv.Atoi(text); slices.Contains(have, id) {
+		return []int{id}, nil
+	}
+	return nil, usagef("--mem-node %s: the NUMA nodes with memory are %s", text, machine.FormatList(have))
+}
+
+// demand is what one rank wants, and what it draws on.
+type demand struct {
+	Bytes int64
+	Pools []machine.Pool
+}
+
+// load is what the ranks of one host want from one pool.
+type load struct {
+	machine.Pool
+	host         string
+	ranks, first int
+	bytes        float64 // a sum that could overflow an integer
+}
+
+// loads returns, on rank 0, the load on every pool of the job.
+func (r *Run) loads(bytes int64) ([]*load, error) {
+	m := machine.Here()
+	mine := demand{bytes, m.Pools()}
+	domains, err := r.domains()
+	if err := r.Agree(err); err != nil {
+		return nil, err
+	}
+	if len(domains) == 1 {
+		mine.Pools = append(mine.Pools, m.DomainPool(domains[0]))
+	}
+	var all []*load
+	shared := map[[2]string]*load{}
+	for rank, d := range job.Gather(r.Group, mine) {
+		for _, pool := range d.Pools {
+			key := [2]string{r.HostOf(rank), pool.Name}
+			l := shared[key]
+			if l == nil || pool.Private {
+				l = &load{Pool: pool, host: key[0], first: rank}
+				shared[key], all = l, append(all, l)
+			}
+			l.ranks, l.bytes, l.Free = l.ranks+1, l.bytes+float64(d.Bytes), min(l.Free, pool.Free)
+		}
+	}
+	return all, nil
+}
+
+// Reserve refuses, on all ranks together, if the bytes that each is about to allocate do not fit its
+// node, its cgroup or its address space. The advice says how to ask for less.
+func (r *Run) Reserve(bytes int64, advice string) error {
+	loads, err := r.loads(bytes)
+	if err != nil {
+		return err
+	}
+	for _, l := range loads {
+		if l.bytes > float64(l.Free) {
+			who := fmt.Sprintf("rank %d on %s needs", l.first, l.host)
+			if l.ranks > 1 {
+				who = fmt.Sprintf("%d ranks on %s need", l.ranks, l.host)
+			}
+			err = fmt.Errorf("not enough memory: %s %s, and %s are free in %s; %s",
+				who, number.FormatSize(int64(min(l.bytes, 1<<63-1024))), number.FormatSize(l.Free), l.Name, advice)
+			break
+		}
+	}
+	return r.Agree(err)
+}
+
+// Room returns the bytes that every rank could allocate at once. It is collective.
+func (r *Run) Room() (int64, error) {
+	loads, err := r.loads(0)
+	if err != nil {
+		return 0, err
+	}
+	room := int64(math.MaxInt64)
+	for _, l := range loads {
+		room = min(room, l.Free/int64(l.ranks))
+	}
+	return job.Share(r.Group, room), nil
+}
+
+// Alloc reserves and maps a block in huge pages, where --mem-node says. Touch it from the threads that
+// will use it, then call CountHugePages. It is collective.
+func (r *Run) Alloc(bytes int64, advice string) (*memory.Block, error) {
+	if err := r.Reserve(bytes, advice); err != nil {
+		return nil, err
+	}
+	domains, _ := r.domains() // Reserve has checked them
+	block, err := memory.Alloc(bytes, memory.Policy{Domains: domains})
+	if err := r.Agree(err); err != nil {
+		if block != nil {
+			block.Free()
+		}
+		return nil, err
+	}
+	return block, nil
+}
+
+// CountHugePages records how much of each rank's memory is in huge pages, and returns the job's total
+// on rank 0. It is collective.
+func (r *Run) CountHugePages() (total int64) {
+	for rank, bytes := range job.Gather(r.Group, machine.Here().HugeBytes()) {
+		r.Seats[rank].HugeBytes = bytes
+		total += bytes
+	}
+	return total
+}

@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+
+	"gobench/internal/job"
+	"gobench/internal/record"
+)
+
+// Reporter is the harness, as a Run sees it.
+type Reporter interface {
+	// Progress restarts the time-out. A phase that is not empty names what happens from now on.
+	Progress(phase string)
+	Note(text string)
+	Emit(record.Result)
+}
+
+// Run is one point of a benchmark on one rank. Only rank 0's notes, warnings and results count, so
+// all ranks can run the same code.
+type Run struct {
+	*job.Group
+	*job.Roster
+	Args
+	Site job.Site
+
+	reporter Reporter
+	warnings []string
+	timing   bool
+}
+
+// NewRun is for the harness.
+func NewRun(g *job.Group, roster *job.Roster, site job.Site, args Args, reporter Reporter) *Run {
+	return &Run{Group: g, Roster: roster, Args: args, Site: site, reporter: reporter}
+}
+
+// Phase names what happens next, in words that complete "no progress while …".
+func (r *Run) Phase(what string) { r.enter(what, false) }
+
+// Timing is Phase for the part that takes samples: the garbage collector rests until the next Phase.
+func (r *Run) Timing(what string) { r.enter(what, true) }
+
+func (r *Run) enter(what string, timing bool) {
+	r.reporter.Progress(what)
+	if timing != r.timing {
+		r.timing = timing
+		debug.SetGCPercent(map[bool]int{true: -1, false: 100}[timing]) // waits for a collection under way
+	}
+}
+
+// Progress restarts the time-out. Call it between samples; it is cheap and does not allocate.
+func (r *Run) Progress() { r.reporter.Progress("") }
+
+// Notef tells the user something on stderr, once.
+func (r *Run) Notef(format string, args ...any) { r.reporter.Note(fmt.Sprintf(format, args...)) }
+
+// Warnf raises a doubt about every result that the point emits from now on. Say how to resolve it.
+func (r *Run) Warnf(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, text) {
+		r.warnings = append(r.warnings, text)
+		r.reporter.Note("warning: " + text)
+	}
+}
+
+// Emit reports a result, with the point's parameters under its own, and ends any Timing. One that has
+// metrics must be Valid or say in Error what the check found, and the run then exits with code 3.
+// What cannot run here is emitted with Skipped set.
+func (r *Run) Emit(res record.Result) {
+	r.Phase("")
+	if r.Rank != 0 {
+		return
+	}
+	params := maps.Clone(r.Values())
+	maps.Copy(params, res.Params)
+	res.Params = params
+	res.Warnings = append(append([]string{}, r.warnings...), res.Warnings...)
+	r.reporter.Emit(res)
+}
+
+// Where says where a rank runs: "rank 1 (node7, socket 0, CPU 3)". It is for rank 0.
+func (r *Run) Where(rank int) string {
+	seat := r.Seats[rank]
+	if seat.Pinned == "" {
+		return fmt.Sprintf("rank %d (%s, not pinned within CPUs %s)", rank, r.HostOf(rank), seat.Mask)
+	}
+	return fmt.Sprintf("rank %d (%s, socket %s, CPU %s)", rank, r.HostOf(rank), seat.Sockets, seat.Pinned)
+}

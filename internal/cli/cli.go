@@ -1,0 +1,125 @@
+// Package cli turns the command line into a plan, or answers it directly.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"gobench/cgo"
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/harness"
+	"gobench/internal/launch"
+	"gobench/internal/record"
+)
+
+// invocation is one command line on one rank.
+type invocation struct {
+	argv     []string
+	launcher launch.Launcher
+	code     int // of a benchmark that ran
+}
+
+// Main runs the command line and exits. It must be called on the main thread, locked.
+func Main() {
+	// Go ends a crash with code 2, which here means bad usage. This makes it SIGABRT.
+	debug.SetTraceback("crash")
+	in := &invocation{argv: os.Args, launcher: launch.Detect()}
+	if err := in.execute(); err != nil {
+		in.code = harness.Refuse(in.launcher, err)
+	}
+	cgo.Exit(in.code)
+}
+
+const benchmarks, tools = "benchmarks", "tools"
+
+func (in *invocation) execute() error {
+	args, err := rewrite(in.argv)
+	if err != nil {
+		return err
+	}
+	root := &cobra.Command{
+		Use:   "gobench",
+		Short: "Measure the memory, processors and network of an HPC machine",
+		Example: "  mpirun -np 56 gobench stream_mpi\n" +
+			"  gobench stream --threads 4 --per-rank 512MiB\n" +
+			"  gobench list",
+		Version:       versionLine(),
+		SilenceErrors: true, SilenceUsage: true,
+		// An unknown benchmark is the error to report, not the flags that follow it.
+		Args:               cobra.ArbitraryArgs,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, words []string) error {
+			switch {
+			case len(args) == 0:
+				return cmd.Help()
+			case len(words) == 0:
+				return errors.New("name a benchmark before its flags, or with --bench; see gobench list")
+			}
+			return unknownCommand(cmd, words[0])
+		},
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which Spatter uses
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddGroup(&cobra.Group{ID: benchmarks, Title: "Benchmarks:"}, &cobra.Group{ID: tools, Title: "Commands:"})
+	root.SetHelpCommandGroupID(tools)
+	root.SetCompletionCommandGroupID(tools)
+	root.AddCommand(listCommand(), versionCommand())
+	for _, b := range bench.All() {
+		root.AddCommand(in.benchmarkCommand(b))
+	}
+	root.SetArgs(args)
+	if in.launcher.Rank != 0 {
+		root.SetOut(io.Discard)
+		root.SetErr(io.Discard)
+	}
+	return fault.With(fault.Usage, root.Execute())
+}
+
+func unknownCommand(root *cobra.Command, word string) error {
+	var names []string
+	for _, c := range root.Commands() {
+		names = append(names, c.Name())
+	}
+	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	hint := ""
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		hint = fault.Suggest("--"+unknown.GetSpecifiedName(), names)
+	}
+	return fmt.Errorf("%w%s; see %s --help", err, hint, cmd.CommandPath())
+}
+
+func versionLine() string {
+	b := record.ThisBuild()
+	details := []string{b.Go, b.Platform}
+	if b.Commit != "" {
+		details = append([]string{"commit " + b.Commit}, details...)
+	}
+	if b.Tags != "" {
+		details = append(details, "tags "+b.Tags)
+	}
+	return fmt.Sprintf("gobench %s (%s)", b.Version, strings.Join(details, ", "))
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version and the commit", GroupID: tools, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
+			return err
+		},
+	}
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+)
+
+// listing is a benchmark as `list --format json` prints it.
+type listing struct {
+	Name    string         `json:"name"`
+	Summary string         `json:"summary"`
+	Aliases []string       `json:"aliases,omitempty"`
+	Params  []listedParam  `json:"params"`
+	Metrics []listedMetric `json:"metrics"`
+}
+
+type listedParam struct {
+	Name    string     `json:"name"`
+	Kind    bench.Kind `json:"kind"`
+	Default string     `json:"default,omitempty"`
+	Choices []string   `json:"choices,omitempty"`
+	Help    string     `json:"help"`
+}
+
+type listedMetric struct {
+	Name   string `json:"name"`
+	Unit   string `json:"unit"`
+	Better string `json:"better,omitempty"`
+}
+
+func listings() []listing {
+	aliases := map[string][]string{}
+	for _, b := range bench.All() {
+		aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
+	}
+	var all []listing
+	for _, b := range bench.All() {
+		if b.Tool || b.AliasOf != "" {
+			continue
+		}
+		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name]}
+		for _, p := range b.Params {
+			l.Params = append(l.Params, listedParam{p.Name, p.Kind, p.Default, p.Choices, p.Help})
+		}
+		for _, m := range b.Metrics {
+			l.Metrics = append(l.Metrics, listedMetric(m))
+		}
+		all = append(all, l)
+	}
+	return all
+}
+
+func list(w io.Writer, format string) error {
+	switch format {
+	case "json":
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", " ")
+		return enc.Encode(listings())
+	case "csv":
+		rows := [][]string{{"name", "summary", "aliases"}}
+		for _, l := range listings() {
+			rows = append(rows, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
+		}
+		return csv.NewWriter(w).WriteAll(rows)
+	case "table":
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		for _, l := range listings() {
+			if l.Aliases != nil {
+				l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
+			}
+			if _, err := fmt.Fprintf(table, "%s\t%s\n", l.Name, l.Summary); err != nil {
+				return err
+			}
+		}
+		return table.Flush()
+	}
+	return fmt.Errorf("--format: list prints table, json, csv, not %q", format)
+}
+
+func listCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks", GroupID: tools, Args: cobra.NoArgs}
+	format := cmd.Flags().String("format", "table", "how to print: table, json (with parameters and metrics), csv")
+	complete(cmd, "format", []string{"table", "json", "csv"})
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), strings.ToLower(*format)) }
+	return cmd
+}

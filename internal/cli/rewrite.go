@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+)
+
+// rewrite turns the spellings of other tools into one that pflag reads: a link named after a benchmark,
+// shmembench's --bench NAME, and optional values attached to short flags. It drops the program's name.
+func rewrite(argv []string) ([]string, error) {
+	args := slices.Clone(argv[1:])
+	if name := filepath.Base(argv[0]); bench.Lookup(name) != nil {
+		args = slices.Insert(args, 0, name)
+	}
+	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		at := slices.IndexFunc(args, func(arg string) bool { return arg == "--bench" || strings.HasPrefix(arg, "--bench=") })
+		if at >= 0 {
+			name, attached := strings.CutPrefix(args[at], "--bench=")
+			args = slices.Delete(args, at, at+1)
+			if !attached {
+				if at == len(args) || strings.HasPrefix(args[at], "-") {
+					return nil, fault.Usagef("--bench needs the name of a benchmark; see gobench list")
+				}
+				name = args[at]
+				args = slices.Delete(args, at, at+1)
+			}
+			args = slices.Insert(args, 0, name)
+		}
+	}
+	if len(args) > 0 {
+		if b := bench.Lookup(args[0]); b != nil {
+			attachValues(b, args[1:])
+		}
+	}
+	return args, nil
+}
+
+// attachValues turns -s7 into -s=7 where the value is optional, also at the end of a group (-as7).
+func attachValues(b *bench.Benchmark, args []string) {
+	takesValue := func(p *bench.Param) bool { return p != nil && p.Kind != bench.Switch && p.Bare == "" }
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		arg := args[i]
+		if name, long := strings.CutPrefix(arg, "--"); long {
+			if takesValue(b.Param(name)) {
+				i++
+			}
+			continue
+		}
+		for at := 1; at < len(arg) && arg[0] == '-'; at++ {
+			n := slices.IndexFunc(b.Params, func(p *bench.Param) bool { return p.Short == arg[at:at+1] })
+			if n < 0 {
+				break
+			}
+			p, rest := b.Params[n], arg[at+1:]
+			if p.Kind == bench.Switch {
+				continue
+			}
+			if takesValue(p) && rest == "" {
+				i++
+			} else if p.Bare != "" && rest != "" && rest[0] != '=' {
+				args[i] = arg[:at+1] + "=" + rest
+			}
+			break
+		}
+	}
+}

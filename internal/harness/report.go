@@ -1,0 +1,251 @@
+package harness
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/job"
+	"gobench/internal/launch"
+	"gobench/internal/record"
+)
+
+// report is all that a run tells: the record, its journal, the results and the notes on stderr.
+// It does nothing off rank 0, or once it is finished. The watchdog may finish it at any moment.
+type report struct {
+	rank atomic.Int64 // the launcher's, until the library is up
+
+	mu sync.Mutex
+	Options
+	record   *record.Record
+	journal  *record.Journal // nil before the job has started, and if it cannot be written
+	begun    bool
+	out      *output
+	printer  *printer
+	failure  error // the first
+	noted    map[string]bool
+	terminal bool // stderr shows the phase
+	finished bool
+}
+
+func newReport(b *bench.Benchmark, l launch.Launcher, o Options) *report {
+	layout := b.Layouts[0]
+	if slices.Contains(b.Layouts, o.Format) {
+		layout = o.Format
+	}
+	o.NoRecord = o.NoRecord || b.Tool
+	_, notTerminal := unix.IoctlGetTermios(2, unix.TCGETS)
+	r := &report{
+		Options: o, record: record.New(o.Command, layout, o.Labels), out: &output{path: o.Output},
+		noted: map[string]bool{}, terminal: notTerminal == nil && !o.Quiet && os.Getenv("TERM") != "dumb",
+	}
+	r.record.Env = record.Environment(os.Environ())
+	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
+	r.printer = newPrinter(r.out, o.Format, r.record)
+	r.rank.Store(int64(l.Rank))
+	return r
+}
+
+// do runs f if this is the rank that reports and it has not finished.
+func (r *report) do(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rank.Load() == 0 && !r.finished {
+		if r.terminal {
+			fmt.Fprint(os.Stderr, "\r\x1b[K")
+		}
+		f()
+	}
+}
+
+func (r *report) showPhase(phase string) {
+	if r.terminal {
+		r.do(func() { fmt.Fprintf(os.Stderr, "%.70s…", phase) })
+	}
+}
+
+func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
+
+func (r *report) noteOnce(text string) {
+	if !r.Quiet && !r.noted[text] {
+		r.noted[text] = true
+		fmt.Fprintln(os.Stderr, "gobench:", text)
+	}
+}
+
+// joined records the library, and the variables that were set for it.
+func (r *report) joined(j job.Job) {
+	r.rank.Store(int64(j.Rank()))
+	r.do(func() {
+		l := j.Describe()
+		l.Ranks, l.Launcher, l.Applied = j.Size(), r.record.Launch.Launcher, map[string]string{}
+		for name, value := range record.Environment(os.Environ()) {
+			if old, set := r.record.Env[name]; !set || old != value {
+				l.Applied[name] = value
+			}
+		}
+		r.record.Launch = l
+	})
+}
+
+// open makes sure, before anything is measured, that the results can be written.
+func (r *report) open() (err error) {
+	r.do(func() { err = fault.With(fault.Usage, r.out.open()) })
+	return err
+}
+
+func (r *report) begin(nodes []record.Node) {
+	r.do(func() {
+		r.seat(nodes)
+		r.beginJournal()
+	})
+}
+
+func (r *report) beginJournal() {
+	if r.begun || r.NoRecord {
+		return
+	}
+	r.begun = true
+	dir, err := record.Workspace(r.Workspace)
+	if err == nil {
+		r.journal, err = record.Begin(dir, r.record)
+	}
+	r.stored(err)
+}
+
+// stored gives up on the journal after an error. That never costs the printed results.
+func (r *report) stored(err error) {
+	if err != nil {
+		r.journal = nil
+		complain(fmt.Errorf("warning: this run cannot be stored: %w; choose another --workspace, or give --no-record", err))
+	}
+}
+
+// seat copies the nodes, whose seats the benchmark may change while the watchdog writes the record.
+func (r *report) seat(nodes []record.Node) {
+	if reflect.DeepEqual(nodes, r.record.Nodes) {
+		return
+	}
+	r.record.Nodes = slices.Clone(nodes)
+	for i := range nodes {
+		hosts := slices.Clone(nodes[i].Hosts)
+		for h := range hosts {
+			hosts[h].Ranks = slices.Clone(hosts[h].Ranks)
+		}
+		r.record.Nodes[i].Hosts = hosts
+	}
+	if r.journal != nil {
+		r.stored(r.journal.Head(r.record))
+	}
+}
+
+func (r *report) add(res record.Result, nodes []record.Node) {
+	r.do(func() {
+		r.seat(nodes)
+		r.judge(&res)
+		r.record.Results = append(r.record.Results, res)
+		if r.journal != nil {
+			r.stored(r.journal.Add(&res))
+		}
+		for _, w := range res.Warnings {
+			r.noteOnce("warning: " + w)
+		}
+		if res.Skipped != "" {
+			r.noteOnce("skipped: " + res.Skipped)
+		}
+		r.printer.row(&res)
+	})
+}
+
+// judge fails the run on a figure that is unchecked, wrong or not a number.
+func (r *report) judge(res *record.Result) {
+	if _, err := json.Marshal(res); err != nil {
+		res.Metrics, res.Info, res.Valid = nil, nil, false
+		res.Error = "a figure is not finite; the samples are too short for the clock"
+		r.fail(errors.New(res.Error))
+	}
+	if len(res.Metrics) > 0 && !res.Valid {
+		res.Error = cmp.Or(res.Error, "the data was not checked")
+		r.fail(fault.With(fault.Invalid, errors.New("data check failed: "+res.Error)))
+	}
+	if res.Metrics == nil {
+		res.Metrics = map[string]record.Metric{}
+	}
+}
+
+// fail tells an error once. Wrong data outranks a failure to measure, and a signal outranks both.
+func (r *report) fail(err error) {
+	if err == nil {
+		return
+	}
+	if code := fault.Code(err); r.failure == nil || code >= fault.Invalid && code > fault.Code(r.failure) {
+		r.failure = err
+	}
+	if !r.noted[err.Error()] {
+		r.noted[err.Error()] = true
+		complain(err)
+	}
+}
+
+func (r *report) endPoint(err error) {
+	r.do(func() {
+		r.printer.endTable()
+		r.fail(err)
+	})
+}
+
+// finish stores the record, ends the output and returns the exit code.
+func (r *report) finish(err error) (code int) {
+	r.do(func() {
+		r.finished = true
+		r.fail(err)
+		_, stalled := errors.AsType[stall](err)
+		switch code = fault.Code(r.failure); {
+		case stalled:
+			r.record.Status = record.Timeout
+		case code > fault.Signal:
+			r.record.Status = record.Interrupted
+		case code == fault.Invalid:
+			r.record.Status = record.Invalid
+		case code != 0:
+			r.record.Status = record.Failed
+		default:
+			r.record.Status = record.OK
+		}
+		if r.failure != nil {
+			r.record.Error = r.failure.Error()
+		}
+		r.record.Seconds = time.Since(r.record.Started).Seconds()
+		// A command that was refused before it started is not a run.
+		path := ""
+		if r.begun || code != fault.Usage {
+			path = r.store()
+			r.printer.end()
+		}
+		r.fail(r.out.close())
+		if code = fault.Code(r.failure); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
+			r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
+		}
+	})
+	return code
+}
+
+func (r *report) store() string {
+	if r.beginJournal(); r.journal == nil {
+		return ""
+	}
+	path, err := r.journal.Finish(r.record)
+	r.stored(err)
+	return path
+}

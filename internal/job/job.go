@@ -1,0 +1,135 @@
+// Package job is how a benchmark sees the other ranks, whichever library connects them.
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"gobench/internal/launch"
+	"gobench/internal/number"
+	"gobench/internal/record"
+)
+
+// Op combines values over ranks.
+type Op int
+
+// The reductions.
+const (
+	Sum Op = iota
+	Min
+	Max
+)
+
+// Job is a set of ranks. Barrier, Reduce, Gather, Broadcast and Close are collective. Every call
+// must come from the main thread.
+type Job interface {
+	Rank() int
+	Size() int
+	Barrier() error
+	// Reduce replaces each value, on every rank, with its combination over all ranks.
+	Reduce(values []float64, op Op) error
+	// Gather returns every rank's data, of any length, on rank 0, and nil elsewhere.
+	Gather(mine []byte) ([][]byte, error)
+	// Broadcast returns rank 0's data on every rank.
+	Broadcast(data []byte) ([]byte, error)
+	// Abort ends the whole job from one rank, if the library can.
+	Abort(code int)
+	Close() error
+	// Describe fills in the fields that concern the library.
+	Describe() record.Launch
+}
+
+// Site is what a rank knows before it joins a job.
+type Site struct {
+	Launcher launch.Launcher
+	// Libraries are those named on the command line, by Runtime.Name.
+	Libraries map[string]string
+}
+
+// Runtime is a kind of library that connects ranks.
+type Runtime struct {
+	Name  string // as in --NAME-lib and GOBENCH_NAME_LIB
+	Title string
+	// Command is a program that is installed with the library.
+	Command string
+	// Files are the library's file names, the likeliest for the launcher first.
+	Files func(launch.Launcher) []string
+	// Probe loads the library without starting it, for doctor.
+	Probe func(Site) (record.Launch, error)
+}
+
+// Runtimes are those that this binary knows. Each adds itself in an init function.
+var Runtimes []*Runtime
+
+// Variable names the environment variable that points at the library.
+func (r *Runtime) Variable() string { return "GOBENCH_" + strings.ToUpper(r.Name) + "_LIB" }
+
+// named returns the library that the user asked for, if any, and how.
+func (r *Runtime) named(s Site) (name, how string) {
+	if name := s.Libraries[r.Name]; name != "" {
+		return name, "--" + r.Name + "-lib"
+	}
+	return os.Getenv(r.Variable()), r.Variable()
+}
+
+// load calls open on the library that the user named, or else on those that the search finds until
+// one opens. It returns why that one was chosen.
+func (r *Runtime) load(s Site, open func(name string) error) (why string, err error) {
+	files := r.Files(s.Launcher)
+	if name, how := r.named(s); name != "" {
+		if err := open(launch.Named(name, files)); err != nil {
+			return "", fmt.Errorf("cannot use the %s library named by %s: %w", r.Title, how, err)
+		}
+		return "it is named by " + how, nil
+	}
+	advice := fmt.Sprintf("name the library with --%s-lib or %s", r.Name, r.Variable())
+	var cause error
+	for _, c := range s.Launcher.Search(files, r.Command) {
+		err := open(c.Name)
+		if err == nil {
+			return c.Why, nil
+		}
+		if !strings.HasPrefix(err.Error(), c.Name+": cannot open shared object file") {
+			cause = cmp.Or(cause, fmt.Errorf("cannot use the %s library %s, chosen because %s: %w; %s", r.Title, c.Name, c.Why, err, advice))
+		}
+	}
+	return "", cmp.Or(cause, fmt.Errorf("found no %s library (%s) with the launcher, in LD_LIBRARY_PATH, with the %s on PATH or on the loader's path; load its module, or %s",
+		r.Title, strings.Join(files, ", "), r.Command, advice))
+}
+
+// confirm refuses a job that is not the one that the launcher started. A library that does not
+// belong to its launcher starts N jobs of one rank each, and reports no error.
+func (r *Runtime) confirm(s Site, j Job) (Job, error) {
+	l := s.Launcher
+	if l.Kind == launch.None || j.Size() == l.Size || l.Size == 0 && l.Rank < j.Size() {
+		return j, nil
+	}
+	_ = j.Close() // the mismatch is the error to report
+	started := "several ranks"
+	if l.Size > 0 {
+		started = number.Plural(l.Size, "rank")
+	}
+	advice := "start gobench with that library's own launcher"
+	if l.Kind == launch.Slurm {
+		advice = "give srun the --mpi type that the library was built for (pmix for Open MPI, mostly pmi2 for MPICH; see srun --mpi=list)"
+	}
+	lib := j.Describe()
+	return nil, fmt.Errorf("%s started %s, but the %s library %s (%s) sees %d, so they do not belong together; %s, or name the right library with --%s-lib",
+		l.Kind, started, r.Title, lib.Path, lib.Library, j.Size(), advice, r.Name)
+}
+
+// Lone is the job of a process that runs by itself.
+type Lone struct{}
+
+func (Lone) Rank() int                             { return 0 }
+func (Lone) Size() int                             { return 1 }
+func (Lone) Barrier() error                        { return nil }
+func (Lone) Reduce([]float64, Op) error            { return nil }
+func (Lone) Gather(mine []byte) ([][]byte, error)  { return [][]byte{slices.Clone(mine)}, nil }
+func (Lone) Broadcast(data []byte) ([]byte, error) { return data, nil }
+func (Lone) Abort(int)                             {}
+func (Lone) Close() error                          { return nil }
+func (Lone) Describe() record.Launch               { return record.Launch{} }

@@ -1,0 +1,89 @@
+package job
+
+import (
+	"gobench/internal/launch"
+	"gobench/internal/record"
+	"gobench/mpi"
+)
+
+var mpiRuntime = &Runtime{Name: "mpi", Title: "MPI", Command: "mpirun", Files: mpiFiles}
+
+func init() {
+	mpiRuntime.Probe = func(s Site) (record.Launch, error) {
+		j, err := openMPI(s)
+		if err != nil {
+			return record.Launch{}, err
+		}
+		return j.Describe(), nil
+	}
+	Runtimes = append(Runtimes, mpiRuntime)
+}
+
+// mpiFiles matters where one folder holds two families, as Debian's does.
+func mpiFiles(l launch.Launcher) []string {
+	openMPI := []string{"libmpi.so.40", "libmpi.so.80", "libmpi.so.20"}
+	mpich := []string{"libmpich.so.12", "libmpi.so.12", "libmpi_cray.so.12"}
+	others := []string{"libmpi_abi.so.1", "libmpi.so"}
+	switch {
+	case l.Kind == launch.OpenMPI:
+		return append(openMPI, others...)
+	case l.Kind == launch.Hydra:
+		return append(mpich, others...)
+	case l.Kind == launch.None || l.PMIx:
+		return append(append(openMPI, mpich...), others...)
+	}
+	return append(append(mpich, openMPI...), others...)
+}
+
+// MPI is a job over MPI_COMM_WORLD.
+type MPI struct {
+	*mpi.Library
+	foundBy string
+}
+
+func openMPI(s Site) (j MPI, err error) {
+	open := func(name string) (err error) {
+		j.Library, err = mpi.Open(name)
+		return err
+	}
+	if named, _ := mpiRuntime.named(s); mpi.Linked && named == "" {
+		j.foundBy = "gobench is linked to it"
+		err = open("")
+	} else {
+		j.foundBy, err = mpiRuntime.load(s, open)
+	}
+	return j, err
+}
+
+// JoinMPI loads the launcher's MPI library and starts it.
+func JoinMPI(s Site) (Job, error) {
+	j, err := openMPI(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.Init(); err != nil {
+		return nil, err
+	}
+	return mpiRuntime.confirm(s, j)
+}
+
+// JoinMPIIfLaunched needs no library for a process that runs by itself, unless one was named. A binary
+// that is linked to its library always starts it, as its launcher may be one that gobench cannot see.
+func JoinMPIIfLaunched(s Site) (Job, error) {
+	l := s.Launcher
+	alone := l.Kind == launch.None || l.Kind == launch.Slurm && !l.Several()
+	if named, _ := mpiRuntime.named(s); alone && named == "" && !mpi.Linked {
+		return Lone{}, nil
+	}
+	return JoinMPI(s)
+}
+
+// Reduce implements Job.
+func (j MPI) Reduce(values []float64, op Op) error {
+	return j.Library.Reduce(values, [...]mpi.Op{Sum: mpi.Sum, Min: mpi.Min, Max: mpi.Max}[op])
+}
+
+// Describe implements Job.
+func (j MPI) Describe() record.Launch {
+	return record.Launch{Runtime: mpiRuntime.Name, Library: j.Version, Path: j.Path, ABI: j.ABI, FoundBy: j.foundBy}
+}

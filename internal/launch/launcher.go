@@ -1,0 +1,133 @@
+// Package launch tells what started this process, and finds the libraries that belong to it.
+package launch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Kind is a family of launchers, named as messages name it.
+type Kind string
+
+// The launchers that gobench tells apart.
+const (
+	None    Kind = ""
+	OpenMPI Kind = "Open MPI's mpirun"
+	Hydra   Kind = "Hydra's mpiexec"
+	Slurm   Kind = "srun"
+	Other   Kind = "a PMI launcher"
+)
+
+// Launcher is what the environment says about the job, before any library is up.
+type Launcher struct {
+	Kind      Kind
+	Rank      int
+	Size      int // 0 if the launcher does not say
+	LocalRank int // -1 if the launcher does not say
+	// PMIx says that the launcher offers PMIx, and not only PMI-1 or PMI-2.
+	PMIx bool
+	// Program is the launcher's process that this one descends from, if that names an installation.
+	Program string
+}
+
+// signature is the variables by which a launcher is known: it sets `mark` and `rank`.
+type signature struct {
+	kind                    Kind
+	mark, rank, size, local string
+}
+
+// signatures are in order of precedence. Inside a Slurm job mpirun starts its daemons through srun,
+// and its ranks inherit that step's variables; srun --mpi=pmi2 sets PMI_RANK as Hydra does.
+var signatures = []signature{
+	{OpenMPI, "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+	{Hydra, "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+	{Hydra, "MPI_LOCALRANKID", "PMI_ID", "", "MPI_LOCALRANKID"}, // mpiexec -pmi-port
+	{Other, "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
+	{Other, "FLUX_JOB_SIZE", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
+	{Other, "PMI_SIZE", "PMI_RANK", "PMI_SIZE", ""},
+	{Slurm, "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+	{Other, "PALS_RANKID", "PALS_RANKID", "", "PALS_LOCAL_RANKID"},
+	{Other, "ALPS_APP_PE", "ALPS_APP_PE", "", ""},
+	{Other, "PMIX_RANK", "PMIX_RANK", "", ""},
+}
+
+// Detect looks at this process's environment and ancestors.
+func Detect() Launcher {
+	_, err := unix.IoctlGetTermios(0, unix.TCGETS)
+	l := fromEnvironment(os.Getenv, err == nil)
+	if l.Kind != None {
+		l.Program = ancestor()
+	}
+	return l
+}
+
+func fromEnvironment(getenv func(string) string, onTerminal bool) Launcher {
+	value := func(name string, otherwise int) int {
+		if n, err := strconv.Atoi(getenv(name)); err == nil && n >= 0 {
+			return n
+		}
+		return otherwise
+	}
+	for _, s := range signatures {
+		if value(s.mark, -1) < 0 || value(s.rank, -1) < 0 {
+			continue
+		}
+		l := Launcher{
+			Kind: s.kind, Rank: value(s.rank, 0), Size: value(s.size, 0), LocalRank: value(s.local, -1),
+			PMIx: getenv("PMIX_RANK") != "",
+		}
+		if s.mark == "PMI_SIZE" && value("SLURM_STEP_NUM_TASKS", -1) == l.Size && value("SLURM_PROCID", -1) == l.Rank {
+			l.Kind, l.LocalRank = Slurm, value("SLURM_LOCALID", -1)
+		}
+		// A command typed into the shell of `srun --pty` or salloc is not a rank of that step.
+		if l.Kind == Slurm && onTerminal && getenv("SLURM_PTY_PORT") != "" {
+			break
+		}
+		return l
+	}
+	return Launcher{LocalRank: -1}
+}
+
+// daemons are the programs that start ranks, on the first node and on the others.
+var daemons = []string{"orterun", "orted", "prte", "prted", "prterun", "hydra_pmi_proxy", "pmi_proxy"}
+
+// ancestor returns the nearest launcher above this process. Shell wrappers may sit in between.
+func ancestor() string {
+	for pid, depth := os.Getppid(), 0; pid > 1 && depth < 32; depth++ {
+		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+		if slices.Contains(daemons, filepath.Base(program)) {
+			return program
+		}
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, rest, _ := strings.Cut(string(status), "\nPPid:")
+		line, _, _ := strings.Cut(rest, "\n")
+		pid, _ = strconv.Atoi(strings.TrimSpace(line))
+	}
+	return ""
+}
+
+// Several reports whether the launcher started, or may have started, more than this process.
+func (l Launcher) Several() bool { return l.Kind != None && l.Size != 1 }
+
+// BindAdvice names the launcher's flags that give each rank `threads` cores of its own.
+func (l Launcher) BindAdvice(threads int) string {
+	switch {
+	case l.Kind == OpenMPI && threads == 1:
+		return "mpirun --map-by core --bind-to core"
+	case l.Kind == OpenMPI:
+		return fmt.Sprintf("mpirun --map-by slot:PE=%d --bind-to core", threads)
+	case l.Kind == Hydra:
+		return fmt.Sprintf("mpiexec -bind-to core:%d (Intel MPI: I_MPI_PIN_DOMAIN=auto)", threads)
+	case l.Kind == Slurm:
+		return fmt.Sprintf("srun --cpus-per-task=%d --hint=nomultithread", threads)
+	case l.Kind == Other:
+		return "the launcher's binding option"
+	}
+	return "a wider CPU mask"
+}

@@ -1,0 +1,83 @@
+package record
+
+// Node describes one kind of node, with all the hosts that are alike in it.
+type Node struct {
+	Hardware
+	Kernel    string `json:"kernel"`
+	Governor  string `json:"governor,omitempty"`
+	HugePages string `json:"transparent_huge_pages,omitempty"` // always, madvise or never
+	Clock     string `json:"clock_source,omitempty"`
+	Hosts     []Host `json:"hosts"`
+}
+
+// Hardware is what nodes of one type have in common.
+type Hardware struct {
+	Processor string   `json:"processor"`
+	Arch      string   `json:"arch"`
+	Sockets   int      `json:"sockets"`
+	Cores     int      `json:"cores"`
+	CPUs      int      `json:"cpus"`
+	Features  []string `json:"features"`
+	Caches    []Cache  `json:"caches"`
+	NUMA      []NUMA   `json:"numa"`
+}
+
+// Cache is Count data or unified caches of one level and size.
+type Cache struct {
+	Level int   `json:"level"`
+	Bytes int64 `json:"bytes"`
+	Line  int   `json:"line"`
+	Count int   `json:"count"`
+}
+
+// NUMA is one memory domain.
+type NUMA struct {
+	ID   int    `json:"id"`
+	CPUs string `json:"cpus"` // a list such as "0-3,8"
+}
+
+// Host is one node and the ranks on it.
+type Host struct {
+	Name   string `json:"name"`
+	Memory int64  `json:"memory"`
+	Ranks  []Seat `json:"ranks"`
+}
+
+// Seat says where a rank ran, in the last point that placed it.
+type Seat struct {
+	Rank    int    `json:"rank"`
+	Mask    string `json:"mask"`              // the CPUs that the launcher allowed
+	Pinned  string `json:"pinned,omitempty"`  // the CPUs of its threads
+	Sockets string `json:"sockets,omitempty"` // where those are
+	// HugeBytes is how much of the rank's memory was in huge pages.
+	HugeBytes int64 `json:"huge_page_bytes"`
+}
+
+// LastLevelBytes sums the node's outermost caches. It is 0 if they are unknown.
+func (h Hardware) LastLevelBytes() int64 {
+	var level int
+	var bytes int64
+	for _, c := range h.Caches {
+		if c.Level > level {
+			level, bytes = c.Level, 0
+		}
+		if c.Level == level {
+			bytes += c.Bytes * int64(c.Count)
+		}
+	}
+	return bytes
+}
+
+// Locate returns the host and seat of a rank, or zero values if the record lacks it.
+func Locate(nodes []Node, rank int) (host string, seat Seat) {
+	for _, node := range nodes {
+		for _, h := range node.Hosts {
+			for _, s := range h.Ranks {
+				if s.Rank == rank {
+					return h.Name, s
+				}
+			}
+		}
+	}
+	return "", Seat{}
+}

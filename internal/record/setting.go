@@ -1,0 +1,70 @@
+package record
+
+import (
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+const version = "0.1.0"
+
+// commit is set by the Makefile, for builds in which Go does not stamp it.
+var commit string
+
+// Build identifies the binary.
+type Build struct {
+	Version  string `json:"version"`
+	Commit   string `json:"commit,omitempty"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+	Tags     string `json:"tags,omitempty"`
+}
+
+// ThisBuild describes the running binary.
+func ThisBuild() Build {
+	b := Build{Version: version, Commit: commit, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, s := range info.Settings {
+			switch {
+			case s.Key == "-tags":
+				b.Tags = s.Value
+			case s.Key == "vcs.revision" && commit == "":
+				b.Commit = s.Value
+			case s.Key == "vcs.modified" && s.Value == "true" && commit == "":
+				b.Commit += "-dirty"
+			}
+		}
+	}
+	return b
+}
+
+var (
+	// bearsOnSpeed are the beginnings of the variables that a record keeps.
+	bearsOnSpeed = []string{
+		"OMPI_", "OPAL_", "PRTE_MCA_", "PMIX_MCA_", "MPICH_", "MPIR_CVAR_", "I_MPI_", "MV2_", "MVP_", "HYDRA_",
+		"UCX_", "UCC_", "HCOLL_", "FI_", "PSM2_", "PSM3_", "SHMEM_", "SMA_", "OSHMEM_", "GASPI_", "SLURM_",
+		"OMP_", "GOMP_", "KMP_", "CUDA_", "GOBENCH_", "LOADEDMODULES", "LD_LIBRARY_PATH", "LD_PRELOAD",
+		"GLIBC_TUNABLES", "GODEBUG", "GOMAXPROCS",
+	}
+	// private marks names that may hold a secret or a way into the job. Open MPI's
+	// "precondition_transports" and Slingshot's VNIs are the job's keys to the fabric.
+	private = []string{
+		"KEY", "TOKEN", "SECRET", "PASS", "JWT", "CRED", "AUTH", "COOKIE", "_URI", "PRECONDITION", "VNI",
+		"SLURM_EXPORT_ENV", "OMPI_ARGV",
+	}
+)
+
+// Environment picks from NAME=value pairs those that bear on performance and can hold no secret.
+func Environment(pairs []string) map[string]string {
+	env := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		upper := strings.ToUpper(name)
+		if slices.ContainsFunc(bearsOnSpeed, func(start string) bool { return strings.HasPrefix(name, start) }) &&
+			!slices.ContainsFunc(private, func(word string) bool { return strings.Contains(upper, word) }) {
+			env[name] = value
+		}
+	}
+	return env
+}

@@ -1,0 +1,87 @@
+package stream
+
+import (
+	"cmp"
+
+	"gobench/internal/bench"
+	"gobench/internal/memory"
+	"gobench/kernels"
+)
+
+const (
+	pageElements = 512
+	// stagger, in bytes, keeps the same element of the three arrays in different cache sets and
+	// memory banks.
+	stagger = 1344
+)
+
+// arrays are a rank's a, b and c, of which each worker owns one part.
+type arrays struct {
+	*bench.Placement
+	share
+	block *memory.Block
+	parts []part // by worker
+}
+
+type part struct {
+	first int64 // its index in the whole job
+	data  [3][]float64
+}
+
+// allocate leaves the pages untouched, for fill to place them.
+func allocate(r *bench.Run, p *bench.Placement, s share) (*arrays, error) {
+	stride := (s.n+pageElements-1)/pageElements*pageElements*8 + stagger
+	block, err := r.Alloc(3*stride, "lower --stream-array-size or --per-rank")
+	if err != nil {
+		return nil, err
+	}
+	// Large parts are whole pages; small ones are whole cache lines, so that every worker gets some.
+	grain := pageElements
+	if s.n < int64(p.Size())*pageElements*64 {
+		grain = 8
+	}
+	a := &arrays{Placement: p, share: s, block: block, parts: make([]part, p.Size())}
+	for worker := range a.parts {
+		from, to := p.Part(worker, int(s.n), grain)
+		a.parts[worker].first = s.first + int64(from)
+		for i := range 3 {
+			a.parts[worker].data[i] = memory.View[float64](block, i*int(stride), int(s.n))[from:to]
+		}
+	}
+	return a, nil
+}
+
+func (a *arrays) fill() {
+	a.Do(func(worker int) {
+		p := &a.parts[worker]
+		for i, data := range p.data {
+			fill(data, p.first, start[i])
+		}
+	})
+}
+
+// verify checks every element after some rounds since fill.
+func (a *arrays) verify(rounds int) error {
+	want, errs := after(rounds), make([]error, len(a.parts))
+	a.Do(func(worker int) {
+		p := &a.parts[worker]
+		for i, data := range p.data {
+			errs[worker] = cmp.Or(errs[worker], verify("abc"[i], data, p.first, want[i]))
+		}
+	})
+	return cmp.Or(errs...)
+}
+
+// pass returns a function that runs a loop for the step over the arrays, or over about `most`
+// elements of them, taken evenly from the workers' parts. The function does not allocate.
+func (a *arrays) pass(s step, loop kernels.Loop, most int64) func() {
+	work := func(worker int) {
+		d := &a.parts[worker].data
+		n := len(d[0])
+		if most < a.n {
+			n = min(n, int(most)/len(a.parts))
+		}
+		loop(d[s.dst][:n], d[s.x][:n], d[s.y][:n], scalar)
+	}
+	return func() { a.Do(work) }
+}

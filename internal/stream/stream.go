@@ -1,0 +1,95 @@
+// Package stream is the STREAM benchmark, on threads and across ranks.
+package stream
+
+import (
+	"errors"
+
+	"gobench/internal/bench"
+	"gobench/kernels"
+)
+
+// mostElements keeps every count of bytes far from overflow.
+const mostElements = 1 << 53
+
+var (
+	arraySize = &bench.Param{
+		Name: "stream_array_size", Kind: bench.Count, Min: 1, Max: mostElements,
+		Help: "elements in each array, over all ranks (default: 4 times the last-level caches)",
+	}
+	perRank = &bench.Param{
+		Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44,
+		Help: "bytes in each array on each rank, such as 512MiB",
+	}
+	ntest = &bench.Param{
+		Name: "ntest", Kind: bench.Count, Default: "10", Min: 2, Max: 100_000,
+		Help: "passes of each kernel, of which the first is dropped",
+	}
+	twarm = &bench.Param{
+		Name: "twarm", Kind: bench.Count, Default: "500", Max: 600_000,
+		Help: "milliseconds of warm-up",
+	}
+	stores = &bench.Param{
+		Name: "variant", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "cached", "nt"},
+		Help: "ordinary or non-temporal stores",
+	}
+	streams = &bench.Param{
+		Name: "streams", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "1", "2", "4", "8"},
+		Help: "parts of each array that a thread walks side by side",
+	}
+
+	// loopTime leaves out the barriers, so it tells ranks apart.
+	loopTime = bench.Metric{Name: "loop_time", Unit: "s", Better: bench.Lower}
+)
+
+const help = `Each pass is timed from before one barrier to after the next, and counts with the
+least such time over the ranks. The best rate is the bytes of all ranks over the
+quickest pass. Every element of every array is checked.`
+
+func init() {
+	one := bench.Benchmark{
+		Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
+		Params:  []*bench.Param{arraySize, perRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, stores, streams},
+		Metrics: []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
+		Check:   check, Join: bench.OneProcess("use stream_mpi"), Run: run,
+		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
+	}
+	many := one
+	many.Name, many.Summary, many.Join = "stream_mpi", "Memory bandwidth of all ranks together: STREAM under MPI", bench.MPIIfLaunched
+	bench.Register(&one, &many)
+}
+
+func check(a bench.Args) error {
+	switch {
+	case a.Given(arraySize) && a.Given(perRank):
+		return errors.New("give either --stream-array-size or --per-rank, not both")
+	case a.Int(perRank)%8 != 0:
+		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
+	case a.Text(bench.ISA) == string(kernels.Go) && a.Text(stores) == "nt":
+		return errors.New("--isa go has no non-temporal stores")
+	case a.Text(bench.ISA) == string(kernels.Go) && a.Text(streams) != "auto" && a.Text(streams) != "1":
+		return errors.New("--isa go walks one stream")
+	}
+	return nil
+}
+
+// step is one of the four timed assignments, with its arrays.
+type step struct {
+	kernels.Kernel
+	dst, x, y int
+}
+
+const (
+	arrayA = iota
+	arrayB
+	arrayC
+)
+
+// steps are in STREAM's order. Each feeds the next, so the final arrays vouch for every pass.
+var steps = [...]step{
+	{kernels.Copy, arrayC, arrayA, arrayA},
+	{kernels.Scale, arrayB, arrayC, arrayC},
+	{kernels.Add, arrayC, arrayA, arrayB},
+	{kernels.Triad, arrayA, arrayB, arrayC},
+}
+
+const triad = len(steps) - 1

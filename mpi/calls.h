@@ -1,0 +1,45 @@
+// What Go may call. Each call is written once, free of MPI's types, and compiled once per ABI
+// (see binding.h); gb_mpi_NAME goes to the version for the library in use and returns MPI's code.
+#ifndef GOBENCH_MPI_CALLS_H
+#define GOBENCH_MPI_CALLS_H
+
+enum { GB_SUM, GB_MIN, GB_MAX };
+
+// GB_TEXT_MAX holds any implementation's version or error string.
+enum { GB_TEXT_MAX = 1 << 15 };
+
+#define GB_MPI_CALLS(CALL) \
+	CALL(init, (int *rank, int *size), (rank, size)) \
+	CALL(finalize, (void), ()) \
+	CALL(abort, (int code), (code)) \
+	CALL(error_text, (int code, char *text), (code, text)) \
+	CALL(barrier, (void), ()) \
+	CALL(reduce, (double *values, int n, int op), (values, n, op)) \
+	CALL(broadcast, (void *data, int n), (data, n)) \
+	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts))
+
+typedef struct {
+	// bind resolves the ABI's symbols and returns the name of one that is missing, or NULL.
+	const char *(*bind)(void);
+#define CALL(name, params, args) int (*name) params;
+	GB_MPI_CALLS(CALL)
+#undef CALL
+} gb_mpi_abi;
+
+extern const gb_mpi_abi *gb_mpi_in_use;
+
+static inline const char *gb_mpi_bind(const gb_mpi_abi *abi) {
+	gb_mpi_in_use = abi;
+	return abi->bind();
+}
+
+#define CALL(name, params, args) \
+	static inline int gb_mpi_##name params { return gb_mpi_in_use->name args; }
+GB_MPI_CALLS(CALL)
+#undef CALL
+
+// These two take no handles, so they can be asked before the ABI is known, and before MPI_Init.
+int gb_mpi_version(char *text);
+int gb_mpi_standard_abi_major(void);
+
+#endif

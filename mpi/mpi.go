@@ -1,0 +1,149 @@
+// Package mpi binds an MPI library that is loaded at run time. Every call must come from the main
+// thread, locked with runtime.LockOSThread.
+package mpi
+
+/*
+#cgo CFLAGS: -O2 -Wall -D_GNU_SOURCE
+#cgo LDFLAGS: -ldl
+#include "calls.h"
+*/
+import "C"
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"gobench/cgo"
+)
+
+// Library is a loaded MPI library and, after Init, the job that it runs.
+type Library struct {
+	Path    string // empty when Linked
+	Version string // the first line of MPI_Get_library_version
+	ABI     string // openmpi, mpich, standard or site
+
+	rank, size C.int
+}
+
+// Op combines values over ranks.
+type Op int
+
+// The reductions.
+const (
+	Sum Op = C.GB_SUM
+	Min Op = C.GB_MIN
+	Max Op = C.GB_MAX
+)
+
+func libraryVersion() (version string, ok bool) {
+	var text [C.GB_TEXT_MAX]C.char
+	if C.gb_mpi_version(&text[0]) != 0 {
+		return "", false
+	}
+	return firstLine(C.GoString(&text[0])), true
+}
+
+// check turns the code that an MPI call returned into an error in the library's words.
+func check(call string, code C.int) error {
+	if code == 0 {
+		return nil
+	}
+	var text [C.GB_TEXT_MAX]C.char
+	C.gb_mpi_error_text(code, &text[0])
+	return fmt.Errorf("%s failed with code %d: %s", call, code, strings.Join(strings.Fields(C.GoString(&text[0])), " "))
+}
+
+// Init joins the job.
+func (l *Library) Init() (err error) {
+	var rank, size C.int
+	cgo.KeepSignals(func() { err = check("MPI_Init_thread", C.gb_mpi_init(&rank, &size)) })
+	l.rank, l.size = rank, size
+	return err
+}
+
+// Close leaves the job. It is collective.
+func (l *Library) Close() error { return check("MPI_Finalize", C.gb_mpi_finalize()) }
+
+// Abort asks the launcher to end every rank with the exit code.
+func (l *Library) Abort(code int) { C.gb_mpi_abort(C.int(code)) }
+
+// Rank is this process's number in the job.
+func (l *Library) Rank() int { return int(l.rank) }
+
+// Size is the number of ranks.
+func (l *Library) Size() int { return int(l.size) }
+
+// Barrier returns once every rank has called it.
+func (l *Library) Barrier() error { return check("MPI_Barrier", C.gb_mpi_barrier()) }
+
+// Reduce replaces each value, on every rank, with its combination over all ranks.
+func (l *Library) Reduce(values []float64, op Op) error {
+	if len(values) == 0 {
+		return nil
+	}
+	return check("MPI_Allreduce", C.gb_mpi_reduce((*C.double)(&values[0]), C.int(len(values)), C.int(op)))
+}
+
+// Broadcast returns rank 0's data on every rank.
+func (l *Library) Broadcast(data []byte) ([]byte, error) {
+	length := binary.LittleEndian.AppendUint64(nil, uint64(len(data)))
+	if err := broadcast(length); err != nil {
+		return nil, err
+	}
+	if l.rank != 0 {
+		data = make([]byte, binary.LittleEndian.Uint64(length))
+	}
+	return data, broadcast(data)
+}
+
+// broadcast sends in pieces, because MPI 3 counts in int.
+func broadcast(data []byte) error {
+	for piece := range slices.Chunk(data, 1<<30) {
+		if err := check("MPI_Bcast", C.gb_mpi_broadcast(unsafe.Pointer(&piece[0]), C.int(len(piece)))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Gather returns every rank's data, of any length, on rank 0, and nil elsewhere. The total must be
+// under 2 GiB.
+func (l *Library) Gather(mine []byte) ([][]byte, error) {
+	const word = 8
+	var lengths []int
+	if l.rank == 0 {
+		lengths = slices.Repeat([]int{word}, l.Size())
+	}
+	words, err := gather(binary.LittleEndian.AppendUint64(nil, uint64(len(mine))), lengths)
+	if err != nil {
+		return nil, err
+	}
+	for rank, w := range words {
+		lengths[rank] = int(binary.LittleEndian.Uint64(w))
+	}
+	return gather(mine, lengths)
+}
+
+// gather needs each rank's length on rank 0, and no lengths elsewhere.
+func gather(mine []byte, lengths []int) ([][]byte, error) {
+	counts, starts := make([]C.int, len(lengths)+1), make([]C.int, len(lengths)+1)
+	total := 0
+	for rank, n := range lengths {
+		counts[rank], starts[rank] = C.int(n), C.int(total)
+		total += n
+	}
+	if total > math.MaxInt32 {
+		return nil, fmt.Errorf("cannot gather %d bytes on rank 0: the limit is 2 GiB", total)
+	}
+	all := make([]byte, total+1)
+	code := C.gb_mpi_gather(unsafe.Pointer(unsafe.SliceData(mine)), C.int(len(mine)), unsafe.Pointer(&all[0]), &counts[0], &starts[0])
+	var parts [][]byte
+	for rank, n := range lengths {
+		parts = append(parts, all[starts[rank]:][:n:n])
+	}
+	return parts, check("MPI_Gatherv", code)
+}
