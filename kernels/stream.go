@@ -30,7 +30,7 @@ var (
 
 // copyGo is a loop like the others, because memmove would choose its own kind of store.
 func copyGo(dst, x, _ []float64, _ float64) {
-	for i, v := range x[:len(dst)] { //nolint:staticcheck // see above
+	for i, v := range x[:len(dst)] {
 		dst[i] = v
 	}
 }
