@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bytes"
+	"os"
+	"os/exec"
+	"runtime"
 	"testing"
 
 	"gobench/internal/scripttest"
@@ -11,3 +15,17 @@ func TestMain(m *testing.M) { scripttest.Main(m) }
 func TestCommandLine(t *testing.T) { scripttest.Run(t, "cli") }
 
 func TestLaunch(t *testing.T) { scripttest.Run(t, "launch") }
+
+// The NEON kernels run their own tests under emulation.
+func TestKernelsOnArm64(t *testing.T) {
+	if runtime.GOARCH == "arm64" {
+		t.Skip("they have run natively")
+	}
+	scripttest.Need(t, "qemu-aarch64")
+	cmd := exec.Command("go", "test", "-exec", "qemu-aarch64", "-v", "./kernels/...")
+	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	out, err := cmd.CombinedOutput()
+	if err != nil || !bytes.Contains(out, []byte("--- PASS: TestVariantsMatchReference/triad/neon")) {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
