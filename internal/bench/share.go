@@ -1,0 +1,36 @@
+package bench
+
+import (
+	"gobench/internal/job"
+	"gobench/internal/machine"
+)
+
+const (
+	// CacheMultiple is STREAM's rule: an array should be this many times the caches.
+	CacheMultiple = 4
+	// leastBeyondCache is STREAM's own default size, 10 million elements, for a node with a small or
+	// unknown cache.
+	leastBeyondCache = 80e6
+)
+
+// Share is a rank's N elements of an array that is spread over the job.
+type Share struct{ Total, First, N int64 }
+
+// Split gives each rank the same number of elements, and the remainder to the last.
+func Split(total int64, rank, ranks int) Share {
+	each := total / int64(ranks)
+	s := Share{Total: total, First: each * int64(rank), N: each}
+	if rank == ranks-1 {
+		s.N = total - s.First
+	}
+	return s
+}
+
+// BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches
+// of every node. It is collective.
+func (r *Run) BeyondCache() int64 {
+	const mebibyte = 1 << 20
+	bytes := max(CacheMultiple*machine.Here().LastLevelBytes(), leastBeyondCache)
+	mebibytes := (bytes-1)/int64(r.LocalSize)/mebibyte + 1
+	return int64(r.Combine(float64(mebibytes), job.Max)) * mebibyte
+}
