@@ -55,6 +55,7 @@ static const char *bind_symbols(void) {
 	} while (0)
 
 #include "job.h"
+#include "time_loop.h"
 
 const gb_mpi_abi GB_ABI = {
 	.bind = bind_symbols,

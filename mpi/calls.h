@@ -3,6 +3,8 @@
 #ifndef GOBENCH_MPI_CALLS_H
 #define GOBENCH_MPI_CALLS_H
 
+#include "loop.h"
+
 enum { GB_SUM, GB_MIN, GB_MAX };
 
 // GB_TEXT_MAX holds any implementation's version or error string.
@@ -16,7 +18,12 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(barrier, (void), ()) \
 	CALL(reduce, (double *values, int n, int op), (values, n, op)) \
 	CALL(broadcast, (void *data, int n), (data, n)) \
-	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts))
+	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \
+	CALL(sendrecv, (double *out, int n, int to, double *in, int m, int from), (out, n, to, in, m, from)) \
+	CALL(open_window, (int kind, int sync, int peer, size_t size, void **base), (kind, sync, peer, size, base)) \
+	CALL(own_window, (int rank, int own), (rank, own)) \
+	CALL(close_window, (void), ()) \
+	CALL(time, (gb_mpi_loop *loop, double *seconds, int n, int batch), (loop, seconds, n, batch))
 
 typedef struct {
 	// bind resolves the ABI's symbols and returns the name of one that is missing, or NULL.
@@ -41,5 +48,8 @@ GB_MPI_CALLS(CALL)
 // These two take no handles, so they can be asked before the ABI is known, and before MPI_Init.
 int gb_mpi_version(char *text);
 int gb_mpi_standard_abi_major(void);
+
+// gb_mpi_open_mpi_pml names the messaging layer that Open MPI has selected, or is empty.
+const char *gb_mpi_open_mpi_pml(void);
 
 #endif

@@ -47,6 +47,18 @@ func libraryVersion() (version string, ok bool) {
 	return firstLine(C.GoString(&text[0])), true
 }
 
+// Transport is what the library tells of its messaging layer after Init, such as "pml ucx" or
+// "ch4:ofi". It may be empty.
+func (l *Library) Transport() string {
+	if pml := C.GoString(C.gb_mpi_open_mpi_pml()); pml != "" {
+		return "pml " + pml
+	}
+	var text [C.GB_TEXT_MAX]C.char
+	C.gb_mpi_version(&text[0])
+	_, device, _ := strings.Cut(C.GoString(&text[0]), "Device:")
+	return firstLine(device)
+}
+
 // check turns the code that an MPI call returned into an error in the library's words.
 func check(call string, code C.int) error {
 	if code == 0 {

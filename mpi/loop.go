@@ -1,0 +1,146 @@
+package mpi
+
+// #include "calls.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"time"
+	"unsafe"
+)
+
+var (
+	operations = map[string]C.int{
+		"MPI_Send": C.GB_SEND,
+		"MPI_Put":  C.GB_PUT, "MPI_Get": C.GB_GET, "MPI_Accumulate": C.GB_ACCUMULATE,
+		"MPI_Fetch_and_op": C.GB_FETCH_AND_OP, "MPI_Compare_and_swap": C.GB_COMPARE_AND_SWAP,
+		"MPI_Barrier": C.GB_BARRIER, "MPI_Bcast": C.GB_BCAST,
+		"MPI_Reduce": C.GB_REDUCE, "MPI_Allreduce": C.GB_ALLREDUCE, "MPI_Reduce_scatter": C.GB_REDUCE_SCATTER,
+		"MPI_Gather": C.GB_GATHER, "MPI_Gatherv": C.GB_GATHERV, "MPI_Scatter": C.GB_SCATTER, "MPI_Scatterv": C.GB_SCATTERV,
+		"MPI_Allgather": C.GB_ALLGATHER, "MPI_Allgatherv": C.GB_ALLGATHERV, "MPI_Alltoall": C.GB_ALLTOALL, "MPI_Alltoallv": C.GB_ALLTOALLV,
+		"MPI_Ibarrier": C.GB_IBARRIER, "MPI_Ibcast": C.GB_IBCAST, "MPI_Iallreduce": C.GB_IALLREDUCE, "MPI_Ialltoall": C.GB_IALLTOALL,
+	}
+	datatypes = map[string]C.int{"MPI_CHAR": C.GB_CHAR, "MPI_SIGNED_CHAR": C.GB_SIGNED_CHAR, "MPI_INT": C.GB_INT, "MPI_FLOAT": C.GB_FLOAT}
+)
+
+// Flow is the way that data goes between the two ranks of a pair in one operation.
+type Flow int
+
+// The flows. A one-sided operation has the last two only under fence and pscw.
+const (
+	OneWay   Flow = C.GB_ONE_WAY   // from the origin; messages are acknowledged
+	PingPong Flow = C.GB_PING_PONG // there and then back
+	BothWays Flow = C.GB_BOTH_WAYS // there and back at once
+)
+
+// Pool is a ring of buffers that lie Stride bytes apart. Bytes is outside the Go heap and, on a rank
+// whose calls use it, long enough for the last of the Slots.
+type Pool struct {
+	Bytes         []byte
+	Stride, Slots int
+}
+
+// Loop describes an operation on MPI_COMM_WORLD for Time to repeat. Reductions are sums.
+type Loop struct {
+	// Call and Datatype are MPI's names: "MPI_Allreduce", "MPI_INT". "MPI_Send" stands for all
+	// point-to-point calls. A one-sided call needs OpenWindow.
+	Call, Datatype string
+	Count          int // elements in a message
+	// Message number i uses slot i of each pool, modulo its Slots. A one-sided call takes its offset
+	// in both pools and in the window from Send. MPI_Compare_and_swap swaps the first word of the
+	// window for Send's next slot, if it holds what the slot after that does.
+	Send, Receive Pool
+
+	// The origin of a pair begins each operation, and alone times it. Peer is negative on a rank that
+	// stands by. Messages go in each operation and direction; a point-to-point PingPong has one.
+	Flow     Flow
+	Peer     int
+	Origin   bool
+	Messages int
+	// InStep puts an untimed barrier before each OneWay operation of MPI_Send, as there always is
+	// before a collective other than MPI_Barrier.
+	InStep bool
+
+	// Operation number i has the root Root, or Root+i modulo the ranks if it Rotates.
+	Root    int
+	Rotates bool
+	// Counts and Starts have an element for each rank, for the calls that take such arrays.
+	Counts, Starts []int32
+
+	// Compute is spent between the start of a non-blocking collective and the wait for it, with so
+	// many Tests on the way. If it is not 0, Time adds to the four sums.
+	Compute                               time.Duration
+	Tests                                 int
+	Starting, Computing, Testing, Waiting time.Duration
+
+	// Done counts the operations so far.
+	Done int64
+}
+
+// Time runs len(seconds) batches of the loop's operation in C, and stores how long each batch took on
+// the ranks that time it. It is collective.
+func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
+	operation, known := operations[loop.Call]
+	datatype, typed := datatypes[loop.Datatype]
+	if !known || !typed || loop.Count > math.MaxInt32 {
+		return fmt.Errorf("there is no loop for %s of %d %s", loop.Call, loop.Count, loop.Datatype)
+	}
+	messages := max(1, loop.Messages)
+	requests := make([]uint64, 2*messages)
+	clear(requests) // its pages must not fault inside a sample
+	c := C.gb_mpi_loop{
+		operation: operation, datatype: datatype, count: C.int(loop.Count),
+		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
+		rank: l.rank, ranks: l.size, timed: truth(loop.Origin || operation >= C.GB_BARRIER),
+		flow: C.int(loop.Flow), peer: C.int(loop.Peer), origin: truth(loop.Origin), messages: C.int(messages), in_step: truth(loop.InStep),
+		requests: unsafe.Pointer(&requests[0]),
+		root:     C.int(loop.Root), root_step: truth(loop.Rotates),
+		counts: (*C.int)(unsafe.SliceData(loop.Counts)), starts: (*C.int)(unsafe.SliceData(loop.Starts)),
+		compute: C.int64_t(loop.Compute), tests: C.int(loop.Tests),
+	}
+	if loop.Rotates {
+		c.root = C.int((int64(loop.Root) + loop.Done) % int64(l.size))
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(c.requests)
+	pinner.Pin(c.counts)
+	pinner.Pin(c.starts)
+
+	code := C.gb_mpi_time(&c, (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds)), C.int(batch))
+	loop.Done += int64(len(seconds) * batch)
+	loop.Starting += time.Duration(c.starting)
+	loop.Computing += time.Duration(c.computing)
+	loop.Testing += time.Duration(c.testing)
+	loop.Waiting += time.Duration(c.waiting)
+	return check("the loop of "+loop.Call, code)
+}
+
+// after returns the pool as it stands after so many messages.
+func (p Pool) after(messages int64) C.gb_mpi_pool {
+	slots := max(1, p.Slots)
+	return C.gb_mpi_pool{
+		base: (*C.char)(unsafe.Pointer(unsafe.SliceData(p.Bytes))), stride: C.size_t(p.Stride),
+		span: C.size_t(slots * p.Stride), at: C.size_t(int(messages%int64(slots)) * p.Stride),
+	}
+}
+
+func truth(b bool) C.int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Sendrecv sends out to one rank while it receives in from another, on MPI_COMM_WORLD. A negative rank
+// stands for none.
+func (l *Library) Sendrecv(out []float64, to int, in []float64, from int) error {
+	if max(len(out), len(in)) > math.MaxInt32 {
+		return errors.New("MPI_Sendrecv takes fewer than 2^31 elements")
+	}
+	return check("MPI_Sendrecv", C.gb_mpi_sendrecv((*C.double)(unsafe.SliceData(out)), C.int(len(out)), C.int(to),
+		(*C.double)(unsafe.SliceData(in)), C.int(len(in)), C.int(from)))
+}
