@@ -1,0 +1,25 @@
+package pattern
+
+// Fold replaces each index by its remainder, and reports whether that changed any.
+func Fold(indices []int64, boundary int64) (changed bool) {
+	for k, index := range indices {
+		if index >= boundary {
+			indices[k], changed = index%boundary, true
+		}
+	}
+	return changed
+}
+
+// Compress numbers the 4 KiB pages that the indices touch from 0, in the order of first touch.
+func Compress(indices []int64) {
+	const page = 512 // elements
+	numbers := map[int64]int64{}
+	for k, index := range indices {
+		n, seen := numbers[index/page]
+		if !seen {
+			n = int64(len(numbers))
+			numbers[index/page] = n
+		}
+		indices[k] = n*page + index%page
+	}
+}

@@ -1,0 +1,128 @@
+package spatter
+
+import (
+	"fmt"
+
+	"gobench/internal/bench"
+	"gobench/internal/memory"
+	"gobench/kernels/sparse"
+)
+
+const (
+	smaller      = "lower the count, the delta, the wrap or the greatest index"
+	pageBytes    = 4096
+	pageElements = pageBytes / 8
+	// stagger, in bytes, keeps a load from looking like the store before it to a processor that compares
+	// only the low bits of their addresses.
+	stagger = pageBytes/2 + 64
+)
+
+// region is where one side lies in a block: one array that all workers use, or one for each.
+type region struct {
+	offset, elements int64
+	stride           int64 // bytes from one worker's array to the next, or 0
+}
+
+// layout places a configuration's arrays in one block.
+type layout struct {
+	src, dst     region
+	order, bytes int64
+}
+
+func layOut(c *config, workers int, shareDense bool) (l layout) {
+	place := func(a sparse.Access, skip int64) region {
+		r := region{offset: l.bytes + skip, elements: c.elements(a)}
+		size := (skip + 8*r.elements + pageBytes - 1) / pageBytes * pageBytes
+		if a.Dense() && !shareDense && workers > 1 {
+			// A page between them keeps one core's prefetcher away from its neighbour's lines.
+			r.stride = size + pageBytes
+			size = r.stride * int64(workers)
+		}
+		l.bytes += size
+		return r
+	}
+	l.src = place(c.source(), 0)
+	l.dst = place(c.destination(), stagger)
+	if l.order = l.bytes; c.Seed != noSeed {
+		l.bytes += 4 * c.Count
+	}
+	return l
+}
+
+// arrays are a configuration in a rank's memory.
+type arrays struct {
+	layout
+	c       *config
+	workers *bench.Placement
+	block   *memory.Block
+	copies  []sparse.Copy // by worker
+	spans   []span
+}
+
+// allocate has each worker touch first the pages that its iterations will use.
+func allocate(r *bench.Run, workers *bench.Placement, c *config, l layout) (*arrays, error) {
+	block, err := r.Alloc(l.bytes, smaller)
+	if err != nil {
+		return nil, fmt.Errorf("%s%w", c.Origin, err)
+	}
+	a := &arrays{layout: l, c: c, workers: workers, block: block}
+	var order []uint32
+	if c.Seed != noSeed {
+		order = memory.View[uint32](block, int(l.order), int(c.Count))
+	}
+	for worker := range workers.Size() {
+		view := func(r region) []float64 {
+			return memory.View[float64](block, int(r.offset+r.stride*int64(worker)), int(r.elements))
+		}
+		from, to := workers.Part(worker, int(c.Count), 1)
+		a.spans = append(a.spans, span{int64(from), int64(to)})
+		a.copies = append(a.copies, sparse.Copy{
+			Src: view(l.src), Dst: view(l.dst), Load: c.source(), Save: c.destination(), Wrap: c.rows(), Order: order,
+			Atomic: r.On(atomicWrites) && !c.destination().Dense(),
+		})
+	}
+	workers.Do(func(worker int) {
+		c.fill(a.own(worker, l.src, a.copies[worker].Src))
+		if s := a.spans[worker]; order != nil {
+			c.fillOrder(order[s.from:s.to], s.from)
+		}
+	})
+	a.blank()
+	return a, nil
+}
+
+// own returns the stretch of an array that a worker looks after, and where it begins.
+func (a *arrays) own(worker int, r region, data []float64) ([]float64, int64) {
+	if r.stride > 0 {
+		return data, 0
+	}
+	from, to := a.workers.Part(worker, len(data), pageElements)
+	return data[from:to], int64(from)
+}
+
+func (a *arrays) blank() {
+	a.workers.Do(func(worker int) {
+		data, _ := a.own(worker, a.dst, a.copies[worker].Dst)
+		clear(data)
+	})
+}
+
+// check checks a worker's share of the destination.
+func (a *arrays) check(worker int) error {
+	got := a.copies[worker].Dst
+	switch {
+	case !a.c.destination().Dense():
+		return a.c.checkSparse(a.own(worker, a.dst, got))
+	case a.dst.stride > 0:
+		return a.c.checkDense(got, a.spans[worker:worker+1])
+	case worker == 0:
+		return a.c.checkDense(got, a.spans)
+	}
+	return nil
+}
+
+func (a *arrays) free() {
+	if a != nil {
+		a.block.Free()
+	}
+}
