@@ -45,6 +45,7 @@ type config struct {
 	Count, Wrap, Runs int64
 	Seed              int64
 	WorkSize          int64
+	WorkSizeGiven     bool
 
 	rank int
 	// tracing marks the form that traced returns.

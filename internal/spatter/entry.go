@@ -30,13 +30,15 @@ type entry struct {
 	name, kernel string
 	patterns     [slots]pattern.Pattern
 	// implied are the deltas that come from the patterns, and override those in numbers unless 0.
-	implied [slots]int64
-	numbers map[*bench.Param]int64
+	implied       [slots]int64
+	numbers       map[*bench.Param]int64
+	workSizeGiven bool
 }
 
 // fromFlags reads arguments that Resolve has validated.
 func fromFlags(a bench.Args) entry {
 	e := entry{name: a.Text(configName), kernel: a.Text(kernelName), numbers: map[*bench.Param]int64{seed: noSeed}}
+	e.workSizeGiven = a.Given(workSize)
 	for _, p := range keys {
 		if p.Kind == bench.Count {
 			e.numbers[p] = a.Int(p)
@@ -137,7 +139,8 @@ func (p *planner) build(e entry) (*config, error) {
 	}
 	c := &config{
 		ID: len(p.configs), Origin: e.origin, Name: e.name, Kernel: e.canonical(),
-		Count: e.numbers[count], Wrap: e.numbers[wrap], Runs: e.numbers[runs], Seed: e.numbers[seed], WorkSize: e.numbers[workSize],
+		Count: e.numbers[count], Wrap: e.numbers[wrap], Runs: e.numbers[runs], Seed: e.numbers[seed],
+		WorkSize: e.numbers[workSize], WorkSizeGiven: e.workSizeGiven,
 	}
 	for slot, given := range e.patterns {
 		c.Deltas[slot] = cmp.Or(e.implied[slot], e.numbers[deltaParams[slot]])

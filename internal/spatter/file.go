@@ -192,6 +192,7 @@ func (r *reader) entry() error {
 			e.implied[slot] = 0
 		}
 	}
+	e.workSizeGiven = e.workSizeGiven || seen[workSize]
 	r.inEntry = false
 	return r.add(e)
 }
