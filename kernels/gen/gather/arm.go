@@ -12,10 +12,10 @@ type arm struct {
 	shape
 }
 
-func (e *arm) put(format string, args ...any) { fmt.Fprintf(e, "\t"+format+"\n", args...) }
+func (e *arm) put(format string, args ...any) { fmt.Fprintf(&e.Buffer, "\t"+format+"\n", args...) }
 
 func (e *arm) begin(routine, signature string, frame int) {
-	fmt.Fprintf(e, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(routine), signature, frame)
+	fmt.Fprintf(&e.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(routine), signature, frame)
 	for d, name := range components {
 		e.put("MOVD %s+%d(FP), R%d", name, 8*d, d)
 	}

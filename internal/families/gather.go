@@ -1,0 +1,3 @@
+package families
+
+import _ "gobench/internal/gather" // gather, gather_md and gather_trace

@@ -1,0 +1,39 @@
+package gather
+
+import (
+	"math"
+	"os"
+	"slices"
+
+	loops "gobench/kernels/gather"
+)
+
+// SPOIL names a fault for the loops to have.
+func init() {
+	how := os.Getenv("SPOIL")
+	if how == "" {
+		return
+	}
+	sweepOf = func(v loops.Variant, it loops.Items) func([]int32, int) uint64 {
+		loop, long := v.Sweep(it), 0
+		return func(index []int32, passes int) uint64 {
+			if passes > 1 {
+				long++
+			}
+			switch {
+			case how == "order": // reads the item of each position, not of its index
+				index = slices.Clone(index)
+				for i := range index {
+					index[i] = index[0] + int32(i)
+				}
+			case how == "tail":
+				index = index[:len(index)&^1]
+			case how == "pass" && long == 2:
+				passes--
+			case how == "bit" && long == 2:
+				it.Data[5] = math.Float64frombits(math.Float64bits(it.Data[5]) ^ 1)
+			}
+			return loop(index, passes)
+		}
+	}
+}
