@@ -81,6 +81,12 @@ func (in *invocation) execute() error {
 		root.SetOut(io.Discard)
 		root.SetErr(io.Discard)
 	}
+	root.InitDefaultCompletionCmd(args...)
+	for _, c := range root.Commands() {
+		if !c.Runnable() { // or cobra would answer an unknown word after it with help and exit code 0
+			c.Args, c.RunE = cobra.NoArgs, func(c *cobra.Command, _ []string) error { return c.Help() }
+		}
+	}
 	return fault.With(fault.Usage, root.Execute())
 }
 

@@ -120,6 +120,7 @@ func (s *session) fatal(err error) {
 		complainAlone(rank, err)
 	}
 	if s.job != nil {
+		time.Sleep(grace / 10) // Hydra drops the output that it has not passed on when the abort comes
 		time.AfterFunc(grace, func() { os.Exit(code) })
 		s.job.Abort(code)
 	}

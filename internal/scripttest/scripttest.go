@@ -85,7 +85,7 @@ func Environment(dir string) []string {
 		"GOBENCH_WORKSPACE=" + filepath.Join(dir, "workspace"), "ROOT=" + Root(), "SAMPLES=" + Samples(),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1",
 		"PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
-		"OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_oob_tcp_if_include=lo", "PRTE_MCA_oob_tcp_if_include=lo",
+		"OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_oob_tcp_if_include=lo",
 		"UCX_NET_DEVICES=lo", "FI_TCP_IFACE=lo", "I_MPI_FABRICS=shm",
 	}
 	for _, pair := range os.Environ() {
