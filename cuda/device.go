@@ -1,0 +1,124 @@
+package cuda
+
+/*
+#include <stdlib.h>
+#include "calls.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"unsafe"
+
+	"gobench/cgo"
+)
+
+//go:embed kernels.ptx
+var ptx string
+
+// Device is a GPU with the kernels loaded.
+type Device struct {
+	GPU
+	context    C.gb_cuda_context
+	module     C.gb_cuda_module
+	start, end C.gb_cuda_event
+	hold       Work
+}
+
+// Pointer is an address that the device knows: of its own memory, or of the host's.
+type Pointer uint64
+
+// Use makes a GPU the one that all calls go to, until the next Use. It stays set up for the life of
+// the process.
+func (d *Driver) Use(ordinal int) (*Device, error) {
+	if dev := d.used[ordinal]; dev != nil {
+		return dev, dev.failure("selecting it", C.gb_cuCtxSetCurrent(dev.context))
+	}
+	dev := &Device{GPU: d.GPUs[ordinal]}
+	if dev.Major < leastCapability {
+		return nil, fmt.Errorf("GPU %d (%s) has compute capability %d.%d, and gobench needs %d.0 or later",
+			ordinal, dev.Name, dev.Major, dev.Minor, leastCapability)
+	}
+	var err error
+	if cgo.KeepSignals(func() { err = dev.setUp() }); err != nil {
+		return nil, err
+	}
+	d.used[ordinal] = dev
+	return dev, nil
+}
+
+func (d *Device) setUp() (err error) {
+	var device C.int
+	var context C.gb_cuda_context
+	code := C.gb_cuDeviceGet(&device, C.int(d.Ordinal))
+	if code == 0 {
+		code = C.gb_cuDevicePrimaryCtxRetain(&context, device)
+	}
+	if code == 0 {
+		code = C.gb_cuCtxSetCurrent(context)
+	}
+	if err := d.failure("opening it", code); err != nil {
+		return err
+	}
+	image := C.CString(ptx)
+	defer C.free(unsafe.Pointer(image))
+	var module C.gb_cuda_module
+	if err := d.failure("compiling the kernels", C.gb_cuModuleLoadData(&module, unsafe.Pointer(image))); err != nil {
+		return err
+	}
+	var start, end C.gb_cuda_event
+	if err := d.failure("creating events", cmp.Or(C.gb_cuEventCreate(&start, 0), C.gb_cuEventCreate(&end, 0))); err != nil {
+		return err
+	}
+	d.context, d.module, d.start, d.end = context, module, start, end
+	d.hold, err = d.Kernel("hold", Shape{Blocks: 1, Threads: 1}, 0)
+	return err
+}
+
+func (d *Device) failure(doing string, code C.uint) error {
+	if code == 0 {
+		return nil
+	}
+	return failure(fmt.Sprintf("GPU %d, %s", d.Ordinal, doing), code)
+}
+
+// Available returns the bytes of device memory that are free.
+func (d *Device) Available() (int64, error) {
+	var free, total C.size_t
+	code := C.gb_cuMemGetInfo_v2(&free, &total)
+	return int64(free), d.failure("asking for its free memory", code)
+}
+
+// Alloc takes plain device memory, which is never paged or migrated.
+func (d *Device) Alloc(bytes int64) (Pointer, error) {
+	var p C.gb_cuda_pointer
+	code := C.gb_cuMemAlloc_v2(&p, C.size_t(bytes))
+	return Pointer(p), d.failure(fmt.Sprintf("allocating %d bytes", bytes), code)
+}
+
+// Free returns what Alloc gave.
+func (d *Device) Free(p Pointer) error {
+	return d.failure("freeing memory", C.gb_cuMemFree_v2(C.gb_cuda_pointer(p)))
+}
+
+// Lock page-locks host memory from outside the Go heap, so that the device can copy it directly.
+func (d *Device) Lock(host []byte) error {
+	return d.failure("page-locking host memory", C.gb_cuMemHostRegister_v2(unsafe.Pointer(&host[0]), C.size_t(len(host)), 0))
+}
+
+// Unlock undoes Lock.
+func (d *Device) Unlock(host []byte) error {
+	return d.failure("unlocking host memory", C.gb_cuMemHostUnregister(unsafe.Pointer(&host[0])))
+}
+
+// Write copies to the device.
+func (d *Device) Write(to Pointer, from []byte) error {
+	return d.failure("copying to it", C.gb_cuMemcpyHtoD_v2(C.gb_cuda_pointer(to), unsafe.Pointer(&from[0]), C.size_t(len(from))))
+}
+
+// Read copies from the device.
+func (d *Device) Read(to []byte, from Pointer) error {
+	return d.failure("copying from it", C.gb_cuMemcpyDtoH_v2(unsafe.Pointer(&to[0]), C.gb_cuda_pointer(from), C.size_t(len(to))))
+}
