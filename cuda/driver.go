@@ -24,6 +24,12 @@ const (
 	leastCapability = 5
 )
 
+// What Open may find, among other things.
+var (
+	ErrNoDriver = errors.New("no NVIDIA driver")
+	ErrNoGPU    = errors.New("the NVIDIA driver shows no GPU")
+)
+
 // Driver is the loaded and started driver.
 type Driver struct {
 	Path string
@@ -60,7 +66,7 @@ func (g GPU) Peak() float64 { return 2 * g.MemoryClock * float64(g.BusBits) / 8 
 func Open(name string) (*Driver, error) {
 	path, err := cgo.Open(name)
 	if err != nil {
-		return nil, fmt.Errorf("no NVIDIA driver: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoDriver, err)
 	}
 	if !cgo.Has("cuDriverGetVersion") {
 		return nil, fmt.Errorf("%s is not NVIDIA's driver: it has no cuDriverGetVersion", path)
@@ -81,7 +87,7 @@ func Open(name string) (*Driver, error) {
 		code = C.gb_cuDeviceGetCount(&count)
 	}
 	if code == C.GB_CUDA_ERROR_NO_DEVICE || code == 0 && count == 0 {
-		return nil, errors.New("the NVIDIA driver shows no GPU")
+		return nil, ErrNoGPU
 	}
 	if err := failure("starting the NVIDIA driver "+path, code); err != nil {
 		return nil, err

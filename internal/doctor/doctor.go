@@ -17,7 +17,7 @@ var joinError error
 
 func init() {
 	bench.Register(&bench.Benchmark{
-		Name: "doctor", Summary: "Describe the machine, the libraries and, under a launcher, each rank's place", Tool: true,
+		Name: "doctor", Summary: "Describe the machine, the libraries, the GPUs and, under a launcher, each rank's place", Tool: true,
 		Params: []*bench.Param{bench.Threads, bench.Pin},
 		Join: func(s job.Site, _ []bench.Args) (job.Job, error) {
 			j, err := job.JoinMPIIfLaunched(s)
@@ -37,6 +37,7 @@ const (
 	clockCase   = "clock"
 	memoryCase  = "memory"
 	libraryCase = "library"
+	gpuCase     = "gpu"
 )
 
 func run(r *bench.Run) error {
@@ -44,7 +45,7 @@ func run(r *bench.Run) error {
 	if err != nil {
 		return err
 	}
-	p.Stop()
+	defer p.Stop()
 	if r.Rank != 0 {
 		return nil
 	}
@@ -62,7 +63,11 @@ func run(r *bench.Run) error {
 	for _, rt := range job.Runtimes {
 		found(libraryCase, library(r, rt))
 	}
-	return joinError
+	devices, wrong := gpus(r, p)
+	for _, info := range devices {
+		found(gpuCase, info)
+	}
+	return cmp.Or(joinError, wrong)
 }
 
 // library describes the library that is running the job, or the one that would be loaded.

@@ -45,6 +45,8 @@ func printFinding(s *bench.Sheet, row *record.Result) {
 		line(s, "Clock", fmt.Sprintf("monotonic, %.0f ns from one reading to the next", 1e9*info["tick"].Float()))
 	case memoryCase:
 		line(s, "Memory", fmt.Sprintf("%s free in %s", number.FormatSize(info["free"].Int()), info["pool"]))
+	case gpuCase:
+		printGPU(s, info)
 	case libraryCase:
 		if problem := info["problem"].String(); problem != "" {
 			line(s, info["name"].String(), problem)

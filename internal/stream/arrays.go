@@ -18,7 +18,7 @@ const (
 // arrays are a rank's a, b and c, of which each worker owns one part.
 type arrays struct {
 	*bench.Placement
-	share
+	bench.Share
 	block *memory.Block
 	parts []part // by worker
 }
@@ -29,23 +29,23 @@ type part struct {
 }
 
 // allocate leaves the pages untouched, for fill to place them.
-func allocate(r *bench.Run, p *bench.Placement, s share) (*arrays, error) {
-	stride := (s.n+pageElements-1)/pageElements*pageElements*8 + stagger
-	block, err := r.Alloc(3*stride, "lower --stream-array-size or --per-rank")
+func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) {
+	stride := (s.N+pageElements-1)/pageElements*pageElements*8 + stagger
+	block, err := r.Alloc(3*stride, lessMemory)
 	if err != nil {
 		return nil, err
 	}
 	// Large parts are whole pages; small ones are whole cache lines, so that every worker gets some.
 	grain := pageElements
-	if s.n < int64(p.Size())*pageElements*64 {
+	if s.N < int64(p.Size())*pageElements*64 {
 		grain = 8
 	}
-	a := &arrays{Placement: p, share: s, block: block, parts: make([]part, p.Size())}
+	a := &arrays{Placement: p, Share: s, block: block, parts: make([]part, p.Size())}
 	for worker := range a.parts {
-		from, to := p.Part(worker, int(s.n), grain)
-		a.parts[worker].first = s.first + int64(from)
+		from, to := p.Part(worker, int(s.N), grain)
+		a.parts[worker].first = s.First + int64(from)
 		for i := range 3 {
-			a.parts[worker].data[i] = memory.View[float64](block, i*int(stride), int(s.n))[from:to]
+			a.parts[worker].data[i] = memory.View[float64](block, i*int(stride), int(s.N))[from:to]
 		}
 	}
 	return a, nil
@@ -78,7 +78,7 @@ func (a *arrays) pass(s step, loop kernels.Loop, most int64) func() {
 	work := func(worker int) {
 		d := &a.parts[worker].data
 		n := len(d[0])
-		if most < a.n {
+		if most < a.N {
 			n = min(n, int(most)/len(a.parts))
 		}
 		loop(d[s.dst][:n], d[s.x][:n], d[s.y][:n], scalar)

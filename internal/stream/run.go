@@ -2,123 +2,89 @@ package stream
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"gobench/internal/bench"
 	"gobench/internal/job"
-	"gobench/internal/number"
 	"gobench/internal/record"
 	"gobench/internal/stats"
-	"gobench/kernels"
 )
 
-// timings hold, for each step, the seconds of every pass: with both barriers, and of the loop alone.
+// backend is a rank's three arrays and the kernels on them, in the host's memory or in a GPU's.
+type backend interface {
+	fill()
+	// verify checks every element after some rounds since fill.
+	verify(rounds int) error
+	// warm runs an untimed Triad.
+	warm()
+	// time runs one pass of a step on all ranks, and returns its seconds and those of this rank's loop
+	// alone. The least of the first over the ranks must span the slowest rank's loop.
+	time(step int) (pass, loop float64)
+	// tick is the resolution of those seconds.
+	tick() float64
+	// describe gives a step's result its Variant and Info. It is collective.
+	describe(step int, res *record.Result)
+}
+
+// timings hold, for each step, the seconds of every pass and of its loop alone.
 type timings struct{ pass, loop [len(steps)][]float64 }
 
 func run(r *bench.Run) error {
-	isas, err := r.ISAs()
-	if err != nil {
-		return err
+	if onGPU(r.Args) {
+		return runGPU(r)
 	}
-	enough := beyondCache(r)
-	s, err := size(r, enough)
-	if err != nil {
-		return err
-	}
-	p, err := r.Place(bench.PerCore)
-	if err != nil {
-		return err
-	}
-	defer p.Stop()
-	r.Phase("filling the arrays")
-	a, err := allocate(r, p, s)
-	if err != nil {
-		return err
-	}
-	defer a.block.Free()
-	a.fill()
-	info := record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(r.CountHugePages())}
-	if each := s.total / int64(r.Size) * 8; each < cacheMultiple*p.CacheShare {
-		r.Warnf("arrays of %s a rank may fit in cache; for memory bandwidth, use --per-rank %dMiB or more",
-			number.FormatSize(each), (cacheMultiple*p.CacheShare-1)>>20+1)
-	}
-
-	variants, err := tune(r, a, isas, enough)
-	if err != nil {
-		return err
-	}
-	var passes [len(steps)]func()
-	for i, st := range steps {
-		passes[i] = a.pass(st, loopOf(st.Kernel, variants[i]), s.n)
-	}
-	t, wrong := measure(r, a, passes)
-	report(r, s, t, variants, info, r.Agree(wrong))
-	return nil
+	return runCPU(r)
 }
 
-// measure warms up, times every pass and checks the arrays. It returns the first wrong element.
-func measure(r *bench.Run, a *arrays, passes [len(steps)]func()) (t timings, wrong error) {
+// measure warms up, times every pass, checks the arrays, which have been filled, and reports.
+func measure(r *bench.Run, s bench.Share, b backend) {
+	var t timings
+	var wrong error
 	rounds := int(r.Int(ntest))
 	for i := range steps {
 		t.pass[i], t.loop[i] = slices.Repeat([]float64{0}, rounds), slices.Repeat([]float64{0}, rounds)
 	}
 	r.Timing("warming up")
 	for end := bench.Now() + time.Duration(r.Int(twarm))*time.Millisecond; bench.Now() < end; r.Progress() {
-		passes[triad]()
+		b.warm()
 	}
 	for first := 0; first < rounds; first += roundsPerCheck {
 		last := min(rounds, first+roundsPerCheck)
-		a.fill()
+		b.fill()
 		r.Timing("timing the kernels")
 		r.Barrier()
 		for round := first; round < last; round++ {
-			for i, pass := range passes {
-				t0 := bench.Now()
-				r.Barrier()
-				t1 := bench.Now()
-				pass()
-				t2 := bench.Now()
-				r.Barrier()
-				t.pass[i][round], t.loop[i][round] = (bench.Now() - t0).Seconds(), (t2 - t1).Seconds()
+			for i := range steps {
+				t.pass[i][round], t.loop[i][round] = b.time(i)
 				r.Progress()
 			}
 		}
 		r.Timing("checking the arrays")
-		wrong = cmp.Or(wrong, a.verify(last-first))
+		wrong = cmp.Or(wrong, b.verify(last-first))
 	}
-	return t, wrong
+	report(r, s, b, t, r.Agree(wrong))
 }
 
 // report reduces the timings over the ranks and emits a result for each step.
-func report(r *bench.Run, s share, t timings, variants [len(steps)]kernels.Variant, info record.Values, wrong error) {
+func report(r *bench.Run, s bench.Share, b backend, t timings, wrong error) {
 	r.Phase("collecting the times")
-	tick := bench.ClockTick().Seconds()
-	info["clock_tick"] = record.Float(tick)
 	for i, st := range steps {
 		pass, loop := t.pass[i][1:], t.loop[i][1:]
 		own := r.OwnTimes(loop, bench.Best)
-		// Both barriers are inside a pass, so even the least time spans the slowest rank's work.
 		r.Reduce(pass, job.Min)
 		r.Reduce(loop, job.Max)
-		chosen := job.Gather(r.Group, variants[i])
-		if r.Rank != 0 {
-			continue
-		}
-		bandwidth, slowest := bench.Bandwidth.Rate(float64(st.Bytes(s.total)), pass, bench.Best), loopTime.Of(loop, bench.Best)
+		bandwidth, slowest := bench.Bandwidth.Rate(float64(st.Bytes(s.Total)), pass, bench.Best), loopTime.Of(loop, bench.Best)
 		if slowest.Ranks = own; own != nil && !slices.Contains(own.Values, 0) {
 			rates := make([]float64, r.Size)
 			for rank, seconds := range own.Values {
-				rates[rank] = float64(st.Bytes(split(s.total, rank, r.Size).n)) / seconds
+				rates[rank] = float64(st.Bytes(bench.Split(s.Total, rank, r.Size).N)) / seconds
 			}
 			bandwidth.Ranks = bench.Bandwidth.AcrossRanks(rates)
 		}
 		res := record.Result{
-			Case: st.Name(), Params: record.Values{arraySize.Name: record.Int(s.total)}, Valid: wrong == nil,
-			Info: maps.Clone(info), Warnings: doubts(pass, loop, tick),
+			Case: st.Name(), Params: record.Values{arraySize.Name: record.Int(s.Total)}, Valid: wrong == nil,
+			Warnings: doubts(pass, loop, b.tick()),
 			Metrics: map[string]record.Metric{
 				bench.Bandwidth.Name: bandwidth, bench.Time.Name: bench.Time.Of(pass, bench.Best), loopTime.Name: slowest,
 			},
@@ -126,20 +92,10 @@ func report(r *bench.Run, s share, t timings, variants [len(steps)]kernels.Varia
 		if wrong != nil {
 			res.Error = wrong.Error()
 		}
-		name(&res, r, chosen)
+		b.describe(i, &res)
+		res.Info["clock_tick"] = record.Float(b.tick())
 		r.Emit(res)
 	}
-}
-
-// name records the variant of each hardware type, in the order of their first ranks.
-func name(res *record.Result, r *bench.Run, byRank []kernels.Variant) {
-	var names, counts []string
-	for rank, v := range byRank {
-		if r.Positions[rank].Type == len(names) {
-			names, counts = append(names, v.String()), append(counts, fmt.Sprint(v.Streams))
-		}
-	}
-	res.Variant, res.Info["streams"] = strings.Join(names, ","), record.Text(strings.Join(counts, ","))
 }
 
 // doubts are worded alike for the four steps, so that each is printed once.

@@ -3,56 +3,36 @@ package stream
 import (
 	"gobench/internal/bench"
 	"gobench/internal/fault"
-	"gobench/internal/job"
-	"gobench/internal/machine"
 	"gobench/internal/number"
 )
 
-const (
-	// cacheMultiple is STREAM's rule: an array should be this many times the caches.
-	cacheMultiple = 4
-	// leastDefault is STREAM's own default size, 10 million elements, for a node with a small or
-	// unknown cache.
-	leastDefault = 80e6
-)
+// lessMemory is the advice when the arrays do not fit.
+const lessMemory = "lower --stream-array-size or --per-rank"
 
-// share is a rank's part of each array.
-type share struct{ total, first, n int64 }
-
-// split gives each rank the same number of elements, and the remainder to the last.
-func split(total int64, rank, ranks int) share {
-	each := total / int64(ranks)
-	s := share{total: total, first: each * int64(rank), n: each}
-	if rank == ranks-1 {
-		s.n = total - s.first
-	}
-	return s
-}
-
-// beyondCache returns the elements for each rank with which every node's arrays outgrow its caches.
-func beyondCache(r *bench.Run) int64 {
-	const mebibyte = 1 << 20
-	bytes := max(cacheMultiple*machine.Here().LastLevelBytes(), leastDefault)
-	mebibytes := (bytes-1)/int64(r.LocalSize)/mebibyte + 1
-	return int64(r.Combine(float64(mebibytes), job.Max)) * mebibyte / 8
-}
-
-// size returns this rank's share. Unless the user has set the size, each rank takes `wanted` elements,
-// or fewer if that would fill over four fifths of its room.
-func size(r *bench.Run, wanted int64) (share, error) {
+// size returns this rank's share. Unless the user has set the size, each array takes `wanted` bytes on
+// each rank, or fewer if the three would fill over four fifths of its room.
+func size(r *bench.Run, wanted int64, room func() (int64, error)) (bench.Share, error) {
 	total := r.Int(arraySize)
 	switch {
 	case r.Given(perRank):
 		total = r.Int(perRank) / 8 * int64(r.Size)
 	case !r.Given(arraySize):
-		room, err := r.Room()
+		free, err := room()
 		if err != nil {
-			return share{}, err
+			return bench.Share{}, err
 		}
-		total = max(1, min(wanted, room/5*4/3/8)) * int64(r.Size)
+		total = max(1, min(wanted, free/5*4/3)/8) * int64(r.Size)
 	case total < int64(r.Size):
-		return share{}, fault.Usagef("stream_array_size is the total over all ranks, so %d is too few for %s; --per-rank sets the size on each",
+		return bench.Share{}, fault.Usagef("stream_array_size is the total over all ranks, so %d is too few for %s; --per-rank sets the size on each",
 			total, number.Plural(r.Size, "rank"))
 	}
-	return split(total, r.Rank, r.Size), nil
+	return bench.Split(total, r.Rank, r.Size), nil
+}
+
+// doubtSize warns of arrays that are too small beside the cache that a rank has.
+func doubtSize(r *bench.Run, s bench.Share, cache int64) {
+	if each := s.Total / int64(r.Size) * 8; each < bench.CacheMultiple*cache {
+		r.Warnf("arrays of %s a rank may fit in cache; for memory bandwidth, use --per-rank %dMiB or more",
+			number.FormatSize(each), (bench.CacheMultiple*cache-1)>>20+1)
+	}
 }

@@ -1,10 +1,12 @@
-// Package stream is the STREAM benchmark, on threads and across ranks.
+// Package stream is the STREAM benchmark, on threads or GPUs and across ranks.
 package stream
 
 import (
+	"cmp"
 	"errors"
 
 	"gobench/internal/bench"
+	"gobench/internal/gpu"
 	"gobench/kernels"
 )
 
@@ -14,7 +16,7 @@ const mostElements = 1 << 53
 var (
 	arraySize = &bench.Param{
 		Name: "stream_array_size", Kind: bench.Count, Min: 1, Max: mostElements,
-		Help: "elements in each array, over all ranks (default: 4 times the last-level caches)",
+		Help: "elements in each array, over all ranks (default: 4 times the last-level caches; on a GPU, at least 1 GiB a rank)",
 	}
 	perRank = &bench.Param{
 		Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44,
@@ -28,14 +30,6 @@ var (
 		Name: "twarm", Kind: bench.Count, Default: "500", Max: 600_000,
 		Help: "milliseconds of warm-up",
 	}
-	stores = &bench.Param{
-		Name: "variant", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "cached", "nt"},
-		Help: "ordinary or non-temporal stores",
-	}
-	streams = &bench.Param{
-		Name: "streams", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "1", "2", "4", "8"},
-		Help: "parts of each array that a thread walks side by side",
-	}
 
 	// loopTime leaves out the barriers, so it tells ranks apart.
 	loopTime = bench.Metric{Name: "loop_time", Unit: "s", Better: bench.Lower}
@@ -43,12 +37,18 @@ var (
 
 const help = `Each pass is timed from before one barrier to after the next, and counts with the
 least such time over the ranks. The best rate is the bytes of all ranks over the
-quickest pass. Every element of every array is checked.`
+quickest pass. Every element of every array is checked.
+
+With --backend cuda each rank has a GPU of its own. A pass is timed by the device,
+and counts with the slowest GPU. The threads only check the arrays.`
 
 func init() {
 	one := bench.Benchmark{
 		Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
-		Params:  []*bench.Param{arraySize, perRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, stores, streams},
+		Params: []*bench.Param{
+			arraySize, perRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, bench.Stores, bench.Streams,
+			gpu.Backend, gpu.Ordinals,
+		},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
 		Check:   check, Join: bench.OneProcess("use stream_mpi"), Run: run,
 		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
@@ -64,13 +64,11 @@ func check(a bench.Args) error {
 		return errors.New("give either --stream-array-size or --per-rank, not both")
 	case a.Int(perRank)%8 != 0:
 		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
-	case a.Text(bench.ISA) == string(kernels.Go) && a.Text(stores) == "nt":
-		return errors.New("--isa go has no non-temporal stores")
-	case a.Text(bench.ISA) == string(kernels.Go) && a.Text(streams) != "auto" && a.Text(streams) != "1":
-		return errors.New("--isa go walks one stream")
 	}
-	return nil
+	return cmp.Or(gpu.CheckFlags(a, onGPU(a), []*bench.Param{bench.MemNode, bench.ISA, bench.Stores, bench.Streams}, nil), bench.CheckVariant(a))
 }
+
+func onGPU(a bench.Args) bool { return a.Text(gpu.Backend) == gpu.CUDA }
 
 // step is one of the four timed assignments, with its arrays.
 type step struct {

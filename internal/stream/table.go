@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/gpu"
 	"gobench/internal/record"
 )
 
@@ -21,7 +22,11 @@ func printHead(s *bench.Sheet, first *record.Result) {
 	s.Printf(rule+"STREAM by gobench %s, with tuned kernels\n"+rule, s.Record.Build.Version)
 	s.Printf("This system uses 8 bytes per array element.\n" + rule)
 	if first.Bench == "stream" {
-		s.Printf("Array size = %d (elements), Offset = %d (elements)\n", total, stagger/8)
+		offset := stagger / 8
+		if gpu.Ran(first.Info) {
+			offset = 0
+		}
+		s.Printf("Array size = %d (elements), Offset = %d (elements)\n", total, offset)
 		printMemory(s, "Memory per array", 8*total)
 		printMemory(s, "Total memory required", 3*8*total)
 	} else {
@@ -36,7 +41,11 @@ func printHead(s *bench.Sheet, first *record.Result) {
 	}
 	s.Printf("Each kernel will be executed %d times.\n", first.Params[ntest.Name].Int())
 	s.Printf("The best time of each, leaving out the first, gives its rate.\n" + rule)
-	s.Printf("Number of Threads counted = %d\n", first.Info["threads"].Int())
+	if gpu.Ran(first.Info) {
+		s.Printf("%s", gpu.Banner(first.Info))
+	} else {
+		s.Printf("Number of Threads counted = %d\n", first.Info["threads"].Int())
+	}
 	s.Printf("Clock granularity = %.0f nanoseconds\n"+rule, 1e9*first.Info["clock_tick"].Float())
 	s.Printf("Function    Best Rate MB/s  Avg time     Min time     Max time\n")
 }
@@ -56,15 +65,23 @@ func printFoot(s *bench.Sheet, rows []record.Result) {
 	} else {
 		s.Printf("Failed Validation: %s\n", last.Error)
 	}
-	s.Printf(rule + "Kernels (streams per array):")
-	for i, row := range rows {
-		s.Printf("%s %s %s (%s)", ","[:min(i, 1)], row.Case, row.Variant, row.Info["streams"])
+	s.Printf(rule)
+	list := func(label string, say func(*record.Result) string) {
+		var items []string
+		for i := range rows {
+			items = append(items, rows[i].Case+" "+say(&rows[i]))
+		}
+		s.Printf("%s: %s\n", label, strings.Join(items, ", "))
 	}
-	s.Printf("\n")
+	if gpu.Ran(last.Info) {
+		list("Kernels (threads x pairs each)", func(row *record.Result) string { return row.Info["shape"].String() })
+		list("Share of the peak", func(row *record.Result) string { return gpu.Share(row.Info) })
+	} else {
+		list("Kernels (streams per array)", func(row *record.Result) string { return row.Variant + " (" + row.Info["streams"].String() + ")" })
+	}
 	if ranks := last.Metrics[bench.Bandwidth.Name].Ranks; ranks != nil && s.Record.Launch.Ranks > 1 {
-		host, _ := record.Locate(s.Record.Nodes, ranks.Slowest)
 		s.Printf("Slowest rank in %s: %d on %s, %.1f MB/s (mean of the ranks %.1f, fastest %.1f)\n",
-			last.Case, ranks.Slowest, host, ranks.Min/1e6, ranks.Mean/1e6, ranks.Max/1e6)
+			last.Case, ranks.Slowest, gpu.Locate(s.Record.Nodes, last.Info, ranks.Slowest), ranks.Min/1e6, ranks.Mean/1e6, ranks.Max/1e6)
 	}
 	s.Printf(rule)
 }

@@ -1,0 +1,100 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"unsafe"
+
+	"gobench/cuda"
+	"gobench/internal/job"
+	"gobench/internal/number"
+	"gobench/internal/team"
+)
+
+const (
+	// granule is what the driver rounds a large allocation up to.
+	granule = 2 << 20
+	// stageWords is how much comes back at a time, so that the host needs little memory.
+	stageWords = 1 << 22
+)
+
+func (d *Device) available() int64 {
+	free, err := d.Available()
+	d.run.Must(err)
+	return free
+}
+
+// Room returns the bytes that are free on the fullest GPU of the job. It is collective.
+func (d *Device) Room() int64 { return int64(d.run.Combine(float64(d.available()), job.Min)) }
+
+// BeyondCache returns a default size for an array: four times the largest L2 cache of the job, and
+// enough that the start and end of a launch are lost in a pass over it. It is collective.
+func (d *Device) BeyondCache() int64 {
+	return int64(d.run.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
+}
+
+// Take allocates arrays of the given bytes, or none if they do not all fit. The advice says how to ask
+// for less. They last until Release.
+func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
+	var need float64 // a sum that could overflow an integer
+	for _, bytes := range sizes {
+		need += float64((bytes-1)/granule+1) * granule
+	}
+	if free := d.available(); need > float64(free) {
+		return nil, fmt.Errorf("not enough GPU memory: %s are needed, and %s of %s are free on GPU %d (%s); %s",
+			number.FormatSize(int64(min(need, 1<<63-1024))), number.FormatSize(free), number.FormatSize(d.Memory), d.Ordinal, d.Name, advice)
+	}
+	arrays := make([]cuda.Pointer, len(sizes))
+	for i, bytes := range sizes {
+		p, err := d.Alloc(max(bytes, 1))
+		if err != nil {
+			return nil, fmt.Errorf("%w; %s", err, advice)
+		}
+		arrays[i], d.held = p, append(d.held, p)
+	}
+	return arrays, nil
+}
+
+// Release frees what Take gave.
+func (d *Device) Release() {
+	for _, p := range d.held {
+		d.run.Must(d.Free(p))
+	}
+	d.held = nil
+}
+
+// Word is the type of an array's elements.
+type Word interface{ float64 | uint64 | int64 }
+
+func bytesOf[T Word | int32 | uint32](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// Upload copies values, if there are any, to the device.
+func Upload[T Word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
+	if len(values) > 0 {
+		d.run.Must(d.Write(to, bytesOf(values)))
+	}
+}
+
+// Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
+// `first`. It returns the error of the first piece that is wrong.
+func Verify[T Word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
+	if want := int(min(n, stageWords)); len(d.stage) < want {
+		d.stage = make([]uint64, want)
+	}
+	errs := make([]error, t.Size())
+	for first := int64(0); first < n; first += stageWords {
+		stage := unsafe.Slice((*T)(unsafe.Pointer(&d.stage[0])), min(stageWords, n-first))
+		d.run.Must(d.Read(bytesOf(stage), array+cuda.Pointer(8*first)))
+		t.Do(func(worker int) {
+			from, to := t.Part(worker, len(stage), 8)
+			errs[worker] = check(first+int64(from), stage[from:to])
+		})
+		if err := cmp.Or(errs...); err != nil {
+			return err
+		}
+		d.run.Progress()
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// The place of the thread that is running, as CUDA names it.
+extern struct index { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
