@@ -1,0 +1,131 @@
+package shmem
+
+// #include "calls.h"
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+// Routine is a family of OpenSHMEM functions that differ only in the width of their elements.
+type Routine int
+
+// The routines that can be timed: transfers, collectives and atomics.
+const (
+	Put    Routine = C.GB_PUT
+	Get    Routine = C.GB_GET
+	PutNBI Routine = C.GB_PUT_NBI
+	GetNBI Routine = C.GB_GET_NBI
+	IPut   Routine = C.GB_IPUT
+	IGet   Routine = C.GB_IGET
+
+	Broadcast  Routine = C.GB_BROADCAST // from PE 0
+	Collect    Routine = C.GB_COLLECT
+	FCollect   Routine = C.GB_FCOLLECT
+	AllToAll   Routine = C.GB_ALLTOALL
+	AllToAllS  Routine = C.GB_ALLTOALLS
+	SumReduce  Routine = C.GB_REDUCE // of unsigned char, float or long
+	BarrierAll Routine = C.GB_BARRIER_ALL
+
+	Add         Routine = C.GB_ADD
+	Inc         Routine = C.GB_INC
+	Set         Routine = C.GB_SET
+	Fetch       Routine = C.GB_FETCH
+	FetchNBI    Routine = C.GB_FETCH_NBI
+	FetchAdd    Routine = C.GB_FETCH_ADD
+	FetchInc    Routine = C.GB_FETCH_INC
+	Swap        Routine = C.GB_SWAP
+	CompareSwap Routine = C.GB_COMPARE_SWAP
+)
+
+var stems = [...]string{
+	Put: "put", Get: "get", PutNBI: "put_nbi", GetNBI: "get_nbi", IPut: "iput", IGet: "iget",
+	Broadcast: "broadcast", Collect: "collect", FCollect: "fcollect", AllToAll: "alltoall", AllToAllS: "alltoalls",
+	SumReduce: "reduce", BarrierAll: "barrier_all",
+	Add: "atomic_add", Inc: "atomic_inc", Set: "atomic_set", Fetch: "atomic_fetch", FetchNBI: "atomic_fetch_nbi",
+	FetchAdd: "atomic_fetch_add", FetchInc: "atomic_fetch_inc", Swap: "atomic_swap", CompareSwap: "atomic_compare_swap",
+}
+
+// String returns the routine's name without prefix or type, such as "put_nbi".
+func (r Routine) String() string { return stems[r] }
+
+// Function names the function that Time calls for elements of 1, 4 or 8 bytes, or says why this
+// library cannot run it. It needs Init.
+func (l *Library) Function(r Routine, width int) (string, error) {
+	name := "shmem_" + function(r, width, l.teams)
+	collective := r >= Broadcast && r <= SumReduce
+	switch {
+	case width != 1 && width != 4 && width != 8, width == 4 && r <= IGet, width == 1 && r >= Add:
+		return "", fmt.Errorf("shmem_%s is not bound for elements of %d bytes", r, width)
+	case !l.teams && (r == FetchNBI || collective && width == 1):
+		return "", fmt.Errorf("%s is new in OpenSHMEM 1.5, and %s implements %s", name, l.Product, l.Version)
+	case r == CompareSwap && width == 4 && l.isOpenMPI4():
+		return "", fmt.Errorf("%s overruns its stack in %s", name, l.Product)
+	}
+	return name, nil
+}
+
+func function(r Routine, width int, teams bool) string {
+	stem, integer := r.String(), map[int]string{4: "int_", 8: "long_"}[width]
+	switch {
+	case r == BarrierAll:
+		return stem
+	case r == SumReduce:
+		form := map[bool]string{false: "to_all", true: "reduce"}[teams || width == 1]
+		return map[int]string{1: "uchar", 4: "float", 8: "long"}[width] + "_sum_" + form
+	case width == 1 && (r == IPut || r == IGet):
+		return stem + "8"
+	case width == 1:
+		blocking := strings.TrimSuffix(stem, "_nbi")
+		return blocking + "mem" + stem[len(blocking):]
+	case r >= Broadcast && r < SumReduce && !teams:
+		return fmt.Sprint(stem, 8*width)
+	}
+	return integer + stem
+}
+
+// Operation is a call to time. Its buffers must come from Alloc, and be large enough.
+type Operation struct {
+	Routine
+	// Elements of Width bytes go to each PE that receives any. They lie Stride elements apart in the
+	// Source, which must be 1 unless the routine is strided, and side by side in Dest.
+	Width            int
+	Elements, Stride int64
+	// Dest is also an atomic's word. Work is a reduction's, of WorkBytes.
+	Dest, Source, Work []byte
+	// Target is the PE that a transfer or an atomic acts on, or -1 on a PE that only waits.
+	Target int
+	// Window is the number of transfers, to successive addresses, before each quiet. They count as one
+	// operation. With 0, each transfer is completed by itself.
+	Window int64
+
+	// Operand is what Add and FetchAdd add. Set and Swap raise it by one before each time that they
+	// store it. CompareSwap expects it, offers one more, and leaves what it next expects.
+	Operand uint64
+	// Fetched sums what atomics returned, and Swapped counts the CompareSwaps that succeeded.
+	Fetched, Swapped uint64
+}
+
+// WorkBytes is the size of the Work that a reduction of so many bytes needs.
+func WorkBytes(bytes int64) int64 { return bytes/2 + 8*C.GB_MIN_WORK }
+
+// Time stores the seconds that each of len(seconds) samples of `batch` completed operations took. It
+// is collective, and begins and ends with a barrier.
+func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
+	name, err := l.Function(o.Routine, o.Width)
+	if err != nil {
+		return err
+	}
+	address := func(buffer []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(buffer)) }
+	op := C.gb_shmem_op{
+		routine: C.int(o.Routine), width: C.int(o.Width), target: C.int(o.Target),
+		dest: address(o.Dest), source: address(o.Source), work: address(o.Work),
+		elements: C.size_t(o.Elements), stride: C.size_t(o.Stride), window: C.size_t(o.Window),
+		operand: C.uint64_t(o.Operand), fetched: C.uint64_t(o.Fetched), swapped: C.uint64_t(o.Swapped),
+	}
+	code := C.gb_shmem_time(&op, (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds)), C.int(batch))
+	o.Operand, o.Fetched, o.Swapped = uint64(op.operand), uint64(op.fetched), uint64(op.swapped)
+	return check(name, code)
+}
