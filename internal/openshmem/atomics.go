@@ -1,0 +1,148 @@
+package openshmem
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gobench/internal/job"
+	"gobench/internal/record"
+	"gobench/shmem"
+)
+
+// osuAtomics are in the order of OSU's table.
+var osuAtomics = []shmem.Routine{
+	shmem.FetchAdd, shmem.FetchInc, shmem.Add, shmem.Inc, shmem.CompareSwap, shmem.Swap, shmem.Set, shmem.Fetch,
+}
+
+const (
+	initial = 1_000_003 // of the word that the atomics act on
+	addend  = 3
+)
+
+// tally is what one PE did, and what its own word held at the end.
+type tally struct {
+	Target                           int // -1 if it did nothing
+	Calls, First                     uint64
+	Operand, Fetched, Swapped, Final uint64
+}
+
+func (e *pe) allAtomics() {
+	for _, width := range []int{4, 8} {
+		for _, routine := range osuAtomics {
+			if _, err := e.lib.Function(routine, width); err != nil {
+				e.Emit(e.nameAtomic(record.Result{Params: e.plan.params(), Skipped: err.Error()}, routine, width))
+			} else {
+				e.atomic(routine, width)
+			}
+		}
+	}
+}
+
+func (e *pe) nameAtomic(res record.Result, routine shmem.Routine, width int) record.Result {
+	res.Case, res.Params[element.Name] = routine.String(), record.Text(strconv.Itoa(width))
+	return res
+}
+
+func (e *pe) atomic(routine shmem.Routine, width int) {
+	op := &shmem.Operation{Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, Operand: addend}
+	switch routine {
+	case shmem.Set, shmem.Swap:
+		op.Operand = uint64(patternByte(e.Rank, 0))<<20 + uint64(e.Rank)
+	case shmem.CompareSwap:
+		op.Operand = initial
+	}
+	owner := e.Size - 1
+	if e.contended {
+		op.Target = owner
+		e.Notef("all PEs act on one word of PE %d, whose own operations are left out of the figures", owner)
+	} else if e.origin {
+		op.Target = e.partner
+	}
+	store(e.dest, initial, width)
+
+	mine := tally{Target: op.Target, First: op.Operand}
+	e.Timing("timing shmem_" + routine.String())
+	samples := e.Sample(e.sampling(), func(seconds []float64, batch int) error {
+		mine.Calls += uint64(len(seconds) * batch)
+		err := e.lib.Time(op, seconds, batch)
+		if op.Target == e.Rank {
+			clear(seconds)
+		}
+		return err
+	})
+	e.Phase("checking the atomics")
+	mine.Operand, mine.Fetched, mine.Swapped, mine.Final = op.Operand, op.Fetched, op.Swapped, load(e.dest, width)
+	verdict := e.Agree(audit(routine, width, job.Gather(e.Group, mine)))
+
+	t := e.Collect(samples)
+	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
+	res.Metrics[rate.Name] = t.Rate(rate, float64(t.Timers))
+	e.Emit(res)
+}
+
+// audit checks every PE's word against what was done to it.
+func audit(routine shmem.Routine, width int, all []tally) error {
+	actors := make([][]tally, len(all))
+	for _, t := range all {
+		if t.Target >= 0 {
+			actors[t.Target] = append(actors[t.Target], t)
+		}
+	}
+	for pe, t := range all {
+		if err := auditWord(routine, width, t.Final, actors[pe]); err != nil {
+			return fmt.Errorf("on the word of PE %d, %w", pe, err)
+		}
+	}
+	return nil
+}
+
+// triangle is 0 + 1 + … + (n-1), modulo 2^64.
+func triangle(n uint64) uint64 {
+	if n%2 == 0 {
+		return n / 2 * (n - 1)
+	}
+	return (n - 1) / 2 * n
+}
+
+// auditWord relies on sums, which are the same in whatever order the PEs' operations took effect.
+func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) error {
+	var calls, fetched, swapped, stored uint64
+	for _, t := range actors {
+		calls, fetched, swapped = calls+t.Calls, fetched+t.Fetched, swapped+t.Swapped
+		stored += t.Calls*t.First + triangle(t.Calls+1)
+	}
+	mask := ^uint64(0) >> (64 - 8*width)
+	wantFinal, wantFetched := uint64(initial), fetched
+	switch step := map[bool]uint64{true: addend, false: 1}[routine == shmem.Add || routine == shmem.FetchAdd]; routine {
+	case shmem.Add, shmem.Inc:
+		wantFinal += calls * step
+	case shmem.FetchAdd, shmem.FetchInc:
+		wantFinal, wantFetched = initial+calls*step, calls*initial+triangle(calls)*step
+	case shmem.Fetch, shmem.FetchNBI:
+		wantFetched = calls * initial
+	case shmem.CompareSwap:
+		// A PE fails only if another has succeeded since its last try.
+		if len(actors) > 0 && swapped < actors[0].Calls {
+			return fmt.Errorf("only %d of %d swaps succeeded", swapped, calls)
+		}
+		wantFinal += swapped
+	case shmem.Set, shmem.Swap:
+		// The word ends as some PE's last value, and every other value was swapped out once.
+		if last := slices.IndexFunc(actors, func(t tally) bool { return (t.First+t.Calls)&mask == final }); last >= 0 {
+			wantFinal = final
+		} else if len(actors) > 0 {
+			wantFinal = actors[0].First + actors[0].Calls
+		}
+		if routine == shmem.Swap {
+			wantFetched = initial + stored - final
+		}
+	}
+	switch {
+	case final != wantFinal&mask:
+		return fmt.Errorf("%d operations left %d, not %d", calls, final, wantFinal&mask)
+	case fetched&mask != wantFetched&mask:
+		return fmt.Errorf("%d operations returned values that sum to %d, not %d", calls, fetched&mask, wantFetched&mask)
+	}
+	return nil
+}

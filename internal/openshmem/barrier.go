@@ -1,0 +1,37 @@
+package openshmem
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"gobench/shmem"
+)
+
+func (e *pe) barrier() {
+	op := &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element}
+	e.Timing("timing " + e.name)
+	samples := e.Sample(e.sampling(), e.loop(op))
+	e.Phase("checking the barrier")
+	verdict := e.Agree(cmp.Or(e.waitsFor(0), e.waitsFor(e.Size-1)))
+	e.Emit(e.result(op, e.Collect(samples), verdict))
+}
+
+// waitsFor has one PE write a word late. The others read it after the shmem_barrier_all that begins a
+// loop, and so miss it if that lets them through early.
+func (e *pe) waitsFor(late int) error {
+	const word = 8
+	clear(e.source[:word])
+	clear(e.dest[:word])
+	e.Barrier()
+	if e.Rank == late {
+		time.Sleep(5 * time.Millisecond)
+		fill(e.source[:word], late, 0)
+	}
+	e.once(&shmem.Operation{Routine: shmem.Get, Width: word, Elements: 1, Stride: 1, Source: e.source, Dest: e.dest, Target: late})
+	e.Barrier()
+	if (extract{pe: late, width: word, stride: 1}).check(e.dest[:word]) != nil {
+		return fmt.Errorf("PE %d left the barrier before PE %d had entered it", e.Rank, late)
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package openshmem
+
+import (
+	"fmt"
+	"maps"
+
+	"gobench/internal/bench"
+	"gobench/internal/job"
+	"gobench/internal/number"
+	"gobench/internal/record"
+	"gobench/shmem"
+)
+
+// pe is one PE's run of a plan.
+type pe struct {
+	*bench.Run
+	*plan
+	lib                *shmem.Library
+	source, dest, work []byte
+	// partner is the other PE of this one's pair, or -1. The origin is the lower of the two.
+	partner int
+	origin  bool
+	info    record.Values
+}
+
+func (p *plan) run(r *bench.Run) error {
+	joined, _ := r.Job.(job.SHMEM)
+	e := &pe{Run: r, plan: p, lib: joined.Library, partner: -1}
+	if p.kind != allAtomics {
+		if _, err := e.lib.Function(p.routine, p.element); err != nil {
+			return fmt.Errorf("%s cannot run: %w%s", p.name, err, p.alternative())
+		}
+	}
+	for _, note := range p.notes {
+		r.Notef("%s", note)
+	}
+	place, err := r.Place(bench.Unthreaded)
+	if err != nil {
+		return err
+	}
+	defer place.Stop()
+	free, err := e.allocate()
+	if err != nil {
+		return err
+	}
+	defer free()
+
+	e.info = record.Values{"shmem_name": record.Text(e.lib.Name), "shmem_version": record.Text(e.lib.Version)}
+	if p.kind != collective && p.kind != barrier && !p.contended {
+		e.pair()
+	}
+	switch p.kind {
+	case barrier:
+		e.barrier()
+	case atomic:
+		e.atomic(p.routine, p.element)
+	case allAtomics:
+		e.allAtomics()
+	default:
+		return e.sweep()
+	}
+	return nil
+}
+
+// alternative ends a refusal with the nearest test that an older library can run.
+func (p *plan) alternative() string {
+	switch {
+	case p.kind == collective:
+		return "; use shmem_" + p.routine.String()
+	case p.routine == shmem.FetchNBI:
+		return "; use shmem_atomic_fetch"
+	}
+	return "; use --element 8"
+}
+
+func (e *pe) allocate() (free func(), err error) {
+	e.Phase("allocating symmetric memory")
+	l := e.memory()
+	block, free := e.lib.Alloc(l.total())
+	if e.Any(block == nil) {
+		return nil, fmt.Errorf("the symmetric heap has no room for %s on each PE; %s or more, or %s",
+			number.FormatSize(l.total()), job.HeapAdvice(l.total()), askLess)
+	}
+	e.source, e.dest, e.work = block[:l.source], block[l.source:][:l.dest], block[l.source+l.dest:]
+	return free, nil
+}
+
+// pair matches the halves of the job, which a launcher's usual mapping puts on different hosts.
+func (e *pe) pair() {
+	pairs := e.Size / 2
+	switch {
+	case e.Rank < pairs:
+		e.partner, e.origin = e.Rank+pairs, true
+	case e.Rank < 2*pairs:
+		e.partner = e.Rank - pairs
+	}
+	maps.Copy(e.info, e.NotePairs(pairs, pairs, ""))
+	if e.Size%2 != 0 {
+		e.Notef("PE %d has no partner, and stands by", e.Size-1)
+	}
+}
+
+func (e *pe) loop(op *shmem.Operation) bench.Loop {
+	return func(seconds []float64, batch int) error { return e.lib.Time(op, seconds, batch) }
+}
+
+// once runs an operation outside the timing.
+func (e *pe) once(op *shmem.Operation) { e.Must(e.lib.Time(op, make([]float64, 1), 1)) }
+
+// result holds the time of an operation, and the verdict of its check, which all PEs must share.
+func (e *pe) result(op *shmem.Operation, t bench.Timings, verdict error) record.Result {
+	function, _ := e.lib.Function(op.Routine, op.Width) // it has run
+	res := record.Result{
+		Params: e.plan.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
+		Metrics: map[string]record.Metric{bench.Time.Name: t.Time()},
+	}
+	res.Info["iterations"] = record.Int(t.Operations)
+	if verdict != nil {
+		res.Error = function + ": " + verdict.Error()
+	}
+	return res
+}

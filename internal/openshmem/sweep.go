@@ -1,0 +1,153 @@
+package openshmem
+
+import (
+	"cmp"
+	"fmt"
+
+	"gobench/internal/bench"
+	"gobench/internal/record"
+	"gobench/shmem"
+)
+
+// sweep measures a transfer or a collective at each size, until a check fails.
+func (e *pe) sweep() error {
+	e.Phase("filling the buffers")
+	if e.sends() && e.routine != shmem.SumReduce {
+		fill(e.source, e.Rank, 0)
+	}
+	var refusal error
+	measured := false
+	for _, size := range e.Sizes() {
+		if _, err := e.lib.Function(e.routine, e.widthAt(size)); err != nil {
+			refusal = err
+			res := record.Result{Params: e.plan.params(), Skipped: fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)}
+			res.Params["size"] = record.Int(size)
+			e.Emit(res)
+			continue
+		}
+		if e.windowed() && e.windowAt(size) < e.window {
+			e.Notef("windows hold fewer than %d transfers where those would span over 64 MiB; --window sets the number", e.window)
+		}
+		res := e.measure(size)
+		e.Emit(res)
+		if measured = true; !res.Valid {
+			break
+		}
+	}
+	if !measured {
+		return fmt.Errorf("no size from %d to %d is a multiple of %d bytes, and %w", e.Min, e.Max, e.element, refusal)
+	}
+	return nil
+}
+
+func (p *plan) gets() bool {
+	return p.routine == shmem.Get || p.routine == shmem.GetNBI || p.routine == shmem.IGet
+}
+
+// acts reports whether this PE calls the routine.
+func (e *pe) acts() bool {
+	return e.kind == collective || e.origin || e.benchtype == bibw && e.partner >= 0
+}
+
+// sends and receives report whether data leaves this PE's source, and arrives in its destination.
+func (e *pe) sends() bool { return e.bothWays() || e.partner >= 0 && e.origin != e.gets() }
+
+func (e *pe) receives() bool { return e.bothWays() || e.partner >= 0 && e.origin == e.gets() }
+
+func (e *pe) bothWays() bool { return e.kind == collective || e.benchtype == bibw && e.partner >= 0 }
+
+func (e *pe) measure(size int64) record.Result {
+	width, slots := e.widthAt(size), e.windowAt(size)
+	_, blocks := e.blocksAt(size)
+	op := &shmem.Operation{
+		Routine: e.routine, Width: width, Elements: size / int64(width), Stride: e.stride,
+		Source: e.source, Dest: e.dest[:blocks*size+guard], Work: e.work, Target: -1,
+	}
+	if e.acts() {
+		op.Target = e.partner
+	}
+	if e.windowed() {
+		op.Window = slots
+	}
+	if e.routine == shmem.SumReduce {
+		fillTerms(e.source[:size], width, e.Rank)
+	}
+
+	e.wipe(op)
+	e.Timing(fmt.Sprintf("timing %s on %d bytes", e.name, size))
+	samples := e.Sample(e.sampling(), e.loop(op))
+	e.Phase(fmt.Sprintf("checking %d bytes", size))
+	wrong := e.check(op)
+	// What is there may date from the warm-up, so the routine must also deliver once more.
+	e.wipe(op)
+	e.once(op)
+	verdict := e.Agree(cmp.Or(wrong, e.check(op)))
+
+	for i := range samples.Times {
+		samples.Times[i] /= float64(slots)
+	}
+	samples.Mean, samples.Batch = samples.Mean/float64(slots), samples.Batch*int(slots)
+	t := e.Collect(samples)
+	res := e.result(op, t, verdict)
+	res.Params["size"] = record.Int(size)
+	if e.windowed() {
+		res.Params[window.Name] = record.Int(slots)
+	}
+	e.addRates(&res, t, size)
+	return res
+}
+
+// wipe clears the destination. The barrier that begins a loop keeps other PEs from writing any sooner.
+func (e *pe) wipe(op *shmem.Operation) {
+	if e.receives() {
+		clear(op.Dest)
+	}
+}
+
+// addRates gives the bandwidth of one pair, or into one PE of a collective, and a message rate's over
+// all pairs.
+func (e *pe) addRates(res *record.Result, t bench.Timings, size int64) {
+	each, timers := float64(size), float64(t.Timers)
+	if _, blocks := e.blocksAt(size); e.kind == collective && blocks > 1 {
+		each *= float64(blocks - 1) // a PE's block for itself crosses no link
+	}
+	bytes := each
+	switch {
+	case e.kind == messageRate:
+		bytes *= timers
+		res.Metrics[rate.Name] = t.Rate(rate, timers)
+	case e.benchtype == bibw:
+		bytes *= 2
+	}
+	bandwidth := t.Rate(bench.Bandwidth, bytes)
+	bandwidth.Ranks = t.Rate(bench.Bandwidth, each*timers).Ranks
+	res.Metrics[bench.Bandwidth.Name], res.Info["bytes"] = bandwidth, record.Float(bytes)
+}
+
+// check holds this PE's destination against what the others' sources hold.
+func (e *pe) check(op *shmem.Operation) error {
+	// OpenSHMEM 1.4 leaves the destination of a broadcast's root alone.
+	if !e.receives() || e.routine == shmem.Broadcast && e.Rank == 0 && !e.lib.HasTeams() {
+		return nil
+	}
+	size, end := op.Elements*int64(op.Width), int64(len(op.Dest)-guard)
+	if at := firstDifference(op.Dest[end:], make([]byte, guard)); at >= 0 {
+		return fmt.Errorf("at size %d, byte %d after the destination was overwritten", size, at)
+	}
+	if e.routine == shmem.SumReduce {
+		return checkSums(op.Dest[:end], op.Width, e.Size)
+	}
+	for block := range end / size {
+		from := extract{pe: e.partner, offset: block * size * e.stride, width: op.Width, stride: e.stride}
+		switch e.routine {
+		case shmem.Broadcast, shmem.Collect, shmem.FCollect:
+			from.pe, from.offset = int(block), 0
+		case shmem.AllToAll, shmem.AllToAllS:
+			from.pe, from.offset = int(block), int64(e.Rank)*size*e.stride
+		}
+		if err := from.check(op.Dest[block*size:][:size]); err != nil {
+			return fmt.Errorf("at size %d, in message %d, from PE %d, %w", size, block, from.pe, err)
+		}
+	}
+	return nil
+}
