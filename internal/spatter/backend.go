@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/likwid"
 	"gobench/internal/record"
 )
 
@@ -41,6 +42,9 @@ type engine interface {
 	threads() int
 	close()
 }
+
+// marker is an engine whose timed runs LIKWID can count.
+type marker interface{ mark() *likwid.Region }
 
 var backends = map[string]*backend{}
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/job"
+	"gobench/internal/likwid"
 	"gobench/internal/record"
 	"gobench/kernels"
 	"gobench/kernels/sparse"
@@ -142,6 +142,10 @@ func (e *cpu) tune() (skipped string, err error) {
 	return "", nil
 }
 
+func (e *cpu) mark() *likwid.Region {
+	return likwid.Start(e.r, e.team.Team, fmt.Sprintf("spatter_%d_%s", e.c.ID, e.c.Kernel))
+}
+
 func (e *cpu) run() (float64, error) {
 	start := bench.Now()
 	e.pass()
@@ -153,13 +157,7 @@ func (e *cpu) describe(res *record.Result) {
 	if e.copies[0].Atomic {
 		name = string(e.variant.ISA) + "-atomic"
 	}
-	var names []string // by hardware type
-	for rank, name := range job.Gather(e.r.Group, name) {
-		if e.r.Positions[rank].Type == len(names) {
-			names = append(names, name)
-		}
-	}
-	res.Variant = strings.Join(names, ",")
+	res.Variant = e.r.ByType(name)
 	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
 	res.Info["huge_page_bytes"] = record.Int(e.r.CountHugePages())
 	if e.bytes < e.team.CacheShare {

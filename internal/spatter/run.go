@@ -8,6 +8,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/job"
+	"gobench/internal/likwid"
 	"gobench/internal/record"
 )
 
@@ -76,24 +77,23 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 	if res.Skipped, err = e.tune(); err != nil || res.Skipped != "" {
 		return res, err
 	}
-	times := slices.Repeat([]float64{0}, warmRuns+int(c.Runs))
 	r.Timing("timing the kernel")
-	for i := range times {
-		r.Barrier()
-		times[i], err = e.run()
-		r.Must(err)
-		r.Progress()
+	repeat(r, e, warmRuns)
+	var region *likwid.Region
+	if m, ok := e.(marker); ok {
+		region = m.mark()
 	}
+	times := repeat(r, e, c.Runs)
+	region.Stop()
 	r.Phase("checking the results")
 	wrong := e.verify()
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
-	res.Metrics = metrics(r, float64(c.bytes()), times[warmRuns:])
+	res.Metrics = metrics(r, float64(c.bytes()), times)
 	e.describe(&res)
 	if err := e.load(c.traced()); err != nil {
 		return res, err
 	}
-	_, err = e.run()
-	r.Must(err)
+	repeat(r, e, 1)
 	if wrong = r.Agree(cmp.Or(wrong, e.verify())); wrong != nil {
 		res.Error = wrong.Error()
 	}
@@ -102,6 +102,19 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 		res.Warnings = append(res.Warnings, "the median run is over 20% slower than the best; something else may be using the machine")
 	}
 	return res, nil
+}
+
+// repeat makes runs that all ranks begin together, and returns their seconds.
+func repeat(r *bench.Run, e engine, n int64) []float64 {
+	times := slices.Repeat([]float64{0}, int(n))
+	for i := range times {
+		r.Barrier()
+		seconds, err := e.run()
+		r.Must(err)
+		times[i] = seconds
+		r.Progress()
+	}
+	return times
 }
 
 // params are those that the kernel reads, as they were in the end.

@@ -10,6 +10,8 @@ import (
 	"gobench/kernels"
 )
 
+//go:generate go -C ../gen run ./sparse -dir ../sparse
+
 // Variant is one way to run a Copy.
 type Variant struct {
 	ISA kernels.ISA

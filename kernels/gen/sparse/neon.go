@@ -1,0 +1,190 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// neon emits arm64 code, which avo does not. NEON has no gather or scatter: its hardware variant loads
+// and stores single lanes of a vector, and its scalar one whole registers, paired on the dense side.
+type neon struct {
+	bytes.Buffer
+	routine
+}
+
+// R0 and R1 are the iteration's bases, and R2 and R3 their steps.
+const (
+	outer     = "R4"
+	firstRow  = "R5"
+	endOfRows = "R6"
+	left      = "R7"
+	temp      = "R8"
+	blocks    = "R9" // that are left in a pattern of any length
+	// A routine for any length holds no indices, and has these instead.
+	length = "R12"
+)
+
+var (
+	held    = strings.Fields("R10 R11 R12 R13 R14 R15 R16 R17 R19 R20 R21 R22 R23 R24 R25 R26")
+	walkers = [2]string{"R10", "R11"} // in the lists of indices
+	args    = strings.Fields(strings.NewReplacer("(", "", ")", "", ",", "", "*float64", "", "*int64", "", "*uint32", "", "int64", "").Replace(signature))
+)
+
+func (e *neon) line(format string, values ...any) { fmt.Fprintf(e, "\t"+format+"\n", values...) }
+
+func arg(name string) string { return fmt.Sprintf("%s+%d(FP)", name, 8*slices.Index(args, name)) }
+
+// transfer loads or stores, as the side asks.
+func (e *neon) transfer(instruction string, side int, memory, register string) {
+	if side == to {
+		memory, register = register, memory
+	}
+	e.line("%s %s, %s", instruction, memory, register)
+}
+
+func (e *neon) dense(side, j, elements int) {
+	memory := fmt.Sprintf("%d(R%d)", 8*j, side)
+	switch {
+	case elements == 1:
+		e.transfer("FMOVD", side, memory, "F0")
+	case e.hardware:
+		e.transfer("FMOVQ", side, memory, "F0")
+	default:
+		e.transfer([]string{from: "FLDPD", to: "FSTPD"}[side], side, memory, "(F0, F1)")
+	}
+}
+
+func (e *neon) heldIndex(side, j int) string {
+	return held[slices.Index(e.sparseSides(), side)*e.length+j]
+}
+
+func (e *neon) element(side, j int) {
+	index := temp
+	if e.length == 0 {
+		e.line("MOVD %d(%s), %s", 8*j, walkers[side], index)
+	} else {
+		index = e.heldIndex(side, j)
+	}
+	if e.sides[side] == nested {
+		e.line("MOVD (%s)(%s<<3), %s", outer, index, temp)
+		index = temp
+	}
+	if e.hardware && j%2 == 1 {
+		e.line("ADD %s<<3, R%d, %s", index, side, temp)
+		e.transfer([]string{from: "VLD1", to: "VST1"}[side], side, "("+temp+")", "V0.D[1]")
+		return
+	}
+	e.transfer("FMOVD", side, fmt.Sprintf("(R%d)(%s<<3)", side, index), fmt.Sprint("F", j%2))
+}
+
+// move emits n elements, and steps past them in the dense row and in the lists of indices.
+func (e *neon) move(n int) {
+	moveElements(e, e.kernel, n)
+	for side, a := range e.sides {
+		if a == dense {
+			e.line("ADD $%d, R%d", 8*n, side)
+		} else if e.length == 0 {
+			e.line("ADD $%d, %s", 8*n, walkers[side])
+		}
+	}
+}
+
+func (e *neon) moveAnyLength() {
+	for _, side := range e.sparseSides() {
+		e.line("MOVD %s, %s", arg(indexArgs[side]), walkers[side])
+	}
+	e.line("AND $-%d, %s, %s", block, length, blocks)
+	e.line("CBZ %s, rest", blocks)
+	e.WriteString("block:\n")
+	e.move(block)
+	e.line("SUBS $%d, %s", block, blocks)
+	e.line("BNE block")
+	e.WriteString("rest:\n")
+	for n := block / 2; n > 0; n /= 2 {
+		e.line("TST $%d, %s", n, length)
+		e.line("BEQ after%d", n)
+		e.move(n)
+		fmt.Fprintf(e, "after%d:\n", n)
+	}
+}
+
+func (e *neon) prepare() {
+	for side, name := range arrayArgs {
+		e.line("MOVD %s, R%d", arg(name), side)
+	}
+	for _, side := range e.sparseSides() {
+		e.line("MOVD %s, R%d", arg(stepArgs[side]), 2+side)
+		e.line("MOVD %s, %s", arg(indexArgs[side]), temp)
+		for j := range e.length {
+			e.line("MOVD %d(%s), %s", 8*j, temp, e.heldIndex(side, j))
+		}
+	}
+	if side, ok := e.denseSide(); ok {
+		e.line("MOVD R%d, %s", side, firstRow)
+		e.line("MOVD %s, %s", arg("slots"), endOfRows)
+		e.line("ADD %s, %s", firstRow, endOfRows)
+		e.line("MOVD %s, %s", arg("slot"), temp)
+		e.line("ADD %s, R%d", temp, side)
+	}
+	if e.isNested() {
+		e.line("MOVD %s, %s", arg("outer"), outer)
+	}
+	if e.length == 0 {
+		e.line("MOVD %s, %s", arg("length"), length)
+	}
+	e.line("MOVD %s, %s", arg("n"), left)
+}
+
+func (e *neon) emit() {
+	fmt.Fprintf(e, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(args))
+	e.prepare()
+	e.line("CBZ %s, next", left)
+	e.line("PCALIGN $32")
+	e.WriteString("iteration:\n")
+	if e.length == 0 {
+		e.moveAnyLength()
+	} else {
+		e.move(e.length)
+	}
+	for _, side := range e.sparseSides() {
+		e.line("ADD R%d, R%d", 2+side, side)
+	}
+	if side, ok := e.denseSide(); ok {
+		e.line("CMP %s, R%d", endOfRows, side)
+		e.line("CSEL EQ, %s, R%d, R%[2]d", firstRow, side)
+	}
+	e.line("SUBS $1, %s", left)
+	e.line("BNE iteration")
+	e.nextInOrder()
+}
+
+// nextInOrder sets up a single iteration for the next entry of the order, or returns.
+func (e *neon) nextInOrder() {
+	e.WriteString("next:\n")
+	e.line("MOVD %s, %s", arg("ordered"), temp)
+	e.line("CBZ %s, done", temp)
+	e.line("SUB $1, %s", temp)
+	e.line("MOVD %s, %s", temp, arg("ordered"))
+	e.line("MOVD %s, %s", arg("order"), temp)
+	e.line("MOVWU.P 4(%s), %s", temp, left)
+	e.line("MOVD %s, %s", temp, arg("order"))
+	for _, side := range e.sparseSides() {
+		e.line("MOVD %s, R%d", arg(arrayArgs[side]), side)
+		e.line("MADD %s, R%d, R%d, R%[2]d", left, side, 2+side)
+	}
+	e.line("MOVD $1, %s", left)
+	e.line("B iteration")
+	e.WriteString("done:\n")
+	e.line("RET")
+}
+
+func assembleNEON(all [][]routine) []byte {
+	var e neon
+	e.WriteString(generated + "#include \"textflag.h\"\n")
+	for _, e.routine = range slices.Concat(all...) {
+		e.emit()
+	}
+	return e.Bytes()
+}

@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/pass"
+	"github.com/mmcloughlin/avo/printer"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// x86 emits the loop over the iterations. It deals out the general registers itself, since how many
+// are left decides where the indices go.
+type x86 struct {
+	*build.Context
+	routine
+	free   []reg.GPPhysical
+	arrays [2]reg.GPPhysical // the iteration's base, or its dense row
+	outer  reg.GPPhysical
+	temp   reg.GPPhysical
+	// left is 64 times the iterations after this one, plus 32. A shift looks only at the low six bits
+	// of its count, so this register also serves to shift by 32.
+	left reg.GPPhysical
+	// A routine for any length walks the lists of indices with j, in blocks up to end.
+	lists  [2]reg.GPPhysical
+	j, end reg.GPPhysical
+}
+
+// body emits one iteration.
+type body interface {
+	// prepare runs before the loop, and may take all registers that are free.
+	prepare()
+	move()
+	// width is the elements in a block.
+	width() int
+}
+
+func (e *x86) take() reg.GPPhysical {
+	r := e.free[0]
+	e.free = e.free[1:]
+	return r
+}
+
+// arg is where an argument lies. A routine may change it there.
+func (e *x86) arg(name string) operand.Mem {
+	basic, err := e.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
+
+func (e *x86) loadArg(name string) reg.GPPhysical {
+	r := e.take()
+	e.MOVQ(e.arg(name), r)
+	return r
+}
+
+// constant puts an argument in a register, unless the indices need that more.
+func (e *x86) constant(name string) operand.Op {
+	if !e.hardware && 2*(len(e.free)-1) < e.length*len(e.sparseSides()) {
+		return e.arg(name)
+	}
+	return e.loadArg(name)
+}
+
+// consecutive addresses element j of a dense row or a list of indices, counted from the register j if
+// there is one.
+func (e *x86) consecutive(base reg.Register, j int) operand.Mem {
+	m := operand.Mem{Base: base, Disp: 8 * j}
+	if e.j != nil {
+		m.Index, m.Scale = e.j, 8
+	}
+	return m
+}
+
+// blocks emits the loop over the whole blocks of a pattern of any length, and leaves j after them.
+func (e *x86) blocks(size int, move func()) {
+	e.XORL(e.j.As32(), e.j.As32())
+	e.TESTQ(e.end, e.end)
+	e.JEQ(operand.LabelRef("rest"))
+	e.Label("block")
+	move()
+	e.ADDQ(operand.U8(size), e.j)
+	e.CMPQ(e.j, e.end)
+	e.JNE(operand.LabelRef("block"))
+	e.Label("rest")
+}
+
+// ifRest emits a move that is made if the length has one of the bits.
+func (e *x86) ifRest(bits int, label string, move func()) {
+	e.TESTQ(operand.U32(bits), e.arg("length"))
+	e.JEQ(operand.LabelRef(label))
+	move()
+	e.Label(label)
+}
+
+func (e *x86) emit(b body) {
+	e.arrays, e.temp, e.left = [2]reg.GPPhysical{e.loadArg("src"), e.loadArg("dst")}, e.take(), e.loadArg("n")
+	if e.isNested() {
+		e.outer = e.loadArg("outer")
+	}
+	var steps [2]operand.Op
+	for _, side := range e.sparseSides() {
+		steps[side] = e.constant(stepArgs[side])
+		if e.length == 0 {
+			e.lists[side] = e.loadArg(indexArgs[side])
+		}
+	}
+	var firstRow, endOfRows operand.Op
+	denseSide, hasDense := e.denseSide()
+	if hasDense {
+		e.ADDQ(e.arrays[denseSide], e.arg("slots"))
+		e.ADDQ(e.arg("slot"), e.arrays[denseSide])
+		firstRow, endOfRows = e.constant(arrayArgs[denseSide]), e.constant("slots")
+	}
+	var length reg.GPPhysical
+	if e.length == 0 {
+		length, e.j, e.end = e.loadArg("length"), e.take(), e.loadArg("length")
+		e.ANDQ(operand.I8(-b.width()), e.end)
+	}
+	b.prepare()
+	e.SHLQ(operand.U8(6), e.left)
+	e.SUBQ(operand.U8(32), e.left)
+	e.JCS(operand.LabelRef("next"))
+
+	e.Comment("align")
+	e.Label("iteration")
+	b.move()
+	for _, side := range e.sparseSides() {
+		e.ADDQ(steps[side], e.arrays[side])
+	}
+	if row := e.arrays[denseSide]; hasDense {
+		if e.length > 0 {
+			e.ADDQ(operand.U32(8*e.length), row)
+		} else {
+			e.LEAQ(operand.Mem{Base: row, Index: length, Scale: 8}, row)
+		}
+		e.CMPQ(row, endOfRows)
+		e.CMOVQEQ(firstRow, row)
+	}
+	e.SUBQ(operand.U8(64), e.left)
+	e.JCC(operand.LabelRef("iteration"))
+	e.nextInOrder(steps)
+}
+
+// nextInOrder sets up a single iteration for the next entry of the order, or returns.
+func (e *x86) nextInOrder(steps [2]operand.Op) {
+	e.Label("next")
+	e.SUBQ(operand.U8(1), e.arg("ordered"))
+	e.JCS(operand.LabelRef("done"))
+	e.MOVQ(e.arg("order"), e.temp)
+	e.ADDQ(operand.U8(4), e.arg("order"))
+	for _, side := range e.sparseSides() {
+		e.MOVL(operand.Mem{Base: e.temp}, e.arrays[side].As32())
+		e.IMULQ(steps[side], e.arrays[side])
+		e.ADDQ(e.arg(arrayArgs[side]), e.arrays[side])
+	}
+	e.MOVL(operand.U32(32), e.left.As32())
+	e.JMP(operand.LabelRef("iteration"))
+	e.Label("done")
+	if e.hardware {
+		e.VZEROUPPER()
+	}
+	e.RET()
+}
+
+func assembleX86(all [][]routine) ([]byte, error) {
+	c := build.NewContext()
+	for _, family := range all {
+		for _, r := range family {
+			c.Function(r.symbol())
+			c.Attributes(attr.NOSPLIT)
+			c.SignatureExpr("func" + signature)
+			e := &x86{Context: c, routine: r, free: []reg.GPPhysical{
+				reg.RSI, reg.RDI, reg.RAX, reg.RCX, reg.RDX, reg.RBX, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14, reg.R15, reg.RBP,
+			}}
+			if r.hardware {
+				e.emit(&vectorBody{x86: e})
+			} else {
+				e.emit(&scalarBody{x86: e})
+			}
+		}
+	}
+	file, err := c.Result()
+	if err != nil {
+		return nil, err
+	}
+	if err := pass.Compile.Execute(file); err != nil {
+		return nil, err
+	}
+	code, err := printer.NewGoAsm(printer.Config{Name: "kernels/gen/sparse"}).Print(file)
+	// avo has no PCALIGN. Without it, a short loop's speed would depend on where the linker puts it.
+	return bytes.ReplaceAll(code, []byte("// align\n"), []byte("PCALIGN $64\n")), err
+}
