@@ -103,10 +103,3 @@ func view[T float64 | int32](s shares, worker, array, n int) []T {
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
-// checkAll runs a check on every thread, and returns the first thread's complaint that there is.
-func (c *core) checkAll(check func(worker int) error) error {
-	errs := make([]error, c.threads.Size())
-	c.threads.Do(func(worker int) { errs[worker] = check(worker) })
-	return cmp.Or(errs...)
-}

@@ -36,4 +36,20 @@ func init() {
 			return loop(index, passes)
 		}
 	}
+	rowsOf = func(v loops.Variant, it loops.Items) func(loops.Lists, []float64) uint64 {
+		loop := v.Rows(it)
+		return func(l loops.Lists, force []float64) uint64 {
+			steps++
+			switch {
+			case how == "tail", how == "neighbour" && steps == 4:
+				l.Counts = slices.Clone(l.Counts)
+				l.Counts[1]--
+			case how == "force" && steps == 4:
+				force[4]++
+			}
+			return loop(l, force)
+		}
+	}
 }
+
+var steps int

@@ -70,3 +70,18 @@ func printSweepRow(s *bench.Sheet, row *record.Result) {
 	}
 	s.Printf("%14.6f,%14.6f\n", perGather, row.Metrics[cyclesPerElement.Name].Value)
 }
+
+func printTraceHead(s *bench.Sheet, first *record.Result) {
+	h, info := headingOf(first), first.Info
+	s.Printf("ISA,Layout,Dims,Frequency (GHz),Cache Line Size (B),Vector Width (e)\n")
+	s.Printf("%s,%s,%s,%f,%s,%s\n\n", h.isa, h.layout, info["dims"], h.gigahertz, info["line"], info["vector_width"])
+	printColumns(s, "tot. time(s)", "time/step(ms)", "time/iter(us)", "cy/it", "cy/gather", "cy/elem")
+}
+
+func printTraceRow(s *bench.Sheet, row *record.Result) {
+	step, perGather := row.Metrics[bench.Time.Name], row.Metrics[cyclesPerGather.Name].Value
+	total := step.Mean * float64(step.N)
+	s.Printf("%14.6f,%14.6f,%14.6f,%14.6f,%14.6f,%14.6f\n", total, 1e3*step.Mean, 1e6*total/row.Metrics[vectorIterations.Name].Value,
+		perGather*row.Info["gathered_dims"].Float(), perGather, row.Metrics[cyclesPerElement.Name].Value)
+	printVerdict(s, row)
+}
