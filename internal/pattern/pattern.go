@@ -217,25 +217,22 @@ func laplacian(fields []string) (Pattern, error) {
 	if dimensions > Longest/order {
 		return Pattern{}, ErrLong
 	}
-	centre, arm := order, dimensions*order
+	centre, arm, strides := order, dimensions*order, []int64{1}
 	for d := int64(1); d < dimensions && size > 1; d++ {
 		if centre > math.MaxInt64/2/size {
 			return Pattern{}, errOverflow
 		}
-		centre *= size
+		centre, strides = centre*size, append(strides, strides[d-1]*size)
 	}
+	// With a size of 1, all dimensions have the first one's stride.
+	offset := func(q int64) int64 { return (q%order + 1) * strides[min(q/order, int64(len(strides)-1))] }
 	return Pattern{Len: 2*arm + 1, Delta: 1, Indices: func(n int64) []int64 {
 		indices := make([]int64, n)
-		put := func(k, index int64) {
-			if k < n {
-				indices[k] = index
-			}
-		}
-		put(arm, centre)
-		for d, stride := int64(0), int64(1); d < dimensions; d, stride = d+1, stride*size {
-			for m := int64(1); m <= order; m++ {
-				put(arm-d*order-m, centre-m*stride)
-				put(arm+d*order+m, centre+m*stride)
+		for k := range n {
+			if k < arm {
+				indices[k] = centre - offset(arm-1-k)
+			} else if indices[k] = centre; k > arm {
+				indices[k] += offset(k - arm - 1)
 			}
 		}
 		return indices

@@ -2,6 +2,7 @@
 # Spatter's amg, lulesh, nekbone and cpu-stream files on one thread and on all cores, in MB/s of the
 # best run. "mean" is the geometric mean over their configurations.
 # Peers: FOLDER/spatter, built with OpenMP and -O3 -march=native, and its FOLDER/standard-suite.
+# FOLDER/spatter-stock, if there, is a build without -march, which has no gather instructions.
 # THREADS overrides the counts of threads.
 cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
 suite=$PEERS/standard-suite
@@ -16,13 +17,19 @@ rates() {
 
 ours() { rates "$GOBENCH" spatter --quiet; }
 
-spatter() { OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=spread rates "$PEERS/spatter" -b openmp --dense-buffers; }
+theirs() { OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=spread rates "$PEERS/$1" -b openmp --dense-buffers; }
+
+native() { theirs spatter; }
+
+stock() { theirs spatter-stock; }
 
 if [[ ! -d $suite ]]; then
 	echo "not compared: $suite is missing"
 elif have "$PEERS/spatter"; then
+	peers=(native)
+	have "$PEERS/spatter-stock" && peers+=(stock)
 	for threads in ${THREADS:-$(printf '%s\n' 1 "$cores" | uniq)}; do
 		echo "threads: $threads"
-		alternate 6 ours spatter
+		alternate 6 ours "${peers[@]}"
 	done
 fi
