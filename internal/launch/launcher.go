@@ -21,6 +21,7 @@ const (
 	OpenMPI Kind = "Open MPI's mpirun"
 	Hydra   Kind = "Hydra's mpiexec"
 	Slurm   Kind = "srun"
+	GASPI   Kind = "gaspi_run"
 	Other   Kind = "a PMI launcher"
 )
 
@@ -43,11 +44,13 @@ type signature struct {
 }
 
 // signatures are in order of precedence. Inside a Slurm job mpirun starts its daemons through srun,
-// and its ranks inherit that step's variables; srun --mpi=pmi2 sets PMI_RANK as Hydra does.
+// and its ranks inherit that step's variables; srun --mpi=pmi2 sets PMI_RANK as Hydra does. gaspi_run
+// may start its ranks through srun too.
 var signatures = []signature{
 	{OpenMPI, "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
 	{Hydra, "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
 	{Hydra, "MPI_LOCALRANKID", "PMI_ID", "", "MPI_LOCALRANKID"}, // mpiexec -pmi-port
+	{GASPI, "GASPI_NRANKS", "GASPI_RANK", "GASPI_NRANKS", "GASPI_SOCKET"},
 	{Other, "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
 	{Other, "FLUX_JOB_SIZE", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
 	{Other, "PMI_SIZE", "PMI_RANK", "PMI_SIZE", ""},
@@ -115,6 +118,15 @@ func ancestor() string {
 // Several reports whether the launcher started, or may have started, more than this process.
 func (l Launcher) Several() bool { return l.Kind != None && l.Size != 1 }
 
+// Arguments returns a command line as it was typed. The gaspi_run of GPI-2 1.6 passes all of a
+// program's arguments as one.
+func (l Launcher) Arguments(argv []string) []string {
+	if l.Kind == GASPI && len(argv) == 2 {
+		return append(argv[:1:1], strings.Fields(argv[1])...)
+	}
+	return argv
+}
+
 // BindAdvice names the launcher's flags that give each rank `threads` cores of its own.
 func (l Launcher) BindAdvice(threads int) string {
 	switch {
@@ -126,6 +138,8 @@ func (l Launcher) BindAdvice(threads int) string {
 		return fmt.Sprintf("mpiexec -bind-to core:%d (Intel MPI: I_MPI_PIN_DOMAIN=auto)", threads)
 	case l.Kind == Slurm:
 		return fmt.Sprintf("srun --cpus-per-task=%d --hint=nomultithread", threads)
+	case l.Kind == GASPI:
+		return "fewer lines for the host in gaspi_run's machine file"
 	case l.Kind == Other:
 		return "the launcher's binding option"
 	}

@@ -1,0 +1,182 @@
+package job
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"gobench/gaspi"
+	"gobench/internal/launch"
+	"gobench/internal/record"
+)
+
+var gaspiRuntime = &Runtime{
+	Name: "gaspi", Title: "GASPI", Command: "gaspi_run",
+	Files: func(launch.Launcher) []string { return []string{"libGPI2.so", "libGPI2.so.0"} },
+}
+
+// This file's name puts GASPI last among the Runtimes. Loading it may bring in a second MPI library,
+// which would mislead the probes of the others.
+func init() {
+	gaspiRuntime.Probe = func(s Site) (record.Launch, error) {
+		j, err := openGASPI(s)
+		if err != nil {
+			return record.Launch{}, err
+		}
+		return j.Describe(), nil
+	}
+	Runtimes = append(Runtimes, gaspiRuntime)
+}
+
+func openGASPI(s Site) (j GASPI, err error) {
+	// GPI-2 may need an MPI library, and must then find the launcher's before any other. Whether one
+	// is needed shows later.
+	if m, err := openMPI(s); err == nil {
+		j.mpiFile = m.Path
+	}
+	open := func(name string) (err error) {
+		j.Library, err = gaspi.Open(name)
+		return err
+	}
+	if named, _ := gaspiRuntime.named(s); gaspi.Linked && named == "" {
+		j.foundBy = "gobench is linked to it"
+		err = open("")
+	} else {
+		j.foundBy, err = gaspiRuntime.load(s, open)
+	}
+	return j, err
+}
+
+// JoinGASPI loads GPI-2, has it configured and starts it. Under any launcher but gaspi_run, the ranks
+// find each other through MPI.
+func JoinGASPI(s Site, configure func(l *gaspi.Library, defaults gaspi.Config) error) (Job, error) {
+	j, err := openGASPI(s)
+	if err != nil {
+		return nil, err
+	}
+	if j.Defaults, err = j.Config(); err != nil {
+		return nil, err
+	}
+	if err := configure(j.Library, j.Defaults); err != nil {
+		return nil, err
+	}
+	if s.Launcher.Kind == launch.GASPI {
+		err = j.Init()
+	} else if j.starter, err = j.joinStarter(s); err == nil {
+		err = j.initAmong(j.starter)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return gaspiRuntime.confirm(s, j)
+}
+
+func (j GASPI) joinStarter(s Site) (Job, error) {
+	// Calls with one library's handles would go to the other, and crash.
+	named, _ := mpiRuntime.named(s)
+	if (s.Launcher.Kind != launch.None || named != "") && j.mpiFile != "" && j.MPIPath != "" && !sameFile(j.mpiFile, j.MPIPath) {
+		return nil, fmt.Errorf("%s is linked to %s, but the job's MPI library is %s; use the launcher of the first, or name it with --mpi-lib",
+			j.Path, j.MPIPath, j.mpiFile)
+	}
+	starter, err := JoinMPIIfLaunched(s)
+	if err != nil {
+		return nil, fmt.Errorf("without gaspi_run, GASPI's ranks find each other through MPI: %w", err)
+	}
+	return starter, nil
+}
+
+func sameFile(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
+}
+
+// initAmong starts the library with the variables and the machine file that gaspi_run would have given
+// it. One that was built with MPI asks MPI instead.
+func (j GASPI) initAmong(starter Job) error {
+	hosts, err := hostsOf(starter)
+	if err != nil {
+		return err
+	}
+	rank, local := starter.Rank(), 0
+	for _, host := range hosts[:rank] {
+		if host == hosts[rank] {
+			local++
+		}
+	}
+	file := os.DevNull // only rank 0 reads it
+	if rank == 0 {
+		var undo func()
+		if file, undo, err = machineFile(hosts); err != nil {
+			return fmt.Errorf("cannot write GASPI's machine file: %w", err)
+		}
+		defer undo()
+	}
+	for name, value := range map[string]string{
+		"GASPI_RANK": strconv.Itoa(rank), "GASPI_NRANKS": strconv.Itoa(len(hosts)), "GASPI_SOCKET": strconv.Itoa(local), "GASPI_MFILE": file,
+	} {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+		defer func() { _ = os.Unsetenv(name) }() // it was just set
+	}
+	return j.Init()
+}
+
+// hostsOf returns each rank's host name, on every rank.
+func hostsOf(j Job) ([]string, error) {
+	host, unnamed := os.Hostname()
+	parts, err := j.Gather([]byte(host))
+	if err != nil {
+		return nil, err
+	}
+	all, err := j.Broadcast(bytes.Join(parts, []byte("\n")))
+	return strings.Split(string(all), "\n"), cmp.Or(err, unnamed)
+}
+
+// machineFile lists the hosts in a new file. A library that was built with MPI writes its own, always in
+// the working directory, so until undo is called that is one that can be written.
+func machineFile(hosts []string) (path string, undo func(), err error) {
+	back := func() {}
+	file, err := os.CreateTemp(".", ".gobench-hosts")
+	if err != nil {
+		if back, err = enterScratch(); err != nil {
+			return "", nil, err
+		}
+		file, err = os.CreateTemp(".", ".gobench-hosts")
+	}
+	if err != nil {
+		back()
+		return "", nil, err
+	}
+	undo = func() {
+		_ = os.Remove(file.Name())
+		back()
+	}
+	_, err = file.WriteString(strings.Join(hosts, "\n") + "\n")
+	if err = errors.Join(err, file.Close()); err != nil {
+		undo()
+	}
+	return file.Name(), undo, err
+}
+
+// enterScratch moves into a new temporary folder, which leave removes.
+func enterScratch() (leave func(), err error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "gobench")
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		_ = os.Chdir(here) // the process was there a moment ago
+		_ = os.RemoveAll(dir)
+	}, os.Chdir(dir)
+}
+
