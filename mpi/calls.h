@@ -16,6 +16,8 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(abort, (int code), (code)) \
 	CALL(error_text, (int code, char *text), (code, text)) \
 	CALL(barrier, (void), ()) \
+	CALL(time_barriers, (double hz, double *seconds, int n), (hz, seconds, n)) \
+	CALL(poll_barriers, (double hz, int64_t work, double *inside, double *elapsed, double *polls, int n), (hz, work, inside, elapsed, polls, n)) \
 	CALL(reduce, (double *values, int n, int op), (values, n, op)) \
 	CALL(broadcast, (void *data, int n), (data, n)) \
 	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \

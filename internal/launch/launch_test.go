@@ -24,6 +24,7 @@ func TestFromEnvironment(t *testing.T) {
 		{step + "SLURM_PTY_PORT=4000", false, Launcher{Kind: Slurm, Rank: 3, Size: 4, LocalRank: 1}},
 		{step + "OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_RANK=7", false, Launcher{Kind: OpenMPI, Rank: 7, Size: 8, LocalRank: -1}},
 		{step + "PMI_SIZE=8 PMI_RANK=7 MPI_LOCALRANKID=2", false, Launcher{Kind: Hydra, Rank: 7, Size: 8, LocalRank: 2}},
+		{step + "GASPI_NRANKS=4 GASPI_RANK=3 GASPI_SOCKET=1", false, Launcher{Kind: GASPI, Rank: 3, Size: 4, LocalRank: 1}},
 		{"PMIX_RANK=5", false, Launcher{Kind: Other, Rank: 5, LocalRank: -1, PMIx: true}},
 	} {
 		env := map[string]string{}
