@@ -77,7 +77,7 @@ var cpu = &backend{
 }
 
 // backends have the default first.
-var backends = []*backend{cpu}
+var backends = []*backend{cpu, onGPU}
 
 var backendName = &bench.Param{Name: "backend", Kind: bench.Choice, Default: cpu.name, Help: "where to run"}
 

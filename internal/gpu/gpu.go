@@ -41,14 +41,13 @@ var (
 	}
 )
 
-// CheckFlags refuses the flags of the back end that is not in use. Ordinals need not be listed.
-func CheckFlags(a bench.Args, onGPU bool, cpuOnly, gpuOnly []*bench.Param) error {
-	wrong, format := append(slices.Clip(gpuOnly), Ordinals), "--%s needs --backend cuda"
-	if onGPU {
-		wrong, format = cpuOnly, "--%s does not apply to --backend cuda"
+// CheckFlags refuses the flags of the back end that is not in use: those listed, or else Ordinals.
+func CheckFlags(a bench.Args, onGPU bool, cpuOnly ...*bench.Param) error {
+	if !onGPU && a.Given(Ordinals) {
+		return errors.New("--device is for --backend cuda")
 	}
-	if i := slices.IndexFunc(wrong, a.Given); i >= 0 {
-		return fmt.Errorf(format, bench.Flag(wrong[i].Name))
+	if i := slices.IndexFunc(cpuOnly, a.Given); onGPU && i >= 0 {
+		return fmt.Errorf("--%s does not apply to --backend cuda", bench.Flag(cpuOnly[i].Name))
 	}
 	return nil
 }

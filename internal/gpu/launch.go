@@ -2,6 +2,8 @@ package gpu
 
 import (
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
 
 	"gobench/cuda"
@@ -70,6 +72,21 @@ func Distinct(salt int) Values {
 
 // At returns word k.
 func (v Values) At(k uint64) uint64 { return (v.A*k+v.B)*k + v.C }
+
+// Sums returns a function that adds up the n words at first, first+step and so on, without visiting them.
+func (v Values) Sums(step, n uint64) func(first uint64) uint64 {
+	// The sums of i and of i*i below n. Their divisions must come before the products wrap.
+	sum := func(divisor int64, factors ...uint64) uint64 {
+		product := big.NewInt(1)
+		for _, f := range factors {
+			product.Mul(product, new(big.Int).SetUint64(f))
+		}
+		product.Div(product, big.NewInt(divisor))
+		return product.And(product, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
+	}
+	steps, squares := step*sum(2, n, n-1), step*step*sum(6, n, n-1, 2*n-1)
+	return func(first uint64) uint64 { return n*v.At(first) + (2*v.A*first+v.B)*steps + v.A*squares }
+}
 
 // Check describes the first of the words, which begin at word `first`, that has another value.
 func (v Values) Check(first int64, words []uint64) error {

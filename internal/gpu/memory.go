@@ -33,20 +33,31 @@ func (d *Device) BeyondCache() int64 {
 	return int64(d.run.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
 }
 
-// Take allocates arrays of the given bytes, or none if they do not all fit. The advice says how to ask
-// for less. They last until Release.
-func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
+// Fit refuses arrays of the given bytes if they do not all fit the free memory. The advice says how to
+// ask for less.
+func (d *Device) Fit(advice string, sizes ...int64) error {
 	var need float64 // a sum that could overflow an integer
 	for _, bytes := range sizes {
-		need += float64((bytes-1)/granule+1) * granule
+		need += float64((bytes+granule-1)/granule) * granule
 	}
 	if free := d.available(); need > float64(free) {
-		return nil, fmt.Errorf("not enough GPU memory: %s are needed, and %s of %s are free on GPU %d (%s); %s",
+		return fmt.Errorf("not enough GPU memory: %s are needed, and %s of %s are free on GPU %d (%s); %s",
 			number.FormatSize(int64(min(need, 1<<63-1024))), number.FormatSize(free), number.FormatSize(d.Memory), d.Ordinal, d.Name, advice)
+	}
+	return nil
+}
+
+// Take allocates arrays that Fit, until Release. One of no bytes is a null pointer.
+func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
+	if err := d.Fit(advice, sizes...); err != nil {
+		return nil, err
 	}
 	arrays := make([]cuda.Pointer, len(sizes))
 	for i, bytes := range sizes {
-		p, err := d.Alloc(max(bytes, 1))
+		if bytes == 0 {
+			continue
+		}
+		p, err := d.Alloc(bytes)
 		if err != nil {
 			return nil, fmt.Errorf("%w; %s", err, advice)
 		}

@@ -12,7 +12,7 @@ func CUDADriver(t *testing.T) string {
 	t.Helper()
 	Need(t, "cc")
 	dir := t.TempDir()
-	cc := exec.Command("cc", "-O2", "-Wall", "-Wextra", "-fno-strict-aliasing", "-shared", "-fPIC", "-fvisibility=hidden", "-I.",
+	cc := exec.Command("cc", "-O2", "-fno-strict-aliasing", "-shared", "-fPIC", "-fvisibility=hidden", "-I.",
 		"-o", filepath.Join(dir, "libcuda.so.1"), "testdata/cuda/driver/driver.c", "testdata/cuda/driver/kernels.c", "-ldl")
 	cc.Dir = Root()
 	if out, err := cc.CombinedOutput(); err != nil {

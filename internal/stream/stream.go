@@ -65,7 +65,7 @@ func check(a bench.Args) error {
 	case a.Int(perRank)%8 != 0:
 		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
 	}
-	return cmp.Or(gpu.CheckFlags(a, onGPU(a), []*bench.Param{bench.MemNode, bench.ISA, bench.Stores, bench.Streams}, nil), bench.CheckVariant(a))
+	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.MemNode, bench.ISA, bench.Stores, bench.Streams), bench.CheckVariant(a))
 }
 
 func onGPU(a bench.Args) bool { return a.Text(gpu.Backend) == gpu.CUDA }

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# The CUDA back end on GPU 0, in MB/s. Triad is held against the driver's device-to-device copy.
+# Peers: FOLDER/spatter-cuda with its inputs in FOLDER/standard-suite, and FOLDER/cuda-gather-bench.
+# Both sides count the same bytes, and neither stores what it gathers.
+
+triad() { "$GOBENCH" stream --backend cuda --quiet | awk '/^Triad:/ { print "Triad", $2 }'; }
+
+device_copy() { "$GOBENCH" cuda_copy --direction device_to_device --quiet | awk '/^device_to_device/ { print "Triad", $2 }'; }
+
+alternate 5 triad device_copy
+
+# suite COMMAND... runs Spatter's GPU files.
+suite() {
+	local file
+	for file in "$PEERS"/standard-suite/{basic-tests/gpu-*,app-traces/*_gpu}.json; do
+		"$@" -b cuda -v0 -f "$file" | awk -v name="$(basename "$file" .json)" '$1 ~ /^[0-9]+$/ { print name "/" $1, $4 }'
+	done
+}
+
+our_spatter() { suite "$GOBENCH" spatter --quiet; }
+
+spatter() { suite "$PEERS/spatter-cuda"; }
+
+if have "$PEERS/spatter-cuda"; then
+	alternate 3 our_spatter spatter
+fi
+
+# sweep COMMAND... gathers three dimensions in cache and beyond it, at a short and a long stride.
+sweep() {
+	local stride n
+	for stride in 1 17; do
+		for n in 100003 58270657; do
+			"$@" --stride $stride --min-elems $n --max-elems $n |
+				awk -F, -v stride=$stride '$1 + 0 > 0 { print "gather_md/" stride "/" $1 + 0, $6 * 1000 }'
+		done
+	done
+}
+
+our_gather() { sweep "$GOBENCH" gather_md --backend cuda --quiet; }
+
+gather_bench() { sweep "$PEERS/cuda-gather-bench"; }
+
+if have "$PEERS/cuda-gather-bench"; then
+	alternate 3 our_gather gather_bench
+fi
