@@ -22,16 +22,16 @@ const (
 
 // tally is what one PE did, and what its own word held at the end.
 type tally struct {
-	Target                           int // -1 if it did nothing
-	Calls, First                     uint64
-	Operand, Fetched, Swapped, Final uint64
+	Target                  int    // -1 if it did nothing
+	Calls, First            uint64 // First is the operand that it began with
+	Fetched, Swapped, Final uint64
 }
 
 func (e *pe) allAtomics() {
 	for _, width := range []int{4, 8} {
 		for _, routine := range osuAtomics {
 			if _, err := e.lib.Function(routine, width); err != nil {
-				e.Emit(e.nameAtomic(record.Result{Params: e.plan.params(), Skipped: err.Error()}, routine, width))
+				e.Emit(e.nameAtomic(record.Result{Params: e.params(), Skipped: err.Error()}, routine, width))
 			} else {
 				e.atomic(routine, width)
 			}
@@ -44,14 +44,19 @@ func (e *pe) nameAtomic(res record.Result, routine shmem.Routine, width int) rec
 	return res
 }
 
-func (e *pe) atomic(routine shmem.Routine, width int) {
-	op := &shmem.Operation{Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, Operand: addend}
+// firstOperand gives each PE values of its own to store.
+func firstOperand(routine shmem.Routine, pe int) uint64 {
 	switch routine {
 	case shmem.Set, shmem.Swap:
-		op.Operand = uint64(patternByte(e.Rank, 0))<<20 + uint64(e.Rank)
+		return patternWord(pe, 0) >> 34
 	case shmem.CompareSwap:
-		op.Operand = initial
+		return initial
 	}
+	return addend
+}
+
+func (e *pe) atomic(routine shmem.Routine, width int) {
+	op := &shmem.Operation{Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, Operand: firstOperand(routine, e.Rank)}
 	owner := e.Size - 1
 	if e.contended {
 		op.Target = owner
@@ -72,7 +77,7 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 		return err
 	})
 	e.Phase("checking the atomics")
-	mine.Operand, mine.Fetched, mine.Swapped, mine.Final = op.Operand, op.Fetched, op.Swapped, load(e.dest, width)
+	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
 	verdict := e.Agree(audit(routine, width, job.Gather(e.Group, mine)))
 
 	t := e.Collect(samples)

@@ -11,7 +11,7 @@ import (
 // can work out what it should have got, and a cleared destination never passes for it.
 
 func patternWord(pe int, index int64) uint64 {
-	x := (uint64(pe)<<44 + uint64(index) + 1) * 0x9e3779b97f4a7c15
+	x := uint64(pe)*0xd1342543de82ef95 + uint64(index+1)*0x9e3779b97f4a7c15
 	return x ^ x>>32 | 0x0101010101010101
 }
 

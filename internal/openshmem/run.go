@@ -111,7 +111,7 @@ func (e *pe) once(op *shmem.Operation) { e.Must(e.lib.Time(op, make([]float64, 1
 func (e *pe) result(op *shmem.Operation, t bench.Timings, verdict error) record.Result {
 	function, _ := e.lib.Function(op.Routine, op.Width) // it has run
 	res := record.Result{
-		Params: e.plan.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
+		Params: e.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
 		Metrics: map[string]record.Metric{bench.Time.Name: t.Time()},
 	}
 	res.Info["iterations"] = record.Int(t.Operations)

@@ -20,7 +20,7 @@ func (e *pe) sweep() error {
 	for _, size := range e.Sizes() {
 		if _, err := e.lib.Function(e.routine, e.widthAt(size)); err != nil {
 			refusal = err
-			res := record.Result{Params: e.plan.params(), Skipped: fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)}
+			res := record.Result{Params: e.params(), Skipped: fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)}
 			res.Params["size"] = record.Int(size)
 			e.Emit(res)
 			continue

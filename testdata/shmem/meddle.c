@@ -1,0 +1,104 @@
+// A library for LD_PRELOAD that watches how OpenSHMEM is called, and spoils it as $SPOIL says:
+//
+//	short    large transfers and collectives move one element too few, and atomics go wrong
+//	long     large transfers move one element too many
+//	tired    large transfers work only the first time
+//	barrier  shmem_barrier_all does not wait
+//	full     shmem_malloc finds no room for large blocks
+//
+// Every argument of these functions is an integer or a pointer, so one signature serves for all.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef long function(long, long, long, long, long, long, long, long, long);
+
+#define WRAP(name, ...) \
+	long shmem_##name(long a0, long a1, long a2, long a3, long a4, long a5, long a6, long a7, long a8) { \
+		static function *real; \
+		long a[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8}, error = 0; \
+		if (!real) \
+			real = (function *)dlsym(RTLD_NEXT, "shmem_" #name); \
+		__VA_ARGS__; \
+		return real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]) + error; \
+	}
+
+static int spoils(const char *how) {
+	static const char *asked;
+	if (!asked)
+		asked = getenv("SPOIL") ? getenv("SPOIL") : "";
+	return strcmp(asked, how) == 0;
+}
+
+static int me(void) {
+	static int (*my_pe)(void);
+	if (!my_pe)
+		my_pe = (int (*)(void))dlsym(RTLD_NEXT, "shmem_my_pe");
+	return my_pe();
+}
+
+// The job's own messages are smaller than this.
+static int large(long n) { return (int)n >= 5000; }
+
+static long spoilt_count(long n) { return (int)n + large(n) * (spoils("long") - spoils("short")); }
+
+static long pending, last_dest, least_window, most_window, overlaps, own_atomics, busy_sync, early_reuses, large_calls;
+
+static void transfer(long dest) {
+	overlaps += pending++ > 0 && dest <= last_dest;
+	last_dest = dest;
+}
+
+static void quiet(void) {
+	if (pending > most_window)
+		most_window = pending;
+	if (pending && (!least_window || pending < least_window))
+		least_window = pending;
+	pending = 0;
+}
+
+static void use_sync(long sync) {
+	early_reuses += sync == busy_sync;
+	busy_sync = sync;
+}
+
+// The macros take the places of the count, the pSync array and the PE among the arguments.
+#define TRANSFER(name, n) \
+	WRAP(name, transfer(a[0]); if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
+#define ON_SET(name, n, sync) WRAP(name, use_sync(a[sync]); a[n] = spoilt_count(a[n]))
+#define ON_TEAM(name, n) WRAP(name, a[n] = spoilt_count(a[n]))
+#define ATOMIC(name, pe, fault) WRAP(name, own_atomics += (int)a[pe] == me(); if (spoils("short")) fault)
+
+TRANSFER(putmem, 2) TRANSFER(putmem_nbi, 2) TRANSFER(long_put, 2) TRANSFER(long_put_nbi, 2)
+TRANSFER(getmem, 2) TRANSFER(getmem_nbi, 2) TRANSFER(long_get, 2) TRANSFER(long_get_nbi, 2)
+TRANSFER(iput8, 4) TRANSFER(iget8, 4) TRANSFER(long_iput, 4) TRANSFER(long_iget, 4)
+
+#define ON_SETS(bits) \
+	ON_SET(broadcast##bits, 2, 7) ON_SET(collect##bits, 2, 6) ON_SET(fcollect##bits, 2, 6) \
+	ON_SET(alltoall##bits, 2, 6) ON_SET(alltoalls##bits, 4, 8)
+ON_SETS(32) ON_SETS(64) ON_SET(long_sum_to_all, 2, 7) ON_SET(float_sum_to_all, 2, 7) ON_SET(double_max_to_all, 2, 7)
+
+#define ON_TEAMS(before, after) \
+	ON_TEAM(before##broadcast##after, 3) ON_TEAM(before##collect##after, 3) ON_TEAM(before##fcollect##after, 3) \
+	ON_TEAM(before##alltoall##after, 3) ON_TEAM(before##alltoalls##after, 5)
+ON_TEAMS(, mem) ON_TEAMS(int_, ) ON_TEAMS(long_, )
+ON_TEAM(uchar_sum_reduce, 3) ON_TEAM(float_sum_reduce, 3) ON_TEAM(long_sum_reduce, 3)
+
+#define ATOMICS(type) \
+	ATOMIC(type##_atomic_add, 2, a[1]++) ATOMIC(type##_atomic_inc, 1, return 0) ATOMIC(type##_atomic_set, 2, a[1]--) \
+	ATOMIC(type##_atomic_fetch, 1, error = 1) ATOMIC(type##_atomic_fetch_nbi, 2, return 0) \
+	ATOMIC(type##_atomic_fetch_add, 2, error = 1) ATOMIC(type##_atomic_fetch_inc, 1, error = 1) \
+	ATOMIC(type##_atomic_swap, 2, error = 1) ATOMIC(type##_atomic_compare_swap, 3, a[2]++)
+ATOMICS(int) ATOMICS(long)
+
+// Once barriers are left out, PE 0 leaves each of the job's own late, so that the others are sure to be ahead.
+static int barriers_left_out;
+WRAP(barrier_all, busy_sync = 0; if (spoils("barrier") && barriers_left_out++) return 0)
+WRAP(sync_all, busy_sync = 0; if (barriers_left_out > 1 && me() == 0) return real(0, 0, 0, 0, 0, 0, 0, 0, 0), usleep(20000))
+WRAP(quiet, quiet())
+WRAP(malloc, if (spoils("full") && a[0] > 1 << 20) return 0)
+WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses\n",
+	least_window, most_window, overlaps, own_atomics, early_reuses))
