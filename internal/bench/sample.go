@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"gobench/internal/job"
@@ -20,7 +21,8 @@ type Sampling struct {
 	// known to within 2% on every rank, or the Budget is spent.
 	Count  int64
 	Budget time.Duration
-	// Warmup is the exact number of untimed operations before them, or AutoWarmup.
+	// Warmup is the number of untimed operations before them, or AutoWarmup. It is exact if Count is;
+	// otherwise AutoWarmup follows it, to learn what an operation takes.
 	Warmup int64
 	// Batched allows several operations in a sample, so that the clock costs under 1% of it.
 	Batched bool
@@ -36,10 +38,14 @@ const (
 	// A sample of this many clock ticks spends 0.5% on its reading of the clock.
 	ticksPerSample = 200
 	// A call into C is long enough to hide the Go runtime, and short enough to show progress.
-	callTime        = 500 * time.Millisecond
-	mostPerCall     = 1 << 16
-	mostBatch       = 1 << 16
-	mostAutoSamples = 1 << 14
+	callTime    = 500 * time.Millisecond
+	mostPerCall = 1 << 16
+	mostBatch   = 1 << 16
+	// Without a count, the first round takes at most so many samples, since every one is stored.
+	// Batches grow so that theirs fill the round.
+	firstBatches    = 250
+	firstSingles    = 2000
+	mostAutoSamples = 4 * firstSingles
 	// MostOperations is the limit for a parameter that sets Sampling.Count, since every sample is kept.
 	MostOperations = 1e8
 )
@@ -63,28 +69,37 @@ type Samples struct {
 type sampler struct {
 	*Run
 	loop  Loop
+	now   func() time.Duration
 	each  float64 // seconds that an operation takes from the budget, with what is untimed around it
 	timed float64 // seconds that the median sample showed for one
+	calls int
 	out   Samples
 	total float64
 }
 
 // Sample warms up and times a loop, under the current Timing phase. It is collective.
 func (r *Run) Sample(plan Sampling, loop Loop) Samples {
-	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
-	s := &sampler{Run: r, loop: loop}
-	s.warm(plan.Warmup, budget/10, plan.Batched)
+	return (&sampler{Run: r, loop: loop, now: Now}).run(plan, ClockTick())
+}
 
-	s.out = Samples{Batch: 1}
-	s.total = 0
-	switch {
-	case !plan.Batched:
-	case s.timed > 0:
-		tick := r.Combine(ClockTick().Seconds(), job.Max)
-		s.out.Batch = int(min(math.Ceil(ticksPerSample*tick/s.timed), mostBatch))
-	default: // no warm-up has told how short an operation is
-		s.out.Batch = int(min(max(plan.Count/leastSamples, 1), ticksPerSample))
+func (s *sampler) run(plan Sampling, tick time.Duration) Samples {
+	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
+	sampleTime := ticksPerSample * s.Combine(tick.Seconds(), job.Max)
+	if plan.Warmup != AutoWarmup {
+		s.warmExactly(plan.Warmup, plan.Batched)
 	}
+	if plan.Warmup == AutoWarmup || plan.Count == 0 {
+		s.warmFor(budget/10, plan.Batched)
+	}
+
+	batch := 1
+	if plan.Batched {
+		if plan.Count == 0 {
+			sampleTime = max(sampleTime, budget/4/firstBatches)
+		}
+		batch = s.batchFor(sampleTime, plan.Count)
+	}
+	s.out, s.total = Samples{Batch: batch}, 0
 	if plan.Count > 0 {
 		s.exactly(plan.Count)
 	} else {
@@ -97,23 +112,45 @@ func (r *Run) Sample(plan Sampling, loop Loop) Samples {
 	return s.out
 }
 
+// batchFor returns how many operations make a sample last the given seconds.
+func (s *sampler) batchFor(seconds float64, count int64) int {
+	batch := 1.0
+	if s.timed > 0 {
+		batch = min(math.Ceil(seconds/s.timed), mostBatch)
+	}
+	if s.calls < 2 || s.timed == 0 {
+		// No warm call has told how short an operation is, so it is taken to last one tick.
+		guess := float64(min(count/leastSamples, ticksPerSample))
+		if s.each > 0 {
+			guess = min(guess, callTime.Seconds()/s.each)
+		}
+		batch = max(batch, guess)
+	}
+	if count > 0 {
+		batch = min(batch, float64(count))
+	}
+	return int(batch)
+}
+
 // call takes n samples, and returns the seconds that the slowest rank spent.
 func (s *sampler) call(n, batch int) float64 {
-	seconds := make([]float64, n)
+	from := len(s.out.Times)
+	s.out.Times = slices.Grow(s.out.Times, n)[:from+n]
+	seconds := s.out.Times[from:]
 	clear(seconds) // its pages must not fault between samples
-	start := Now()
+	start := s.now()
 	s.Must(s.loop(seconds, batch))
-	agreed := []float64{(Now() - start).Seconds(), 0}
+	agreed := []float64{(s.now() - start).Seconds(), 0}
 	s.Progress()
 	for i, t := range seconds {
 		s.total += t
 		seconds[i] = t / float64(batch)
 	}
-	agreed[1] = stats.Sort(seconds).Median()
+	agreed[1] = stats.Sort(seconds[max(0, n-firstBatches):]).Median()
 	s.Reduce(agreed, job.Max)
 	s.each, s.timed = agreed[0]/float64(n*batch), agreed[1]
-	s.out.Times = append(s.out.Times, seconds...)
 	s.out.Operations += int64(n * batch)
+	s.calls++
 	return agreed[0]
 }
 
@@ -125,53 +162,62 @@ func (s *sampler) fit(seconds float64, batch int, most int64) int {
 	return int(max(1, min(min(seconds, callTime.Seconds())/(s.each*float64(batch)), float64(most), mostPerCall)))
 }
 
-// warm makes calls that grow, so that the last is free of first-time costs and tells what an
-// operation takes.
-func (s *sampler) warm(count int64, seconds float64, batched bool) {
-	for calls, spent := 0, 0.0; ; calls++ {
-		n := s.fit(seconds/2, 1, 8*s.out.Operations)
-		if count != AutoWarmup {
-			if s.out.Operations == count {
-				return
-			}
-			n = s.fit(callTime.Seconds(), 1, count-s.out.Operations)
-		} else if calls >= 2 && spent >= seconds {
-			return
+// warm runs up to n operations, and keeps no samples. Batches keep the clock out of its estimate.
+func (s *sampler) warm(n int, batched bool) float64 {
+	s.out.Times = s.out.Times[:0]
+	if batched && n >= 2*leastSamples {
+		return s.call(leastSamples, n/leastSamples)
+	}
+	return s.call(n, 1)
+}
+
+// warmExactly runs the first operation apart, since it may set up connections.
+func (s *sampler) warmExactly(count int64, batched bool) {
+	for left := count; left > 0; left = count - s.out.Operations {
+		n := s.fit(callTime.Seconds(), 1, left)
+		if batched && n >= 2*leastSamples && n%leastSamples != 0 {
+			n %= leastSamples // the odd ones go first, so that the estimate comes from batches
 		}
-		batch := 1
-		if batched && n >= 2*leastSamples {
-			n, batch = leastSamples, n/leastSamples
-		}
-		// The first call may set up connections, which says nothing about being warm.
-		if took := s.call(n, batch); calls > 0 {
-			spent += took
-		}
+		s.warm(n, batched)
+	}
+}
+
+// warmFor makes calls that grow, so that the last is free of first-time costs and tells what an
+// operation takes. The first does not count towards the time.
+func (s *sampler) warmFor(seconds float64, batched bool) {
+	s.warm(1, batched)
+	for spent := 0.0; spent < seconds; {
+		spent += s.warm(s.fit(seconds/2, 1, 8*s.out.Operations), batched)
 	}
 }
 
 func (s *sampler) exactly(count int64) {
-	batch := int(min(int64(s.out.Batch), count))
-	s.out.Batch = batch
+	batch := s.out.Batch
+	s.out.Times = make([]float64, 0, count/int64(batch)+1)
 	for left := count; left > 0; left = count - s.out.Operations {
 		batch = int(min(int64(batch), left))
 		s.call(s.fit(callTime.Seconds(), batch, left/int64(batch)), batch)
 	}
 }
 
-// adapt spends at least a quarter of the budget, since a median that settles within microseconds
+// adapt aims at a quarter of the budget first, since a median that settles within microseconds
 // describes only that moment, and then doubles the samples until it has settled.
 func (s *sampler) adapt(budget float64) {
 	batch := s.out.Batch
-	spent := s.call(max(leastSamples, s.fit(budget/4, batch, mostAutoSamples)), batch)
+	spent := s.call(max(leastSamples, s.fit(budget/4, batch, firstSingles)), batch)
 	for {
 		n := len(s.out.Times)
-		if !s.Any(s.total > 0 && !stats.Sort(s.out.Times).Within(precision)) {
+		unsettled := s.Any(s.total > 0 && !stats.Sort(s.out.Times).Within(precision))
+		switch {
+		case spent >= budget || n >= mostAutoSamples:
+			s.out.Noisy = unsettled
+			return
+		case unsettled:
+			spent += s.call(s.fit(budget-spent, batch, int64(min(n, mostAutoSamples-n))), batch)
+		case spent < budget/5 && n < firstSingles: // the warm-up was slower, or the calls are capped
+			spent += s.call(s.fit(budget/4-spent, batch, int64(firstSingles-n)), batch)
+		default:
 			return
 		}
-		if spent >= budget || n >= mostAutoSamples {
-			s.out.Noisy = true
-			return
-		}
-		spent += s.call(s.fit(budget-spent, batch, int64(n)), batch)
 	}
 }

@@ -87,7 +87,7 @@ func (t Timings) Time() record.Metric { return t.Cost(Time) }
 
 // Cost is Time, for a metric of another name.
 func (t Timings) Cost(m Metric) record.Metric {
-	out := t.overRanks(m, func(seconds float64) float64 { return seconds }, func(seconds float64) float64 { return seconds })
+	out := t.overRanks(m, asIs, asIs)
 	if out.Ranks != nil {
 		out.Ranks.Samples = t.own
 	}
@@ -101,10 +101,14 @@ func (t Timings) Rate(m Metric, work float64) record.Metric {
 		func(seconds float64) float64 { return work / float64(t.Timers) / seconds })
 }
 
-// Slowest is the metric SlowestTime.
+// Slowest is the metric SlowestTime. It keeps its statistics, but not its samples.
 func (t Timings) Slowest() record.Metric {
-	return t.describe(SlowestTime, t.slowest, func(seconds float64) float64 { return seconds })
+	out := t.describe(SlowestTime, t.slowest, asIs)
+	out.Samples = nil
+	return out
 }
+
+func asIs(seconds float64) float64 { return seconds }
 
 func (t Timings) overRanks(m Metric, figure, share func(seconds float64) float64) record.Metric {
 	out := t.describe(m, t.mean, figure)
