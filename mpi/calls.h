@@ -22,6 +22,7 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(broadcast, (void *data, int n), (data, n)) \
 	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \
 	CALL(sendrecv, (double *out, int n, int to, double *in, int m, int from), (out, n, to, in, m, from)) \
+	CALL(world_barrier, (int non_blocking), (non_blocking)) \
 	CALL(open_window, (int kind, int sync, int peer, size_t size, void **base), (kind, sync, peer, size, base)) \
 	CALL(own_window, (int rank, int own), (rank, own)) \
 	CALL(close_window, (void), ()) \

@@ -39,6 +39,11 @@ INLINE int begin_and_wait(gb_mpi_loop *l) {
 	return mpi.Wait(&request, mpi.STATUS_IGNORE);
 }
 
+static int call_world_barrier(int non_blocking) {
+	gb_mpi_loop l = {.operation = GB_IBARRIER};
+	return non_blocking ? begin_and_wait(&l) : world_barrier(&l);
+}
+
 // lap adds the time since the mark to a sum, and moves the mark.
 INLINE void lap(int64_t *mark, int64_t *sum) {
 	int64_t now = gb_now();

@@ -135,6 +135,12 @@ func truth(b bool) C.int {
 	return 0
 }
 
+// WorldBarrier is one operation of the loop of MPI_Barrier or MPI_Ibarrier, without the barriers that
+// Time puts around it.
+func (l *Library) WorldBarrier(nonBlocking bool) error {
+	return check("the barrier", C.gb_mpi_world_barrier(truth(nonBlocking)))
+}
+
 // Sendrecv sends out to one rank while it receives in from another, on MPI_COMM_WORLD. A negative rank
 // stands for none.
 func (l *Library) Sendrecv(out []float64, to int, in []float64, from int) error {

@@ -1,0 +1,141 @@
+package mpisweep
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"gobench/internal/bench"
+	"gobench/internal/osu"
+	"gobench/internal/record"
+	"gobench/mpi"
+)
+
+// The facts of a row.
+const (
+	infoDatatype   = "datatype"
+	infoIterations = "iterations"
+	// infoMessages and infoBytes are what all pairs together sent in the timed iterations.
+	infoMessages = "messages"
+	infoBytes    = "bytes"
+	// opensBlock marks the first row of each datatype after the first.
+	opensBlock = "opens_block"
+)
+
+// batched says whether a sample may hold several operations. Percentiles are asked of single ones.
+func (s *sweep) batched() bool {
+	return !s.Given(osu.Tail) && !s.inStep() && (s.class != collective || s.call == "MPI_Barrier")
+}
+
+// measure checks and times one size. Valid is the same on all ranks. It is collective.
+func (s *sweep) measure(c contents, size int) record.Result {
+	what := s.call
+	res := record.Result{Info: record.Values{}, Metrics: map[string]record.Metric{}}
+	maps.Copy(res.Info, s.info)
+	if !s.isBarrier() {
+		what = fmt.Sprintf("%s of %d bytes", s.call, size)
+		res.Params = record.Values{"size": record.Int(size), datatype.Name: record.Text(c.word)}
+		res.Info[infoDatatype] = record.Text(s.datatype(c.element))
+	}
+	s.Phase("checking " + what)
+	wrong := s.Agree(s.checkUntimed(c, size))
+
+	r := s.timedRound(c.element, size)
+	s.prepare(r, c)
+	s.Timing("timing " + what)
+	plan := bench.Sampling{
+		Count: s.Int(iterations), Warmup: bench.AutoWarmup, Batched: s.batched(),
+		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), defaultBudget),
+	}
+	if s.Given(warmup) {
+		plan.Warmup = s.Int(warmup)
+	}
+	samples := s.Sample(plan, s.loop(r))
+	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
+	s.report(&res, r, timings)
+	if s.overlaps {
+		s.measureOverlap(&res, r, samples)
+	}
+
+	s.Phase("checking " + what)
+	if err := cmp.Or(wrong, s.Agree(s.checkTimed(r, c))); err != nil {
+		res.Error = err.Error()
+	}
+	res.Valid = res.Error == ""
+	return res
+}
+
+// loop counts a round trip as two operations' time.
+func (s *sweep) loop(r *round) bench.Loop {
+	return func(seconds []float64, batch int) error {
+		err := s.library.Time(&r.Loop, seconds, batch)
+		if s.flow == mpi.PingPong {
+			for i := range seconds {
+				seconds[i] /= 2
+			}
+		}
+		return err
+	}
+}
+
+func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
+	res.Warnings, res.Info[infoIterations] = t.Warnings, record.Int(t.Operations)
+	messages := s.pairs * r.Messages
+	if s.flow != mpi.OneWay {
+		messages *= 2
+	}
+	if s.class != collective {
+		sent := t.Operations * int64(messages)
+		res.Info[infoMessages], res.Info[infoBytes] = record.Int(sent), record.Int(sent*int64(r.size))
+	}
+	if s.streams {
+		rate := t.Rate(messageRate, float64(messages))
+		if r.size > 0 {
+			rate.Samples = nil // they are the bandwidth's
+		}
+		res.Metrics[messageRate.Name] = rate
+		res.Metrics[bench.Bandwidth.Name] = t.Rate(bench.Bandwidth, float64(messages)*float64(r.size))
+		return
+	}
+	res.Metrics[bench.Time.Name] = t.Time()
+	if s.class == collective || s.class == manyPairs {
+		res.Metrics[bench.SlowestTime.Name] = t.Slowest()
+	}
+}
+
+// measureOverlap repeats the operations just timed, with a computation as long as this rank's mean
+// between each start and its wait.
+func (s *sweep) measureOverlap(res *record.Result, r *round, pure bench.Samples) {
+	r.Compute, r.Tests = max(1, time.Duration(pure.Mean*float64(time.Second))), int(s.Int(testCalls))
+	timings := s.Collect(s.Sample(bench.Sampling{Count: pure.Operations}, s.loop(r)), osu.Percentiles(s.Values())...)
+	phases := []bench.Metric{initTime, computeTime, testTime, waitTime}
+	var mine []float64
+	for _, sum := range []time.Duration{r.Starting, r.Computing, r.Testing, r.Waiting} {
+		mine = append(mine, sum.Seconds()/float64(pure.Operations))
+	}
+	ranks := s.GatherFloats(mine)
+	if s.Rank != 0 {
+		return
+	}
+	for i, phase := range phases {
+		var sum float64
+		for _, theirs := range ranks {
+			sum += theirs[i]
+		}
+		res.Metrics[phase.Name] = derived(phase, sum/float64(s.Size))
+	}
+	overall := timings.Cost(overallTime)
+	res.Metrics[overallTime.Name] = overall
+	exposed := overall.Value - res.Metrics[computeTime.Name].Value
+	res.Metrics[overlap.Name] = derived(overlap, max(0, 100-100*exposed/res.Metrics[bench.Time.Name].Value))
+	res.Warnings = slices.Compact(append(res.Warnings, timings.Warnings...))
+}
+
+// derived is a figure that comes from means, and has no samples of its own.
+func derived(m bench.Metric, value float64) record.Metric {
+	out := m.Exactly(value)
+	out.Stat = string(bench.Mean)
+	return out
+}

@@ -1,0 +1,116 @@
+package mpisweep
+
+import (
+	"gobench/mpi"
+)
+
+const (
+	page      = 4096
+	cacheLine = 64
+	// checkedBytes bounds the distinct buffers of the untimed round, and with them its window.
+	checkedBytes = 16 << 20
+)
+
+// round is a loop at one size, with the buffers that it moves through.
+type round struct {
+	mpi.Loop
+	size int
+	// sendSpan and receiveSpan are the bytes of this rank's pools, and windowSpan those of its window.
+	sendSpan, receiveSpan, windowSpan int
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// timedRound lays the buffers out as OSU's programs do or, with --off-cache, as Intel's.
+func (s *sweep) timedRound(e element, size int) *round {
+	slots := 1
+	if s.class == oneSided || s.Text(bufferNum) == "multiple" {
+		slots = s.messages
+	}
+	return s.layOut(e, size, s.messages, slots, s.cache)
+}
+
+// checkedRound gives every message a buffer of its own.
+func (s *sweep) checkedRound(e element, size int) *round {
+	messages := max(1, min(s.messages, checkedBytes/s.stride(size, 0)))
+	return s.layOut(e, size, messages, messages, 0)
+}
+
+// stride is the distance between buffers of so many bytes.
+func (s *sweep) stride(bytes, cache int) int {
+	switch {
+	case cache > 0:
+		// The gap keeps the prefetcher from reading the next buffer along with this one.
+		return roundUp(bytes, cacheLine) + 2*cacheLine
+	case s.class == oneSided:
+		return max(1, bytes)
+	}
+	return roundUp(max(1, bytes), page)
+}
+
+func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
+	if s.swaps() {
+		slots = 2
+	}
+	pool := func(holds share) mpi.Pool {
+		bytes := size
+		if holds.perRank() {
+			bytes *= s.Size
+		}
+		p := mpi.Pool{Stride: s.stride(bytes, cache), Slots: slots}
+		if cache > 0 {
+			p.Slots = max(2, messages, (2*cache+p.Stride-1)/p.Stride)
+		}
+		return p
+	}
+	r := &round{size: size, Loop: mpi.Loop{
+		Call: s.call, Datatype: s.datatype(e), Count: size / e.width, Send: pool(s.sends), Receive: pool(s.receives),
+		Flow: s.flow, Peer: s.peer, Origin: s.origin, Messages: messages, InStep: s.inStep(), Root: s.root, Rotates: s.rotates,
+	}}
+	// One cache line more holds the guard after the last buffer.
+	span := func(p mpi.Pool, used bool) int {
+		if !used {
+			return cacheLine
+		}
+		return p.Slots*p.Stride + cacheLine
+	}
+	sends, receives := s.uses()
+	r.sendSpan, r.receiveSpan = span(r.Send, sends), span(r.Receive, receives)
+	if s.class == oneSided {
+		r.windowSpan = span(r.Send, s.isTarget())
+	}
+	if s.vector() || s.receives == part {
+		r.Counts, r.Starts = s.blocks(r.Count)
+	}
+	return r
+}
+
+// uses says which of its pools this rank needs.
+func (s *sweep) uses() (sends, receives bool) {
+	switch s.class {
+	case collective:
+		return s.rotates || s.sends.appliesTo(s.Rank, s.root), s.rotates || s.receives.appliesTo(s.Rank, s.root)
+	case oneSided:
+		return s.isSource() && !s.gets(), s.isSource() && (s.gets() || s.atomic)
+	}
+	return s.isSource(), s.isTarget()
+}
+
+// isSource and isTarget say whether this rank of a pair begins transfers, and whether its peer does.
+func (s *sweep) isSource() bool { return s.peer >= 0 && (s.origin || s.flow != mpi.OneWay) }
+
+func (s *sweep) isTarget() bool { return s.peer >= 0 && (!s.origin || s.flow != mpi.OneWay) }
+
+// blocks gives each rank a whole message or, for MPI_Reduce_scatter, its part of one.
+func (s *sweep) blocks(count int) (counts, starts []int32) {
+	start := 0
+	for rank := range s.Size {
+		n := count
+		if s.receives == part {
+			n = (count + s.Size - 1 - rank) / s.Size
+		}
+		counts, starts = append(counts, int32(n)), append(starts, int32(start))
+		start += n
+	}
+	return counts, starts
+}
