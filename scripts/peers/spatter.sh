@@ -26,10 +26,10 @@ stock() { theirs spatter-stock; }
 if [[ ! -d $suite ]]; then
 	echo "not compared: $suite is missing"
 elif have "$PEERS/spatter"; then
-	peers=(native)
-	have "$PEERS/spatter-stock" && peers+=(stock)
+	builds=(native)
+	have "$PEERS/spatter-stock" && builds+=(stock)
 	for threads in ${THREADS:-$(printf '%s\n' 1 "$cores" | uniq)}; do
 		echo "threads: $threads"
-		alternate 6 ours "${peers[@]}"
+		alternate 6 ours "${builds[@]}"
 	done
 fi

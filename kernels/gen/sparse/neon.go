@@ -32,7 +32,7 @@ var (
 	args    = strings.Fields(strings.NewReplacer("(", "", ")", "", ",", "", "*float64", "", "*int64", "", "*uint32", "", "int64", "").Replace(signature))
 )
 
-func (e *neon) line(format string, values ...any) { fmt.Fprintf(e, "\t"+format+"\n", values...) }
+func (e *neon) line(format string, values ...any) { fmt.Fprintf(&e.Buffer, "\t"+format+"\n", values...) }
 
 func arg(name string) string { return fmt.Sprintf("%s+%d(FP)", name, 8*slices.Index(args, name)) }
 
@@ -106,7 +106,7 @@ func (e *neon) moveAnyLength() {
 		e.line("TST $%d, %s", n, length)
 		e.line("BEQ after%d", n)
 		e.move(n)
-		fmt.Fprintf(e, "after%d:\n", n)
+		fmt.Fprintf(&e.Buffer, "after%d:\n", n)
 	}
 }
 
@@ -138,7 +138,7 @@ func (e *neon) prepare() {
 }
 
 func (e *neon) emit() {
-	fmt.Fprintf(e, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(args))
+	fmt.Fprintf(&e.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(args))
 	e.prepare()
 	e.line("CBZ %s, next", left)
 	e.line("PCALIGN $32")
