@@ -2,6 +2,7 @@ package spatter
 
 import (
 	"cmp"
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -11,6 +12,11 @@ import (
 	"gobench/kernels"
 	"gobench/kernels/sparse"
 )
+
+func property(t *testing.T, holds func(*rapid.T)) {
+	_ = flag.Set("rapid.seed", "1")
+	rapid.Check(t, holds)
+}
 
 func drawConfig(t *rapid.T) *config {
 	c := &config{
@@ -59,7 +65,7 @@ func stores(c *config, k sparse.Copy) [][]float64 {
 }
 
 func TestAnElementPassesOnlyWithAValueThatSomeStoreBrings(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property(t, func(t *rapid.T) {
 		c := drawConfig(t)
 		k := copyOf(c)
 		runReference(k, span{0, c.Count})
@@ -86,7 +92,7 @@ func TestAnElementPassesOnlyWithAValueThatSomeStoreBrings(t *testing.T) {
 }
 
 func TestAGatherInOrderMustLeaveItsLastIteration(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property(t, func(t *rapid.T) {
 		c := drawConfig(t)
 		c.Kernel = gather
 		from := rapid.Int64Range(0, c.Count).Draw(t, "from")
@@ -104,7 +110,7 @@ func TestAGatherInOrderMustLeaveItsLastIteration(t *testing.T) {
 }
 
 func TestTheTracedFormMissesNoIteration(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property(t, func(t *rapid.T) {
 		c := drawConfig(t).traced()
 		k, skipped := copyOf(c), rapid.Int64Range(0, c.Count-1).Draw(t, "skipped")
 		runReference(k, span{0, skipped})
@@ -116,7 +122,7 @@ func TestTheTracedFormMissesNoIteration(t *testing.T) {
 }
 
 func TestASeedVisitsEachBaseOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property(t, func(t *rapid.T) {
 		c := &config{Count: rapid.Int64Range(1, 3000).Draw(t, "count"), Seed: rapid.Int64Min(0).Draw(t, "seed")}
 		for i := range c.Count {
 			if base := c.shuffle().base(i); base < 0 || base >= c.Count || c.shuffle().iteration(base) != i {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/gpu"
 	"gobench/internal/job"
 	"gobench/internal/likwid"
 	"gobench/internal/record"
@@ -29,7 +30,7 @@ func checkCPU(a bench.Args) error {
 	if a.Text(bench.ISA) == string(kernels.Go) && a.Text(access) == "hw" {
 		return errors.New("--isa go has no gather or scatter instructions")
 	}
-	return nil
+	return gpu.CheckFlags(a, false)
 }
 
 // cpu runs configurations on pinned threads, each of which takes one stretch of the iterations.

@@ -81,6 +81,7 @@ func TestWhichSettingWins(t *testing.T) {
 		{`{}`, "delta=2 pattern=UNIFORM:4:1:NR", "'delta': 4,"},
 		{`{}`, "pattern=UNIFORM:4:1:NR delta=2", "'delta': 2,"},
 		{`{"pattern-gather": "UNIFORM:2:1:3", "pattern-scatter": "LAPLACIAN:1:1:1"}`, "kernel=sg pattern_size=2", "'delta': 8, 'delta-gather': 3, 'delta-scatter': 1,"},
+		{`{"name": "a'\\\u0000\n"}`, "pattern=1 name=b", `'name': 'a\'\\\x00\n',`},
 		{`{"count": 5}`, "pattern=1 count=6 wrap=2 runs=4 random=0", "'count': 5, 'seed': 0, 'agg (nruns)': 4, 'wrap': 2,"},
 		{`[{"count": 5, "seed": 3}, {}]`, "pattern=1", "'count': 1024, 'agg"},
 		{`[{"pattern": [2031250000]}, {}]`, "pattern=1", "[2031250000]"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -36,7 +37,8 @@ func describeAll(r *bench.Run, configs []*config, threads int) record.Values {
 func (c *config) literal(aggregate bool, threads int) string {
 	text := fmt.Appendf(nil, "{'id': %d, ", c.ID)
 	if c.Name != "" {
-		text = fmt.Appendf(text, "'name': '%s', ", strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`).Replace(c.Name))
+		quoted := strconv.Quote(c.Name) // Python knows all of Go's escapes
+		text = fmt.Appendf(text, "'name': '%s', ", strings.ReplaceAll(quoted[1:len(quoted)-1], `'`, `\'`))
 	}
 	text = fmt.Appendf(text, "'kernel': '%s', ", c.Kernel)
 	for slot, p := range patternParams {
