@@ -42,6 +42,10 @@ int gb_shmem_broadcast(void *data, int bytes);
 void gb_shmem_offer(const void *data, int bytes);
 void gb_shmem_take(void *data, int bytes, int pe);
 
+// barrier.c
+
+void gb_shmem_time_barriers(double hz, double *seconds, int n);
+
 // loops.c
 
 enum {
