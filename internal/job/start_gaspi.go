@@ -179,4 +179,3 @@ func enterScratch() (leave func(), err error) {
 		_ = os.RemoveAll(dir)
 	}, os.Chdir(dir)
 }
-
