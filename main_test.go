@@ -29,3 +29,7 @@ func TestKernelsOnArm64(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
+
+func TestRun(t *testing.T) { scripttest.Run(t, "run") }
+
+func TestUserKernels(t *testing.T) { scripttest.Run(t, "user") }

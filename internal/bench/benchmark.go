@@ -94,6 +94,17 @@ func Register(benchmarks ...*Benchmark) {
 // Lookup returns the benchmark of that name, or nil.
 func Lookup(name string) *Benchmark { return registry[name] }
 
+// UserKernel is the name under which users' kernels are listed, and which stands in for each of them.
+const UserKernel = "user/NAME"
+
+// Behind returns the benchmark that prints results of this name, or nil.
+func Behind(name string) *Benchmark {
+	if strings.HasPrefix(name, "user/") {
+		name = UserKernel
+	}
+	return registry[name]
+}
+
 // All returns the benchmarks, by name.
 func All() []*Benchmark {
 	return slices.SortedFunc(maps.Values(registry), func(a, b *Benchmark) int { return strings.Compare(a.Name, b.Name) })

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 	"gobench/internal/harness"
 	"gobench/internal/launch"
 	"gobench/internal/record"
+	"gobench/internal/user"
 )
 
 // invocation is one command line on one rank.
@@ -31,7 +33,8 @@ type invocation struct {
 func Main() {
 	// Go ends a crash with code 2, which here means bad usage. This makes it SIGABRT.
 	debug.SetTraceback("crash")
-	in := &invocation{argv: os.Args, launcher: launch.Detect()}
+	l := launch.Detect()
+	in := &invocation{argv: l.Arguments(os.Args), launcher: l}
 	if err := in.execute(); err != nil {
 		in.code = harness.Refuse(in.launcher, err)
 	}
@@ -63,7 +66,11 @@ func (in *invocation) execute() error {
 			case len(words) == 0:
 				return errors.New("name a benchmark before its flags, or with --bench; see gobench list")
 			}
-			return unknownCommand(cmd, words[0])
+			var names []string
+			for _, c := range cmd.Commands() {
+				names = append(names, c.Name())
+			}
+			return unknownBenchmark(words[0], names)
 		},
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
@@ -72,9 +79,15 @@ func (in *invocation) execute() error {
 	root.AddGroup(&cobra.Group{ID: benchmarks, Title: "Benchmarks:"}, &cobra.Group{ID: tools, Title: "Commands:"})
 	root.SetHelpCommandGroupID(tools)
 	root.SetCompletionCommandGroupID(tools)
-	root.AddCommand(listCommand(), versionCommand())
+	root.AddCommand(listCommand(), versionCommand(), in.runCommand(), kernelCommand())
+	if len(args) > 0 && user.Named(args[0]) {
+		root.AddCommand(in.userCommand(args))
+	}
 	for _, b := range bench.All() {
-		root.AddCommand(in.benchmarkCommand(b))
+		if b.Name != bench.UserKernel {
+			cmd, _ := in.benchmarkCommand(b, slices.Contains(args, b.Name))
+			root.AddCommand(cmd)
+		}
 	}
 	root.SetArgs(args)
 	if in.launcher.Rank != 0 {
@@ -87,14 +100,10 @@ func (in *invocation) execute() error {
 			c.Args, c.RunE = cobra.NoArgs, func(c *cobra.Command, _ []string) error { return c.Help() }
 		}
 	}
-	return fault.With(fault.Usage, root.Execute())
+	return fault.Or(fault.Usage, root.Execute())
 }
 
-func unknownCommand(root *cobra.Command, word string) error {
-	var names []string
-	for _, c := range root.Commands() {
-		names = append(names, c.Name())
-	}
+func unknownBenchmark(word string, names []string) error {
 	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // rewrite turns the spellings of other tools into one that pflag reads: a link named after a benchmark,
-// shmembench's --bench NAME, and optional values attached to short flags. It drops the program's name.
+// shmembench's --bench NAME, TPBench's -og, and optional values attached to short flags. It drops the program's name.
 func rewrite(argv []string) ([]string, error) {
 	args := slices.Clone(argv[1:])
 	if name := filepath.Base(argv[0]); bench.Lookup(name) != nil {
@@ -29,6 +29,13 @@ func rewrite(argv []string) ([]string, error) {
 				args = slices.Delete(args, at, at+1)
 			}
 			args = slices.Insert(args, 0, name)
+		}
+	}
+	if at := slices.Index(args, "run"); at >= 0 {
+		for i := at + 1; i < len(args); i++ {
+			if args[i] == "-og" && args[i-1] != "--wrapper-args" {
+				args[i] = "--override-global"
+			}
 		}
 	}
 	if len(args) > 0 {

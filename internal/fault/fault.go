@@ -32,6 +32,14 @@ func With(code int, err error) error {
 	return coded{err, code}
 }
 
+// Or gives err an exit code unless it has one.
+func Or(code int, err error) error {
+	if _, ok := errors.AsType[coded](err); ok {
+		return err
+	}
+	return With(code, err)
+}
+
 // Usagef reports bad usage or input.
 func Usagef(format string, args ...any) error { return With(Usage, fmt.Errorf(format, args...)) }
 

@@ -25,6 +25,10 @@ import (
 type Plan struct {
 	Benchmark *bench.Benchmark
 	Points    []bench.Args
+	Swept     []string // the parameters that differ between the points
+	// Complete, if set, returns the real plan once the job is up, for a benchmark that only rank 0 can
+	// read the declaration of. It is collective, and its error is the same on all ranks.
+	Complete func(*job.Group) (Plan, error)
 }
 
 // Options are the flags that all benchmarks have.
@@ -37,6 +41,12 @@ type Options struct {
 	NoRecord  bool
 	Timeout   time.Duration // 0 for none
 	Quiet     bool
+	// Cycles makes the cycle counter the clock of CPU kernels.
+	Cycles bool
+	// Relay sends all that would be printed or stored to the `gobench run` that reads stdout, and
+	// begins at point From.
+	Relay bool
+	From  int
 }
 
 // session is one rank's run of a plan.
@@ -54,7 +64,8 @@ type session struct {
 // outcome that the ranks share: every launcher passes its code on, and if all ranks failed, Open MPI
 // would kill rank 0 while it is still writing.
 func Execute(plan Plan, site job.Site, o Options) int {
-	s := &session{Plan: plan, site: site, report: newReport(plan.Benchmark, site.Launcher, o)}
+	o.NoRecord = o.NoRecord || o.Relay || plan.Benchmark.Tool
+	s := &session{Plan: plan, site: site, report: newReport(layoutOf(plan.Benchmark, o.Format), site.Launcher, o)}
 	s.watch(o.Timeout, s.halt)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -97,25 +108,40 @@ func (s *session) join() error {
 // run returns what kept the job from starting. The points report their own failures.
 func (s *session) run(g *job.Group) error {
 	s.Progress("comparing the ranks' arguments")
-	if err := g.Agree(cmp.Or(s.matchRankZero(g), s.report.open())); err != nil {
+	if s.Complete != nil {
+		plan, err := s.Complete(g)
+		if err != nil {
+			return err
+		}
+		s.Plan = plan
+	}
+	if err := g.Agree(cmp.Or(s.matchRankZero(g), s.report.open(), s.chooseClock())); err != nil {
 		return err
 	}
 	mask, err := machine.Affinity()
 	g.Must(err)
 	s.roster = job.Muster(g, mask)
-	s.report.begin(s.roster.Nodes)
-	for i, args := range s.Points {
-		s.point = i
-		r := bench.NewRun(g, s.roster, s.site, args, s)
+	s.report.begin(len(s.Points), s.Swept, s.roster.Nodes)
+	for s.point = s.report.From; s.point < len(s.Points); s.point++ {
+		r := bench.NewRun(g, s.roster, s.site, s.Points[s.point], s)
 		err := s.Benchmark.Run(r)
 		r.Phase("ending the benchmark")
 		err = g.Agree(err)
 		if err != nil {
 			r.Emit(record.Result{Error: err.Error()})
 		}
-		s.report.endPoint(err)
+		s.report.endPoint(s.point, err)
 	}
 	return nil
+}
+
+func (s *session) chooseClock() error {
+	if !s.report.Cycles {
+		return nil
+	}
+	hz, err := bench.UseCycleCounter()
+	s.report.do(func() { s.report.record.Launch.CounterHz = hz })
+	return err
 }
 
 // matchRankZero refuses a rank that would not take the same steps as rank 0.
@@ -142,7 +168,7 @@ func (s *session) matchRankZero(g *job.Group) error {
 func (s *session) Progress(phase string) {
 	s.kick(phase)
 	if phase != "" {
-		s.report.showPhase(phase)
+		s.report.showPhase(s.point, phase)
 	}
 }
 

@@ -37,7 +37,10 @@ func (p *printer) row(res *record.Result) {
 		}
 		_ = p.csv.WriteAll(p.record.CSVRows(res))
 	case measured(*res):
-		p.draw(res.Bench, func(t bench.Table, s *bench.Sheet) {
+		p.draw(res, func(t bench.Table, s *bench.Sheet) {
+			if len(p.rows) == 0 && p.record.Points > 1 {
+				printPointTitle(s, res)
+			}
 			if len(p.rows) == 0 && t.Head != nil {
 				t.Head(s, res)
 			}
@@ -49,15 +52,17 @@ func (p *printer) row(res *record.Result) {
 	}
 }
 
-func (p *printer) draw(benchmark string, part func(bench.Table, *bench.Sheet)) {
-	s := &bench.Sheet{Record: p.record}
-	part(bench.Lookup(benchmark).Table, s)
+func (p *printer) draw(res *record.Result, part func(bench.Table, *bench.Sheet)) {
+	s := &bench.Sheet{Record: p.record.Setting(res)}
+	if b := bench.Behind(res.Bench); b != nil {
+		part(b.Table, s)
+	}
 	_, _ = io.WriteString(p.out, s.String())
 }
 
 func (p *printer) endTable() {
 	if len(p.rows) > 0 {
-		p.draw(p.rows[0].Bench, func(t bench.Table, s *bench.Sheet) {
+		p.draw(&p.rows[0], func(t bench.Table, s *bench.Sheet) {
 			if t.Foot != nil {
 				t.Foot(s, p.rows)
 			}
@@ -68,8 +73,11 @@ func (p *printer) endTable() {
 
 func (p *printer) end() {
 	p.endTable()
-	if p.format == "json" {
+	switch {
+	case p.format == "json":
 		_ = p.record.WriteJSON(p.out)
+	case p.format != "csv" && p.record.Points > 1 && len(p.record.Results) > 0:
+		_, _ = io.WriteString(p.out, summary(p.record))
 	}
 }
 

@@ -39,16 +39,18 @@ type report struct {
 	finished bool
 }
 
-func newReport(b *bench.Benchmark, l launch.Launcher, o Options) *report {
-	layout := b.Layouts[0]
-	if slices.Contains(b.Layouts, o.Format) {
-		layout = o.Format
+func layoutOf(b *bench.Benchmark, format string) string {
+	if slices.Contains(b.Layouts, format) {
+		return format
 	}
-	o.NoRecord = o.NoRecord || b.Tool
+	return b.Layouts[0]
+}
+
+func newReport(layout string, l launch.Launcher, o Options) *report {
 	_, notTerminal := unix.IoctlGetTermios(2, unix.TCGETS)
 	r := &report{
 		Options: o, record: record.New(o.Command, layout, o.Labels), out: &output{path: o.Output},
-		noted: map[string]bool{}, terminal: notTerminal == nil && !o.Quiet && os.Getenv("TERM") != "dumb",
+		noted: map[string]bool{}, terminal: notTerminal == nil && !o.Quiet && !o.Relay && os.Getenv("TERM") != "dumb",
 	}
 	r.record.Env = record.Environment(os.Environ())
 	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
@@ -69,17 +71,26 @@ func (r *report) do(f func()) {
 	}
 }
 
-func (r *report) showPhase(phase string) {
+func (r *report) showPhase(point int, phase string) {
 	if r.terminal {
-		r.do(func() { fmt.Fprintf(os.Stderr, "%.70s…", phase) })
+		r.do(func() {
+			if r.record.Points > 1 {
+				phase = fmt.Sprintf("%d of %d points done; %s", point, r.record.Points, phase)
+			}
+			fmt.Fprintf(os.Stderr, "%.70s…", phase)
+		})
 	}
 }
 
 func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
 
 func (r *report) noteOnce(text string) {
-	if !r.Quiet && !r.noted[text] {
-		r.noted[text] = true
+	if r.Quiet || r.noted[text] {
+		return
+	}
+	if r.noted[text] = true; r.Relay {
+		r.send(message{Note: text})
+	} else {
 		fmt.Fprintln(os.Stderr, "gobench:", text)
 	}
 }
@@ -105,8 +116,9 @@ func (r *report) open() (err error) {
 	return err
 }
 
-func (r *report) begin(nodes []record.Node) {
+func (r *report) begin(points int, swept []string, nodes []record.Node) {
 	r.do(func() {
+		r.record.Points, r.record.Swept = points, swept
 		r.seat(nodes)
 		r.beginJournal()
 	})
@@ -145,7 +157,9 @@ func (r *report) seat(nodes []record.Node) {
 		}
 		r.record.Nodes[i].Hosts = hosts
 	}
-	if r.journal != nil {
+	if r.Relay {
+		r.send(message{Part: &record.Part{Layout: r.record.Layout, Env: r.record.Env, Nodes: r.record.Nodes, Launch: r.record.Launch}})
+	} else if r.journal != nil {
 		r.stored(r.journal.Head(r.record))
 	}
 }
@@ -153,35 +167,37 @@ func (r *report) seat(nodes []record.Node) {
 func (r *report) add(res record.Result, nodes []record.Node) {
 	r.do(func() {
 		r.seat(nodes)
-		r.judge(&res)
-		r.record.Results = append(r.record.Results, res)
-		if r.journal != nil {
-			r.stored(r.journal.Add(&res))
+		if _, err := json.Marshal(res); err != nil {
+			res.Metrics, res.Info, res.Valid = nil, nil, false
+			res.Error = "a figure is not finite; the samples are too short for the clock"
 		}
-		for _, w := range res.Warnings {
-			r.noteOnce("warning: " + w)
+		if r.Relay {
+			r.send(message{Result: &res})
+		} else {
+			r.keep(res)
 		}
-		if res.Skipped != "" {
-			r.noteOnce("skipped: " + res.Skipped)
-		}
-		r.printer.row(&res)
 	})
 }
 
-// judge fails the run on a figure that is unchecked, wrong or not a number.
-func (r *report) judge(res *record.Result) {
-	if _, err := json.Marshal(res); err != nil {
-		res.Metrics, res.Info, res.Valid = nil, nil, false
-		res.Error = "a figure is not finite; the samples are too short for the clock"
-		r.fail(errors.New(res.Error))
-	}
-	if len(res.Metrics) > 0 && !res.Valid {
+// keep stores and prints a result. One whose figures are unchecked or wrong fails the run.
+func (r *report) keep(res record.Result) {
+	if len(res.Metrics) == 0 {
+		res.Metrics = map[string]record.Metric{}
+	} else if !res.Valid {
 		res.Error = cmp.Or(res.Error, "the data was not checked")
 		r.fail(fault.With(fault.Invalid, errors.New("data check failed: "+res.Error)))
 	}
-	if res.Metrics == nil {
-		res.Metrics = map[string]record.Metric{}
+	r.record.Results = append(r.record.Results, res)
+	if r.journal != nil {
+		r.stored(r.journal.Add(&res))
 	}
+	for _, w := range res.Warnings {
+		r.noteOnce("warning: " + w)
+	}
+	if res.Skipped != "" {
+		r.noteOnce("skipped: " + res.Skipped)
+	}
+	r.printer.row(&res)
 }
 
 // fail tells an error once. Wrong data outranks a failure to measure, and a signal outranks both.
@@ -198,9 +214,22 @@ func (r *report) fail(err error) {
 	}
 }
 
-func (r *report) endPoint(err error) {
+func (r *report) endPoint(point int, err error) {
 	r.do(func() {
+		if r.Relay {
+			r.send(message{Done: &outcome{point, fault.Code(err), errorText(err)}})
+			return
+		}
 		r.printer.endTable()
+		// A row may have failed without an error from the benchmark.
+		for i := len(r.record.Results) - 1; err == nil && i >= 0 && r.record.Results[i].Point == point; i-- {
+			if res := &r.record.Results[i]; res.Error != "" && !measured(*res) {
+				err = errors.New(res.Error)
+			}
+		}
+		if err != nil && r.record.Points > 1 {
+			err = fmt.Errorf("point %d: %w", point, err)
+		}
 		r.fail(err)
 	})
 }
@@ -208,7 +237,12 @@ func (r *report) endPoint(err error) {
 // finish stores the record, ends the output and returns the exit code.
 func (r *report) finish(err error) (code int) {
 	r.do(func() {
-		r.finished = true
+		if r.finished = true; r.Relay {
+			if code = fault.Code(err); err != nil {
+				r.send(message{Ended: &outcome{Code: code, Error: err.Error()}})
+			}
+			return
+		}
 		r.fail(err)
 		_, stalled := errors.AsType[stall](err)
 		switch code = fault.Code(r.failure); {

@@ -19,7 +19,7 @@ var CSVHeader = []string{
 func (r *Record) CSVRows(res *Result) [][]string {
 	front := []string{
 		r.ID, inert(res.Bench), strconv.Itoa(res.Point), inert(res.Case), inert(res.Params["size"].String()),
-		inert(res.Variant), strconv.Itoa(r.Launch.Ranks), strconv.FormatBool(res.Valid),
+		inert(res.Variant), strconv.Itoa(r.Setting(res).Launch.Ranks), strconv.FormatBool(res.Valid),
 	}
 	notes := res.Warnings
 	if reason := cmp.Or(res.Error, res.Skipped); reason != "" {

@@ -41,7 +41,32 @@ type Record struct {
 	Env     map[string]string `json:"env"`
 	Nodes   []Node            `json:"nodes"`
 	Launch  Launch            `json:"launch"`
-	Results []Result          `json:"results"`
+	// Points counts the parameter sets that were planned. Swept names the parameters that differ between
+	// them, and the variables, as "$NAME".
+	Points int      `json:"points"`
+	Swept  []string `json:"swept,omitempty"`
+	// Parts are the launches that `gobench run` made. Env, Nodes and Launch above are the first one's.
+	Parts   []Part   `json:"parts,omitempty"`
+	Results []Result `json:"results"`
+}
+
+// Part is the setting of one launch among several.
+type Part struct {
+	Command []string          `json:"command"`
+	Layout  string            `json:"layout"`
+	Env     map[string]string `json:"env"`
+	Nodes   []Node            `json:"nodes"`
+	Launch  Launch            `json:"launch"`
+}
+
+// Setting returns the record as it would be if the launch that gave a result were its only one.
+func (r *Record) Setting(res *Result) *Record {
+	if res.Part < 0 || res.Part >= len(r.Parts) {
+		return r
+	}
+	view, p := *r, r.Parts[res.Part]
+	view.Layout, view.Env, view.Nodes, view.Launch = p.Layout, p.Env, p.Nodes, p.Launch
+	return &view
 }
 
 // Launch says how the job was started.
@@ -53,6 +78,8 @@ type Launch struct {
 	Path     string `json:"path,omitempty"`
 	ABI      string `json:"abi,omitempty"`
 	FoundBy  string `json:"found_by,omitempty"`
+	// CounterHz is the rate of the cycle counter, if --timer made it the clock of CPU kernels.
+	CounterHz float64 `json:"counter_hz,omitempty"`
 	// Applied are the variables that gobench set for the library.
 	Applied map[string]string `json:"applied,omitempty"`
 }
@@ -61,8 +88,10 @@ type Launch struct {
 type Result struct {
 	Bench string `json:"bench"`
 	// Point numbers the parameter sets of a run from 0. The results of one point make one table.
-	Point   int    `json:"point"`
-	Case    string `json:"case,omitempty"`
+	Point int    `json:"point"`
+	Part  int    `json:"part,omitempty"` // its launch, in Record.Parts
+	Case  string `json:"case,omitempty"`
+	// Params hold the variables of --kenvs too, as "$NAME".
 	Params  Values `json:"params"`
 	Variant string `json:"variant,omitempty"`
 	// Valid says that the data was checked and found right.

@@ -34,10 +34,12 @@ func Workspace(named string) (string, error) {
 	return filepath.Join(home, ".local", "share", "gobench"), err
 }
 
-// entry is one line of a journal. A head replaces everything but the results.
+// entry is one line of a journal. A head replaces everything but the parts and the results.
 type entry struct {
 	Head   *Record `json:"head,omitempty"`
 	Result *Result `json:"result,omitempty"`
+	Part   *Part   `json:"part,omitempty"`
+	Index  int     `json:"index,omitempty"` // of the part
 }
 
 // Journal keeps a run's finished results on disk while it runs.
@@ -63,11 +65,16 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 	return j, nil
 }
 
-// Head notes the present state of everything but the results.
+// Head notes the present state of everything but the parts and the results.
 func (j *Journal) Head(r *Record) error {
 	head := *r
-	head.Results = nil
+	head.Parts, head.Results = nil, nil
 	return json.NewEncoder(j.file).Encode(entry{Head: &head})
+}
+
+// Part notes a launch that is new or has changed.
+func (j *Journal) Part(index int, p *Part) error {
+	return json.NewEncoder(j.file).Encode(entry{Part: p, Index: index})
 }
 
 // Add notes a finished result.
@@ -123,6 +130,7 @@ func Read(path string) (*Record, error) {
 // replay applies a journal's lines to r. A last line without its end was cut off by a kill.
 func replay(data []byte, r *Record) error {
 	results := []Result{}
+	var parts []Part
 	for line := range bytes.Lines(data) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break
@@ -135,10 +143,13 @@ func replay(data []byte, r *Record) error {
 		if err != nil {
 			return err
 		}
+		if e.Part != nil {
+			parts = append(parts[:min(max(e.Index, 0), len(parts))], *e.Part)
+		}
 		if e.Result != nil {
 			results = append(results, *e.Result)
 		}
 	}
-	r.Results = results
+	r.Parts, r.Results = parts, results
 	return nil
 }

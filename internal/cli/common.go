@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gobench/internal/harness"
+	"gobench/internal/job"
+	"gobench/internal/number"
+)
+
+// common are the flags that every benchmark and `run` have. They are long only, so that each family can
+// keep the short flags of the tool that it replaces.
+type common struct {
+	harness.Options
+	formats   []string // the default first
+	labels    []string
+	timeout   string
+	timer     string
+	libraries map[string]*string
+}
+
+var timers = []string{"clock_gettime", "tsc_asym", "cntvct"}
+
+func complete(cmd *cobra.Command, flag string, words []string) {
+	// This fails only for a flag that is missing or has a completion, and each was just added.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func workspaceFlag(cmd *cobra.Command, to *string) {
+	cmd.Flags().StringVar(to, "workspace", "", "the `folder` for runs and users' kernels (default $GOBENCH_WORKSPACE, else ~/.local/share/gobench)")
+}
+
+// add defines the flags. A command that does not measure has fewer.
+func (c *common) add(cmd *cobra.Command, layouts []string, measures bool) {
+	c.formats, c.timer, c.libraries = append(slices.Clone(layouts), "json"), timers[0], map[string]*string{}
+	if measures {
+		c.formats = append(c.formats, "csv")
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.Format, "format", layouts[0], "how to print: "+strings.Join(c.formats, ", "))
+	complete(cmd, "format", c.formats)
+	flags.StringVar(&c.Output, "output", "", "print to this `file`, not to stdout")
+	if measures {
+		flags.StringArrayVar(&c.labels, "label", nil, "keep `name=value` with the run (repeatable)")
+		workspaceFlag(cmd, &c.Workspace)
+		flags.BoolVar(&c.NoRecord, "no-record", false, "do not store the run")
+		flags.StringVar(&c.timer, "timer", c.timer, "the `clock` of CPU kernels: clock_gettime, or the cycle counter as tsc_asym or cntvct")
+		complete(cmd, "timer", timers)
+	}
+	flags.StringVar(&c.timeout, "timeout", "300", "give up after this many `seconds` without progress; 0 never does")
+	flags.BoolVar(&c.Quiet, "quiet", false, "print only errors on stderr")
+	for _, r := range job.Runtimes {
+		c.libraries[r.Name] = flags.String(r.Name+"-lib", "", fmt.Sprintf("the %s `library`, or its installation (default $%s, else the launcher's)", r.Title, r.Variable()))
+	}
+}
+
+// resolve validates the flags and fills in the Options.
+func (c *common) resolve(name string) (err error) {
+	if c.Format = strings.ToLower(c.Format); !slices.Contains(c.formats, c.Format) {
+		return fmt.Errorf("--format: %s prints %s, not %q", name, strings.Join(c.formats, ", "), c.Format)
+	}
+	if !slices.Contains(timers, c.timer) {
+		return fmt.Errorf("--timer: %q is not one of %s", c.timer, strings.Join(timers, ", "))
+	}
+	c.Cycles, c.Labels = c.timer != timers[0], map[string]string{}
+	for _, label := range c.labels {
+		name, value, ok := strings.Cut(label, "=")
+		if !ok || name == "" {
+			return fmt.Errorf("--label: %q is not name=value", label)
+		}
+		c.Labels[name] = value
+	}
+	c.Timeout, err = parseTimeout(c.timeout)
+	return err
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	const longest = 1e9 // seconds, well within a Duration
+	seconds, err := number.Real(text)
+	if err != nil {
+		var d time.Duration
+		d, err = time.ParseDuration(text)
+		seconds = d.Seconds()
+	}
+	if err != nil || seconds < 0 || seconds > longest {
+		return 0, fmt.Errorf("--timeout: %q is not a time such as 300, 90s or 5m", text)
+	}
+	return time.Duration(seconds * float64(time.Second)), nil
+}
+
+// start runs a plan in this process.
+func (in *invocation) start(plan harness.Plan, c *common) {
+	site := job.Site{Launcher: in.launcher, Libraries: map[string]string{}}
+	for name, path := range c.libraries {
+		site.Libraries[name] = *path
+	}
+	c.Command = in.argv
+	in.code = harness.Execute(plan, site, c.Options)
+}

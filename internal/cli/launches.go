@@ -1,0 +1,244 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/harness"
+	"gobench/internal/launch"
+	"gobench/internal/number"
+	"gobench/internal/sweep"
+	"gobench/internal/user"
+)
+
+// run validates all of a `run` command and then carries it out.
+func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
+	if len(q.stages) == 1 {
+		return errors.New("run needs a --kernel; see gobench list")
+	}
+	if err := q.resolve("run"); err != nil {
+		return err
+	}
+	if !cmd.Flags().Changed("format") {
+		q.Format = "" // each benchmark's own default
+	}
+	if q.outargs != "" && !q.Quiet {
+		cmd.PrintErrln("gobench: --outargs has no effect; --format json and csv give every digit")
+	}
+	// A step of one task is how some sites start a script, so that is no job of gobench's.
+	if l := in.launcher; l.Kind != launch.None && (l.Kind != launch.Slurm || l.Several()) && !q.dryRun {
+		return in.runAsRank(q)
+	}
+	var launches []harness.Launch
+	var swept []string
+	points := 0
+	for _, s := range q.stages[1:] {
+		more, err := q.launches(s, passedOn(cmd.Flags()))
+		if err != nil {
+			return err
+		}
+		if points += len(more) * len(more[0].Points); points > sweep.MostPoints {
+			return sweep.ErrTooMany
+		}
+		launches, swept = append(launches, more...), append(swept, more[0].Swept...)
+	}
+	if q.dryRun {
+		return showLaunches(cmd.OutOrStdout(), launches)
+	}
+	q.Command = in.argv
+	in.code = harness.Supervise(launches, varying(launches, swept), q.Options)
+	return nil
+}
+
+// findBenchmark returns a benchmark that is built in, or loads a user's kernel.
+func findBenchmark(name, workspace string) (*bench.Benchmark, error) {
+	if user.Named(name) {
+		return user.Load(name, workspace)
+	}
+	if b := bench.Lookup(name); b != nil && !b.Tool {
+		return b, nil
+	}
+	return nil, unknownBenchmark(name, benchmarkNames())
+}
+
+func (s *stage) spec(b *bench.Benchmark) (sweep.Spec, error) {
+	spec := sweep.Spec{Dims: s.dims}
+	for _, text := range s.kargs {
+		if err := addKargs(&spec, b, text); err != nil {
+			return spec, fmt.Errorf("--kargs: %w", err)
+		}
+	}
+	return spec, nil
+}
+
+func (q *runRequest) plan(s *stage) (harness.Plan, error) {
+	b, err := findBenchmark(s.kernel, q.Workspace)
+	if err != nil {
+		return harness.Plan{}, err
+	}
+	if q.Format == "osu" && !slices.Contains(b.Layouts, q.Format) {
+		return harness.Plan{}, fmt.Errorf("--format: %s has no osu table", b.Name)
+	}
+	spec, err := s.spec(b)
+	if err != nil {
+		return harness.Plan{}, err
+	}
+	return planOf(b, spec)
+}
+
+// launches returns one launch of a stage for each set of its variables.
+func (q *runRequest) launches(s *stage, flags []string) ([]harness.Launch, error) {
+	plan, err := q.plan(s)
+	if err != nil {
+		return nil, err
+	}
+	if layouts := plan.Benchmark.Layouts; slices.Contains(layouts[1:], q.Format) {
+		flags = append(flags, "--format="+q.Format)
+	}
+	command, err := q.command(s)
+	if err != nil {
+		return nil, err
+	}
+	n, err := sweep.Count(s.envDims)
+	if err != nil {
+		return nil, err
+	}
+	launches := make([]harness.Launch, n)
+	for i := range launches {
+		l := harness.Launch{Plan: plan, Command: slices.Concat(command, flags), Env: slices.Concat(s.env, sweep.At(s.envDims, i))}
+		for _, v := range l.Env {
+			if strings.ContainsAny(v.Name, " \t") {
+				return nil, fmt.Errorf("%q is not the name of a variable", v.Name)
+			}
+			if len(q.chain(s)) > 0 {
+				l.Command = append(l.Command, "--setenv", v.Name+"="+v.Text)
+			}
+		}
+		launches[i] = l
+	}
+	return launches, nil
+}
+
+var launcherName = regexp.MustCompile(`(^|/)(mpirun|mpiexec|oshrun|srun|prterun)[^/]*$`)
+
+// command returns a stage's wrappers, then gobench with its benchmark and parameters.
+func (q *runRequest) command(s *stage) ([]string, error) {
+	var words []string
+	remote := false // a wrapper behind a launcher may be installed only on the nodes that it runs on
+	for _, wrapper := range q.chain(s) {
+		switch _, err := exec.LookPath(wrapper[0]); {
+		case err != nil && strings.Contains(wrapper[0], " "):
+			return nil, fmt.Errorf("--wrapper %q is not a program; its arguments go in --wrapper-args", wrapper[0])
+		case err != nil && !remote:
+			return nil, fmt.Errorf("cannot run the wrapper: %w", err)
+		}
+		remote = remote || launcherName.MatchString(wrapper[0])
+		words = append(words, wrapper...)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fault.With(fault.Failed, err)
+	}
+	words = append(words, self, s.kernel)
+	for _, text := range s.kargs {
+		words = append(words, "--kargs", text)
+	}
+	for _, text := range s.dims {
+		words = append(words, "--kargs-dim", text)
+	}
+	return words, nil
+}
+
+// varying names the parameters and variables that tell a run's points apart: those swept, and those
+// that two launches of one benchmark set differently.
+func varying(launches []harness.Launch, swept []string) []string {
+	seen := map[[2]string]string{}
+	note := func(benchmark, name, value string) {
+		if old, ok := seen[[2]string{benchmark, name}]; ok && old != value {
+			swept = append(swept, name)
+		}
+		seen[[2]string{benchmark, name}] = value
+	}
+	var variables []string
+	for _, l := range launches {
+		for _, v := range l.Env {
+			if !slices.Contains(variables, v.Name) {
+				variables = append(variables, v.Name)
+			}
+		}
+	}
+	for _, l := range launches {
+		for _, p := range l.Benchmark.Params {
+			note(l.Benchmark.Name, p.Name, l.Points[0].Text(p))
+		}
+		env := map[string]string{}
+		for _, v := range l.Env {
+			env[v.Name] = v.Text
+		}
+		for _, name := range variables {
+			note(l.Benchmark.Name, "$"+name, env[name])
+		}
+	}
+	var distinct []string
+	for _, name := range swept {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
+}
+
+func showLaunches(w io.Writer, launches []harness.Launch) error {
+	var text strings.Builder
+	point := 0
+	for _, l := range launches {
+		fmt.Fprintln(&text, l)
+		for _, args := range l.Points {
+			fmt.Fprintf(&text, "# point %d: %s", point, l.Benchmark.Name)
+			for _, name := range l.Swept {
+				fmt.Fprintf(&text, " %s=%s", name, args.Values()[name])
+			}
+			fmt.Fprintln(&text)
+			point++
+		}
+	}
+	fmt.Fprintf(&text, "# %s in all\n", number.Plural(point, "point"))
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// runAsRank serves `mpirun gobench run …`. The launch has been made, and cannot be made again.
+func (in *invocation) runAsRank(q *runRequest) error {
+	s := q.stages[1]
+	if len(q.stages) > 2 || len(q.chain(s)) > 0 || len(s.envDims) > 0 {
+		return fmt.Errorf("under %s, run takes one --kernel and no --wrapper or --kenvs-dim; start it plainly, with the launcher as its --wrapper", in.launcher.Kind)
+	}
+	for _, v := range s.env {
+		if err := os.Setenv(v.Name, v.Text); err != nil {
+			return fmt.Errorf("--kenvs %s: %w", v.Name, err)
+		}
+	}
+	plan, err := q.planOnRank(s)
+	if err == nil {
+		in.start(plan, &q.common)
+	}
+	return err
+}
+
+func (q *runRequest) planOnRank(s *stage) (harness.Plan, error) {
+	if user.Named(s.kernel) {
+		spec, err := s.spec(bench.Lookup(bench.UserKernel))
+		return userPlan(s.kernel, q.Workspace, spec), err
+	}
+	return q.plan(s)
+}

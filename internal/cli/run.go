@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"gobench/internal/bench"
+	"gobench/internal/sweep"
+)
+
+// stage is one --kernel and the flags that follow it, as typed.
+type stage struct {
+	kernel         string
+	kargs, dims    []string
+	env            []bench.Setting
+	envDims        []sweep.Dim
+	wrappers       [][]string
+	overrideGlobal bool
+}
+
+// runRequest is the command line of `run`. Its first stage has no kernel, and holds the global wrappers.
+type runRequest struct {
+	common
+	stages  []*stage
+	dryRun  bool
+	outargs string
+}
+
+const runHelp = `Run benchmarks as TPBench does: with sweeps, variables and wrappers, into one record.
+
+Flags belong to the latest --kernel; wrappers before the first one apply to all.
+Everything is validated before anything starts. A point that fails is recorded,
+and the rest go on.`
+
+const runExample = `  gobench run --kernel stream_mpi --kargs stream_array_size=268435456 \
+      --wrapper mpirun --wrapper-args '-np 2 --map-by core --bind-to core'
+  gobench run --kernel stream --kargs ntest=20 --kargs-dim 'stream_array_size=mul(@,4)(1e6,1e6,1e8,0)'`
+
+func (in *invocation) runCommand() *cobra.Command {
+	q := &runRequest{stages: []*stage{{}}}
+	cmd := &cobra.Command{
+		Use: "run", Short: "Run benchmarks with sweeps, variables and wrappers", Long: runHelp, Example: runExample, GroupID: tools,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(words) > 0 {
+				return fmt.Errorf("unexpected argument %q; a benchmark goes after --kernel, and a wrapper's arguments in one quoted --wrapper-args", words[0])
+			}
+			return in.run(cmd, q)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	q.addStageFlags(flags)
+	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "show the launches and their points, and run nothing")
+	flags.StringVar(&q.outargs, "outargs", "", "accepted for TPBench's sake; each table keeps its own units and digits")
+	q.add(cmd, []string{"table", "osu"}, true)
+	complete(cmd, "kernel", benchmarkNames())
+
+	in.helpFor(cmd, func() (*bench.Benchmark, error) { return findBenchmark(q.latest().kernel, q.Workspace) })
+	return cmd
+}
+
+func benchmarkNames() (names []string) {
+	for _, b := range bench.All() {
+		if !b.Tool && b.Name != bench.UserKernel {
+			names = append(names, b.Name)
+		}
+	}
+	return names
+}
+
+func (q *runRequest) latest() *stage { return q.stages[len(q.stages)-1] }
+
+func anyText(string) bench.Kind { return bench.Text }
+
+func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
+	ofKernel := func(set func(s *stage, text string) error) func(string) error {
+		return func(text string) error {
+			if len(q.stages) == 1 {
+				return errors.New("it must follow a --kernel")
+			}
+			return set(q.latest(), text)
+		}
+	}
+	flags.FuncP("kernel", "k", "a `benchmark`, or user/NAME (repeatable)", func(name string) error {
+		q.stages = append(q.stages, &stage{kernel: name})
+		return nil
+	})
+	flags.Func("kargs", kargsHelp, ofKernel(func(s *stage, text string) error {
+		s.kargs = append(s.kargs, text)
+		return nil
+	}))
+	flags.Func("kargs-dim", dimHelp, ofKernel(func(s *stage, text string) error {
+		s.dims = append(s.dims, text)
+		return nil
+	}))
+	flags.Func("kenvs", "variables as `NAME=value,...`", ofKernel(func(s *stage, text string) error {
+		settings, err := sweep.ParsePairs(text, anyText)
+		s.env = append(s.env, settings...)
+		return err
+	}))
+	flags.Func("kenvs-dim", "sweep a variable, with a launch for each value: `NAME=[a,b,c]` or a recurrence", ofKernel(func(s *stage, text string) error {
+		d, err := sweep.ParseDim(text, anyText)
+		s.envDims = append(s.envDims, d)
+		return err
+	}))
+	flags.Func("wrapper", "start gobench under this `program`, such as mpirun (repeat it for a chain)", func(program string) error {
+		q.latest().wrappers = append(q.latest().wrappers, []string{program})
+		return nil
+	})
+	flags.Func("wrapper-args", "the latest wrapper's `arguments`, split as a shell would but not expanded", func(text string) error {
+		chain := q.latest().wrappers
+		if len(chain) == 0 {
+			return errors.New("it must follow a --wrapper")
+		}
+		words, err := shellquote.Split(text)
+		chain[len(chain)-1] = append(chain[len(chain)-1], words...)
+		return err
+	})
+	flags.BoolFunc("override-global", "leave out the global wrappers for this kernel; also -og", ofKernel(func(s *stage, _ string) error {
+		s.overrideGlobal = true
+		return nil
+	}))
+}
+
+// chain returns the words that go in front of gobench for a stage.
+func (q *runRequest) chain(s *stage) [][]string {
+	if s.overrideGlobal {
+		return s.wrappers
+	}
+	return slices.Concat(q.stages[0].wrappers, s.wrappers)
+}
+
+// passedOn are the flags of `run` that its launches need.
+func passedOn(flags *pflag.FlagSet) (args []string) {
+	flags.Visit(func(f *pflag.Flag) {
+		if slices.Contains([]string{"timeout", "timer", "workspace"}, f.Name) || strings.HasSuffix(f.Name, "-lib") {
+			args = append(args, "--"+f.Name+"="+f.Value.String())
+		}
+	})
+	return args
+}
