@@ -89,7 +89,7 @@ type Result struct {
 	Bench string `json:"bench"`
 	// Point numbers the parameter sets of a run from 0. The results of one point make one table.
 	Point int    `json:"point"`
-	Part  int    `json:"part,omitempty"` // its launch, in Record.Parts
+	Part  int    `json:"part"` // its launch, in Record.Parts
 	Case  string `json:"case,omitempty"`
 	// Params hold the variables of --kenvs too, as "$NAME".
 	Params  Values `json:"params"`

@@ -87,7 +87,7 @@ func holds(ts *testscript.TestScript, args []string) {
 	answers, n := query.Run(document), 0
 	for answer, ok := answers.Next(); ok; answer, ok = answers.Next() {
 		if n++; answer != true {
-			ts.Fatalf("the filter gives %v of\n%.6000s", answer, text)
+			ts.Fatalf("the filter gives %v of %.3000s", answer, strings.Join(strings.Fields(text), " "))
 		}
 	}
 	if n == 0 {
