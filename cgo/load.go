@@ -30,6 +30,7 @@ import "C"
 import (
 	"errors"
 	"os"
+	"strings"
 	"unsafe"
 )
 
@@ -46,7 +47,9 @@ var leaveSignalsAlone = [...][2]string{
 // scope, so that a profiler in LD_PRELOAD still interposes.
 func Open(name string) (path string, err error) {
 	for _, v := range leaveSignalsAlone {
-		if _, set := os.LookupEnv(v[0]); !set {
+		// A profiler in LD_PRELOAD may have brought UCX in already. It would call its variables unused, on stdout.
+		late := strings.HasPrefix(v[0], "UCX_") && Has("ucs_global_opts")
+		if _, set := os.LookupEnv(v[0]); !set && !late {
 			if err := os.Setenv(v[0], v[1]); err != nil {
 				return "", err
 			}

@@ -262,15 +262,15 @@ func (r *report) finish(err error) (code int) {
 		}
 		r.record.Seconds = time.Since(r.record.Started).Seconds()
 		// A command that was refused before it started is not a run.
-		path := ""
 		if r.begun || code != fault.Usage {
-			path = r.store()
+			// The note comes first, or Open MPI 5 could splice it into a document that it is still passing on.
+			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
+				r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
+			}
 			r.printer.end()
 		}
 		r.fail(r.out.close())
-		if code = fault.Code(r.failure); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
-			r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
-		}
+		code = fault.Code(r.failure)
 	})
 	return code
 }
