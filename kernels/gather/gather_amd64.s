@@ -28,7 +28,7 @@ pass:
 	MOVQ DI, CX
 	MOVQ R8, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R11
@@ -53,12 +53,12 @@ unrolled:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000020, CX
 	SUBQ $0x08, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R11
@@ -68,10 +68,11 @@ single:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R10
@@ -79,10 +80,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R9
-	JNZ     pass
-	ADDQ    SI, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R9
+	JNZ  pass
+	ADDQ SI, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -111,8 +114,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -127,12 +130,12 @@ unrolled:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -142,10 +145,10 @@ single:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -190,7 +193,7 @@ pass:
 	MOVQ R9, CX
 	MOVQ R10, DX
 	SUBQ $0x04, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R13
@@ -213,12 +216,12 @@ unrolled:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x04, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R13
@@ -232,10 +235,11 @@ single:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R12
@@ -245,10 +249,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R11
-	JNZ     pass
-	ADDQ    R8, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R11
+	JNZ  pass
+	ADDQ R8, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -277,8 +283,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -301,12 +307,12 @@ unrolled:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -320,10 +326,10 @@ single:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -370,7 +376,7 @@ pass:
 	MOVQ DI, CX
 	MOVQ R8, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R11
@@ -403,12 +409,12 @@ unrolled:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000020, CX
 	SUBQ $0x08, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R11
@@ -420,10 +426,11 @@ single:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R10
@@ -432,10 +439,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R9
-	JNZ     pass
-	ADDQ    SI, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R9
+	JNZ  pass
+	ADDQ SI, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -464,8 +473,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -484,12 +493,12 @@ unrolled:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -501,10 +510,10 @@ single:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -550,7 +559,7 @@ pass:
 	MOVQ R9, CX
 	MOVQ R10, DX
 	SUBQ $0x04, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R13
@@ -577,12 +586,12 @@ unrolled:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x04, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R13
@@ -598,10 +607,11 @@ single:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R12
@@ -612,10 +622,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R11
-	JNZ     pass
-	ADDQ    R8, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R11
+	JNZ  pass
+	ADDQ R8, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -644,8 +656,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -672,12 +684,12 @@ unrolled:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -693,10 +705,10 @@ single:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -744,7 +756,7 @@ pass:
 	MOVQ DI, CX
 	MOVQ R8, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R11
@@ -777,12 +789,12 @@ unrolled:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000020, CX
 	SUBQ $0x08, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R11
@@ -794,10 +806,11 @@ single:
 	ADDQ (BX)(R11*8), SI
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R10
@@ -806,10 +819,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R9
-	JNZ     pass
-	ADDQ    SI, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R9
+	JNZ  pass
+	ADDQ SI, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -838,8 +853,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -858,12 +873,12 @@ unrolled:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -875,10 +890,10 @@ single:
 	ADDQ (BX)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -924,7 +939,7 @@ pass:
 	MOVQ R9, CX
 	MOVQ R10, DX
 	SUBQ $0x04, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	MOVQ (CX), R13
@@ -951,12 +966,12 @@ unrolled:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
 	ADDQ $0x04, DX
 	SUBQ $0x02, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	MOVQ (CX), R13
@@ -972,10 +987,11 @@ single:
 	ADDQ (DI)(R13*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
 	ADDQ $0x02, DX
+	JZ   passed
 
 last:
 	MOVLQSX (CX), R12
@@ -986,10 +1002,12 @@ last:
 	ADDQ    $0x04, CX
 	DECQ    DX
 	JNZ     last
-	DECQ    R11
-	JNZ     pass
-	ADDQ    R8, AX
-	MOVQ    AX, ret+48(FP)
+
+passed:
+	DECQ R11
+	JNZ  pass
+	ADDQ R8, AX
+	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1018,8 +1036,8 @@ atom:
 	MOVLQSX (R10)(R12*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     unrolled_done
+	SUBQ    $0x05, DX
+	JL      unrolled_done
 
 unrolled:
 	MOVQ (CX), R14
@@ -1046,12 +1064,12 @@ unrolled:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000010, CX
 	SUBQ $0x04, DX
-	JG   unrolled
+	JGE  unrolled
 
 unrolled_done:
-	ADDQ $0x04, DX
-	SUBQ $0x02, DX
-	JLE  single_done
+	ADDQ $0x05, DX
+	SUBQ $0x03, DX
+	JL   single_done
 
 single:
 	MOVQ (CX), R14
@@ -1067,10 +1085,10 @@ single:
 	ADDQ (DI)(R14*8), R8
 	ADDQ $0x00000008, CX
 	SUBQ $0x02, DX
-	JG   single
+	JGE  single
 
 single_done:
-	ADDQ $0x02, DX
+	ADDQ $0x03, DX
 
 last:
 	MOVLQSX (CX), R13
@@ -1119,37 +1137,37 @@ pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    32(CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    48(CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
+	VMOVDQU    16(CX), X3
+	VMOVDQU    32(CX), X4
+	VMOVDQU    48(CX), X5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VGATHERDPD Y6, (BX)(X2*8), Y7
+	VGATHERDPD Y8, (BX)(X3*8), Y9
+	VGATHERDPD Y10, (BX)(X4*8), Y11
+	VGATHERDPD Y12, (BX)(X5*8), Y13
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -1159,10 +1177,11 @@ single:
 	VPADDQ     Y4, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -1171,6 +1190,8 @@ single_done:
 	VXORPD       Y4, Y4, Y4
 	VGATHERDPD   Y3, (BX)(X2*8), Y4
 	VPADDQ       Y4, Y0, Y0
+
+passed:
 	DECQ         R8
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -1209,8 +1230,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -1220,10 +1241,10 @@ single:
 	VPADDQ     Y6, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -1275,43 +1296,43 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
+	VMOVDQU    16(CX), X3
+	VPCMPEQD   Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VPCMPEQD   Y14, Y14, Y14
+	VXORPD     Y15, Y15, Y15
+	VGATHERDPD Y4, (BX)(X2*8), Y5
+	VGATHERDPD Y6, (SI)(X2*8), Y7
+	VGATHERDPD Y8, (DI)(X2*8), Y9
+	VGATHERDPD Y10, (BX)(X3*8), Y11
+	VGATHERDPD Y12, (SI)(X3*8), Y13
+	VGATHERDPD Y14, (DI)(X3*8), Y15
+	VPADDQ     Y5, Y0, Y0
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
+	VPADDQ     Y15, Y0, Y0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -1329,10 +1350,11 @@ single:
 	VPADDQ     Y8, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -1349,6 +1371,8 @@ single_done:
 	VPADDQ       Y5, Y0, Y0
 	VPADDQ       Y7, Y0, Y0
 	VPADDQ       Y8, Y0, Y0
+
+passed:
 	DECQ         R10
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -1387,8 +1411,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -1406,10 +1430,10 @@ single:
 	VPADDQ     Y10, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -1469,45 +1493,45 @@ pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    32(CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    48(CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
+	VMOVDQU    16(CX), X3
+	VMOVDQU    32(CX), X4
+	VMOVDQU    48(CX), X5
+	VPADDD     X2, X2, X6
+	VPADDD     X6, X2, X2
+	VPADDD     X3, X3, X6
+	VPADDD     X6, X3, X3
+	VPADDD     X4, X4, X6
+	VPADDD     X6, X4, X4
+	VPADDD     X5, X5, X6
+	VPADDD     X6, X5, X5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VGATHERDPD Y6, (BX)(X2*8), Y7
+	VGATHERDPD Y8, (BX)(X3*8), Y9
+	VGATHERDPD Y10, (BX)(X4*8), Y11
+	VGATHERDPD Y12, (BX)(X5*8), Y13
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -1519,10 +1543,11 @@ single:
 	VPADDQ     Y4, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -1533,6 +1558,8 @@ single_done:
 	VXORPD       Y4, Y4, Y4
 	VGATHERDPD   Y3, (BX)(X2*8), Y4
 	VPADDQ       Y4, Y0, Y0
+
+passed:
 	DECQ         R8
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -1571,8 +1598,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -1584,10 +1611,10 @@ single:
 	VPADDQ     Y6, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -1641,47 +1668,47 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPADDD     X2, X2, X3
-	VPADDD     X3, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
+	VMOVDQU    16(CX), X3
+	VPADDD     X2, X2, X4
+	VPADDD     X4, X2, X2
+	VPADDD     X3, X3, X4
+	VPADDD     X4, X3, X3
+	VPCMPEQD   Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VPCMPEQD   Y14, Y14, Y14
+	VXORPD     Y15, Y15, Y15
+	VGATHERDPD Y4, (BX)(X2*8), Y5
+	VGATHERDPD Y6, (SI)(X2*8), Y7
+	VGATHERDPD Y8, (DI)(X2*8), Y9
+	VGATHERDPD Y10, (BX)(X3*8), Y11
+	VGATHERDPD Y12, (SI)(X3*8), Y13
+	VGATHERDPD Y14, (DI)(X3*8), Y15
+	VPADDQ     Y5, Y0, Y0
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
+	VPADDQ     Y15, Y0, Y0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -1701,10 +1728,11 @@ single:
 	VPADDQ     Y8, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -1723,6 +1751,8 @@ single_done:
 	VPADDQ       Y5, Y0, Y0
 	VPADDQ       Y7, Y0, Y0
 	VPADDQ       Y8, Y0, Y0
+
+passed:
 	DECQ         R10
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -1761,8 +1791,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -1782,10 +1812,10 @@ single:
 	VPADDQ     Y10, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -1847,41 +1877,41 @@ pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
+	VMOVDQU    16(CX), X3
+	VMOVDQU    32(CX), X4
+	VMOVDQU    48(CX), X5
 	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    32(CX), X2
-	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
-	VMOVDQU    48(CX), X2
-	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VPADDQ     Y4, Y0, Y0
+	VPSLLD     $0x02, X3, X3
+	VPSLLD     $0x02, X4, X4
+	VPSLLD     $0x02, X5, X5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VGATHERDPD Y6, (BX)(X2*8), Y7
+	VGATHERDPD Y8, (BX)(X3*8), Y9
+	VGATHERDPD Y10, (BX)(X4*8), Y11
+	VGATHERDPD Y12, (BX)(X5*8), Y13
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -1892,10 +1922,11 @@ single:
 	VPADDQ     Y4, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -1905,6 +1936,8 @@ single_done:
 	VXORPD       Y4, Y4, Y4
 	VGATHERDPD   Y3, (BX)(X2*8), Y4
 	VPADDQ       Y4, Y0, Y0
+
+passed:
 	DECQ         R8
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -1943,8 +1976,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -1955,10 +1988,10 @@ single:
 	VPADDQ     Y6, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -2011,45 +2044,45 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x08, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), X2
+	VMOVDQU    16(CX), X3
 	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
-	VMOVDQU    16(CX), X2
-	VPSLLD     $0x02, X2, X2
-	VPCMPEQD   Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VPCMPEQD   Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VPCMPEQD   Y7, Y7, Y7
-	VXORPD     Y8, Y8, Y8
-	VGATHERDPD Y3, (BX)(X2*8), Y4
-	VGATHERDPD Y5, (SI)(X2*8), Y6
-	VGATHERDPD Y7, (DI)(X2*8), Y8
-	VPADDQ     Y4, Y0, Y0
-	VPADDQ     Y6, Y0, Y0
-	VPADDQ     Y8, Y0, Y0
+	VPSLLD     $0x02, X3, X3
+	VPCMPEQD   Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VPCMPEQD   Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VPCMPEQD   Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VPCMPEQD   Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	VPCMPEQD   Y12, Y12, Y12
+	VXORPD     Y13, Y13, Y13
+	VPCMPEQD   Y14, Y14, Y14
+	VXORPD     Y15, Y15, Y15
+	VGATHERDPD Y4, (BX)(X2*8), Y5
+	VGATHERDPD Y6, (SI)(X2*8), Y7
+	VGATHERDPD Y8, (DI)(X2*8), Y9
+	VGATHERDPD Y10, (BX)(X3*8), Y11
+	VGATHERDPD Y12, (SI)(X3*8), Y13
+	VGATHERDPD Y14, (DI)(X3*8), Y15
+	VPADDQ     Y5, Y0, Y0
+	VPADDQ     Y7, Y0, Y0
+	VPADDQ     Y9, Y0, Y0
+	VPADDQ     Y11, Y0, Y0
+	VPADDQ     Y13, Y0, Y0
+	VPADDQ     Y15, Y0, Y0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x08, DX
 	SUBQ $0x04, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), X2
@@ -2068,10 +2101,11 @@ single:
 	VPADDQ     Y8, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
 	ADDQ         $0x04, DX
+	JZ           passed
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, X2
 	VPCMPGTD     X1, X2, X3
@@ -2089,6 +2123,8 @@ single_done:
 	VPADDQ       Y5, Y0, Y0
 	VPADDQ       Y7, Y0, Y0
 	VPADDQ       Y8, Y0, Y0
+
+passed:
 	DECQ         R10
 	JNZ          pass
 	VEXTRACTI128 $0x01, Y0, X1
@@ -2127,8 +2163,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x04, DX
-	JLE     single_done
+	SUBQ    $0x05, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), X4
@@ -2147,10 +2183,10 @@ single:
 	VPADDQ     Y10, Y0, Y0
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x04, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x04, DX
+	ADDQ         $0x05, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, X4
 	VPCMPGTD     X1, X4, X5
@@ -2210,38 +2246,53 @@ TEXT ·sweep_avx512_w1d1(SB), NOSPLIT, $0-56
 pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
-	SUBQ $0x20, DX
-	JLE  unrolled_done
+	SUBQ $0x38, DX
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
+	VMOVDQU    32(CX), Y3
+	VMOVDQU    64(CX), Y4
+	VMOVDQU    96(CX), Y5
+	VMOVDQU    128(CX), Y6
+	VMOVDQU    160(CX), Y7
+	VMOVDQU    192(CX), Y8
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    64(CX), Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    96(CX), Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	ADDQ       $0x00000080, CX
-	SUBQ       $0x20, DX
-	JG         unrolled
+	VXORPD     Z9, Z9, Z9
+	KXNORW     K0, K0, K2
+	VXORPD     Z10, Z10, Z10
+	KXNORW     K0, K0, K3
+	VXORPD     Z11, Z11, Z11
+	KXNORW     K0, K0, K4
+	VXORPD     Z12, Z12, Z12
+	KXNORW     K0, K0, K5
+	VXORPD     Z13, Z13, Z13
+	KXNORW     K0, K0, K6
+	VXORPD     Z14, Z14, Z14
+	KXNORW     K0, K0, K7
+	VXORPD     Z15, Z15, Z15
+	VGATHERDPD (BX)(Y2*8), K1, Z9
+	VGATHERDPD (BX)(Y3*8), K2, Z10
+	VGATHERDPD (BX)(Y4*8), K3, Z11
+	VGATHERDPD (BX)(Y5*8), K4, Z12
+	VGATHERDPD (BX)(Y6*8), K5, Z13
+	VGATHERDPD (BX)(Y7*8), K6, Z14
+	VGATHERDPD (BX)(Y8*8), K7, Z15
+	VPADDQ     Z9, Z0, Z0
+	VPADDQ     Z10, Z0, Z0
+	VPADDQ     Z11, Z0, Z0
+	VPADDQ     Z12, Z0, Z0
+	VPADDQ     Z13, Z0, Z0
+	VPADDQ     Z14, Z0, Z0
+	VPADDQ     Z15, Z0, Z0
+	ADDQ       $0x000000e0, CX
+	SUBQ       $0x38, DX
+	JGE        unrolled
 
 unrolled_done:
-	ADDQ $0x20, DX
+	ADDQ $0x38, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -2251,18 +2302,21 @@ single:
 	VPADDQ     Z3, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	KMOVW         K1, K1
-	VXORPD        Z3, Z3, Z3
-	VGATHERDPD    (BX)(Y2*8), K1, Z3
-	VPADDQ        Z3, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	KMOVW        K1, K1
+	VXORPD       Z3, Z3, Z3
+	VGATHERDPD   (BX)(Y2*8), K1, Z3
+	VPADDQ       Z3, Z0, Z0
+
+passed:
 	DECQ          R8
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -2303,8 +2357,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -2314,10 +2368,10 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1
@@ -2371,43 +2425,43 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
+	VMOVDQU    32(CX), Y3
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
 	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
+	KXNORW     K0, K0, K2
 	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
+	KXNORW     K0, K0, K3
+	VXORPD     Z6, Z6, Z6
+	KXNORW     K0, K0, K4
+	VXORPD     Z7, Z7, Z7
+	KXNORW     K0, K0, K5
+	VXORPD     Z8, Z8, Z8
+	KXNORW     K0, K0, K6
+	VXORPD     Z9, Z9, Z9
+	VGATHERDPD (BX)(Y2*8), K1, Z4
+	VGATHERDPD (SI)(Y2*8), K2, Z5
+	VGATHERDPD (DI)(Y2*8), K3, Z6
+	VGATHERDPD (BX)(Y3*8), K4, Z7
+	VGATHERDPD (SI)(Y3*8), K5, Z8
+	VGATHERDPD (DI)(Y3*8), K6, Z9
 	VPADDQ     Z4, Z0, Z0
 	VPADDQ     Z5, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
-	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
-	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
-	VPADDQ     Z4, Z0, Z0
-	VPADDQ     Z5, Z0, Z0
+	VPADDQ     Z6, Z0, Z0
+	VPADDQ     Z7, Z0, Z0
+	VPADDQ     Z8, Z0, Z0
+	VPADDQ     Z9, Z0, Z0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -2425,26 +2479,29 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	KMOVW         K1, K2
-	VXORPD        Z3, Z3, Z3
-	KMOVW         K1, K3
-	VXORPD        Z4, Z4, Z4
-	KMOVW         K1, K1
-	VXORPD        Z5, Z5, Z5
-	VGATHERDPD    (BX)(Y2*8), K2, Z3
-	VGATHERDPD    (SI)(Y2*8), K3, Z4
-	VGATHERDPD    (DI)(Y2*8), K1, Z5
-	VPADDQ        Z3, Z0, Z0
-	VPADDQ        Z4, Z0, Z0
-	VPADDQ        Z5, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	KMOVW        K1, K2
+	VXORPD       Z3, Z3, Z3
+	KMOVW        K1, K3
+	VXORPD       Z4, Z4, Z4
+	KMOVW        K1, K1
+	VXORPD       Z5, Z5, Z5
+	VGATHERDPD   (BX)(Y2*8), K2, Z3
+	VGATHERDPD   (SI)(Y2*8), K3, Z4
+	VGATHERDPD   (DI)(Y2*8), K1, Z5
+	VPADDQ       Z3, Z0, Z0
+	VPADDQ       Z4, Z0, Z0
+	VPADDQ       Z5, Z0, Z0
+
+passed:
 	DECQ          R10
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -2485,8 +2542,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -2504,10 +2561,10 @@ single:
 	VPADDQ     Z7, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1
@@ -2568,46 +2625,67 @@ TEXT ·sweep_avx512_w3d1(SB), NOSPLIT, $0-56
 pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
-	SUBQ $0x20, DX
-	JLE  unrolled_done
+	SUBQ $0x38, DX
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
+	VMOVDQU    32(CX), Y3
+	VMOVDQU    64(CX), Y4
+	VMOVDQU    96(CX), Y5
+	VMOVDQU    128(CX), Y6
+	VMOVDQU    160(CX), Y7
+	VMOVDQU    192(CX), Y8
+	VPADDD     Y2, Y2, Y9
+	VPADDD     Y9, Y2, Y2
+	VPADDD     Y3, Y3, Y9
+	VPADDD     Y9, Y3, Y3
+	VPADDD     Y4, Y4, Y9
+	VPADDD     Y9, Y4, Y4
+	VPADDD     Y5, Y5, Y9
+	VPADDD     Y9, Y5, Y5
+	VPADDD     Y6, Y6, Y9
+	VPADDD     Y9, Y6, Y6
+	VPADDD     Y7, Y7, Y9
+	VPADDD     Y9, Y7, Y7
+	VPADDD     Y8, Y8, Y9
+	VPADDD     Y9, Y8, Y8
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    64(CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    96(CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	ADDQ       $0x00000080, CX
-	SUBQ       $0x20, DX
-	JG         unrolled
+	VXORPD     Z9, Z9, Z9
+	KXNORW     K0, K0, K2
+	VXORPD     Z10, Z10, Z10
+	KXNORW     K0, K0, K3
+	VXORPD     Z11, Z11, Z11
+	KXNORW     K0, K0, K4
+	VXORPD     Z12, Z12, Z12
+	KXNORW     K0, K0, K5
+	VXORPD     Z13, Z13, Z13
+	KXNORW     K0, K0, K6
+	VXORPD     Z14, Z14, Z14
+	KXNORW     K0, K0, K7
+	VXORPD     Z15, Z15, Z15
+	VGATHERDPD (BX)(Y2*8), K1, Z9
+	VGATHERDPD (BX)(Y3*8), K2, Z10
+	VGATHERDPD (BX)(Y4*8), K3, Z11
+	VGATHERDPD (BX)(Y5*8), K4, Z12
+	VGATHERDPD (BX)(Y6*8), K5, Z13
+	VGATHERDPD (BX)(Y7*8), K6, Z14
+	VGATHERDPD (BX)(Y8*8), K7, Z15
+	VPADDQ     Z9, Z0, Z0
+	VPADDQ     Z10, Z0, Z0
+	VPADDQ     Z11, Z0, Z0
+	VPADDQ     Z12, Z0, Z0
+	VPADDQ     Z13, Z0, Z0
+	VPADDQ     Z14, Z0, Z0
+	VPADDQ     Z15, Z0, Z0
+	ADDQ       $0x000000e0, CX
+	SUBQ       $0x38, DX
+	JGE        unrolled
 
 unrolled_done:
-	ADDQ $0x20, DX
+	ADDQ $0x38, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -2619,20 +2697,23 @@ single:
 	VPADDQ     Z3, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	VPADDD        Y2, Y2, Y3
-	VPADDD        Y3, Y2, Y2
-	KMOVW         K1, K1
-	VXORPD        Z3, Z3, Z3
-	VGATHERDPD    (BX)(Y2*8), K1, Z3
-	VPADDQ        Z3, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	VPADDD       Y2, Y2, Y3
+	VPADDD       Y3, Y2, Y2
+	KMOVW        K1, K1
+	VXORPD       Z3, Z3, Z3
+	VGATHERDPD   (BX)(Y2*8), K1, Z3
+	VPADDQ       Z3, Z0, Z0
+
+passed:
 	DECQ          R8
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -2673,8 +2754,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -2686,10 +2767,10 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1
@@ -2745,47 +2826,47 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
+	VMOVDQU    32(CX), Y3
+	VPADDD     Y2, Y2, Y4
+	VPADDD     Y4, Y2, Y2
+	VPADDD     Y3, Y3, Y4
+	VPADDD     Y4, Y3, Y3
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
 	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
+	KXNORW     K0, K0, K2
 	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
+	KXNORW     K0, K0, K3
+	VXORPD     Z6, Z6, Z6
+	KXNORW     K0, K0, K4
+	VXORPD     Z7, Z7, Z7
+	KXNORW     K0, K0, K5
+	VXORPD     Z8, Z8, Z8
+	KXNORW     K0, K0, K6
+	VXORPD     Z9, Z9, Z9
+	VGATHERDPD (BX)(Y2*8), K1, Z4
+	VGATHERDPD (SI)(Y2*8), K2, Z5
+	VGATHERDPD (DI)(Y2*8), K3, Z6
+	VGATHERDPD (BX)(Y3*8), K4, Z7
+	VGATHERDPD (SI)(Y3*8), K5, Z8
+	VGATHERDPD (DI)(Y3*8), K6, Z9
 	VPADDQ     Z4, Z0, Z0
 	VPADDQ     Z5, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	VPADDD     Y2, Y2, Y3
-	VPADDD     Y3, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
-	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
-	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
-	VPADDQ     Z4, Z0, Z0
-	VPADDQ     Z5, Z0, Z0
+	VPADDQ     Z6, Z0, Z0
+	VPADDQ     Z7, Z0, Z0
+	VPADDQ     Z8, Z0, Z0
+	VPADDQ     Z9, Z0, Z0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -2805,28 +2886,31 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	VPADDD        Y2, Y2, Y3
-	VPADDD        Y3, Y2, Y2
-	KMOVW         K1, K2
-	VXORPD        Z3, Z3, Z3
-	KMOVW         K1, K3
-	VXORPD        Z4, Z4, Z4
-	KMOVW         K1, K1
-	VXORPD        Z5, Z5, Z5
-	VGATHERDPD    (BX)(Y2*8), K2, Z3
-	VGATHERDPD    (SI)(Y2*8), K3, Z4
-	VGATHERDPD    (DI)(Y2*8), K1, Z5
-	VPADDQ        Z3, Z0, Z0
-	VPADDQ        Z4, Z0, Z0
-	VPADDQ        Z5, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	VPADDD       Y2, Y2, Y3
+	VPADDD       Y3, Y2, Y2
+	KMOVW        K1, K2
+	VXORPD       Z3, Z3, Z3
+	KMOVW        K1, K3
+	VXORPD       Z4, Z4, Z4
+	KMOVW        K1, K1
+	VXORPD       Z5, Z5, Z5
+	VGATHERDPD   (BX)(Y2*8), K2, Z3
+	VGATHERDPD   (SI)(Y2*8), K3, Z4
+	VGATHERDPD   (DI)(Y2*8), K1, Z5
+	VPADDQ       Z3, Z0, Z0
+	VPADDQ       Z4, Z0, Z0
+	VPADDQ       Z5, Z0, Z0
+
+passed:
 	DECQ          R10
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -2867,8 +2951,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -2888,10 +2972,10 @@ single:
 	VPADDQ     Z7, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1
@@ -2954,42 +3038,60 @@ TEXT ·sweep_avx512_w4d1(SB), NOSPLIT, $0-56
 pass:
 	MOVQ SI, CX
 	MOVQ DI, DX
-	SUBQ $0x20, DX
-	JLE  unrolled_done
+	SUBQ $0x38, DX
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
+	VMOVDQU    32(CX), Y3
+	VMOVDQU    64(CX), Y4
+	VMOVDQU    96(CX), Y5
+	VMOVDQU    128(CX), Y6
+	VMOVDQU    160(CX), Y7
+	VMOVDQU    192(CX), Y8
 	VPSLLD     $0x02, Y2, Y2
+	VPSLLD     $0x02, Y3, Y3
+	VPSLLD     $0x02, Y4, Y4
+	VPSLLD     $0x02, Y5, Y5
+	VPSLLD     $0x02, Y6, Y6
+	VPSLLD     $0x02, Y7, Y7
+	VPSLLD     $0x02, Y8, Y8
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	VPSLLD     $0x02, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    64(CX), Y2
-	VPSLLD     $0x02, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	VMOVDQU    96(CX), Y2
-	VPSLLD     $0x02, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VPADDQ     Z3, Z0, Z0
-	ADDQ       $0x00000080, CX
-	SUBQ       $0x20, DX
-	JG         unrolled
+	VXORPD     Z9, Z9, Z9
+	KXNORW     K0, K0, K2
+	VXORPD     Z10, Z10, Z10
+	KXNORW     K0, K0, K3
+	VXORPD     Z11, Z11, Z11
+	KXNORW     K0, K0, K4
+	VXORPD     Z12, Z12, Z12
+	KXNORW     K0, K0, K5
+	VXORPD     Z13, Z13, Z13
+	KXNORW     K0, K0, K6
+	VXORPD     Z14, Z14, Z14
+	KXNORW     K0, K0, K7
+	VXORPD     Z15, Z15, Z15
+	VGATHERDPD (BX)(Y2*8), K1, Z9
+	VGATHERDPD (BX)(Y3*8), K2, Z10
+	VGATHERDPD (BX)(Y4*8), K3, Z11
+	VGATHERDPD (BX)(Y5*8), K4, Z12
+	VGATHERDPD (BX)(Y6*8), K5, Z13
+	VGATHERDPD (BX)(Y7*8), K6, Z14
+	VGATHERDPD (BX)(Y8*8), K7, Z15
+	VPADDQ     Z9, Z0, Z0
+	VPADDQ     Z10, Z0, Z0
+	VPADDQ     Z11, Z0, Z0
+	VPADDQ     Z12, Z0, Z0
+	VPADDQ     Z13, Z0, Z0
+	VPADDQ     Z14, Z0, Z0
+	VPADDQ     Z15, Z0, Z0
+	ADDQ       $0x000000e0, CX
+	SUBQ       $0x38, DX
+	JGE        unrolled
 
 unrolled_done:
-	ADDQ $0x20, DX
+	ADDQ $0x38, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -3000,19 +3102,22 @@ single:
 	VPADDQ     Z3, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	VPSLLD        $0x02, Y2, Y2
-	KMOVW         K1, K1
-	VXORPD        Z3, Z3, Z3
-	VGATHERDPD    (BX)(Y2*8), K1, Z3
-	VPADDQ        Z3, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	VPSLLD       $0x02, Y2, Y2
+	KMOVW        K1, K1
+	VXORPD       Z3, Z3, Z3
+	VGATHERDPD   (BX)(Y2*8), K1, Z3
+	VPADDQ       Z3, Z0, Z0
+
+passed:
 	DECQ          R8
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -3053,8 +3158,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -3065,10 +3170,10 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1
@@ -3123,45 +3228,45 @@ pass:
 	MOVQ R8, CX
 	MOVQ R9, DX
 	SUBQ $0x10, DX
-	JLE  unrolled_done
+	JL   unrolled_done
 
 unrolled:
 	VMOVDQU    (CX), Y2
+	VMOVDQU    32(CX), Y3
 	VPSLLD     $0x02, Y2, Y2
+	VPSLLD     $0x02, Y3, Y3
 	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
 	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
+	KXNORW     K0, K0, K2
 	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
+	KXNORW     K0, K0, K3
+	VXORPD     Z6, Z6, Z6
+	KXNORW     K0, K0, K4
+	VXORPD     Z7, Z7, Z7
+	KXNORW     K0, K0, K5
+	VXORPD     Z8, Z8, Z8
+	KXNORW     K0, K0, K6
+	VXORPD     Z9, Z9, Z9
+	VGATHERDPD (BX)(Y2*8), K1, Z4
+	VGATHERDPD (SI)(Y2*8), K2, Z5
+	VGATHERDPD (DI)(Y2*8), K3, Z6
+	VGATHERDPD (BX)(Y3*8), K4, Z7
+	VGATHERDPD (SI)(Y3*8), K5, Z8
+	VGATHERDPD (DI)(Y3*8), K6, Z9
 	VPADDQ     Z4, Z0, Z0
 	VPADDQ     Z5, Z0, Z0
-	VMOVDQU    32(CX), Y2
-	VPSLLD     $0x02, Y2, Y2
-	KXNORW     K0, K0, K1
-	VXORPD     Z3, Z3, Z3
-	KXNORW     K0, K0, K2
-	VXORPD     Z4, Z4, Z4
-	KXNORW     K0, K0, K3
-	VXORPD     Z5, Z5, Z5
-	VGATHERDPD (BX)(Y2*8), K1, Z3
-	VGATHERDPD (SI)(Y2*8), K2, Z4
-	VGATHERDPD (DI)(Y2*8), K3, Z5
-	VPADDQ     Z3, Z0, Z0
-	VPADDQ     Z4, Z0, Z0
-	VPADDQ     Z5, Z0, Z0
+	VPADDQ     Z6, Z0, Z0
+	VPADDQ     Z7, Z0, Z0
+	VPADDQ     Z8, Z0, Z0
+	VPADDQ     Z9, Z0, Z0
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
-	JG         unrolled
+	JGE        unrolled
 
 unrolled_done:
 	ADDQ $0x10, DX
 	SUBQ $0x08, DX
-	JLE  single_done
+	JL   single_done
 
 single:
 	VMOVDQU    (CX), Y2
@@ -3180,27 +3285,30 @@ single:
 	VPADDQ     Z5, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ          $0x08, DX
-	VMOVQ         DX, X2
-	VPBROADCASTD  X2, Y2
-	VPCMPGTD      Y1, Y2, K1
-	VMOVDQU32.Z   (CX), K1, Y2
-	VPSLLD        $0x02, Y2, Y2
-	KMOVW         K1, K2
-	VXORPD        Z3, Z3, Z3
-	KMOVW         K1, K3
-	VXORPD        Z4, Z4, Z4
-	KMOVW         K1, K1
-	VXORPD        Z5, Z5, Z5
-	VGATHERDPD    (BX)(Y2*8), K2, Z3
-	VGATHERDPD    (SI)(Y2*8), K3, Z4
-	VGATHERDPD    (DI)(Y2*8), K1, Z5
-	VPADDQ        Z3, Z0, Z0
-	VPADDQ        Z4, Z0, Z0
-	VPADDQ        Z5, Z0, Z0
+	ADDQ         $0x08, DX
+	JZ           passed
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     Y1, Y2, K1
+	VMOVDQU32.Z  (CX), K1, Y2
+	VPSLLD       $0x02, Y2, Y2
+	KMOVW        K1, K2
+	VXORPD       Z3, Z3, Z3
+	KMOVW        K1, K3
+	VXORPD       Z4, Z4, Z4
+	KMOVW        K1, K1
+	VXORPD       Z5, Z5, Z5
+	VGATHERDPD   (BX)(Y2*8), K2, Z3
+	VGATHERDPD   (SI)(Y2*8), K3, Z4
+	VGATHERDPD   (DI)(Y2*8), K1, Z5
+	VPADDQ       Z3, Z0, Z0
+	VPADDQ       Z4, Z0, Z0
+	VPADDQ       Z5, Z0, Z0
+
+passed:
 	DECQ          R10
 	JNZ           pass
 	VEXTRACTI64X4 $0x01, Z0, Y1
@@ -3241,8 +3349,8 @@ atom:
 	MOVLQSX (R9)(R11*4), DX
 	TESTQ   DX, DX
 	JZ      forces
-	SUBQ    $0x08, DX
-	JLE     single_done
+	SUBQ    $0x09, DX
+	JL      single_done
 
 single:
 	VMOVDQU    (CX), Y4
@@ -3261,10 +3369,10 @@ single:
 	VPADDQ     Z7, Z0, Z0
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x08, DX
-	JG         single
+	JGE        single
 
 single_done:
-	ADDQ         $0x08, DX
+	ADDQ         $0x09, DX
 	VMOVQ        DX, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     Y1, Y4, K1

@@ -25,8 +25,8 @@ type x86 struct {
 type loader interface {
 	// lanes is the number of indices in a step.
 	lanes() int
-	// step loads the items of one step, whose indices begin `offset` bytes after x86.at.
-	step(offset int)
+	// take loads the items of `count` steps, whose indices begin at x86.at.
+	take(count int)
 	// last loads the 1 to lanes() items that are left.
 	last()
 	// finish adds whatever the loader has summed by itself to x86.sum.
@@ -56,21 +56,18 @@ func (e *x86) element(d int, index reg.Register) operand.Mem {
 	return operand.Mem{Base: e.bases[d], Index: index, Scale: 8}
 }
 
-// steps repeats `count` steps while more indices than they take are left. So the end of a list, full or
-// not, is always the work of last, and the length of a list decides only one branch.
-func (e *x86) steps(name string, count int) {
+// steps repeats `count` steps for as long as that leaves at least `spare` indices.
+func (e *x86) steps(name string, count, spare int) {
 	n := count * e.lanes()
-	e.SUBQ(operand.U8(n), e.left)
-	e.JLE(operand.LabelRef(name + "_done"))
+	e.SUBQ(operand.U8(n+spare), e.left)
+	e.JL(operand.LabelRef(name + "_done"))
 	e.Label(name)
-	for i := range count {
-		e.step(4 * i * e.lanes())
-	}
+	e.take(count)
 	e.ADDQ(operand.U32(4*n), e.at)
 	e.SUBQ(operand.U8(n), e.left)
-	e.JG(operand.LabelRef(name))
+	e.JGE(operand.LabelRef(name))
 	e.Label(name + "_done")
-	e.ADDQ(operand.U8(n), e.left)
+	e.ADDQ(operand.U8(n+spare), e.left)
 }
 
 func (e *x86) end() {
@@ -85,9 +82,15 @@ func (e *x86) sweep() {
 	e.Label("pass")
 	e.MOVQ(index, e.at)
 	e.MOVQ(n, e.left)
-	e.steps("unrolled", map[int]int{1: 4, 3: 2}[e.dims])
-	e.steps("single", 1)
+	unroll := map[int]int{1: 4, 3: 2}[e.dims]
+	if e.method == "avx512" {
+		unroll = 7 / e.dims // a gather for each mask register
+	}
+	e.steps("unrolled", unroll, 0)
+	e.steps("single", 1, 0)
+	e.JZ(operand.LabelRef("passed"))
 	e.last()
+	e.Label("passed")
 	e.DECQ(passes)
 	e.JNZ(operand.LabelRef("pass"))
 	e.end()
@@ -111,10 +114,11 @@ func (e *x86) rows() {
 	e.MOVLQSX(operand.Mem{Base: counts, Index: atom, Scale: 4}, e.left)
 	e.TESTQ(e.left, e.left)
 	e.JZ(operand.LabelRef("forces"))
+	// The end of a row, full or not, is always the work of last, which saves a branch that is hard to predict.
 	if e.method == "scalar" {
-		e.steps("unrolled", 2)
+		e.steps("unrolled", 2, 1)
 	}
-	e.steps("single", 1)
+	e.steps("single", 1, 1)
 	e.last()
 
 	e.Label("forces")
@@ -161,13 +165,15 @@ func (s *scalar) item(index reg.Register) {
 	}
 }
 
-func (s *scalar) step(offset int) {
-	low, high := s.GP64(), s.GP64()
-	s.MOVQ(operand.Mem{Base: s.at, Disp: offset}, high)
-	s.MOVL(high.As32(), low.As32())
-	s.SHRQ(operand.U8(32), high)
-	s.item(low)
-	s.item(high)
+func (s *scalar) take(count int) {
+	for i := range count {
+		low, high := s.GP64(), s.GP64()
+		s.MOVQ(operand.Mem{Base: s.at, Disp: 8 * i}, high)
+		s.MOVL(high.As32(), low.As32())
+		s.SHRQ(operand.U8(32), high)
+		s.item(low)
+		s.item(high)
+	}
 }
 
 func (s *scalar) last() {
@@ -210,25 +216,28 @@ func (h *hardware) zero() reg.VecVirtual {
 }
 
 // gather loads each component of the indexed items. A gather clears its mask, so each gets a new one.
-func (h *hardware) gather(index reg.VecVirtual, newMask func() reg.Register) {
-	switch h.width {
-	case 3:
-		twice := h.newIndex()
-		h.VPADDD(index, index, twice)
-		h.VPADDD(twice, index, index)
-	case 4:
-		h.VPSLLD(operand.U8(2), index, index)
-	}
+// The gathers stand together: where they are microcoded, each return to ordinary decoding costs cycles.
+func (h *hardware) gather(indices []reg.VecVirtual, newMask func() reg.Register) {
 	var masks []reg.Register
 	var values []reg.VecVirtual
-	for range h.dims {
+	for _, index := range indices {
+		switch h.width {
+		case 3:
+			twice := h.newIndex()
+			h.VPADDD(index, index, twice)
+			h.VPADDD(twice, index, index)
+		case 4:
+			h.VPSLLD(operand.U8(2), index, index)
+		}
+	}
+	for range len(indices) * h.dims {
 		masks, values = append(masks, newMask()), append(values, h.zero())
 	}
-	for d, v := range values {
-		if h.wide {
-			h.VGATHERDPD(h.element(d, index), masks[d], v)
+	for i, v := range values {
+		if from := h.element(i%h.dims, indices[i/h.dims]); h.wide {
+			h.VGATHERDPD(from, masks[i], v)
 		} else {
-			h.VGATHERDPD(masks[d], h.element(d, index), v)
+			h.VGATHERDPD(masks[i], from, v)
 		}
 	}
 	for _, v := range values {
@@ -236,10 +245,13 @@ func (h *hardware) gather(index reg.VecVirtual, newMask func() reg.Register) {
 	}
 }
 
-func (h *hardware) step(offset int) {
-	index := h.newIndex()
-	h.VMOVDQU(operand.Mem{Base: h.at, Disp: offset}, index)
-	h.gather(index, func() reg.Register {
+func (h *hardware) take(count int) {
+	indices := make([]reg.VecVirtual, count)
+	for i := range indices {
+		indices[i] = h.newIndex()
+		h.VMOVDQU(operand.Mem{Base: h.at, Disp: 4 * i * h.lanes()}, indices[i])
+	}
+	h.gather(indices, func() reg.Register {
 		if h.wide {
 			k := h.K()
 			h.KXNORW(reg.K0, reg.K0, k)
@@ -259,7 +271,7 @@ func (h *hardware) last() {
 		live := h.K()
 		h.VPCMPGTD(h.laneNumbers, left, live)
 		h.VMOVDQU32_Z(operand.Mem{Base: h.at}, live, index)
-		h.gather(index, func() reg.Register {
+		h.gather([]reg.VecVirtual{index}, func() reg.Register {
 			k := h.K()
 			h.KMOVW(live, k)
 			return k
@@ -269,7 +281,7 @@ func (h *hardware) last() {
 	live := h.XMM()
 	h.VPCMPGTD(h.laneNumbers, left, live)
 	h.VPMASKMOVD(operand.Mem{Base: h.at}, live, index)
-	h.gather(index, func() reg.Register {
+	h.gather([]reg.VecVirtual{index}, func() reg.Register {
 		v := h.YMM()
 		h.VPMOVSXDQ(live, v)
 		return v
