@@ -94,6 +94,7 @@ var faulty = map[string]string{
 	"":                                     "the file is empty",
 	"A: 0\n":                               "1: a trace begins with",
 	"\x1f\x8b\x08":                         "1: a trace begins with",
+	"N: 1 1 4\rA: 0\r":                     "1: the lines end in a bare carriage return",
 	"N: 2 1\n":                             "1: the N line needs 3 numbers",
 	"N: 0 1 4\n":                           "at least 1 local atom",
 	"N: 1 1 0\n":                           "a capacity of at least 1",

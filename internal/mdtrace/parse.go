@@ -129,6 +129,8 @@ func (p *parser) header(text []byte) error {
 	switch {
 	case p.Local > 0:
 		return errors.New("a second N line; each step has a file of its own")
+	case bad != nil && bytes.IndexByte(bytes.TrimSpace(text), '\r') >= 0:
+		return errors.New("the lines end in a bare carriage return; save the file with LF or CRLF")
 	case bad != nil:
 		return refuse("the count", bad, fmt.Sprint("above the limit of ", mostAtoms))
 	case len(numbers) != 3:
