@@ -88,15 +88,21 @@ func Upload[T Word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
 	}
 }
 
+// Stage makes Verify bring back at least so many words at a time.
+func (d *Device) Stage(words int64) {
+	if int64(len(d.stage)) < words {
+		d.stage = make([]uint64, words)
+	}
+}
+
 // Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
 // `first`. It returns the error of the first piece that is wrong.
 func Verify[T Word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
-	if want := int(min(n, stageWords)); len(d.stage) < want {
-		d.stage = make([]uint64, want)
-	}
+	d.Stage(min(n, stageWords))
+	most := int64(len(d.stage))
 	errs := make([]error, t.Size())
-	for first := int64(0); first < n; first += stageWords {
-		stage := unsafe.Slice((*T)(unsafe.Pointer(&d.stage[0])), min(stageWords, n-first))
+	for first := int64(0); first < n; first += most {
+		stage := unsafe.Slice((*T)(unsafe.Pointer(&d.stage[0])), min(most, n-first))
 		d.run.Must(d.Read(bytesOf(stage), array+cuda.Pointer(8*first)))
 		t.Do(func(worker int) {
 			from, to := t.Part(worker, len(stage), 8)

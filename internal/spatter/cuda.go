@@ -139,7 +139,7 @@ func (e *device) load(c *config) (err error) {
 	}
 	e.blank()
 	if c.tracing {
-		e.work = e.launch(e.depth)
+		e.work = e.launch(c, e.depth)
 	}
 	return nil
 }
@@ -171,8 +171,8 @@ func (c *config) grid(depth int64) (rows, blocks int64) {
 
 func (e *device) atomic() bool { return e.r.On(atomicWrites) && !e.c.loadsOnly() }
 
-func (e *device) launch(depth int64) cuda.Work {
-	c, name := e.c, "spatter_"+e.c.Kernel
+func (e *device) launch(c *config, depth int64) cuda.Work {
+	name := "spatter_" + c.Kernel
 	if e.atomic() {
 		name += "_atomic"
 	}
@@ -191,19 +191,22 @@ func (e *device) launch(depth int64) cuda.Work {
 // tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
 // ones spread the cost of starting and have more loads in flight.
 func (e *device) tune() (skipped string, err error) {
+	const trialMoves = 1 << 30 // in a trial, which is then still far beyond any cache
+	trial := *e.c
+	trial.Count = min(trial.Count, max(1, trialMoves/trial.length()))
 	var depths []int64
 	var candidates []cuda.Work
 	for depth := int64(1); len(depths) < 4; depth *= 4 {
 		rows, blocks := e.c.grid(depth)
 		if blocks <= cuda.MostBlocks {
-			depths, candidates = append(depths, depth), append(candidates, e.launch(depth))
+			depths, candidates = append(depths, depth), append(candidates, e.launch(&trial, depth))
 		}
 		if rows*depth >= e.c.Count { // one tile has it all
 			break
 		}
 	}
-	best := e.Fastest(candidates)
-	e.depth, e.work = depths[best], candidates[best]
+	e.depth = depths[e.Fastest(candidates)]
+	e.work = e.launch(e.c, e.depth)
 	e.blank()
 	return "", nil
 }
@@ -216,6 +219,7 @@ func (e *device) run() (float64, error) {
 func (e *device) verify() error {
 	c := e.c
 	if !c.loadsOnly() {
+		e.Stage(c.length()) // the check of each piece walks the whole pattern
 		return gpu.Verify(e.Device, e.team.Team, e.arrays[toArray], c.elements(c.destination()), func(first int64, piece []float64) error {
 			return c.checkSparse(piece, first)
 		})

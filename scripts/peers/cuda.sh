@@ -9,11 +9,13 @@ device_copy() { "$GOBENCH" cuda_copy --direction device_to_device --quiet | awk 
 
 alternate 5 triad device_copy
 
-# suite COMMAND... runs Spatter's GPU files.
+# suite COMMAND... runs Spatter's GPU files. The first of LULESH stores to the same 16 elements 4e9 times
+# each, which would take longer than all the rest, so its count is cut to a hundredth.
 suite() {
 	local file
 	for file in "$PEERS"/standard-suite/{basic-tests/gpu-*,app-traces/*_gpu}.json; do
-		"$@" -b cuda -v0 -f "$file" | awk -v name="$(basename "$file" .json)" '$1 ~ /^[0-9]+$/ { print name "/" $1, $4 }'
+		sed 's/\b250000000\b/2500000/' "$file" >"$SCRATCH/suite.json"
+		"$@" -b cuda -v0 -f "$SCRATCH/suite.json" | awk -v name="$(basename "$file" .json)" '$1 ~ /^[0-9]+$/ { print name "/" $1, $4 }'
 	done
 }
 

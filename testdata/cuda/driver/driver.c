@@ -3,6 +3,7 @@
 // a copy takes 1 ms on GPU 0 and 2 ms on GPU 1, and `hold` takes a second.
 //
 //	DRIVER_VERSION, DRIVER_MAJOR  the CUDA version, and the compute capability
+//	DRIVER_MEBIBYTES              the memory of each GPU
 //	DRIVER_FAIL=FUNCTION          that function fails
 //	DRIVER_SKIP=KERNEL            kernels whose names begin so leave out their first thread; "copy" leaves out the last word
 //	DRIVER_STRAY=KERNEL           those kernels also change word 1 of their first argument
@@ -25,7 +26,7 @@ GB_CUDA_FUNCTIONS(DECLARE)
 typedef unsigned long long u64;
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, NOT_FOUND = 500, LAUNCH_FAILED = 719 };
-enum { GPUS = 2, MEMORY = 32 << 20, MOST_SHARED = 96 << 10, MOST_ARRAYS = 64 };
+enum { GPUS = 2, MOST_SHARED = 96 << 10, MOST_ARRAYS = 64 };
 
 struct CUctx_st { int gpu; size_t used; };
 struct CUmod_st { char *ptx; };
@@ -44,6 +45,8 @@ static struct { char *start; size_t bytes; } arrays[MOST_ARRAYS];
 static double now;
 
 static int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
+#define MEMORY ((size_t)setting("DRIVER_MEBIBYTES", 32) << 20)
 
 static int faulty(const char *variable, const char *name) {
 	const char *start = getenv(variable);
