@@ -90,8 +90,8 @@ func (e *cpu) reserve(configs []*config) error {
 }
 
 func (e *cpu) layOut(c *config) layout {
-	// No two threads share a row of the traced form, so one buffer serves them all.
-	return layOut(c, e.team.Size(), e.r.On(denseShared) || c.tracing)
+	// Where each iteration has its own row, threads share nothing in one buffer either.
+	return layOut(c, e.team.Size(), e.r.On(denseShared) || c.rows() == c.Count)
 }
 
 func (e *cpu) load(c *config) (err error) {
@@ -105,9 +105,10 @@ func (e *cpu) load(c *config) (err error) {
 // passOf returns a function that runs the first `most` iterations of each worker. It does not allocate.
 func (e *cpu) passOf(v sparse.Variant, most int64) func() {
 	loops := make([]func(), len(e.spans))
-	for worker, s := range e.spans {
+	e.team.Do(func(worker int) { // each goes through the whole pattern
+		s := e.spans[worker]
 		loops[worker] = loopOf(e.copies[worker], v, s.from, min(s.to, s.from+most))
-	}
+	})
 	work := func(worker int) { loops[worker]() }
 	return func() { e.team.Do(work) }
 }

@@ -174,7 +174,7 @@ func (p *planner) reshape(e entry, c *config, slot int) error {
 			name, greatest, number.FormatSize(8*min(greatest, 1<<60-1)), e.spell(boundary))
 	default:
 		pattern.Fold(indices, automaticBoundary)
-		p.warn("%sthe indices of %s are taken modulo %d; to keep them, set a %s above them", e.origin, name, automaticBoundary, e.spell(boundary))
+		p.warn("indices of %s are taken modulo %d; to keep them, set a %s above them", name, automaticBoundary, e.spell(boundary))
 	}
 	if p.compress {
 		pattern.Compress(indices)

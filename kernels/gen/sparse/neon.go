@@ -32,7 +32,9 @@ var (
 	args    = strings.Fields(strings.NewReplacer("(", "", ")", "", ",", "", "*float64", "", "*int64", "", "*uint32", "", "int64", "").Replace(signature))
 )
 
-func (e *neon) line(format string, values ...any) { fmt.Fprintf(&e.Buffer, "\t"+format+"\n", values...) }
+func (e *neon) line(format string, values ...any) {
+	fmt.Fprintf(&e.Buffer, "\t"+format+"\n", values...)
+}
 
 func arg(name string) string { return fmt.Sprintf("%s+%d(FP)", name, 8*slices.Index(args, name)) }
 
