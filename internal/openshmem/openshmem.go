@@ -63,8 +63,9 @@ var (
 	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}
 	full      = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the minimum, maximum and count to OSU's table"}
 
-	// rate is over all the PEs that take part.
-	rate = bench.Metric{Name: "rate", Unit: "1/s", Better: bench.Higher}
+	// The rates are over all the PEs that take part.
+	messages = bench.Metric{Name: "message_rate", Unit: "1/s", Better: bench.Higher}
+	rate     = bench.Metric{Name: "rate", Unit: "1/s", Better: bench.Higher}
 )
 
 // tests are by name.
@@ -119,7 +120,7 @@ func (t *test) types() []string {
 }
 
 func (t *test) describe() (summary, help string, metrics []bench.Metric) {
-	metrics = []bench.Metric{bench.Time, bench.Bandwidth}
+	metrics = []bench.Metric{bench.Bandwidth, bench.Time}
 	const pairs = "Each PE of the first half acts on its like in the second half."
 	switch t.kind {
 	case transfer:
@@ -127,12 +128,12 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then calls\n" +
 				"shmem_quiet; bibw does so in both directions at once.", metrics
 	case messageRate:
-		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append(metrics, rate)
+		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{messages}, metrics...)
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
 			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.", metrics
 	case barrier:
-		return "OpenSHMEM latency of " + t.name, "", metrics[:1]
+		return "OpenSHMEM latency of " + t.name, "", metrics[1:]
 	case atomic:
 		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, rate}
 	}

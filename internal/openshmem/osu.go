@@ -111,7 +111,7 @@ func (t *test) osuColumns(row *record.Result) []osu.Column {
 			osu.Figure("Million ops/s", row.Metrics[rate.Name].Value/1e6), osu.Microseconds("Latency (us)", time.Value),
 		}
 	case t.kind == messageRate:
-		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[rate.Name].Value)}
+		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[messages.Name].Value)}
 	case t.kind == transfer && row.Params[benchtype.Name].String() == latency:
 		return []osu.Column{size, osu.Microseconds("Latency (us)", time.Value)}
 	case t.kind == transfer:

@@ -115,13 +115,16 @@ func (e *pe) addRates(res *record.Result, t bench.Timings, size int64) {
 	switch {
 	case e.kind == messageRate:
 		bytes *= timers
-		res.Metrics[rate.Name] = t.Rate(rate, timers)
+		res.Metrics[messages.Name] = t.Rate(messages, timers)
 	case e.benchtype == bibw:
 		bytes *= 2
 	}
-	bandwidth := t.Rate(bench.Bandwidth, bytes)
-	bandwidth.Ranks = t.Rate(bench.Bandwidth, each*timers).Ranks
-	res.Metrics[bench.Bandwidth.Name], res.Info["bytes"] = bandwidth, record.Float(bytes)
+	res.Info["bytes"] = record.Float(bytes)
+	if e.benchtype != latency {
+		bandwidth := t.Rate(bench.Bandwidth, bytes)
+		bandwidth.Ranks = t.Rate(bench.Bandwidth, each*timers).Ranks
+		res.Metrics[bench.Bandwidth.Name] = bandwidth
+	}
 }
 
 // check holds this PE's destination against what the others' sources hold.

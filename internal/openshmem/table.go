@@ -59,7 +59,7 @@ func (t *test) columns(row *record.Result) []osu.Column {
 	columns := []osu.Column{
 		{Heading: "Message Size", Text: row.Params["size"].String(), Width: -16},
 		{Heading: "Avg Time (us)", Text: microseconds(time.Value), Width: -16},
-		{Heading: "Avg MB/s", Text: figure(row.Metrics[bench.Bandwidth.Name].Value/1e6, 2), Width: -14},
+		{Heading: "Avg MB/s", Text: figure(row.Info["bytes"].Float()/time.Value/1e6, 2), Width: -14},
 	}
 	switch t.kind {
 	case collective:
@@ -67,7 +67,7 @@ func (t *test) columns(row *record.Result) []osu.Column {
 			osu.Column{Heading: "Min Time (us)", Text: microseconds(time.Ranks.Min), Width: -16},
 			osu.Column{Heading: "Max Time (us)", Text: microseconds(time.Ranks.Max), Width: -16})
 	case messageRate:
-		return append(columns, osu.Column{Heading: "Messages/s", Text: figure(row.Metrics[rate.Name].Value, 2), Width: -16})
+		return append(columns, osu.Column{Heading: "Messages/s", Text: figure(row.Metrics[messages.Name].Value, 2), Width: -16})
 	}
 	return columns
 }
