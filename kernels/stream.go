@@ -1,11 +1,6 @@
 package kernels
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
 //go:generate go -C gen run ./stream -dir ..
 
@@ -84,8 +79,27 @@ func (v Variant) String() string {
 // dst is aligned to a line.
 type routine func(dst, x, y *float64, s float64, n int)
 
-// assembly holds the routines for this architecture, by kernel.
-var assembly map[string]map[Variant]routine
+type slot struct {
+	kernel string
+	Variant
+}
+
+// stanzaRoutine makes passes over count stanzas of n elements, each followed by jump that it skips.
+type stanzaRoutine func(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+type stanzaSlot struct {
+	kernel  string
+	isa     ISA
+	oneLine bool // n is taken to be a line
+}
+
+// The routines for this architecture. Those of sums walk runs as a routine does, in steps of a line
+// where there is one stream.
+var (
+	assembly       = map[slot]routine{}
+	stanzaAssembly = map[stanzaSlot]stanzaRoutine{}
+	sumAssembly    = map[Variant]func(x *float64, n int) float64{}
+)
 
 // In elements. The generator's steps divide widestStep.
 const (
@@ -97,29 +111,43 @@ const (
 // Variants lists those that this processor can run: widest instruction set first, then ordinary
 // stores first, then fewest streams first.
 func (k Kernel) Variants() []Variant {
-	isas := Supported()
-	list := slices.DeleteFunc(slices.Collect(maps.Keys(assembly[k.name])), func(v Variant) bool {
-		return !slices.Contains(isas, v.ISA)
-	})
-	slices.SortFunc(list, func(a, b Variant) int {
-		return cmp.Or(slices.Index(isas, a.ISA)-slices.Index(isas, b.ISA), cmp.Compare(a.String(), b.String()), a.Streams-b.Streams)
-	})
+	return variantsWhere(func(v Variant) bool { return assembly[slot{k.name, v}] != nil })
+}
+
+func variantsWhere(exists func(Variant) bool) (list []Variant) {
+	for _, isa := range Supported() {
+		for _, nonTemporal := range []bool{false, true} {
+			for _, streams := range []int{1, 2, 4, 8} {
+				if v := (Variant{isa, nonTemporal, streams}); exists(v) {
+					list = append(list, v)
+				}
+			}
+		}
+	}
 	return append(list, Variant{ISA: Go, Streams: 1})
 }
 
-// Loop returns one of the kernel's Variants, for arrays of any length and alignment.
+// run returns the length of each of several streams within n elements, or 0 if they are too few.
+// Runs begin at different places in a page, or they would compete for the same cache sets.
+func (v Variant) run(n int) int {
+	if v.Streams == 1 {
+		return 0
+	}
+	return max(0, (n/v.Streams/page-1)*page+page/v.Streams)
+}
+
+// Loop returns one of the kernel's Variants, for arrays of any length and alignment. dst may be x or y.
 func (k Kernel) Loop(v Variant) Loop {
 	if v.ISA == Go {
 		return k.ref
 	}
-	several, single := assembly[k.name][v], assembly[k.name][Variant{v.ISA, v.NonTemporal, 1}]
+	several, single := assembly[slot{k.name, v}], assembly[slot{k.name, Variant{v.ISA, v.NonTemporal, 1}}]
 	return func(dst, x, y []float64, s float64) {
 		n := len(dst)
 		x, y = x[:n], y[:n]
 		at := min(n, int(-uintptr(unsafe.Pointer(unsafe.SliceData(dst)))/8%line))
 		k.ref(dst[:at], x, y, s)
-		// Runs begin at different places in a page, or they would compete for the same cache sets.
-		if run := ((n-at)/v.Streams/page-1)*page + page/v.Streams; v.Streams > 1 && run > 0 {
+		if run := v.run(n - at); run > 0 {
 			several(&dst[at], &x[at], &y[at], s, run)
 			at += run * v.Streams
 		}
@@ -129,4 +157,52 @@ func (k Kernel) Loop(v Variant) Loop {
 		}
 		k.ref(dst[at:], x[at:], y[at:], s)
 	}
+}
+
+// Stanzas returns a loop with ordinary stores that does stride elements and skips jump, as often as
+// both fit into dst, and does all that a number of times. stride must be positive.
+func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s float64, passes int) {
+	whole, period := stanzaAssembly[stanzaSlot{k.name, isa, stride == line}], stride+jump
+	return func(dst, x, y []float64, s float64, passes int) {
+		n := len(dst)
+		x, y = x[:n], y[:n]
+		if isa != Go && n >= period {
+			whole(&dst[0], &x[0], &y[0], s, stride, jump, n/period, passes)
+			return
+		}
+		for range passes {
+			for at := 0; at+period <= n; at += period {
+				k.ref(dst[at:at+stride], x[at:], y[at:], s)
+			}
+		}
+	}
+}
+
+// SumVariants lists the variants of Sum, in the order of Kernel.Variants.
+func SumVariants() []Variant {
+	return variantsWhere(func(v Variant) bool { return sumAssembly[v] != nil })
+}
+
+// Sum returns a loop that adds up an array, in an order of its own.
+func Sum(v Variant) func(x []float64) float64 {
+	if v.ISA == Go {
+		return sumGo
+	}
+	several, single := sumAssembly[v], sumAssembly[Variant{v.ISA, false, 1}]
+	return func(x []float64) (total float64) {
+		if run := v.run(len(x)); run > 0 {
+			total, x = several(&x[0], run), x[run*v.Streams:]
+		}
+		if run := len(x) / line * line; run > 0 {
+			total, x = total+single(&x[0], run), x[run:]
+		}
+		return total + sumGo(x)
+	}
+}
+
+func sumGo(x []float64) (total float64) {
+	for _, v := range x {
+		total += v
+	}
+	return total
 }

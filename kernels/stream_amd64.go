@@ -3,270 +3,268 @@
 package kernels
 
 func init() {
-	assembly = map[string]map[Variant]routine{
-		"copy": {
-			{AVX2, false, 1}:   copyAVX2Cached1,
-			{AVX2, false, 2}:   copyAVX2Cached2,
-			{AVX2, false, 4}:   copyAVX2Cached4,
-			{AVX2, false, 8}:   copyAVX2Cached8,
-			{AVX2, true, 1}:    copyAVX2NT1,
-			{AVX2, true, 2}:    copyAVX2NT2,
-			{AVX2, true, 4}:    copyAVX2NT4,
-			{AVX2, true, 8}:    copyAVX2NT8,
-			{AVX512, false, 1}: copyAVX512Cached1,
-			{AVX512, false, 2}: copyAVX512Cached2,
-			{AVX512, false, 4}: copyAVX512Cached4,
-			{AVX512, false, 8}: copyAVX512Cached8,
-			{AVX512, true, 1}:  copyAVX512NT1,
-			{AVX512, true, 2}:  copyAVX512NT2,
-			{AVX512, true, 4}:  copyAVX512NT4,
-			{AVX512, true, 8}:  copyAVX512NT8,
-		},
-		"scale": {
-			{AVX2, false, 1}:   scaleAVX2Cached1,
-			{AVX2, false, 2}:   scaleAVX2Cached2,
-			{AVX2, false, 4}:   scaleAVX2Cached4,
-			{AVX2, false, 8}:   scaleAVX2Cached8,
-			{AVX2, true, 1}:    scaleAVX2NT1,
-			{AVX2, true, 2}:    scaleAVX2NT2,
-			{AVX2, true, 4}:    scaleAVX2NT4,
-			{AVX2, true, 8}:    scaleAVX2NT8,
-			{AVX512, false, 1}: scaleAVX512Cached1,
-			{AVX512, false, 2}: scaleAVX512Cached2,
-			{AVX512, false, 4}: scaleAVX512Cached4,
-			{AVX512, false, 8}: scaleAVX512Cached8,
-			{AVX512, true, 1}:  scaleAVX512NT1,
-			{AVX512, true, 2}:  scaleAVX512NT2,
-			{AVX512, true, 4}:  scaleAVX512NT4,
-			{AVX512, true, 8}:  scaleAVX512NT8,
-		},
-		"add": {
-			{AVX2, false, 1}:   addAVX2Cached1,
-			{AVX2, false, 2}:   addAVX2Cached2,
-			{AVX2, false, 4}:   addAVX2Cached4,
-			{AVX2, false, 8}:   addAVX2Cached8,
-			{AVX2, true, 1}:    addAVX2NT1,
-			{AVX2, true, 2}:    addAVX2NT2,
-			{AVX2, true, 4}:    addAVX2NT4,
-			{AVX2, true, 8}:    addAVX2NT8,
-			{AVX512, false, 1}: addAVX512Cached1,
-			{AVX512, false, 2}: addAVX512Cached2,
-			{AVX512, false, 4}: addAVX512Cached4,
-			{AVX512, false, 8}: addAVX512Cached8,
-			{AVX512, true, 1}:  addAVX512NT1,
-			{AVX512, true, 2}:  addAVX512NT2,
-			{AVX512, true, 4}:  addAVX512NT4,
-			{AVX512, true, 8}:  addAVX512NT8,
-		},
-		"triad": {
-			{AVX2, false, 1}:   triadAVX2Cached1,
-			{AVX2, false, 2}:   triadAVX2Cached2,
-			{AVX2, false, 4}:   triadAVX2Cached4,
-			{AVX2, false, 8}:   triadAVX2Cached8,
-			{AVX2, true, 1}:    triadAVX2NT1,
-			{AVX2, true, 2}:    triadAVX2NT2,
-			{AVX2, true, 4}:    triadAVX2NT4,
-			{AVX2, true, 8}:    triadAVX2NT8,
-			{AVX512, false, 1}: triadAVX512Cached1,
-			{AVX512, false, 2}: triadAVX512Cached2,
-			{AVX512, false, 4}: triadAVX512Cached4,
-			{AVX512, false, 8}: triadAVX512Cached8,
-			{AVX512, true, 1}:  triadAVX512NT1,
-			{AVX512, true, 2}:  triadAVX512NT2,
-			{AVX512, true, 4}:  triadAVX512NT4,
-			{AVX512, true, 8}:  triadAVX512NT8,
-		},
-	}
+	assembly[slot{"copy", Variant{AVX2, false, 1}}] = copyAVX2Cached1
+	assembly[slot{"copy", Variant{AVX2, false, 2}}] = copyAVX2Cached2
+	assembly[slot{"copy", Variant{AVX2, false, 4}}] = copyAVX2Cached4
+	assembly[slot{"copy", Variant{AVX2, false, 8}}] = copyAVX2Cached8
+	assembly[slot{"copy", Variant{AVX2, true, 1}}] = copyAVX2NT1
+	assembly[slot{"copy", Variant{AVX2, true, 2}}] = copyAVX2NT2
+	assembly[slot{"copy", Variant{AVX2, true, 4}}] = copyAVX2NT4
+	assembly[slot{"copy", Variant{AVX2, true, 8}}] = copyAVX2NT8
+	stanzaAssembly[stanzaSlot{"copy", AVX2, false}] = copyAVX2Stanzas
+	stanzaAssembly[stanzaSlot{"copy", AVX2, true}] = copyAVX2Lines
+	assembly[slot{"scale", Variant{AVX2, false, 1}}] = scaleAVX2Cached1
+	assembly[slot{"scale", Variant{AVX2, false, 2}}] = scaleAVX2Cached2
+	assembly[slot{"scale", Variant{AVX2, false, 4}}] = scaleAVX2Cached4
+	assembly[slot{"scale", Variant{AVX2, false, 8}}] = scaleAVX2Cached8
+	assembly[slot{"scale", Variant{AVX2, true, 1}}] = scaleAVX2NT1
+	assembly[slot{"scale", Variant{AVX2, true, 2}}] = scaleAVX2NT2
+	assembly[slot{"scale", Variant{AVX2, true, 4}}] = scaleAVX2NT4
+	assembly[slot{"scale", Variant{AVX2, true, 8}}] = scaleAVX2NT8
+	stanzaAssembly[stanzaSlot{"scale", AVX2, false}] = scaleAVX2Stanzas
+	stanzaAssembly[stanzaSlot{"scale", AVX2, true}] = scaleAVX2Lines
+	assembly[slot{"add", Variant{AVX2, false, 1}}] = addAVX2Cached1
+	assembly[slot{"add", Variant{AVX2, false, 2}}] = addAVX2Cached2
+	assembly[slot{"add", Variant{AVX2, false, 4}}] = addAVX2Cached4
+	assembly[slot{"add", Variant{AVX2, false, 8}}] = addAVX2Cached8
+	assembly[slot{"add", Variant{AVX2, true, 1}}] = addAVX2NT1
+	assembly[slot{"add", Variant{AVX2, true, 2}}] = addAVX2NT2
+	assembly[slot{"add", Variant{AVX2, true, 4}}] = addAVX2NT4
+	assembly[slot{"add", Variant{AVX2, true, 8}}] = addAVX2NT8
+	stanzaAssembly[stanzaSlot{"add", AVX2, false}] = addAVX2Stanzas
+	stanzaAssembly[stanzaSlot{"add", AVX2, true}] = addAVX2Lines
+	assembly[slot{"triad", Variant{AVX2, false, 1}}] = triadAVX2Cached1
+	assembly[slot{"triad", Variant{AVX2, false, 2}}] = triadAVX2Cached2
+	assembly[slot{"triad", Variant{AVX2, false, 4}}] = triadAVX2Cached4
+	assembly[slot{"triad", Variant{AVX2, false, 8}}] = triadAVX2Cached8
+	assembly[slot{"triad", Variant{AVX2, true, 1}}] = triadAVX2NT1
+	assembly[slot{"triad", Variant{AVX2, true, 2}}] = triadAVX2NT2
+	assembly[slot{"triad", Variant{AVX2, true, 4}}] = triadAVX2NT4
+	assembly[slot{"triad", Variant{AVX2, true, 8}}] = triadAVX2NT8
+	stanzaAssembly[stanzaSlot{"triad", AVX2, false}] = triadAVX2Stanzas
+	stanzaAssembly[stanzaSlot{"triad", AVX2, true}] = triadAVX2Lines
+	sumAssembly[Variant{AVX2, false, 1}] = sumAVX2Streams1
+	sumAssembly[Variant{AVX2, false, 2}] = sumAVX2Streams2
+	sumAssembly[Variant{AVX2, false, 4}] = sumAVX2Streams4
+	sumAssembly[Variant{AVX2, false, 8}] = sumAVX2Streams8
+	assembly[slot{"copy", Variant{AVX512, false, 1}}] = copyAVX512Cached1
+	assembly[slot{"copy", Variant{AVX512, false, 2}}] = copyAVX512Cached2
+	assembly[slot{"copy", Variant{AVX512, false, 4}}] = copyAVX512Cached4
+	assembly[slot{"copy", Variant{AVX512, false, 8}}] = copyAVX512Cached8
+	assembly[slot{"copy", Variant{AVX512, true, 1}}] = copyAVX512NT1
+	assembly[slot{"copy", Variant{AVX512, true, 2}}] = copyAVX512NT2
+	assembly[slot{"copy", Variant{AVX512, true, 4}}] = copyAVX512NT4
+	assembly[slot{"copy", Variant{AVX512, true, 8}}] = copyAVX512NT8
+	stanzaAssembly[stanzaSlot{"copy", AVX512, false}] = copyAVX512Stanzas
+	stanzaAssembly[stanzaSlot{"copy", AVX512, true}] = copyAVX512Lines
+	assembly[slot{"scale", Variant{AVX512, false, 1}}] = scaleAVX512Cached1
+	assembly[slot{"scale", Variant{AVX512, false, 2}}] = scaleAVX512Cached2
+	assembly[slot{"scale", Variant{AVX512, false, 4}}] = scaleAVX512Cached4
+	assembly[slot{"scale", Variant{AVX512, false, 8}}] = scaleAVX512Cached8
+	assembly[slot{"scale", Variant{AVX512, true, 1}}] = scaleAVX512NT1
+	assembly[slot{"scale", Variant{AVX512, true, 2}}] = scaleAVX512NT2
+	assembly[slot{"scale", Variant{AVX512, true, 4}}] = scaleAVX512NT4
+	assembly[slot{"scale", Variant{AVX512, true, 8}}] = scaleAVX512NT8
+	stanzaAssembly[stanzaSlot{"scale", AVX512, false}] = scaleAVX512Stanzas
+	stanzaAssembly[stanzaSlot{"scale", AVX512, true}] = scaleAVX512Lines
+	assembly[slot{"add", Variant{AVX512, false, 1}}] = addAVX512Cached1
+	assembly[slot{"add", Variant{AVX512, false, 2}}] = addAVX512Cached2
+	assembly[slot{"add", Variant{AVX512, false, 4}}] = addAVX512Cached4
+	assembly[slot{"add", Variant{AVX512, false, 8}}] = addAVX512Cached8
+	assembly[slot{"add", Variant{AVX512, true, 1}}] = addAVX512NT1
+	assembly[slot{"add", Variant{AVX512, true, 2}}] = addAVX512NT2
+	assembly[slot{"add", Variant{AVX512, true, 4}}] = addAVX512NT4
+	assembly[slot{"add", Variant{AVX512, true, 8}}] = addAVX512NT8
+	stanzaAssembly[stanzaSlot{"add", AVX512, false}] = addAVX512Stanzas
+	stanzaAssembly[stanzaSlot{"add", AVX512, true}] = addAVX512Lines
+	assembly[slot{"triad", Variant{AVX512, false, 1}}] = triadAVX512Cached1
+	assembly[slot{"triad", Variant{AVX512, false, 2}}] = triadAVX512Cached2
+	assembly[slot{"triad", Variant{AVX512, false, 4}}] = triadAVX512Cached4
+	assembly[slot{"triad", Variant{AVX512, false, 8}}] = triadAVX512Cached8
+	assembly[slot{"triad", Variant{AVX512, true, 1}}] = triadAVX512NT1
+	assembly[slot{"triad", Variant{AVX512, true, 2}}] = triadAVX512NT2
+	assembly[slot{"triad", Variant{AVX512, true, 4}}] = triadAVX512NT4
+	assembly[slot{"triad", Variant{AVX512, true, 8}}] = triadAVX512NT8
+	stanzaAssembly[stanzaSlot{"triad", AVX512, false}] = triadAVX512Stanzas
+	stanzaAssembly[stanzaSlot{"triad", AVX512, true}] = triadAVX512Lines
+	sumAssembly[Variant{AVX512, false, 1}] = sumAVX512Streams1
+	sumAssembly[Variant{AVX512, false, 2}] = sumAVX512Streams2
+	sumAssembly[Variant{AVX512, false, 4}] = sumAVX512Streams4
+	sumAssembly[Variant{AVX512, false, 8}] = sumAVX512Streams8
 }
 
-//go:noescape
 func copyAVX2Cached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2Cached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2Cached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2Cached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2NT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2NT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2NT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyAVX2NT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
-func copyAVX512Cached1(dst, x, y *float64, s float64, n int)
+func copyAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func copyAVX512Cached2(dst, x, y *float64, s float64, n int)
+func copyAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func copyAVX512Cached4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func copyAVX512Cached8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func copyAVX512NT1(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func copyAVX512NT2(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func copyAVX512NT4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func copyAVX512NT8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
 func scaleAVX2Cached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2Cached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2Cached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2Cached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2NT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2NT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2NT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleAVX2NT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
-func scaleAVX512Cached1(dst, x, y *float64, s float64, n int)
+func scaleAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func scaleAVX512Cached2(dst, x, y *float64, s float64, n int)
+func scaleAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func scaleAVX512Cached4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func scaleAVX512Cached8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func scaleAVX512NT1(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func scaleAVX512NT2(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func scaleAVX512NT4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func scaleAVX512NT8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
 func addAVX2Cached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2Cached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2Cached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2Cached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2NT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2NT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2NT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addAVX2NT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
-func addAVX512Cached1(dst, x, y *float64, s float64, n int)
+func addAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func addAVX512Cached2(dst, x, y *float64, s float64, n int)
+func addAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-//go:noescape
-func addAVX512Cached4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func addAVX512Cached8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func addAVX512NT1(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func addAVX512NT2(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func addAVX512NT4(dst, x, y *float64, s float64, n int)
-
-//go:noescape
-func addAVX512NT8(dst, x, y *float64, s float64, n int)
-
-//go:noescape
 func triadAVX2Cached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2Cached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2Cached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2Cached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2NT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2NT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2NT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX2NT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
+func triadAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func sumAVX2Streams1(x *float64, n int) float64
+
+func sumAVX2Streams2(x *float64, n int) float64
+
+func sumAVX2Streams4(x *float64, n int) float64
+
+func sumAVX2Streams8(x *float64, n int) float64
+
+func copyAVX512Cached1(dst, x, y *float64, s float64, n int)
+
+func copyAVX512Cached2(dst, x, y *float64, s float64, n int)
+
+func copyAVX512Cached4(dst, x, y *float64, s float64, n int)
+
+func copyAVX512Cached8(dst, x, y *float64, s float64, n int)
+
+func copyAVX512NT1(dst, x, y *float64, s float64, n int)
+
+func copyAVX512NT2(dst, x, y *float64, s float64, n int)
+
+func copyAVX512NT4(dst, x, y *float64, s float64, n int)
+
+func copyAVX512NT8(dst, x, y *float64, s float64, n int)
+
+func copyAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func copyAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Cached1(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512Cached2(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512Cached4(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512Cached8(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512NT1(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512NT2(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512NT4(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512NT8(dst, x, y *float64, s float64, n int)
+
+func scaleAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func addAVX512Cached1(dst, x, y *float64, s float64, n int)
+
+func addAVX512Cached2(dst, x, y *float64, s float64, n int)
+
+func addAVX512Cached4(dst, x, y *float64, s float64, n int)
+
+func addAVX512Cached8(dst, x, y *float64, s float64, n int)
+
+func addAVX512NT1(dst, x, y *float64, s float64, n int)
+
+func addAVX512NT2(dst, x, y *float64, s float64, n int)
+
+func addAVX512NT4(dst, x, y *float64, s float64, n int)
+
+func addAVX512NT8(dst, x, y *float64, s float64, n int)
+
+func addAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func addAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
 func triadAVX512Cached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512Cached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512Cached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512Cached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512NT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512NT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512NT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadAVX512NT8(dst, x, y *float64, s float64, n int)
+
+func triadAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func sumAVX512Streams1(x *float64, n int) float64
+
+func sumAVX512Streams2(x *float64, n int) float64
+
+func sumAVX512Streams4(x *float64, n int) float64
+
+func sumAVX512Streams8(x *float64, n int) float64

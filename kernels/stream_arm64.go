@@ -3,142 +3,136 @@
 package kernels
 
 func init() {
-	assembly = map[string]map[Variant]routine{
-		"copy": {
-			{NEON, false, 1}: copyNEONCached1,
-			{NEON, false, 2}: copyNEONCached2,
-			{NEON, false, 4}: copyNEONCached4,
-			{NEON, false, 8}: copyNEONCached8,
-			{NEON, true, 1}:  copyNEONNT1,
-			{NEON, true, 2}:  copyNEONNT2,
-			{NEON, true, 4}:  copyNEONNT4,
-			{NEON, true, 8}:  copyNEONNT8,
-		},
-		"scale": {
-			{NEON, false, 1}: scaleNEONCached1,
-			{NEON, false, 2}: scaleNEONCached2,
-			{NEON, false, 4}: scaleNEONCached4,
-			{NEON, false, 8}: scaleNEONCached8,
-			{NEON, true, 1}:  scaleNEONNT1,
-			{NEON, true, 2}:  scaleNEONNT2,
-			{NEON, true, 4}:  scaleNEONNT4,
-			{NEON, true, 8}:  scaleNEONNT8,
-		},
-		"add": {
-			{NEON, false, 1}: addNEONCached1,
-			{NEON, false, 2}: addNEONCached2,
-			{NEON, false, 4}: addNEONCached4,
-			{NEON, false, 8}: addNEONCached8,
-			{NEON, true, 1}:  addNEONNT1,
-			{NEON, true, 2}:  addNEONNT2,
-			{NEON, true, 4}:  addNEONNT4,
-			{NEON, true, 8}:  addNEONNT8,
-		},
-		"triad": {
-			{NEON, false, 1}: triadNEONCached1,
-			{NEON, false, 2}: triadNEONCached2,
-			{NEON, false, 4}: triadNEONCached4,
-			{NEON, false, 8}: triadNEONCached8,
-			{NEON, true, 1}:  triadNEONNT1,
-			{NEON, true, 2}:  triadNEONNT2,
-			{NEON, true, 4}:  triadNEONNT4,
-			{NEON, true, 8}:  triadNEONNT8,
-		},
-	}
+	assembly[slot{"copy", Variant{NEON, false, 1}}] = copyNEONCached1
+	assembly[slot{"copy", Variant{NEON, false, 2}}] = copyNEONCached2
+	assembly[slot{"copy", Variant{NEON, false, 4}}] = copyNEONCached4
+	assembly[slot{"copy", Variant{NEON, false, 8}}] = copyNEONCached8
+	assembly[slot{"copy", Variant{NEON, true, 1}}] = copyNEONNT1
+	assembly[slot{"copy", Variant{NEON, true, 2}}] = copyNEONNT2
+	assembly[slot{"copy", Variant{NEON, true, 4}}] = copyNEONNT4
+	assembly[slot{"copy", Variant{NEON, true, 8}}] = copyNEONNT8
+	stanzaAssembly[stanzaSlot{"copy", NEON, false}] = copyNEONStanzas
+	stanzaAssembly[stanzaSlot{"copy", NEON, true}] = copyNEONLines
+	assembly[slot{"scale", Variant{NEON, false, 1}}] = scaleNEONCached1
+	assembly[slot{"scale", Variant{NEON, false, 2}}] = scaleNEONCached2
+	assembly[slot{"scale", Variant{NEON, false, 4}}] = scaleNEONCached4
+	assembly[slot{"scale", Variant{NEON, false, 8}}] = scaleNEONCached8
+	assembly[slot{"scale", Variant{NEON, true, 1}}] = scaleNEONNT1
+	assembly[slot{"scale", Variant{NEON, true, 2}}] = scaleNEONNT2
+	assembly[slot{"scale", Variant{NEON, true, 4}}] = scaleNEONNT4
+	assembly[slot{"scale", Variant{NEON, true, 8}}] = scaleNEONNT8
+	stanzaAssembly[stanzaSlot{"scale", NEON, false}] = scaleNEONStanzas
+	stanzaAssembly[stanzaSlot{"scale", NEON, true}] = scaleNEONLines
+	assembly[slot{"add", Variant{NEON, false, 1}}] = addNEONCached1
+	assembly[slot{"add", Variant{NEON, false, 2}}] = addNEONCached2
+	assembly[slot{"add", Variant{NEON, false, 4}}] = addNEONCached4
+	assembly[slot{"add", Variant{NEON, false, 8}}] = addNEONCached8
+	assembly[slot{"add", Variant{NEON, true, 1}}] = addNEONNT1
+	assembly[slot{"add", Variant{NEON, true, 2}}] = addNEONNT2
+	assembly[slot{"add", Variant{NEON, true, 4}}] = addNEONNT4
+	assembly[slot{"add", Variant{NEON, true, 8}}] = addNEONNT8
+	stanzaAssembly[stanzaSlot{"add", NEON, false}] = addNEONStanzas
+	stanzaAssembly[stanzaSlot{"add", NEON, true}] = addNEONLines
+	assembly[slot{"triad", Variant{NEON, false, 1}}] = triadNEONCached1
+	assembly[slot{"triad", Variant{NEON, false, 2}}] = triadNEONCached2
+	assembly[slot{"triad", Variant{NEON, false, 4}}] = triadNEONCached4
+	assembly[slot{"triad", Variant{NEON, false, 8}}] = triadNEONCached8
+	assembly[slot{"triad", Variant{NEON, true, 1}}] = triadNEONNT1
+	assembly[slot{"triad", Variant{NEON, true, 2}}] = triadNEONNT2
+	assembly[slot{"triad", Variant{NEON, true, 4}}] = triadNEONNT4
+	assembly[slot{"triad", Variant{NEON, true, 8}}] = triadNEONNT8
+	stanzaAssembly[stanzaSlot{"triad", NEON, false}] = triadNEONStanzas
+	stanzaAssembly[stanzaSlot{"triad", NEON, true}] = triadNEONLines
+	sumAssembly[Variant{NEON, false, 1}] = sumNEONStreams1
+	sumAssembly[Variant{NEON, false, 2}] = sumNEONStreams2
+	sumAssembly[Variant{NEON, false, 4}] = sumNEONStreams4
+	sumAssembly[Variant{NEON, false, 8}] = sumNEONStreams8
 }
 
-//go:noescape
 func copyNEONCached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONCached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONCached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONCached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONNT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONNT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONNT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func copyNEONNT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
+func copyNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func copyNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
 func scaleNEONCached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONCached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONCached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONCached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONNT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONNT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONNT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func scaleNEONNT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
+func scaleNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
 func addNEONCached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONCached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONCached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONCached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONNT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONNT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONNT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func addNEONNT8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
+func addNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func addNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
 func triadNEONCached1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONCached2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONCached4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONCached8(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONNT1(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONNT2(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONNT4(dst, x, y *float64, s float64, n int)
 
-//go:noescape
 func triadNEONNT8(dst, x, y *float64, s float64, n int)
+
+func triadNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func sumNEONStreams1(x *float64, n int) float64
+
+func sumNEONStreams2(x *float64, n int) float64
+
+func sumNEONStreams4(x *float64, n int) float64
+
+func sumNEONStreams8(x *float64, n int) float64

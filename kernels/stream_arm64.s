@@ -4,2392 +4,3612 @@
 
 // func copyNEONCached1(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONCached1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	FSTPQ (F6, F7), 96(R0)
-	FLDPQ 128(R1), (F8, F9)
-	FSTPQ (F8, F9), 128(R0)
-	FLDPQ 160(R1), (F10, F11)
-	FSTPQ (F10, F11), 160(R0)
-	FLDPQ 192(R1), (F12, F13)
-	FSTPQ (F12, F13), 192(R0)
-	FLDPQ 224(R1), (F14, F15)
-	FSTPQ (F14, F15), 224(R0)
-	ADD $256, R0
+	SUBS $32, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
+	SUBS $32, R3
+	BGE loop1
+done1:
+	ADD $32, R3
 	RET
 
 // func copyNEONCached2(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONCached2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	FSTPQ (F6, F7), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	FSTPQ (F10, F11), 32(R4)
-	FLDPQ 64(R5), (F12, F13)
-	FSTPQ (F12, F13), 64(R4)
-	FLDPQ 96(R5), (F14, F15)
-	FSTPQ (F14, F15), 96(R4)
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
 	RET
 
 // func copyNEONCached4(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONCached4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	FSTPQ (F6, F7), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	FSTPQ (F10, F11), 32(R4)
-	FLDPQ 64(R5), (F12, F13)
-	FSTPQ (F12, F13), 64(R4)
-	FLDPQ 96(R5), (F14, F15)
-	FSTPQ (F14, F15), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F18, F19)
-	FSTPQ (F18, F19), 32(R4)
-	FLDPQ 64(R5), (F20, F21)
-	FSTPQ (F20, F21), 64(R4)
-	FLDPQ 96(R5), (F22, F23)
-	FSTPQ (F22, F23), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F2, F3)
-	FSTPQ (F2, F3), 32(R4)
-	FLDPQ 64(R5), (F4, F5)
-	FSTPQ (F4, F5), 64(R4)
-	FLDPQ 96(R5), (F6, F7)
-	FSTPQ (F6, F7), 96(R4)
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
 	RET
 
 // func copyNEONCached8(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F4, F5)
-	FSTPQ (F4, F5), 0(R4)
-	FLDPQ 32(R5), (F6, F7)
-	FSTPQ (F6, F7), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	FSTPQ (F10, F11), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F12, F13)
-	FSTPQ (F12, F13), 0(R4)
-	FLDPQ 32(R5), (F14, F15)
-	FSTPQ (F14, F15), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F18, F19)
-	FSTPQ (F18, F19), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F20, F21)
-	FSTPQ (F20, F21), 0(R4)
-	FLDPQ 32(R5), (F22, F23)
-	FSTPQ (F22, F23), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F2, F3)
-	FSTPQ (F2, F3), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F4, F5)
-	FSTPQ (F4, F5), 0(R4)
-	FLDPQ 32(R5), (F6, F7)
-	FSTPQ (F6, F7), 32(R4)
-	ADD $64, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
 	RET
 
 // func copyNEONNT1(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONNT1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	FLDPQ 128(R1), (F8, F9)
-	WORD $0xac042408 // stnp q8, q9, [x0, #128]
-	FLDPQ 160(R1), (F10, F11)
-	WORD $0xac052c0a // stnp q10, q11, [x0, #160]
-	FLDPQ 192(R1), (F12, F13)
-	WORD $0xac06340c // stnp q12, q13, [x0, #192]
-	FLDPQ 224(R1), (F14, F15)
-	WORD $0xac073c0e // stnp q14, q15, [x0, #224]
-	ADD $256, R0
+	SUBS $32, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	WORD $0xac040420 // stnp q0, q1, [x1, #128]
+	WORD $0xac050c22 // stnp q2, q3, [x1, #160]
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	WORD $0xac060420 // stnp q0, q1, [x1, #192]
+	WORD $0xac070c22 // stnp q2, q3, [x1, #224]
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
-	DMB $0xa
+	SUBS $32, R3
+	BGE loop1
+done1:
+	ADD $32, R3
+	DMB $0xa // ISHST
 	RET
 
 // func copyNEONNT2(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONNT2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0xac02348c // stnp q12, q13, [x4, #64]
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0xac033c8e // stnp q14, q15, [x4, #96]
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R4, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
+	DMB $0xa // ISHST
 	RET
 
 // func copyNEONNT4(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONNT4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0xac02348c // stnp q12, q13, [x4, #64]
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0xac033c8e // stnp q14, q15, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0xac014c92 // stnp q18, q19, [x4, #32]
-	FLDPQ 64(R5), (F20, F21)
-	WORD $0xac025494 // stnp q20, q21, [x4, #64]
-	FLDPQ 96(R5), (F22, F23)
-	WORD $0xac035c96 // stnp q22, q23, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0xac010c82 // stnp q2, q3, [x4, #32]
-	FLDPQ 64(R5), (F4, F5)
-	WORD $0xac021484 // stnp q4, q5, [x4, #64]
-	FLDPQ 96(R5), (F6, F7)
-	WORD $0xac031c86 // stnp q6, q7, [x4, #96]
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R4, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
+	DMB $0xa // ISHST
 	RET
 
 // func copyNEONNT8(dst, x, y *float64, s float64, n int)
 TEXT ·copyNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0xac001484 // stnp q4, q5, [x4, #0]
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0xac011c86 // stnp q6, q7, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0xac00348c // stnp q12, q13, [x4, #0]
-	FLDPQ 32(R5), (F14, F15)
-	WORD $0xac013c8e // stnp q14, q15, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0xac014c92 // stnp q18, q19, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F20, F21)
-	WORD $0xac005494 // stnp q20, q21, [x4, #0]
-	FLDPQ 32(R5), (F22, F23)
-	WORD $0xac015c96 // stnp q22, q23, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0xac010c82 // stnp q2, q3, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0xac001484 // stnp q4, q5, [x4, #0]
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0xac011c86 // stnp q6, q7, [x4, #32]
-	ADD $64, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
-	DMB $0xa
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
+	DMB $0xa // ISHST
+	RET
+
+// func copyNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·copyNEONStanzas(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	SUBS $32, R3
+	BLT done3
+loop3:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
+	ADD $256, R1
+	ADD $256, R2
+	SUBS $32, R3
+	BGE loop3
+done3:
+	ADD $32, R3
+	SUBS $8, R3
+	BLT done4
+loop4:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
+	BGE loop4
+done4:
+	ADD $8, R3
+	SUBS $1, R3
+	BLT done5
+loop5:
+	FMOVD 0(R2), F0
+	FMOVD F0, 0(R1)
+	ADD $8, R1
+	ADD $8, R2
+	SUBS $1, R3
+	BGE loop5
+done5:
+	ADD $1, R3
+	MOVD n+32(FP), R3
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func copyNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·copyNEONLines(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $64, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
 	RET
 
 // func scaleNEONCached1(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONCached1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 96(R0)
-	FLDPQ 128(R1), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	FSTPQ (F8, F9), 128(R0)
-	FLDPQ 160(R1), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	FSTPQ (F10, F11), 160(R0)
-	FLDPQ 192(R1), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	FSTPQ (F12, F13), 192(R0)
-	FLDPQ 224(R1), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	FSTPQ (F14, F15), 224(R0)
-	ADD $256, R0
+	SUBS $32, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
+	SUBS $32, R3
+	BGE loop1
+done1:
+	ADD $32, R3
 	RET
 
 // func scaleNEONCached2(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONCached2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	FSTPQ (F10, F11), 32(R4)
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	FSTPQ (F12, F13), 64(R4)
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	FSTPQ (F14, F15), 96(R4)
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
 	RET
 
 // func scaleNEONCached4(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONCached4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R0)
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 64(R0)
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	FSTPQ (F10, F11), 32(R4)
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	FSTPQ (F12, F13), 64(R4)
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	FSTPQ (F14, F15), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
-	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
-	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
-	FSTPQ (F18, F19), 32(R4)
-	FLDPQ 64(R5), (F20, F21)
-	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
-	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
-	FSTPQ (F20, F21), 64(R4)
-	FLDPQ 96(R5), (F22, F23)
-	WORD $0x6e7fded6 // fmul v22.2d, v22.2d, v31.2d
-	WORD $0x6e7fdef7 // fmul v23.2d, v23.2d, v31.2d
-	FSTPQ (F22, F23), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R4)
-	FLDPQ 64(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 64(R4)
-	FLDPQ 96(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 96(R4)
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
 	RET
 
 // func scaleNEONCached8(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 0(R4)
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	FSTPQ (F10, F11), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	FSTPQ (F12, F13), 0(R4)
-	FLDPQ 32(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	FSTPQ (F14, F15), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
-	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
-	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
-	FSTPQ (F18, F19), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F20, F21)
-	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
-	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
-	FSTPQ (F20, F21), 0(R4)
-	FLDPQ 32(R5), (F22, F23)
-	WORD $0x6e7fded6 // fmul v22.2d, v22.2d, v31.2d
-	WORD $0x6e7fdef7 // fmul v23.2d, v23.2d, v31.2d
-	FSTPQ (F22, F23), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	FSTPQ (F2, F3), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	FSTPQ (F4, F5), 0(R4)
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	FSTPQ (F6, F7), 32(R4)
-	ADD $64, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R8, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R9, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R10, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
 	RET
 
 // func scaleNEONNT1(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONNT1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	FLDPQ 128(R1), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0xac042408 // stnp q8, q9, [x0, #128]
-	FLDPQ 160(R1), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	WORD $0xac052c0a // stnp q10, q11, [x0, #160]
-	FLDPQ 192(R1), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	WORD $0xac06340c // stnp q12, q13, [x0, #192]
-	FLDPQ 224(R1), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	WORD $0xac073c0e // stnp q14, q15, [x0, #224]
-	ADD $256, R0
+	SUBS $32, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac040420 // stnp q0, q1, [x1, #128]
+	WORD $0xac050c22 // stnp q2, q3, [x1, #160]
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac060420 // stnp q0, q1, [x1, #192]
+	WORD $0xac070c22 // stnp q2, q3, [x1, #224]
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
-	DMB $0xa
+	SUBS $32, R3
+	BGE loop1
+done1:
+	ADD $32, R3
+	DMB $0xa // ISHST
 	RET
 
 // func scaleNEONNT2(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONNT2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	WORD $0xac02348c // stnp q12, q13, [x4, #64]
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	WORD $0xac033c8e // stnp q14, q15, [x4, #96]
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
+	DMB $0xa // ISHST
 	RET
 
 // func scaleNEONNT4(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONNT4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac021404 // stnp q4, q5, [x0, #64]
-	FLDPQ 96(R1), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac031c06 // stnp q6, q7, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	FLDPQ 64(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	WORD $0xac02348c // stnp q12, q13, [x4, #64]
-	FLDPQ 96(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	WORD $0xac033c8e // stnp q14, q15, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
-	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
-	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
-	WORD $0xac014c92 // stnp q18, q19, [x4, #32]
-	FLDPQ 64(R5), (F20, F21)
-	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
-	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
-	WORD $0xac025494 // stnp q20, q21, [x4, #64]
-	FLDPQ 96(R5), (F22, F23)
-	WORD $0x6e7fded6 // fmul v22.2d, v22.2d, v31.2d
-	WORD $0x6e7fdef7 // fmul v23.2d, v23.2d, v31.2d
-	WORD $0xac035c96 // stnp q22, q23, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c82 // stnp q2, q3, [x4, #32]
-	FLDPQ 64(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac021484 // stnp q4, q5, [x4, #64]
-	FLDPQ 96(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac031c86 // stnp q6, q7, [x4, #96]
-	ADD $128, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	SUBS $16, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R4, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	SUBS $16, R3
+	BGE loop1
+done1:
+	ADD $16, R3
+	DMB $0xa // ISHST
 	RET
 
 // func scaleNEONNT8(dst, x, y *float64, s float64, n int)
 TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
 	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c02 // stnp q2, q3, [x0, #32]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac001484 // stnp q4, q5, [x4, #0]
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac011c86 // stnp q6, q7, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	WORD $0x6e7fdd08 // fmul v8.2d, v8.2d, v31.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F10, F11)
-	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
-	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
-	WORD $0xac012c8a // stnp q10, q11, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F12, F13)
-	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
-	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
-	WORD $0xac00348c // stnp q12, q13, [x4, #0]
-	FLDPQ 32(R5), (F14, F15)
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
-	WORD $0xac013c8e // stnp q14, q15, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
-	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F18, F19)
-	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
-	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
-	WORD $0xac014c92 // stnp q18, q19, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F20, F21)
-	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
-	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
-	WORD $0xac005494 // stnp q20, q21, [x4, #0]
-	FLDPQ 32(R5), (F22, F23)
-	WORD $0x6e7fded6 // fmul v22.2d, v22.2d, v31.2d
-	WORD $0x6e7fdef7 // fmul v23.2d, v23.2d, v31.2d
-	WORD $0xac015c96 // stnp q22, q23, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F2, F3)
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0xac010c82 // stnp q2, q3, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F4, F5)
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	WORD $0xac001484 // stnp q4, q5, [x4, #0]
-	FLDPQ 32(R5), (F6, F7)
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0xac011c86 // stnp q6, q7, [x4, #32]
-	ADD $64, R0
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R8, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R9, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R10, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
-	DMB $0xa
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
+	DMB $0xa // ISHST
+	RET
+
+// func scaleNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	SUBS $32, R3
+	BLT done3
+loop3:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
+	ADD $256, R1
+	ADD $256, R2
+	SUBS $32, R3
+	BGE loop3
+done3:
+	ADD $32, R3
+	SUBS $8, R3
+	BLT done4
+loop4:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
+	BGE loop4
+done4:
+	ADD $8, R3
+	SUBS $1, R3
+	BLT done5
+loop5:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	ADD $8, R1
+	ADD $8, R2
+	SUBS $1, R3
+	BGE loop5
+done5:
+	ADD $1, R3
+	MOVD n+32(FP), R3
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONLines(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $64, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
 	RET
 
 // func addNEONCached1(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONCached1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 96(R0)
-	FLDPQ 128(R1), (F16, F17)
-	FLDPQ 128(R2), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 128(R0)
-	FLDPQ 160(R1), (F20, F21)
-	FLDPQ 160(R2), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 160(R0)
-	FLDPQ 192(R1), (F0, F1)
-	FLDPQ 192(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 192(R0)
-	FLDPQ 224(R1), (F4, F5)
-	FLDPQ 224(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 224(R0)
-	ADD $256, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	SUBS $32, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop1
+done1:
+	ADD $32, R4
 	RET
 
 // func addNEONCached2(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONCached2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 32(R4)
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 64(R4)
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 96(R4)
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
 	RET
 
 // func addNEONCached4(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONCached4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 32(R4)
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 64(R4)
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 32(R4)
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 64(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 64(R4)
-	FLDPQ 96(R5), (F20, F21)
-	FLDPQ 96(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R4)
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 64(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 64(R4)
-	FLDPQ 96(R5), (F12, F13)
-	FLDPQ 96(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 96(R4)
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
 	RET
 
 // func addNEONCached8(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	FSTPQ (F20, F21), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	FSTPQ (F4, F5), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	FSTPQ (F12, F13), 32(R4)
-	ADD $64, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R8, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R9, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R10, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R11, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R11, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R11, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
 	RET
 
 // func addNEONNT1(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONNT1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	FLDPQ 128(R1), (F16, F17)
-	FLDPQ 128(R2), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac044410 // stnp q16, q17, [x0, #128]
-	FLDPQ 160(R1), (F20, F21)
-	FLDPQ 160(R2), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac055414 // stnp q20, q21, [x0, #160]
-	FLDPQ 192(R1), (F0, F1)
-	FLDPQ 192(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac060400 // stnp q0, q1, [x0, #192]
-	FLDPQ 224(R1), (F4, F5)
-	FLDPQ 224(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac071404 // stnp q4, q5, [x0, #224]
-	ADD $256, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	SUBS $32, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac040420 // stnp q0, q1, [x1, #128]
+	WORD $0xac050c22 // stnp q2, q3, [x1, #160]
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac060420 // stnp q0, q1, [x1, #192]
+	WORD $0xac070c22 // stnp q2, q3, [x1, #224]
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
-	DMB $0xa
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop1
+done1:
+	ADD $32, R4
+	DMB $0xa // ISHST
 	RET
 
 // func addNEONNT2(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONNT2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac020480 // stnp q0, q1, [x4, #64]
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac031484 // stnp q4, q5, [x4, #96]
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	DMB $0xa // ISHST
 	RET
 
 // func addNEONNT4(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONNT4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac020480 // stnp q0, q1, [x4, #64]
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac031484 // stnp q4, q5, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 64(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac024490 // stnp q16, q17, [x4, #64]
-	FLDPQ 96(R5), (F20, F21)
-	FLDPQ 96(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac035494 // stnp q20, q21, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 64(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac022488 // stnp q8, q9, [x4, #64]
-	FLDPQ 96(R5), (F12, F13)
-	FLDPQ 96(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac03348c // stnp q12, q13, [x4, #96]
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	DMB $0xa // ISHST
 	RET
 
 // func addNEONNT8(dst, x, y *float64, s float64, n int)
 TEXT ·addNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d631 // fadd v17.2d, v17.2d, v19.2d
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD $64, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R8, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R9, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R10, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R11, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R11, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R11, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
-	DMB $0xa
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	DMB $0xa // ISHST
+	RET
+
+// func addNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·addNEONStanzas(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	SUBS $32, R4
+	BLT done3
+loop3:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
+	ADD $256, R1
+	ADD $256, R2
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop3
+done3:
+	ADD $32, R4
+	SUBS $8, R4
+	BLT done4
+loop4:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop4
+done4:
+	ADD $8, R4
+	SUBS $1, R4
+	BLT done5
+loop5:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R1)
+	ADD $8, R1
+	ADD $8, R2
+	ADD $8, R3
+	SUBS $1, R4
+	BGE loop5
+done5:
+	ADD $1, R4
+	MOVD n+32(FP), R4
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func addNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·addNEONLines(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $64, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
 	RET
 
 // func triadNEONCached1(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONCached1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 96(R0)
-	FLDPQ 128(R1), (F16, F17)
-	FLDPQ 128(R2), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 128(R0)
-	FLDPQ 160(R1), (F20, F21)
-	FLDPQ 160(R2), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 160(R0)
-	FLDPQ 192(R1), (F0, F1)
-	FLDPQ 192(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 192(R0)
-	FLDPQ 224(R1), (F4, F5)
-	FLDPQ 224(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 224(R0)
-	ADD $256, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	SUBS $32, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop1
+done1:
+	ADD $32, R4
 	RET
 
 // func triadNEONCached2(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONCached2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 32(R4)
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 64(R4)
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 96(R4)
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
 	RET
 
 // func triadNEONCached4(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONCached4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R0)
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 64(R0)
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 96(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 32(R4)
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 64(R4)
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 32(R4)
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 64(R4)
-	FLDPQ 96(R5), (F20, F21)
-	FLDPQ 96(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 96(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R4)
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 64(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 64(R4)
-	FLDPQ 96(R5), (F12, F13)
-	FLDPQ 96(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 96(R4)
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 64(R17)
+	FSTPQ (F2, F3), 96(R17)
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
 	RET
 
 // func triadNEONCached8(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R0)
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R0)
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	FSTPQ (F16, F17), 0(R4)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	FSTPQ (F20, F21), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	FSTPQ (F0, F1), 0(R4)
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	FSTPQ (F4, F5), 32(R4)
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	FSTPQ (F8, F9), 0(R4)
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	FSTPQ (F12, F13), 32(R4)
-	ADD $64, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R8, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R9, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R10, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R11, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R11, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R11, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
 	RET
 
 // func triadNEONNT1(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONNT1(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	FLDPQ 128(R1), (F16, F17)
-	FLDPQ 128(R2), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac044410 // stnp q16, q17, [x0, #128]
-	FLDPQ 160(R1), (F20, F21)
-	FLDPQ 160(R2), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac055414 // stnp q20, q21, [x0, #160]
-	FLDPQ 192(R1), (F0, F1)
-	FLDPQ 192(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac060400 // stnp q0, q1, [x0, #192]
-	FLDPQ 224(R1), (F4, F5)
-	FLDPQ 224(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac071404 // stnp q4, q5, [x0, #224]
-	ADD $256, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	SUBS $32, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac040420 // stnp q0, q1, [x1, #128]
+	WORD $0xac050c22 // stnp q2, q3, [x1, #160]
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac060420 // stnp q0, q1, [x1, #192]
+	WORD $0xac070c22 // stnp q2, q3, [x1, #224]
 	ADD $256, R1
 	ADD $256, R2
-	SUBS $256, R3
-	BNE loop
-	DMB $0xa
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop1
+done1:
+	ADD $32, R4
+	DMB $0xa // ISHST
 	RET
 
 // func triadNEONNT2(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONNT2(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac020480 // stnp q0, q1, [x4, #64]
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac031484 // stnp q4, q5, [x4, #96]
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	DMB $0xa // ISHST
 	RET
 
 // func triadNEONNT4(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONNT4(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	FLDPQ 64(R1), (F8, F9)
-	FLDPQ 64(R2), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac022408 // stnp q8, q9, [x0, #64]
-	FLDPQ 96(R1), (F12, F13)
-	FLDPQ 96(R2), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac03340c // stnp q12, q13, [x0, #96]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	FLDPQ 64(R5), (F0, F1)
-	FLDPQ 64(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac020480 // stnp q0, q1, [x4, #64]
-	FLDPQ 96(R5), (F4, F5)
-	FLDPQ 96(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac031484 // stnp q4, q5, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	FLDPQ 64(R5), (F16, F17)
-	FLDPQ 64(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac024490 // stnp q16, q17, [x4, #64]
-	FLDPQ 96(R5), (F20, F21)
-	FLDPQ 96(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac035494 // stnp q20, q21, [x4, #96]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	FLDPQ 64(R5), (F8, F9)
-	FLDPQ 64(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac022488 // stnp q8, q9, [x4, #64]
-	FLDPQ 96(R5), (F12, F13)
-	FLDPQ 96(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac03348c // stnp q12, q13, [x4, #96]
-	ADD $128, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac020420 // stnp q0, q1, [x1, #64]
+	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 64(R17), (F0, F1)
+	FLDPQ 96(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 64(R17), (F4, F5)
+	FLDPQ 96(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	WORD $0xac020620 // stnp q0, q1, [x17, #64]
+	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD $128, R1
 	ADD $128, R2
-	SUBS $128, R3
-	BNE loop
-	DMB $0xa
+	ADD $128, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	DMB $0xa // ISHST
 	RET
 
 // func triadNEONNT8(dst, x, y *float64, s float64, n int)
 TEXT ·triadNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD y+16(FP), R2
-	FMOVD s+24(FP), F31
-	VDUP V31.D[0], V31.D2
-	MOVD n+32(FP), R3
-	LSL $3, R3, R3
-	MOVD R3, R7
-loop:
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 0(R2), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000400 // stnp q0, q1, [x0, #0]
-	FLDPQ 32(R1), (F4, F5)
-	FLDPQ 32(R2), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011404 // stnp q4, q5, [x0, #32]
-	ADD R7, R0, R4
-	ADD R7, R1, R5
-	ADD R7, R2, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F16, F17)
-	FLDPQ 0(R6), (F18, F19)
-	VFMLA V31.D2, V18.D2, V16.D2
-	VFMLA V31.D2, V19.D2, V17.D2
-	WORD $0xac004490 // stnp q16, q17, [x4, #0]
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 32(R6), (F22, F23)
-	VFMLA V31.D2, V22.D2, V20.D2
-	VFMLA V31.D2, V23.D2, V21.D2
-	WORD $0xac015494 // stnp q20, q21, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 0(R6), (F2, F3)
-	VFMLA V31.D2, V2.D2, V0.D2
-	VFMLA V31.D2, V3.D2, V1.D2
-	WORD $0xac000480 // stnp q0, q1, [x4, #0]
-	FLDPQ 32(R5), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	VFMLA V31.D2, V6.D2, V4.D2
-	VFMLA V31.D2, V7.D2, V5.D2
-	WORD $0xac011484 // stnp q4, q5, [x4, #32]
-	ADD R7, R4, R4
-	ADD R7, R5, R5
-	ADD R7, R6, R6
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 0(R6), (F10, F11)
-	VFMLA V31.D2, V10.D2, V8.D2
-	VFMLA V31.D2, V11.D2, V9.D2
-	WORD $0xac002488 // stnp q8, q9, [x4, #0]
-	FLDPQ 32(R5), (F12, F13)
-	FLDPQ 32(R6), (F14, F15)
-	VFMLA V31.D2, V14.D2, V12.D2
-	VFMLA V31.D2, V15.D2, V13.D2
-	WORD $0xac01348c // stnp q12, q13, [x4, #32]
-	ADD $64, R0
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R8, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R8, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R9, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R9, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R9, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R10, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R10, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R11, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R11, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R11, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD $64, R1
 	ADD $64, R2
-	SUBS $64, R3
-	BNE loop
-	DMB $0xa
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	DMB $0xa // ISHST
+	RET
+
+// func triadNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	SUBS $32, R4
+	BLT done3
+loop3:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	FLDPQ 64(R2), (F0, F1)
+	FLDPQ 96(R2), (F2, F3)
+	FLDPQ 64(R3), (F4, F5)
+	FLDPQ 96(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 64(R1)
+	FSTPQ (F2, F3), 96(R1)
+	FLDPQ 128(R2), (F0, F1)
+	FLDPQ 160(R2), (F2, F3)
+	FLDPQ 128(R3), (F4, F5)
+	FLDPQ 160(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 128(R1)
+	FSTPQ (F2, F3), 160(R1)
+	FLDPQ 192(R2), (F0, F1)
+	FLDPQ 224(R2), (F2, F3)
+	FLDPQ 192(R3), (F4, F5)
+	FLDPQ 224(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 192(R1)
+	FSTPQ (F2, F3), 224(R1)
+	ADD $256, R1
+	ADD $256, R2
+	ADD $256, R3
+	SUBS $32, R4
+	BGE loop3
+done3:
+	ADD $32, R4
+	SUBS $8, R4
+	BLT done4
+loop4:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop4
+done4:
+	ADD $8, R4
+	SUBS $1, R4
+	BLT done5
+loop5:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	ADD $8, R1
+	ADD $8, R2
+	ADD $8, R3
+	SUBS $1, R4
+	BGE loop5
+done5:
+	ADD $1, R4
+	MOVD n+32(FP), R4
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONLines(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $64, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func sumNEONStreams1(x *float64, n int) float64
+TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-24
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	SUBS $64, R2
+	BLT done1
+loop1:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 64(R1), (F8, F9)
+	FLDPQ 96(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 128(R1), (F8, F9)
+	FLDPQ 160(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 192(R1), (F8, F9)
+	FLDPQ 224(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 256(R1), (F8, F9)
+	FLDPQ 288(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 320(R1), (F8, F9)
+	FLDPQ 352(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 384(R1), (F8, F9)
+	FLDPQ 416(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 448(R1), (F8, F9)
+	FLDPQ 480(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD $512, R1
+	SUBS $64, R2
+	BGE loop1
+done1:
+	ADD $64, R2
+	SUBS $8, R2
+	BLT done2
+loop2:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD $64, R1
+	SUBS $8, R2
+	BGE loop2
+done2:
+	ADD $8, R2
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVD F0, ret+16(FP)
+	RET
+
+// func sumNEONStreams2(x *float64, n int) float64
+TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-24
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	MOVD $8, R3
+	MUL R2, R3
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	SUBS $32, R2
+	BLT done1
+loop1:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 64(R1), (F8, F9)
+	FLDPQ 96(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	FLDPQ 128(R1), (F8, F9)
+	FLDPQ 160(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 192(R1), (F8, F9)
+	FLDPQ 224(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 64(R17), (F8, F9)
+	FLDPQ 96(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 128(R17), (F8, F9)
+	FLDPQ 160(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 192(R17), (F8, F9)
+	FLDPQ 224(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD $256, R1
+	SUBS $32, R2
+	BGE loop1
+done1:
+	ADD $32, R2
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVD F0, ret+16(FP)
+	RET
+
+// func sumNEONStreams4(x *float64, n int) float64
+TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-24
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	MOVD $8, R3
+	MUL R2, R3
+	MOVD $16, R4
+	MUL R2, R4
+	MOVD $24, R5
+	MUL R2, R5
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	SUBS $16, R2
+	BLT done1
+loop1:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 64(R1), (F8, F9)
+	FLDPQ 96(R1), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 64(R17), (F8, F9)
+	FLDPQ 96(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R4, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R4, R1, R17
+	FLDPQ 64(R17), (F8, F9)
+	FLDPQ 96(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R5, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R5, R1, R17
+	FLDPQ 64(R17), (F8, F9)
+	FLDPQ 96(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD $128, R1
+	SUBS $16, R2
+	BGE loop1
+done1:
+	ADD $16, R2
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVD F0, ret+16(FP)
+	RET
+
+// func sumNEONStreams8(x *float64, n int) float64
+TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-24
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	MOVD $8, R3
+	MUL R2, R3
+	MOVD $16, R4
+	MUL R2, R4
+	MOVD $24, R5
+	MUL R2, R5
+	MOVD $32, R6
+	MUL R2, R6
+	MOVD $40, R7
+	MUL R2, R7
+	MOVD $48, R8
+	MUL R2, R8
+	MOVD $56, R9
+	MUL R2, R9
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	SUBS $8, R2
+	BLT done1
+loop1:
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R3, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R4, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R5, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R6, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R7, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD R8, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R9, R1, R17
+	FLDPQ 0(R17), (F8, F9)
+	FLDPQ 32(R17), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	ADD $64, R1
+	SUBS $8, R2
+	BGE loop1
+done1:
+	ADD $8, R2
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V8.B16
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVD F0, ret+16(FP)
 	RET

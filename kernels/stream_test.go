@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -28,27 +27,94 @@ func sameAsReference(t *testing.T, k Kernel, v Variant, n int, place func(testin
 	}
 }
 
-func TestVariantsMatchReference(t *testing.T) {
-	lengths := []int{0, 1, 7, 8, 9, 31, 32, 33, 39, 40, 511, 1023, 1024, 1031, 2048, 4095, 4096, 4099, 8192, 8199, 12345, 3*4096 + 31, 40001}
-	for _, k := range []Kernel{Copy, Scale, Add, Triad} {
-		byISA := map[ISA][]Variant{}
-		for v := range maps.Keys(assembly[k.name]) {
-			byISA[v.ISA] = append(byISA[v.ISA], v)
-		}
-		for isa, variants := range byISA {
-			t.Run(fmt.Sprint(k.name, "/", isa), func(t *testing.T) {
-				if !slices.Contains(Supported(), isa) {
-					t.Skipf("this processor lacks %s", isa)
-				}
-				for _, v := range variants {
-					for _, n := range lengths {
-						sameAsReference(t, k, v, n, guardpage.Before[float64])
-						sameAsReference(t, k, v, n, guardpage.After[float64])
-					}
-				}
-			})
+var (
+	awkwardLengths = []int{0, 1, 7, 8, 9, 31, 32, 33, 39, 40, 511, 1023, 1024, 1031, 2048, 4095, 4096, 4099, 8192, 8199, 12345, 3*4096 + 31, 40001}
+	guardedPlaces  = []func(testing.TB, int) []float64{guardpage.Before[float64], guardpage.After[float64]}
+)
+
+// eachVariant runs a test for every variant of this architecture.
+func eachVariant(t *testing.T, test func(*testing.T, Variant)) {
+	byISA := map[ISA][]Variant{Go: {{ISA: Go, Streams: 1}}}
+	for s := range assembly {
+		if s.kernel == Triad.name {
+			byISA[s.ISA] = append(byISA[s.ISA], s.Variant)
 		}
 	}
+	for isa, variants := range byISA {
+		t.Run(string(isa), func(t *testing.T) {
+			if !slices.Contains(Supported(), isa) {
+				t.Skipf("this processor lacks %s", isa)
+			}
+			for _, v := range variants {
+				test(t, v)
+			}
+		})
+	}
+}
+
+func TestVariantsMatchReference(t *testing.T) {
+	eachVariant(t, func(t *testing.T, v Variant) {
+		for _, k := range []Kernel{Copy, Scale, Add, Triad} {
+			if !slices.Contains(k.Variants(), v) {
+				t.Errorf("%s does not list %+v", k.name, v)
+			}
+			for _, n := range awkwardLengths {
+				for _, place := range guardedPlaces {
+					sameAsReference(t, k, v, n, place)
+				}
+			}
+		}
+	})
+}
+
+// With dst as x, Triad and Add accumulate, so the result also counts the passes.
+func TestStanzasTouchTheirElementsOnly(t *testing.T) {
+	eachVariant(t, func(t *testing.T, v Variant) {
+		if v.NonTemporal || v.Streams > 1 {
+			return
+		}
+		for _, k := range []Kernel{Copy, Scale, Add, Triad} {
+			for _, c := range [][3]int{{0, 1, 0}, {15, 8, 8}, {16, 8, 8}, {1365, 8, 8}, {64, 8, 0}, {100, 8, 3}, {100, 3, 2}, {9, 1, 0}, {999, 45, 1}, {1365, 1365, 0}} {
+				n, stride, jump := c[0], c[1], c[2]
+				for passes, place := range guardedPlaces {
+					got, y := place(t, n), place(t, n)
+					for i := range n {
+						got[i], y[i] = float64(i+1), float64(7*i+3)
+					}
+					want := slices.Clone(got)
+					for i := range n / (stride + jump) * (stride + jump) {
+						for pass := 0; pass < passes+2 && i%(stride+jump) < stride; pass++ {
+							k.ref(want[i:i+1], want[i:], y[i:], 0.5)
+						}
+					}
+					if k.Stanzas(v.ISA, stride, jump)(got, got, y, 0.5, passes+2); !slices.Equal(got, want) {
+						t.Fatalf("%s of %d elements, stride %d, jump %d: got %v, want %v", k.name, n, stride, jump, got, want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestSumTakesEveryElementOnce(t *testing.T) {
+	eachVariant(t, func(t *testing.T, v Variant) {
+		if listed := slices.Contains(SumVariants(), v); listed == v.NonTemporal {
+			t.Fatalf("%+v is listed: %t", v, listed)
+		} else if !listed {
+			return
+		}
+		for _, n := range awkwardLengths {
+			for _, place := range guardedPlaces {
+				x := place(t, n)
+				for i := range x {
+					x[i] = float64((i + 1) * (i + 1))
+				}
+				if got, want := Sum(v)(x), float64(n*(n+1)*(2*n+1)/6); got != want {
+					t.Fatalf("%+v, length %d: got %v, want %v", v, n, got, want)
+				}
+			}
+		}
+	})
 }
 
 func TestReferences(t *testing.T) {
