@@ -9,10 +9,11 @@ import (
 	"gobench/internal/record"
 )
 
-// Table prints the results of Measure. Its Data column shows Info["bytes"], where the caller sets it.
+// Table prints the results of Measure. It shows the size of the data and the cache that has room for
+// it where the caller sets Info["bytes"] and Info["level"].
 var Table = bench.Table{Head: printHead, Row: printRow, Foot: Foot}
 
-const columns = "%-14s %-14s %10s %8s %12s %12s %12s %10s\n"
+const columns = "%-14s %-14s %10s %7s %8s %11s %11s %12s %10s\n"
 
 // Title prints the line above a table of Measure's results.
 func Title(s *bench.Sheet, first *record.Result) {
@@ -23,22 +24,29 @@ func Title(s *bench.Sheet, first *record.Result) {
 
 func printHead(s *bench.Sheet, first *record.Result) {
 	Title(s, first)
-	s.Printf(columns, "Kernel", "Variant", "Data", "Passes", "Min time", "Avg time", "MB/s", "Gflop/s")
+	s.Printf(columns, "Kernel", "Variant", "Data", "Fits in", "Passes", "Min time", "Avg time", "MB/s", "Gflop/s")
 }
 
-func printRow(s *bench.Sheet, row *record.Result) {
-	rate := func(m bench.Metric, format string, unit float64) string {
-		if figure, ok := row.Metrics[m.Name]; ok {
-			return fmt.Sprintf(format, figure.Value/unit)
-		}
-		return "-"
-	}
-	data, t := "-", row.Metrics[bench.Time.Name]
+// Cells returns a result's size, MB/s and Gflop/s as tables show them, with a dash for what it lacks.
+func Cells(row *record.Result) (data, bandwidth, flops string) {
+	data, bandwidth, flops = "-", "-", "-"
 	if bytes := row.Info["bytes"].Int(); bytes > 0 {
 		data = number.FormatSize(bytes)
 	}
-	s.Printf(columns, cmp.Or(row.Case, row.Bench), cmp.Or(row.Variant, "-"), data, row.Info["passes"],
-		fmt.Sprintf("%.4e", t.Min), fmt.Sprintf("%.4e", t.Mean), rate(bench.Bandwidth, "%.1f", 1e6), rate(Flops, "%.2f", 1e9))
+	if m, ok := row.Metrics[bench.Bandwidth.Name]; ok {
+		bandwidth = fmt.Sprintf("%.1f", m.Value/1e6)
+	}
+	if m, ok := row.Metrics[Flops.Name]; ok {
+		flops = fmt.Sprintf("%.2f", m.Value/1e9)
+	}
+	return data, bandwidth, flops
+}
+
+func printRow(s *bench.Sheet, row *record.Result) {
+	t := row.Metrics[bench.Time.Name]
+	data, bandwidth, flops := Cells(row)
+	s.Printf(columns, cmp.Or(row.Case, row.Bench), cmp.Or(row.Variant, "-"), data, cmp.Or(row.Info["level"].String(), "-"), row.Info["passes"],
+		fmt.Sprintf("%.4e", t.Min), fmt.Sprintf("%.4e", t.Mean), bandwidth, flops)
 }
 
 // Foot names the rank that lags furthest behind the others in any row, and gives the verdict.

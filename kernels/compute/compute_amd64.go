@@ -27,11 +27,11 @@ func init() {
 	peaks[slot{"add", kernels.AVX512, 32}] = peak{addAVX512F32, 384}
 	peaks[slot{"mul", kernels.AVX512, 32}] = peak{mulAVX512F32, 384}
 	peaks[slot{"fma", kernels.AVX512, 32}] = peak{fmaAVX512F32, 384}
-	tiles[slot{"gemm", kernels.AVX512, 32}] = tile{gemmAVX512F32, 12, 32}
+	tiles[slot{"gemm", kernels.AVX512, 32}] = tile{gemmAVX512F32, 8, 48}
 	peaks[slot{"add", kernels.AVX512, 64}] = peak{addAVX512F64, 192}
 	peaks[slot{"mul", kernels.AVX512, 64}] = peak{mulAVX512F64, 192}
 	peaks[slot{"fma", kernels.AVX512, 64}] = peak{fmaAVX512F64, 192}
-	tiles[slot{"gemm", kernels.AVX512, 64}] = tile{gemmAVX512F64, 12, 16}
+	tiles[slot{"gemm", kernels.AVX512, 64}] = tile{gemmAVX512F64, 8, 24}
 	sweeps[slot{"jacobi5", kernels.AVX512, 64}] = jacobi5AVX512F64
 	sweeps[slot{"jacobi5NT", kernels.AVX512, 64}] = jacobi5NTAVX512F64
 	sweeps[slot{"jacobi7", kernels.AVX512, 64}] = jacobi7AVX512F64

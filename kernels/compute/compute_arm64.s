@@ -403,11 +403,12 @@ TEXT ·gemmNEONF32(SB), NOSPLIT, $0-48
 	ADD R4, R1
 	MOVD c+0(FP), R1
 	MOVD k+24(FP), R5
-	SUBS $2, R5
+	SUBS $4, R5
 	BLT done1
 loop1:
 	FLDPQ 0(R3), (F24, F25)
 	FMOVQ 32(R3), F26
+	PRFM 256(R2), PLDL1KEEP
 	PRFM 768(R3), PLDL1KEEP
 	FMOVQ 0(R2), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
@@ -437,7 +438,7 @@ loop1:
 	WORD $0x4fbc1b57 // fmla v23.4s, v26.4s, v28.s[3]
 	FLDPQ 48(R3), (F24, F25)
 	FMOVQ 80(R3), F26
-	PRFM 816(R3), PLDL1KEEP
+	PRFM 832(R3), PLDL1KEEP
 	FMOVQ 32(R2), F27
 	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
 	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
@@ -464,12 +465,70 @@ loop1:
 	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
 	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
 	WORD $0x4fbc1b57 // fmla v23.4s, v26.4s, v28.s[3]
-	ADD $64, R2
-	ADD $96, R3
-	SUBS $2, R5
+	FLDPQ 96(R3), (F24, F25)
+	FMOVQ 128(R3), F26
+	PRFM 320(R2), PLDL1KEEP
+	PRFM 896(R3), PLDL1KEEP
+	FMOVQ 64(R2), F27
+	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
+	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b1342 // fmla v2.4s, v26.4s, v27.s[0]
+	WORD $0x4fbb1303 // fmla v3.4s, v24.4s, v27.s[1]
+	WORD $0x4fbb1324 // fmla v4.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb1345 // fmla v5.4s, v26.4s, v27.s[1]
+	WORD $0x4f9b1b06 // fmla v6.4s, v24.4s, v27.s[2]
+	WORD $0x4f9b1b27 // fmla v7.4s, v25.4s, v27.s[2]
+	WORD $0x4f9b1b48 // fmla v8.4s, v26.4s, v27.s[2]
+	WORD $0x4fbb1b09 // fmla v9.4s, v24.4s, v27.s[3]
+	WORD $0x4fbb1b2a // fmla v10.4s, v25.4s, v27.s[3]
+	WORD $0x4fbb1b4b // fmla v11.4s, v26.4s, v27.s[3]
+	FMOVQ 80(R2), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1351 // fmla v17.4s, v26.4s, v28.s[1]
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b54 // fmla v20.4s, v26.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b57 // fmla v23.4s, v26.4s, v28.s[3]
+	FLDPQ 144(R3), (F24, F25)
+	FMOVQ 176(R3), F26
+	FMOVQ 96(R2), F27
+	WORD $0x4f9b1300 // fmla v0.4s, v24.4s, v27.s[0]
+	WORD $0x4f9b1321 // fmla v1.4s, v25.4s, v27.s[0]
+	WORD $0x4f9b1342 // fmla v2.4s, v26.4s, v27.s[0]
+	WORD $0x4fbb1303 // fmla v3.4s, v24.4s, v27.s[1]
+	WORD $0x4fbb1324 // fmla v4.4s, v25.4s, v27.s[1]
+	WORD $0x4fbb1345 // fmla v5.4s, v26.4s, v27.s[1]
+	WORD $0x4f9b1b06 // fmla v6.4s, v24.4s, v27.s[2]
+	WORD $0x4f9b1b27 // fmla v7.4s, v25.4s, v27.s[2]
+	WORD $0x4f9b1b48 // fmla v8.4s, v26.4s, v27.s[2]
+	WORD $0x4fbb1b09 // fmla v9.4s, v24.4s, v27.s[3]
+	WORD $0x4fbb1b2a // fmla v10.4s, v25.4s, v27.s[3]
+	WORD $0x4fbb1b4b // fmla v11.4s, v26.4s, v27.s[3]
+	FMOVQ 112(R2), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4fbc130f // fmla v15.4s, v24.4s, v28.s[1]
+	WORD $0x4fbc1330 // fmla v16.4s, v25.4s, v28.s[1]
+	WORD $0x4fbc1351 // fmla v17.4s, v26.4s, v28.s[1]
+	WORD $0x4f9c1b12 // fmla v18.4s, v24.4s, v28.s[2]
+	WORD $0x4f9c1b33 // fmla v19.4s, v25.4s, v28.s[2]
+	WORD $0x4f9c1b54 // fmla v20.4s, v26.4s, v28.s[2]
+	WORD $0x4fbc1b15 // fmla v21.4s, v24.4s, v28.s[3]
+	WORD $0x4fbc1b36 // fmla v22.4s, v25.4s, v28.s[3]
+	WORD $0x4fbc1b57 // fmla v23.4s, v26.4s, v28.s[3]
+	ADD $128, R2
+	ADD $192, R3
+	SUBS $4, R5
 	BGE loop1
 done1:
-	ADD $2, R5
+	ADD $4, R5
 	MOVD add+40(FP), R6
 	SUBS $1, R6
 	BLT done2
@@ -797,11 +856,12 @@ TEXT ·gemmNEONF64(SB), NOSPLIT, $0-48
 	ADD R4, R1
 	MOVD c+0(FP), R1
 	MOVD k+24(FP), R5
-	SUBS $2, R5
+	SUBS $4, R5
 	BLT done1
 loop1:
 	FLDPQ 0(R3), (F24, F25)
 	FMOVQ 32(R3), F26
+	PRFM 256(R2), PLDL1KEEP
 	PRFM 768(R3), PLDL1KEEP
 	FMOVQ 0(R2), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
@@ -833,7 +893,8 @@ loop1:
 	WORD $0x4fdc1b57 // fmla v23.2d, v26.2d, v28.d[1]
 	FLDPQ 48(R3), (F24, F25)
 	FMOVQ 80(R3), F26
-	PRFM 816(R3), PLDL1KEEP
+	PRFM 320(R2), PLDL1KEEP
+	PRFM 832(R3), PLDL1KEEP
 	FMOVQ 64(R2), F27
 	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
 	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
@@ -862,12 +923,75 @@ loop1:
 	WORD $0x4fdc1b15 // fmla v21.2d, v24.2d, v28.d[1]
 	WORD $0x4fdc1b36 // fmla v22.2d, v25.2d, v28.d[1]
 	WORD $0x4fdc1b57 // fmla v23.2d, v26.2d, v28.d[1]
-	ADD $128, R2
-	ADD $96, R3
-	SUBS $2, R5
+	FLDPQ 96(R3), (F24, F25)
+	FMOVQ 128(R3), F26
+	PRFM 384(R2), PLDL1KEEP
+	PRFM 896(R3), PLDL1KEEP
+	FMOVQ 128(R2), F27
+	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
+	WORD $0x4fdb1342 // fmla v2.2d, v26.2d, v27.d[0]
+	WORD $0x4fdb1b03 // fmla v3.2d, v24.2d, v27.d[1]
+	WORD $0x4fdb1b24 // fmla v4.2d, v25.2d, v27.d[1]
+	WORD $0x4fdb1b45 // fmla v5.2d, v26.2d, v27.d[1]
+	FMOVQ 144(R2), F28
+	WORD $0x4fdc1306 // fmla v6.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1327 // fmla v7.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1348 // fmla v8.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1b09 // fmla v9.2d, v24.2d, v28.d[1]
+	WORD $0x4fdc1b2a // fmla v10.2d, v25.2d, v28.d[1]
+	WORD $0x4fdc1b4b // fmla v11.2d, v26.2d, v28.d[1]
+	FMOVQ 160(R2), F27
+	WORD $0x4fdb130c // fmla v12.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb132d // fmla v13.2d, v25.2d, v27.d[0]
+	WORD $0x4fdb134e // fmla v14.2d, v26.2d, v27.d[0]
+	WORD $0x4fdb1b0f // fmla v15.2d, v24.2d, v27.d[1]
+	WORD $0x4fdb1b30 // fmla v16.2d, v25.2d, v27.d[1]
+	WORD $0x4fdb1b51 // fmla v17.2d, v26.2d, v27.d[1]
+	FMOVQ 176(R2), F28
+	WORD $0x4fdc1312 // fmla v18.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1333 // fmla v19.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1354 // fmla v20.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1b15 // fmla v21.2d, v24.2d, v28.d[1]
+	WORD $0x4fdc1b36 // fmla v22.2d, v25.2d, v28.d[1]
+	WORD $0x4fdc1b57 // fmla v23.2d, v26.2d, v28.d[1]
+	FLDPQ 144(R3), (F24, F25)
+	FMOVQ 176(R3), F26
+	PRFM 448(R2), PLDL1KEEP
+	FMOVQ 192(R2), F27
+	WORD $0x4fdb1300 // fmla v0.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb1321 // fmla v1.2d, v25.2d, v27.d[0]
+	WORD $0x4fdb1342 // fmla v2.2d, v26.2d, v27.d[0]
+	WORD $0x4fdb1b03 // fmla v3.2d, v24.2d, v27.d[1]
+	WORD $0x4fdb1b24 // fmla v4.2d, v25.2d, v27.d[1]
+	WORD $0x4fdb1b45 // fmla v5.2d, v26.2d, v27.d[1]
+	FMOVQ 208(R2), F28
+	WORD $0x4fdc1306 // fmla v6.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1327 // fmla v7.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1348 // fmla v8.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1b09 // fmla v9.2d, v24.2d, v28.d[1]
+	WORD $0x4fdc1b2a // fmla v10.2d, v25.2d, v28.d[1]
+	WORD $0x4fdc1b4b // fmla v11.2d, v26.2d, v28.d[1]
+	FMOVQ 224(R2), F27
+	WORD $0x4fdb130c // fmla v12.2d, v24.2d, v27.d[0]
+	WORD $0x4fdb132d // fmla v13.2d, v25.2d, v27.d[0]
+	WORD $0x4fdb134e // fmla v14.2d, v26.2d, v27.d[0]
+	WORD $0x4fdb1b0f // fmla v15.2d, v24.2d, v27.d[1]
+	WORD $0x4fdb1b30 // fmla v16.2d, v25.2d, v27.d[1]
+	WORD $0x4fdb1b51 // fmla v17.2d, v26.2d, v27.d[1]
+	FMOVQ 240(R2), F28
+	WORD $0x4fdc1312 // fmla v18.2d, v24.2d, v28.d[0]
+	WORD $0x4fdc1333 // fmla v19.2d, v25.2d, v28.d[0]
+	WORD $0x4fdc1354 // fmla v20.2d, v26.2d, v28.d[0]
+	WORD $0x4fdc1b15 // fmla v21.2d, v24.2d, v28.d[1]
+	WORD $0x4fdc1b36 // fmla v22.2d, v25.2d, v28.d[1]
+	WORD $0x4fdc1b57 // fmla v23.2d, v26.2d, v28.d[1]
+	ADD $256, R2
+	ADD $192, R3
+	SUBS $4, R5
 	BGE loop1
 done1:
-	ADD $2, R5
+	ADD $4, R5
 	MOVD add+40(FP), R6
 	SUBS $1, R6
 	BLT done2

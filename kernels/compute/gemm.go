@@ -22,21 +22,24 @@ type Gemm[T Float] struct {
 	tile
 	m, n, k       int
 	height, width int // of a block of C, in whole tiles
-	depth         int // of the blocks of A and B; even, as the micro-kernel wants
+	depth         int // of the blocks of A and B
 }
 
-var tuneDepth, tuneL2 = 384, 2
+// kStep is what the micro-kernel takes of k at a time. Panels are padded to it with zeros.
+const kStep = 4
+
+func pad(depth int) int { return (depth + kStep - 1) / kStep * kStep }
 
 // NewGemm plans the product of an m×k and a k×n matrix, for a thread with that many bytes of L2 cache.
 // m, n and k must be positive.
 func NewGemm[T Float](isa kernels.ISA, m, n, k, l2Bytes int) Gemm[T] {
-	const mostHeight = 4096
+	const mostHeight, mostDepth = 4096, 256
 	g := Gemm[T]{tile: tiles[slot{"gemm", isa, 8 * sizeOf[T]()}], m: m, n: n, k: k}
 	if isa == kernels.Go {
 		return g
 	}
-	g.depth = evenly(k, tuneDepth, 2)
-	g.height, g.width = evenly(m, mostHeight, g.rows), evenly(n, l2Bytes/tuneL2/g.depth/sizeOf[T](), g.cols)
+	g.depth = evenly(k, mostDepth, kStep)
+	g.height, g.width = evenly(m, mostHeight, g.rows), evenly(n, l2Bytes/2/g.depth/sizeOf[T](), g.cols)
 	return g
 }
 
@@ -60,7 +63,7 @@ func (g Gemm[T]) Run(c, a, b Matrix[T], scratch []T) {
 		height := min(g.height, g.m-top)
 		for k := 0; k < g.k; k += g.depth {
 			depth := min(g.depth, g.k-k)
-			padded := depth + depth%2
+			padded := pad(depth)
 			for left := 0; left < g.n; left += g.width {
 				width := min(g.width, g.n-left)
 				g.packB(packedB, b.from(k, left), depth, width)
@@ -105,7 +108,7 @@ func (m Matrix[T]) take(other Matrix[T], rows, cols int, add bool) {
 
 // packA stores a panel column by column, with zeros where a has run out.
 func (g Gemm[T]) packA(panel []T, a Matrix[T], rows, depth int) {
-	if rows < g.rows || depth%2 != 0 {
+	if rows < g.rows || depth < pad(depth) {
 		clear(panel)
 	}
 	i := 0
@@ -126,7 +129,7 @@ func (g Gemm[T]) packA(panel []T, a Matrix[T], rows, depth int) {
 // packB stores panels side by side, each row by row, with zeros where b has run out.
 func (g Gemm[T]) packB(packed []T, b Matrix[T], depth, width int) {
 	const together = 8 // rows, as in packA
-	padded := depth + depth%2
+	padded := pad(depth)
 	for first := 0; first < depth; first += together {
 		for j := 0; j < width; j += g.cols {
 			panel, cols := Matrix[T]{packed[j*padded:][:g.cols*padded], g.cols}, min(g.cols, width-j)

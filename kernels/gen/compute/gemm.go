@@ -7,13 +7,14 @@ import (
 )
 
 // gemm multiplies a packed panel of A by one of B into a tile of C that stays in registers. Each step
-// of k loads a row of B's panel as vectors and broadcasts a column of A's. k is even. With add = 1 the
-// product is added to C, whose rows are pitch bytes apart; with 0 it replaces it.
+// of k loads a row of B's panel as vectors and broadcasts a column of A's. k is a multiple of 4. With
+// add = 1 the product is added to C, whose rows are pitch bytes apart; with 0 it replaces it.
 func gemm(isa vector.ISA, bits int) vector.Routine {
-	const unroll, ahead = 2, 768
-	rows, across := chains(isa)/2, 2
-	if isa == vector.NEON { // loads are dearer there, and a broadcast is free
-		rows, across = 8, 3
+	const unroll, aheadA, aheadB = 4, 256, 768
+	// Squarer tiles need fewer loads: with 32 registers, 8×3 vectors reach the peak and 12×2 do not.
+	rows, across := 8, 3
+	if isa == vector.AVX2 {
+		rows, across = 6, 2
 	}
 	r := routine("gemm", isa, bits, "tiles", fmt.Sprintf("tile{%%s, %d, %d}", rows, across*isa.Bytes*8/bits), "(c, a, b *byte, k, pitch, add int)")
 	r.Body = func(m vector.Machine) {
@@ -35,12 +36,18 @@ func gemm(isa vector.ISA, bits int) vector.Routine {
 				m.Prefetch(vector.At(c, offset))
 			}
 		})
+		fetch := func(panel vector.Register, ahead, step, bytes int) { // the lines that begin in a step
+			for offset := step * bytes; offset < (step+1)*bytes; offset++ {
+				if offset%vector.Line == 0 {
+					m.Prefetch(vector.At(panel, ahead+offset))
+				}
+			}
+		}
 		m.Loop(m.Arg("k"), unroll, func() {
 			for step := range unroll {
 				m.Load(vector.At(b, step*bStep), fromB...)
-				for offset := 0; offset < bStep; offset += vector.Line {
-					m.Prefetch(vector.At(b, ahead+step*bStep+offset))
-				}
+				fetch(a, aheadA, step, aStep)
+				fetch(b, aheadB, step, bStep)
 				for row := range rows {
 					element := m.Element(vector.At(a, step*aStep), row, fromA)
 					for i, sum := range sums(row) {

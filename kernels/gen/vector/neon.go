@@ -29,7 +29,7 @@ type lane struct {
 	index int
 }
 
-func (m *neon) line(format string, args ...any) { fmt.Fprintf(m, "\t"+format+"\n", args...) }
+func (m *neon) line(format string, args ...any) { fmt.Fprintf(m.Buffer, "\t"+format+"\n", args...) }
 
 func (m *neon) lanes() int { return 128 / m.Bits }
 
@@ -88,11 +88,11 @@ func (m *neon) Loop(left Register, step int, body func()) {
 	n := m.loops
 	m.line("SUBS $%d, R%d", step, left)
 	m.line("BLT done%d", n)
-	fmt.Fprintf(m, "loop%d:\n", n)
+	fmt.Fprintf(m.Buffer, "loop%d:\n", n)
 	body()
 	m.line("SUBS $%d, R%d", step, left)
 	m.line("BGE loop%d", n)
-	fmt.Fprintf(m, "done%d:\n", n)
+	fmt.Fprintf(m.Buffer, "done%d:\n", n)
 	m.Advance(step, left)
 }
 

@@ -1,0 +1,210 @@
+// Package node measures a node with kernels that run on the threads of every rank: TPBench's memory
+// kernels, latency, peak arithmetic, stencils, AI operators and the roofline.
+package node
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+	"unsafe"
+
+	"gobench/internal/bench"
+	"gobench/internal/job"
+	"gobench/internal/machine"
+	"gobench/internal/memory"
+	"gobench/internal/record"
+	"gobench/internal/timed"
+	"gobench/kernels"
+	"gobench/kernels/compute"
+)
+
+// These are variables so that tests can spoil a kernel's work and its data.
+var (
+	measure = timed.Measure
+	alloc   = (*bench.Run).Alloc
+)
+
+var (
+	dtype = &bench.Param{
+		Name: "dtype", Kind: bench.Choice, Default: "all", Choices: []string{"all", "float64", "float32"}, Help: "type of the elements",
+	}
+	// settle gives the clock time to follow a load that it reacts to.
+	settle = withDefault(timed.TWarm, "50")
+)
+
+func withDefault(p *bench.Param, text string) *bench.Param {
+	other := *p
+	other.Default = text
+	return &other
+}
+
+// wanted reports whether a choice that may be "all" includes a value.
+func wanted(r *bench.Run, p *bench.Param, value string) bool {
+	return r.Text(p) == "all" || r.Text(p) == value
+}
+
+// site is a rank with its threads in place.
+type site struct {
+	*bench.Run
+	team *bench.Placement
+	isas []kernels.ISA // that --isa allows, widest first
+	// caches are the bytes of each level, from L1 on, that every thread of the job can count on.
+	caches []int64
+}
+
+// register adds what the family's benchmarks have in common.
+func register(b bench.Benchmark, threading bench.Threading, run func(*site) error) {
+	b.Params = append(b.Params, timed.NTest, bench.Threads, bench.Pin, bench.MemNode)
+	b.Join = bench.MPIIfLaunched
+	if b.Table.Row == nil {
+		b.Table = timed.Table
+	}
+	b.Run = func(r *bench.Run) (err error) {
+		s := &site{Run: r}
+		if slices.Contains(b.Params, bench.ISA) {
+			if s.isas, err = r.ISAs(); err != nil {
+				return err
+			}
+		}
+		if s.team, err = r.Place(threading); err != nil {
+			return err
+		}
+		defer s.team.Stop()
+		s.findCaches()
+		return run(s)
+	}
+	bench.Register(&b)
+}
+
+func (s *site) findCaches() {
+	const mostLevels = 4
+	all, threads := machine.Here().Caches, s.LocalSize*s.team.Size()
+	each := make([]float64, mostLevels)
+	for _, c := range slices.Backward(all) { // the smaller of two kinds of core counts
+		if c.Level < 1 || c.Level > mostLevels {
+			continue
+		}
+		each[c.Level-1] = float64(c.Bytes) * float64(min(c.Count, threads)) / float64(threads)
+		if c.Level == all[len(all)-1].Level { // threads may crowd into some of these
+			each[c.Level-1] = float64(s.team.CacheShare / int64(s.team.Size()))
+		}
+	}
+	s.Reduce(each, job.Min)
+	for _, bytes := range each {
+		if bytes < 1 {
+			break
+		}
+		s.caches = append(s.caches, int64(bytes))
+	}
+}
+
+// cache returns a thread's bytes of a level, counted from 1, or 0 where it is not known.
+func (s *site) cache(level int) int64 {
+	if level > len(s.caches) {
+		return 0
+	}
+	return s.caches[level-1]
+}
+
+// levelOf names the first level that has room for a thread's bytes, if the caches are known.
+func (s *site) levelOf(bytes int64) string {
+	for i, room := range s.caches {
+		if bytes <= room {
+			return fmt.Sprint("L", i+1)
+		}
+	}
+	if len(s.caches) == 0 {
+		return "-"
+	}
+	return "memory"
+}
+
+// describe records the size of the data, given its bytes on an average rank, and where it fits.
+func (s *site) describe(res *record.Result, bytes float64) {
+	res.Info["bytes"] = record.Int(int64(math.Round(bytes * float64(s.Size))))
+	res.Info["level"] = record.Text(s.levelOf(int64(bytes) / int64(s.team.Size())))
+}
+
+// blockingCache is the cache that kernels block their work for.
+func (s *site) blockingCache() int { return int(min(max(s.cache(2), 256<<10), 2<<20)) }
+
+// tune picks a variant for data of that many bytes a rank, the same number on all ranks.
+func (s *site) tune(all []kernels.Variant, bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
+	s.Phase("trying the kernel's variants")
+	open, err := s.Variants(all)
+	if err != nil {
+		return kernels.Variant{}, err
+	}
+	// Leave out what cannot win, unless nothing else is allowed.
+	if first := open[0]; bytes/int64(s.team.Size()) <= s.cache(2) {
+		open = slices.DeleteFunc(open, func(v kernels.Variant) bool { return v.NonTemporal != first.NonTemporal || v.Streams != first.Streams })
+	}
+	if !s.Any(len(open) > 1) {
+		return open[0], nil
+	}
+	// A candidate inherits the caches from the one before, and the clock rate that wide vectors have
+	// lowered. Where the first matters it gets several passes, and always time for the second to recover.
+	const leastTrial = 2 * time.Millisecond
+	passes := 1
+	if bytes < 2*s.team.CacheShare {
+		passes = 6
+	}
+	for trial := run(open[0]); ; passes *= 2 {
+		before := bench.Now()
+		if trial(passes); s.Any(bench.Now()-before >= leastTrial) {
+			break
+		}
+	}
+	return s.Tune(open, func(v kernels.Variant) func() {
+		candidate := run(v)
+		return func() { candidate(passes) }
+	}), nil
+}
+
+const (
+	lineBytes = 64
+	pageBytes = 4096
+	hugePage  = 2 << 20
+)
+
+func roundUp[T int | int64](n, step T) T { return (n + step - 1) / step * step }
+
+// perThread allocates that many bytes for each thread, in huge pages of its own so that its first
+// touch places them. A thread's bytes begin at its number times the stride.
+func (s *site) perThread(bytes int64, advice string) (block *memory.Block, stride int, err error) {
+	stride = int(roundUp(max(bytes, 1), hugePage))
+	block, err = alloc(s.Run, int64(stride)*int64(s.team.Size()), advice)
+	return block, stride, err
+}
+
+// verify runs a check on every thread and returns the first complaint.
+func (s *site) verify(check func(worker int) error) error {
+	errs := make([]error, s.team.Size())
+	s.team.Do(func(worker int) { errs[worker] = check(worker) })
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sizeOf[T compute.Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// mix returns 64 bits that look random and depend on nothing but the index.
+func mix(index int64) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	bits := uint64(index+1) * golden
+	bits = (bits ^ bits>>32) * golden
+	return (bits ^ bits>>32) * golden
+}
+
+// noise fills data with numbers from -scale to scale, which differ by position, rank and array.
+// first is the position of data[0] in its array.
+func noise[T compute.Float](data []T, rank, array, first int, scale float64) {
+	origin := int64(mix(int64(rank)<<8|int64(array))) + int64(first)
+	for i := range data {
+		data[i] = T(float64(int64(mix(origin+int64(i)))) * (scale / (1 << 63)))
+	}
+}

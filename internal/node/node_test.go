@@ -1,0 +1,77 @@
+package node
+
+import (
+	"slices"
+	"testing"
+	"unsafe"
+
+	"pgregory.net/rapid"
+)
+
+func TestMemsizeIsKiBUnlessItHasAUnit(t *testing.T) {
+	for text, want := range map[string]int64{"32": 32 << 10, "0.5": 512, " 1e3 ": 1024000, "2^20": 1 << 30, "1GiB": 1 << 30, "2m": 2 << 20, "3kB": 3000, "100B": 100} {
+		if got, err := memsize(text); got != want || err != nil {
+			t.Errorf("memsize(%q) = %d, %v; want %d", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "0", "-4", "0.0001", "1e30", "4096T", "12 apples", "1.5B", "NaN"} {
+		if got, err := memsize(text); err == nil {
+			t.Errorf("memsize(%q) = %d, want an error", text, got)
+		}
+	}
+}
+
+func TestRingTakesEveryLineOnceInNoOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, line := rapid.IntRange(1, 600).Draw(t, "lines"), rapid.SampledFrom([]int{64, 256}).Draw(t, "line")
+		bytes := make([]byte, n*line)
+		r := newRing(bytes, line, rapid.Uint64().Draw(t, "seed"))
+		seen, l := map[*link]bool{}, r.at
+		for place := range int64(n) {
+			if seen[l] || l.place != place {
+				t.Fatalf("step %d reaches place %d, or a line for the second time", place, l.place)
+			}
+			seen[l], l = true, l.next
+		}
+		loads := rapid.IntRange(0, 3*n).Draw(t, "loads")
+		if got := chase(l, loads).place; l != r.at || got != int64(loads%n) {
+			t.Fatalf("the ring is open, or %d loads end at %d", loads, got)
+		}
+		// A prefetcher would follow a step that repeats.
+		steps := map[int]int{}
+		for l := range seen {
+			if steps[distance(l, l.next)]++; steps[distance(l, l.next)] > 16 {
+				t.Fatalf("a step of %d bytes comes again and again", distance(l, l.next))
+			}
+		}
+	})
+}
+
+func distance(from, to *link) int {
+	return int(uintptr(unsafe.Pointer(to)) - uintptr(unsafe.Pointer(from)))
+}
+
+func TestRingSizes(t *testing.T) {
+	for _, want := range [][]int64{{4096}, {4096, 6144, 8192, 12288}, {5000, 6144, 8192, 9000}} {
+		if got := ringSizes(want[0], want[len(want)-1]); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
+
+func TestThreadGridFollowsTheMatrix(t *testing.T) {
+	for _, c := range [][5]int{{1, 9, 9, 1, 1}, {56, 2048, 2048, 8, 7}, {16, 2048, 2048, 4, 4}, {7, 10, 5000, 1, 7}, {8, 100000, 64, 8, 1}} {
+		if down, across := threadGrid(c[0], c[1], c[2]); down != c[3] || across != c[4] {
+			t.Errorf("%d threads on %d×%d: got %d×%d, want %d×%d", c[0], c[1], c[2], down, across, c[3], c[4])
+		}
+	}
+}
+
+func TestCacheRoofLiesBetweenTheLevels(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		below, room := rapid.Int64Range(0, 1<<22).Draw(t, "below"), rapid.Int64Range(1<<14, 1<<30).Draw(t, "room")
+		if bytes := cacheRoofBytes(below, room); bytes <= below || bytes > below+room/2 {
+			t.Fatalf("%d bytes", bytes)
+		}
+	})
+}
