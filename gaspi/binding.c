@@ -84,7 +84,16 @@ int gb_gaspi_init(int *rank, int *size) {
 	return code;
 }
 
-int gb_gaspi_term(void) { return gaspi_proc_term(GASPI_BLOCK); }
+// When a rank hangs up, the TCP device drops what it has not yet read from it, so the last barrier of a
+// job may never end. Of two, only the second can suffer that, and it is not waited for long.
+int gb_gaspi_term(void) {
+	enum { PATIENCE = 2000 }; // milliseconds
+	int code = gaspi_barrier(GASPI_GROUP_ALL, GASPI_BLOCK);
+	if (code != GASPI_SUCCESS)
+		return code;
+	gaspi_barrier(GASPI_GROUP_ALL, PATIENCE);
+	return gaspi_proc_term(GASPI_BLOCK);
+}
 
 int gb_gaspi_kill(int rank, int milliseconds) { return gaspi_proc_kill(rank, milliseconds); }
 

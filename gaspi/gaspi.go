@@ -29,7 +29,7 @@ type Library struct {
 	rank, size int
 }
 
-// GASPI's codes that are given advice.
+// The codes of GASPI that get words of their own.
 const (
 	errEnv     = 3
 	errPort    = 4
@@ -77,13 +77,7 @@ func (l *Library) Init() error {
 }
 
 // Close leaves the job. It is collective.
-func (l *Library) Close() error {
-	// The library closes its connections at once, under any rank that still needs them.
-	if err := l.Barrier(); err != nil {
-		return err
-	}
-	return check("gaspi_proc_term", C.gb_gaspi_term())
-}
+func (l *Library) Close() error { return check("leaving the GASPI job", C.gb_gaspi_term()) }
 
 // Kill ends the other ranks, as far as they can still be reached.
 func (l *Library) Kill() {

@@ -4,6 +4,7 @@
 //	FAKE_DEVICE   ib, or else TCP
 //	FAKE_COST     microseconds that each call of gaspi_barrier takes
 //	FAKE_FAULT    on rank 1: early, error or hang in gaspi_barrier; port in gaspi_proc_init;
+//	              deaf, which misses the end of a barrier after which rank 0 has left, as over TCP;
 //	              on any rank: started, as if before gaspi_config_set
 #include <fcntl.h>
 #include <signal.h>
@@ -25,6 +26,7 @@ typedef union { double real; uint64_t whole; } element;
 
 static struct {
 	atomic_long barriers[MOST_RANKS], meetings[MOST_RANKS];
+	atomic_int gone;
 	pid_t pids[MOST_RANKS];
 	element offers[MOST_RANKS][MOST_ELEMENTS];
 } *shared;
@@ -120,7 +122,10 @@ int gaspi_proc_init(unsigned long timeout) {
 	return GASPI_SUCCESS;
 }
 
-int gaspi_proc_term(unsigned long timeout) { return GASPI_SUCCESS; }
+int gaspi_proc_term(unsigned long timeout) {
+	shared->gone = 1;
+	return GASPI_SUCCESS;
+}
 
 int gaspi_proc_rank(gaspi_rank_t *out) {
 	*out = rank;
@@ -152,6 +157,11 @@ int gaspi_barrier(unsigned char group, unsigned long timeout) {
 		if (timeout == GASPI_TEST)
 			return GASPI_TIMEOUT;
 		usleep(50);
+	}
+	if (rank == 1 && fault("deaf") && (usleep(200000), shared->gone)) {
+		while (timeout == GASPI_BLOCK)
+			pause();
+		return GASPI_TIMEOUT;
 	}
 	in_barrier = 0;
 	return GASPI_SUCCESS;
