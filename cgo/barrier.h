@@ -11,13 +11,14 @@
 #define GB_LOOP static inline __attribute__((always_inline)) int
 
 // gb_time_barriers times n barriers one by one. A reading ends one sample and begins the next, so the
-// samples add up to the whole time, and each carries the cost of one reading.
+// samples add up to the whole time, and each carries the cost of one reading. What an early reading
+// takes from one sample the next one gains, so the readings need no fence.
 GB_LOOP gb_time_barriers(int (*barrier)(void), double hz, double *seconds, int n) {
 	double tick = gb_tick_seconds(hz);
 	int64_t before = gb_ticks(hz);
 	for (int i = 0; i < n; i++) {
 		int code = barrier();
-		int64_t after = gb_ticks(hz);
+		int64_t after = hz == 0 ? gb_now() : gb_counter();
 		if (code != 0)
 			return code;
 		seconds[i] = (double)(after - before) * tick;
