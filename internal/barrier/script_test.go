@@ -50,8 +50,9 @@ func TestGPI2(t *testing.T) {
 func TestSiteBuild(t *testing.T) {
 	dir := filepath.Join(buildLibraries(t, "20"), "20")
 	program := filepath.Join(dir, "gobench")
-	// CPATH and LIBRARY_PATH, unlike CGO_CFLAGS, leave the other packages in Go's cache.
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "site_gaspi", "-o", program, ".")
+	// CPATH and LIBRARY_PATH, unlike CGO_CFLAGS, leave the other packages in Go's cache. The cache does
+	// not see them, so -gcflags keeps this copy of the binding apart from one for a real header.
+	build := exec.Command("go", "build", "-buildvcs=false", "-gcflags=gobench/gaspi=-N", "-tags", "site_gaspi", "-o", program, ".")
 	build.Dir, build.Env = scripttest.Root(), append(os.Environ(), "CPATH="+filepath.Join(data(), "library"), "LIBRARY_PATH="+dir)
 	succeed(t, build)
 

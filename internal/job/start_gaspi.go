@@ -3,11 +3,12 @@ package job
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"gobench/gaspi"
 	"gobench/internal/launch"
@@ -108,16 +109,25 @@ func (j GASPI) initAmong(starter Job) error {
 			local++
 		}
 	}
-	file := os.DevNull // only rank 0 reads it
-	if rank == 0 {
-		var undo func()
-		if file, undo, err = machineFile(hosts); err != nil {
+	// A file in memory is not left behind by a job that is killed as it starts.
+	fd, err := unix.MemfdCreate("machines", unix.MFD_CLOEXEC)
+	if err != nil {
+		return fmt.Errorf("cannot make GASPI's machine file: %w", err)
+	}
+	file := os.NewFile(uintptr(fd), fmt.Sprint("/proc/self/fd/", fd))
+	defer func() { _ = file.Close() }()
+	if rank == 0 { // no other reads it
+		if _, err := fmt.Fprintln(file, strings.Join(hosts, "\n")); err != nil {
 			return fmt.Errorf("cannot write GASPI's machine file: %w", err)
 		}
-		defer undo()
+		leave, err := enterWritable()
+		if err != nil {
+			return fmt.Errorf("GASPI needs a working directory that can be written: %w", err)
+		}
+		defer leave()
 	}
 	for name, value := range map[string]string{
-		"GASPI_RANK": strconv.Itoa(rank), "GASPI_NRANKS": strconv.Itoa(len(hosts)), "GASPI_SOCKET": strconv.Itoa(local), "GASPI_MFILE": file,
+		"GASPI_RANK": strconv.Itoa(rank), "GASPI_NRANKS": strconv.Itoa(len(hosts)), "GASPI_SOCKET": strconv.Itoa(local), "GASPI_MFILE": file.Name(),
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			return err
@@ -138,34 +148,12 @@ func hostsOf(j Job) ([]string, error) {
 	return strings.Split(string(all), "\n"), cmp.Or(err, unnamed)
 }
 
-// machineFile lists the hosts in a new file. A library that was built with MPI writes its own, always in
-// the working directory, so until undo is called that is one that can be written.
-func machineFile(hosts []string) (path string, undo func(), err error) {
-	back := func() {}
-	file, err := os.CreateTemp(".", ".gobench-hosts")
-	if err != nil {
-		if back, err = enterScratch(); err != nil {
-			return "", nil, err
-		}
-		file, err = os.CreateTemp(".", ".gobench-hosts")
+// enterWritable moves into a temporary folder if the working directory cannot be written, because a
+// library that was built with MPI puts a machine file of its own there.
+func enterWritable() (leave func(), err error) {
+	if probe, err := os.MkdirTemp(".", ".gobench"); err == nil {
+		return func() {}, os.Remove(probe)
 	}
-	if err != nil {
-		back()
-		return "", nil, err
-	}
-	undo = func() {
-		_ = os.Remove(file.Name())
-		back()
-	}
-	_, err = file.WriteString(strings.Join(hosts, "\n") + "\n")
-	if err = errors.Join(err, file.Close()); err != nil {
-		undo()
-	}
-	return file.Name(), undo, err
-}
-
-// enterScratch moves into a new temporary folder, which leave removes.
-func enterScratch() (leave func(), err error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return nil, err
