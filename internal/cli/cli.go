@@ -79,7 +79,8 @@ func (in *invocation) execute() error {
 	root.AddGroup(&cobra.Group{ID: benchmarks, Title: "Benchmarks:"}, &cobra.Group{ID: tools, Title: "Commands:"})
 	root.SetHelpCommandGroupID(tools)
 	root.SetCompletionCommandGroupID(tools)
-	root.AddCommand(listCommand(), versionCommand(), in.runCommand(), kernelCommand())
+	root.AddCommand(listCommand(), versionCommand(), in.runCommand(), kernelCommand(),
+		dbCommand(), compareCommand(), in.suiteCommand(), reportCommand())
 	if len(args) > 0 && user.Named(args[0]) {
 		root.AddCommand(in.userCommand(args))
 	}

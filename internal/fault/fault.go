@@ -14,6 +14,7 @@ const (
 	Failed  = 1 // could not measure
 	Usage   = 2 // bad usage or input
 	Invalid = 3 // a data check failed
+	Short   = 4 // measured, and fell short
 	Signal  = 128
 )
 

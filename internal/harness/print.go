@@ -1,27 +1,31 @@
 package harness
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"gobench/internal/bench"
+	"gobench/internal/fault"
 	"gobench/internal/record"
 )
 
 // printer writes results in one format, row by row where the format allows.
 type printer struct {
-	out    *output
+	out    io.Writer // keeps its own errors
 	format string
 	record *record.Record
 	rows   []record.Result // of the table that is open
 	csv    *csv.Writer     // nil before the header
 }
 
-func newPrinter(out *output, format string, r *record.Record) *printer {
+func newPrinter(out io.Writer, format string, r *record.Record) *printer {
 	return &printer{out: out, format: format, record: r}
 }
 
@@ -33,9 +37,12 @@ func (p *printer) row(res *record.Result) {
 	case p.format == "csv":
 		if p.csv == nil {
 			p.csv = csv.NewWriter(p.out)
-			_ = p.csv.Write(record.CSVHeader) // output keeps the first error
+			_ = p.csv.Write(record.Columns) // output keeps the first error
 		}
-		_ = p.csv.WriteAll(p.record.CSVRows(res))
+		for _, row := range p.record.Rows(res) {
+			_ = p.csv.Write(record.Cells(row))
+		}
+		p.csv.Flush()
 	case measured(*res):
 		p.draw(res, func(t bench.Table, s *bench.Sheet) {
 			if len(p.rows) == 0 && p.record.Points > 1 {
@@ -73,12 +80,50 @@ func (p *printer) endTable() {
 
 func (p *printer) end() {
 	p.endTable()
-	switch {
-	case p.format == "json":
-		_ = p.record.WriteJSON(p.out)
-	case p.format != "csv" && p.record.Points > 1 && len(p.record.Results) > 0:
-		_, _ = io.WriteString(p.out, summary(p.record))
+	switch r := p.record; p.format {
+	case "json":
+		_ = r.WriteJSON(p.out)
+	case "csv":
+		for _, score := range r.ScoreResults() {
+			p.row(&score)
+		}
+	default:
+		if r.Points > 1 && len(r.Results) > 0 {
+			_, _ = io.WriteString(p.out, summary(r))
+		}
+		if r.Suite != nil {
+			_, _ = io.WriteString(p.out, scores(r.Suite))
+		}
 	}
+}
+
+// Reprint returns what a stored run printed, or would have in another format.
+func Reprint(r *record.Record, format string) string {
+	var out strings.Builder
+	p := newPrinter(&out, format, r)
+	for i := range r.Results {
+		if i > 0 && r.Results[i].Point != r.Results[i-1].Point {
+			p.endTable()
+		}
+		p.row(&r.Results[i])
+	}
+	p.end()
+	return out.String()
+}
+
+// Deliver writes text to the file of --output, or else to stdout.
+func Deliver(path string, write func(io.Writer) error) error {
+	out := &output{path: path}
+	if err := out.open(); err != nil {
+		return fault.With(fault.Usage, err)
+	}
+	buffered := bufio.NewWriter(out)
+	err := write(buffered)
+	_ = buffered.Flush() // close tells
+	if out.err != nil {
+		err = nil
+	}
+	return cmp.Or(err, fault.With(fault.Failed, out.close()))
 }
 
 // output is stdout or the file of --output. It keeps its first error. What the file held is lost only

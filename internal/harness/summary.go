@@ -1,15 +1,13 @@
 package harness
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 
 	"gobench/internal/bench"
 	"gobench/internal/record"
+	"gobench/internal/text"
 )
 
 // printPointTitle begins with #, which readers of OSU's tables pass over.
@@ -24,30 +22,6 @@ func printPointTitle(s *bench.Sheet, res *record.Result) {
 		}
 	}
 	s.Printf("\n")
-}
-
-// tableUnits are the units of tables, by base unit.
-var tableUnits = map[string]struct {
-	name string
-	size float64
-}{"B/s": {"MB/s", 1e6}, "flop/s": {"Gflop/s", 1e9}, "s": {"us", 1e-6}}
-
-// headline returns the first of its benchmark's metrics that a result has.
-func headline(res *record.Result) (name, figure, unit string) {
-	if b := bench.Behind(res.Bench); b != nil {
-		for _, declared := range b.Metrics {
-			if m, ok := res.Metrics[declared.Name]; ok {
-				shown := tableUnits[m.Unit]
-				return declared.Name, strconv.FormatFloat(sixDigits(m.Value/cmp.Or(shown.size, 1)), 'f', -1, 64), cmp.Or(shown.name, m.Unit)
-			}
-		}
-	}
-	return "", "", ""
-}
-
-func sixDigits(v float64) float64 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 6, 64), 64)
-	return v
 }
 
 func verdict(res *record.Result) string {
@@ -69,33 +43,42 @@ func summary(r *record.Record) string {
 		names = append(names, "size")
 	}
 	rows := [][]string{slices.Concat([]string{"point", "bench", "ranks"}, names, []string{"case", "variant", "metric", "value", "unit", "status"})}
-	filled := make([]bool, len(rows[0]))
 	for i := range r.Results {
 		res := &r.Results[i]
 		row := []string{strconv.Itoa(res.Point), res.Bench, strconv.Itoa(r.Setting(res).Launch.Ranks)}
 		for _, name := range names {
 			row = append(row, res.Params[name].String())
 		}
-		metric, figure, unit := headline(res)
-		row = append(row, res.Case, res.Variant, metric, figure, unit, verdict(res))
-		for column, cell := range row {
-			filled[column] = filled[column] || cell != ""
+		metric, figure, unit := bench.Headline(res), "", ""
+		if m, ok := res.Metrics[metric]; ok {
+			figure, unit = bench.Shown(m.Value, m.Unit)
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, res.Case, res.Variant, metric, figure, unit, verdict(res)))
 	}
+	return "\n# Summary\n" + text.Table(rows)
+}
 
-	var text strings.Builder
-	text.WriteString("\n# Summary\n")
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		var cells []string
-		for column, cell := range row {
-			if filled[column] {
-				cells = append(cells, cmp.Or(strings.Join(strings.Fields(cell), " "), "-"))
-			}
+// scores prints a suite's values, and then `id: value` for each score that is shown, as TPBench does.
+func scores(suite *record.Suite) string {
+	figure := func(s record.Score) string {
+		if s.Value == nil {
+			return "N/A"
 		}
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t")) // a Builder does not fail
+		return fmt.Sprintf("%.6g", *s.Value)
 	}
-	_ = table.Flush()
-	return text.String()
+	rows := [][]string{{"value", "of", "figure", "unit", "why not"}}
+	for _, v := range suite.Values {
+		rows = append(rows, []string{v.ID, v.Name, figure(v), v.Unit, v.Unavailable})
+	}
+	out := "\n# Suite " + text.Line(suite.Name) + "\n" + text.Table(rows) + "\n"
+	for _, s := range suite.Scores {
+		if s.Hidden && !s.Short() {
+			continue
+		}
+		out += text.Line(s.ID) + ": " + figure(s) + "\n"
+		if remarks := s.Remarks(); remarks != "" {
+			out += "    " + text.Line(remarks) + "\n"
+		}
+	}
+	return out
 }

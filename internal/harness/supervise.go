@@ -53,6 +53,12 @@ type supervisor struct {
 // Supervise makes the launches one after another and returns the exit code. A point that fails, or
 // takes its launch down with it, is recorded as failed, and the rest go on.
 func Supervise(launches []Launch, swept []string, o Options) int {
+	return Judge(launches, swept, o, func(*record.Record) error { return nil })
+}
+
+// Judge is Supervise with a last step, which may add to the record. Its error of falling short counts
+// only where all was measured, and leaves the run's status ok.
+func Judge(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
 	s := &supervisor{report: newReport(layoutOf(launches[0].Benchmark, o.Format), launch.Launcher{}, o)}
 	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
 	if err := s.report.open(); err != nil {
@@ -70,7 +76,13 @@ func Supervise(launches []Launch, swept []string, o Options) int {
 		s.first += len(l.Points)
 	}
 	s.stop()
-	return s.report.finish(nil)
+	verdict := judge(s.report.record)
+	if fault.Code(verdict) != fault.Short {
+		return s.report.finish(verdict)
+	}
+	code := s.report.finish(nil)
+	complain(verdict)
+	return cmp.Or(code, fault.Short)
 }
 
 // attempt is one launch on its way.

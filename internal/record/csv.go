@@ -8,70 +8,74 @@ import (
 	"strings"
 )
 
-// CSVHeader names the columns of CSVRows. New ones go at the end.
-var CSVHeader = []string{
+// Columns name the cells of Rows. New ones go at the end.
+var Columns = []string{
 	"id", "bench", "point", "case", "size", "variant", "ranks", "valid", "metric", "unit", "stat", "value",
 	"min", "median", "max", "ci95_low", "ci95_high", "n", "rank_min", "rank_mean", "rank_max", "slowest_rank",
 	"params", "labels", "notes",
 }
 
-// CSVRows returns a row for each metric of a result, or one without figures if it has none.
-func (r *Record) CSVRows(res *Result) [][]string {
-	front := []string{
-		r.ID, inert(res.Bench), strconv.Itoa(res.Point), inert(res.Case), inert(res.Params["size"].String()),
-		inert(res.Variant), strconv.Itoa(r.Setting(res).Launch.Ranks), strconv.FormatBool(res.Valid),
+// Rows returns a row for each metric of a result, or one without figures if it has none.
+func (r *Record) Rows(res *Result) [][]Value {
+	front := []Value{
+		Text(r.ID), Text(res.Bench), Int(res.Point), Text(res.Case), res.Params["size"],
+		Text(res.Variant), Int(r.Setting(res).Launch.Ranks), Bool(res.Valid),
 	}
 	notes := res.Warnings
 	if reason := cmp.Or(res.Error, res.Skipped); reason != "" {
 		notes = append([]string{reason}, notes...)
 	}
-	back := []string{
-		pairs(res.Params, Value.String), pairs(r.Labels, func(s string) string { return s }), inert(strings.Join(notes, "; ")),
-	}
+	back := []Value{Text(res.Params.String()), Text(Pairs(r.Labels)), Text(strings.Join(notes, "; "))}
 	if len(res.Metrics) == 0 {
-		return [][]string{slices.Concat(front, make([]string, len(CSVHeader)-len(front)-len(back)), back)}
+		return [][]Value{slices.Concat(front, make([]Value, len(Columns)-len(front)-len(back)), back)}
 	}
-	var rows [][]string
+	var rows [][]Value
 	for _, name := range slices.Sorted(maps.Keys(res.Metrics)) {
 		m := res.Metrics[name]
-		interval, ranks := make([]string, 2), make([]string, 4)
+		interval, ranks := make([]Value, 2), make([]Value, 4)
 		if len(m.CI95) == 2 {
-			interval = figures(m.CI95...)
+			interval = []Value{Float(m.CI95[0]), Float(m.CI95[1])}
 		}
 		if m.Ranks != nil {
-			ranks = append(figures(m.Ranks.Min, m.Ranks.Mean, m.Ranks.Max), strconv.Itoa(m.Ranks.Slowest))
+			ranks = []Value{Float(m.Ranks.Min), Float(m.Ranks.Mean), Float(m.Ranks.Max), Int(m.Ranks.Slowest)}
 		}
-		rows = append(rows, slices.Concat(front, []string{inert(name), inert(m.Unit), inert(m.Stat)},
-			figures(m.Value, m.Min, m.Median, m.Max), interval, []string{strconv.Itoa(m.N)}, ranks, back))
+		own := []Value{Text(name), Text(m.Unit), Text(m.Stat), Float(m.Value), Float(m.Min), Float(m.Median), Float(m.Max)}
+		rows = append(rows, slices.Concat(front, own, interval, []Value{Int(m.N)}, ranks, back))
 	}
 	return rows
 }
 
-func figures(values ...float64) []string {
-	cells := make([]string, len(values))
-	for i, v := range values {
-		cells[i] = strconv.FormatFloat(v, 'g', -1, 64)
-	}
-	return cells
-}
-
-// pairs joins names and values with blanks: a spreadsheet set to split on semicolons would cut there.
-func pairs[V Value | string](m map[string]V, show func(V) string) string {
+// Pairs writes name=value in order of the names, with blanks between: a spreadsheet that is set to
+// split on semicolons would cut there.
+func Pairs(m map[string]string) string {
 	var all []string
 	for _, name := range slices.Sorted(maps.Keys(m)) {
-		value := show(m[name])
+		value := m[name]
 		if strings.ContainsAny(value, " \t\r\n\"") {
 			value = strconv.Quote(value)
 		}
 		all = append(all, name+"="+value)
 	}
-	return inert(strings.Join(all, " "))
+	return strings.Join(all, " ")
 }
 
-// inert keeps a spreadsheet from running text as a formula.
-func inert(cell string) string {
-	if rest := strings.TrimLeft(cell, " \t\r\n"); rest != "" && strings.ContainsRune("=+-@", rune(rest[0])) {
-		return "'" + cell
+// String writes the values as Pairs.
+func (v Values) String() string {
+	m := make(map[string]string, len(v))
+	for name, value := range v {
+		m[name] = value.String()
 	}
-	return cell
+	return Pairs(m)
+}
+
+// Cells returns a row for CSV, in which a spreadsheet will not run text as a formula.
+func Cells(row []Value) []string {
+	cells := make([]string, len(row))
+	for i, v := range row {
+		cells[i] = v.String()
+		if rest := strings.TrimLeft(cells[i], " \t\r\n"); v.kind == words && rest != "" && strings.ContainsRune("=+-@", rune(rest[0])) {
+			cells[i] = "'" + cells[i]
+		}
+	}
+	return cells
 }

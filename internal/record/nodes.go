@@ -81,3 +81,16 @@ func Locate(nodes []Node, rank int) (host string, seat Seat) {
 	}
 	return "", Seat{}
 }
+
+// HostsByRank names the host of each rank.
+func HostsByRank(nodes []Node) map[int]string {
+	hosts := map[int]string{}
+	for _, node := range nodes {
+		for _, h := range node.Hosts {
+			for _, s := range h.Ranks {
+				hosts[s.Rank] = h.Name
+			}
+		}
+	}
+	return hosts
+}

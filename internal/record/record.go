@@ -48,6 +48,7 @@ type Record struct {
 	// Parts are the launches that `gobench run` made. Env, Nodes and Launch above are the first one's.
 	Parts   []Part   `json:"parts,omitempty"`
 	Results []Result `json:"results"`
+	Suite   *Suite   `json:"suite,omitempty"`
 }
 
 // Part is the setting of one launch among several.
@@ -126,6 +127,14 @@ type Metric struct {
 	Percentiles map[string]float64 `json:"percentiles,omitempty"`
 	Samples     []float64          `json:"samples,omitempty"` // in the order taken
 	Ranks       *Ranks             `json:"ranks,omitempty"`
+	Links       *Links             `json:"links,omitempty"`
+}
+
+// Links is a metric between pairs of ends.
+type Links struct {
+	Ends []string `json:"ends"` // hosts, or ranks on them
+	// Values[i][j] is from end i to end j, and 0 where that was not measured.
+	Values [][]float64 `json:"values"`
 }
 
 // Ranks is the spread of a metric over the ranks' own figures.

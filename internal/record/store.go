@@ -2,12 +2,19 @@ package record
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"strings"
+
+	"gobench/internal/text"
 )
 
 // A workspace holds runs/ID.json for each finished run, and runs/ID.journal for each that is running
@@ -89,42 +96,123 @@ func (j *Journal) Finish(r *Record) (string, error) {
 	// to the journal first. Should that fail, the record can still succeed.
 	_ = j.Head(r)
 	_ = j.file.Close()
-	path, draft := j.stem+recordSuffix, j.stem+".tmp"
-	f, err := os.Create(draft)
-	if err != nil {
+	path := j.stem + recordSuffix
+	if err := replace(path, r.WriteJSON); err != nil {
 		return "", err
 	}
-	if err = errors.Join(r.WriteJSON(f), f.Sync(), f.Close()); err == nil {
+	if err := os.Remove(j.stem + journalSuffix); !errors.Is(err, fs.ErrNotExist) {
+		return path, err
+	}
+	return path, nil
+}
+
+// replace writes a file under another name, and renames it once it is whole and on the disk.
+func replace(path string, write func(io.Writer) error) error {
+	draft := fmt.Sprintf("%s.%s.tmp", path, rand.Text()[:8])
+	f, err := os.Create(draft)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(f), f.Sync(), f.Close()); err == nil {
 		err = os.Rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
-		return "", err
 	}
-	return path, os.Remove(j.stem + journalSuffix)
+	return err
+}
+
+// Stored returns the file of each run in a workspace, by id. A record stands for its journal.
+func Stored(workspace string) (map[string]string, error) {
+	dir := filepath.Join(workspace, runsFolder)
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	paths := make(map[string]string, len(entries))
+	for _, e := range entries {
+		suffix := filepath.Ext(e.Name())
+		if id := strings.TrimSuffix(e.Name(), suffix); suffix == recordSuffix || suffix == journalSuffix && paths[id] == "" {
+			paths[id] = dir + "/" + e.Name()
+		}
+	}
+	return paths, nil
+}
+
+// Remove deletes a run from a workspace.
+func Remove(workspace, id string) error {
+	for _, suffix := range []string{journalSuffix, recordSuffix} {
+		if err := os.Remove(filepath.Join(workspace, runsFolder, id+suffix)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+var validID = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z_-]{0,99}$`)
+
+// Import copies a record or a journal into a workspace, with any fields that this release does not
+// know. It reports whether that was new. It replaces nothing but a journal.
+func Import(workspace, from string) (added bool, err error) {
+	r, data, err := read(from)
+	if err != nil {
+		return false, err
+	}
+	if !validID.MatchString(r.ID) {
+		return false, fmt.Errorf("%s is damaged: %.40q is no id", from, r.ID)
+	}
+	stem, suffix := filepath.Join(workspace, runsFolder, r.ID), recordSuffix
+	if strings.HasSuffix(from, journalSuffix) {
+		suffix = journalSuffix
+	}
+	switch old, err := Read(stem + recordSuffix); {
+	case err == nil && (suffix == journalSuffix || reflect.DeepEqual(old, r)):
+		return false, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return false, fmt.Errorf("%s differs from the stored run %s; remove that one first to replace it", from, r.ID)
+	}
+	if old, err := os.Stat(stem + journalSuffix); suffix == journalSuffix && err == nil && old.Size() >= int64(len(data)) {
+		return false, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
+		return false, err
+	}
+	return true, replace(stem+suffix, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }
 
 // Read opens a record, or the journal of a run that has not finished.
 func Read(path string) (*Record, error) {
+	r, _, err := read(path)
+	return r, err
+}
+
+func read(path string) (*Record, []byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r := new(Record)
-	if strings.HasSuffix(path, journalSuffix) {
+	if data, err = text.Decode(data); err == nil && strings.HasSuffix(path, journalSuffix) {
 		err = replay(data, r)
-	} else {
+	} else if err == nil {
 		err = json.Unmarshal(data, r)
+	}
+	var version struct{ Format int }
+	if err != nil && json.Unmarshal(data, &version) == nil {
+		r.Format = version.Format // a later format may have broken off the reading before it
 	}
 	switch {
 	case r.Format > Format:
-		return nil, fmt.Errorf("%s has format %d, and this gobench reads up to %d; use a newer one", path, r.Format, Format)
+		return nil, nil, fmt.Errorf("%s has format %d, and this gobench reads up to %d; use a newer one", path, r.Format, Format)
 	case err != nil:
-		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	case r.Format < 1:
-		return nil, fmt.Errorf("%s is not a gobench record", path)
+		return nil, nil, fmt.Errorf("%s is damaged: %w", path, err)
+	case r.Format < 1 || r.ID == "":
+		return nil, nil, fmt.Errorf("%s is not a gobench record", path)
 	}
-	return r, nil
+	return r, data, nil
 }
 
 // replay applies a journal's lines to r. A last line without its end was cut off by a kill.

@@ -13,7 +13,7 @@ const (
 	absent kind = iota
 	integer
 	floating
-	text
+	words
 	boolean
 )
 
@@ -41,7 +41,7 @@ func Float(f float64) Value {
 }
 
 // Text returns a string.
-func Text(s string) Value { return Value{kind: text, s: s} }
+func Text(s string) Value { return Value{kind: words, s: s} }
 
 // Bool returns a boolean.
 func Bool(b bool) Value {
@@ -56,6 +56,9 @@ func (v Value) Int() int64 { return v.i }
 
 // Float returns a number, and 0 for anything else.
 func (v Value) Float() float64 { return v.f }
+
+// IsNumber reports whether the value is a number.
+func (v Value) IsNumber() bool { return v.kind == integer || v.kind == floating }
 
 // Bool reports whether the value is true.
 func (v Value) Bool() bool { return v.kind == boolean && v.i != 0 }
@@ -79,7 +82,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	switch v.kind {
 	case absent:
 		return []byte("null"), nil
-	case text:
+	case words:
 		return json.Marshal(v.s)
 	case floating:
 		return json.Marshal(v.f)
@@ -100,7 +103,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	} else if word == "null" {
 		*v = Value{}
 	} else if bytes.HasPrefix(data, []byte(`"`)) {
-		*v = Value{kind: text}
+		*v = Value{kind: words}
 		return json.Unmarshal(data, &v.s)
 	} else {
 		return fmt.Errorf("%.40s is not a number, a string or a boolean", data)

@@ -1,0 +1,36 @@
+package bench
+
+import (
+	"cmp"
+	"strconv"
+
+	"gobench/internal/record"
+)
+
+// Headline names the first of its benchmark's metrics that a result has, or returns "".
+func Headline(res *record.Result) string {
+	if b := Behind(res.Bench); b != nil {
+		for _, declared := range b.Metrics {
+			if _, ok := res.Metrics[declared.Name]; ok {
+				return declared.Name
+			}
+		}
+	}
+	return ""
+}
+
+// TableUnit returns the unit in which tables show a base unit, and its size in that base unit.
+func TableUnit(base string) (name string, size float64) {
+	unit := map[string]struct {
+		name string
+		size float64
+	}{"B/s": {"MB/s", 1e6}, "flop/s": {"Gflop/s", 1e9}, "s": {"us", 1e-6}}[base]
+	return cmp.Or(unit.name, base), cmp.Or(unit.size, 1)
+}
+
+// Shown writes a figure to six digits in its table unit, without an exponent.
+func Shown(value float64, base string) (figure, unit string) {
+	unit, size := TableUnit(base)
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value/size, 'g', 6, 64), 64)
+	return strconv.FormatFloat(value, 'f', -1, 64), unit
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+	"gobench/internal/compare"
+	"gobench/internal/db"
+	"gobench/internal/fault"
+	"gobench/internal/number"
+	"gobench/internal/record"
+	"gobench/internal/text"
+)
+
+func compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "compare A B", Short: "Hold runs against others, point by point", GroupID: tools, Args: cobra.ExactArgs(2),
+		Long: `Hold B against A, point by point. A side is an id or its beginning, last or last~N,
+a label as name=value, a record file or a workspace, or several with commas.
+The ratio is B's speed over A's, so above 1 is better, for times too.`,
+		Example: "  gobench compare last~1 last\n  gobench compare mpi=old mpi=new --fail-under 0.95",
+	}
+	metric := cmd.Flags().String("metric", "", "compare this `metric`, or all (default: each benchmark's first)")
+	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this")
+	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+		if cmd.Flags().Changed("fail-under") && !(*floor > 0 && *floor <= 1) {
+			return fault.Usagef("--fail-under takes a ratio above 0 and up to 1, such as 0.95")
+		}
+		a, err := s.Load(words[0])
+		if err != nil {
+			return err
+		}
+		b, err := s.Load(words[1])
+		if err != nil {
+			return err
+		}
+		result := compare.Runs(a, b, *metric)
+		if i := slices.IndexFunc(result.A, func(id string) bool { return slices.Contains(result.B, id) }); i >= 0 {
+			return fault.Usagef("run %s is on both sides", result.A[i])
+		}
+		if len(result.Points) == 0 {
+			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", some(result.OnlyInA), some(result.OnlyInB))
+		}
+		switch c.format {
+		case "json":
+			err = printJSON(w, result)
+		case "csv":
+			printComparisonCSV(w, result)
+		default:
+			printComparison(w, result)
+		}
+		if err != nil || *floor == 0 {
+			return err
+		}
+		return gate(result, *floor)
+	}).Command
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const most = 3
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// gate passes only what it could judge.
+func gate(c compare.Comparison, floor float64) error {
+	under := map[string][]string{}
+	for _, p := range c.Points {
+		if p.Ratio < floor {
+			under[p.Verdict] = append(under[p.Verdict], fmt.Sprintf("%s (%.3f)", p, p.Ratio))
+		}
+	}
+	switch {
+	case under[compare.Worse] != nil:
+		return fault.With(fault.Short, fmt.Errorf("B is clearly under %g of A in %s", floor, some(under[compare.Worse])))
+	case under[compare.Undecided] != nil:
+		return fmt.Errorf("B is under %g of A in %s, with too few samples to tell; run each side four times", floor, some(under[compare.Undecided]))
+	case len(c.OnlyInA) > 0:
+		return fmt.Errorf("B has no checked figure for %s", some(c.OnlyInA))
+	}
+	return nil
+}
+
+func printComparison(w io.Writer, c compare.Comparison) {
+	out := fmt.Sprintf("A: %s (%s)\nB: %s (%s)\n\n", some(c.A), number.Plural(len(c.A), "run"), some(c.B), number.Plural(len(c.B), "run"))
+	if len(c.Differences) > 0 {
+		rows := [][]string{{"differs in", "A", "B"}}
+		for _, d := range c.Differences {
+			rows = append(rows, []string{d.What, fmt.Sprintf("%.60s", d.A), fmt.Sprintf("%.60s", d.B)})
+		}
+		out += text.Table(rows) + "\n"
+	}
+	rows := [][]string{{"bench", "case", "params", "metric", "A", "B", "unit", "ratio", "95% interval", "p", "n", "B is"}}
+	overSamples := false
+	for _, p := range c.Points {
+		a, unit := bench.Shown(p.A, p.Unit)
+		b, _ := bench.Shown(p.B, p.Unit)
+		interval, significance := "", ""
+		if p.P != nil {
+			interval, significance = fmt.Sprintf("%.3f-%.3f", p.CI95[0], p.CI95[1]), fmt.Sprintf("%.3f", *p.P)
+		}
+		rows = append(rows, []string{
+			p.Bench, p.Case, p.Params.String(), p.Metric, a, b, unit, fmt.Sprintf("%.3f", p.Ratio), interval, significance,
+			fmt.Sprintf("%d+%d %s", p.NA, p.NB, p.Over), p.Verdict,
+		})
+		overSamples = overSamples || p.Over == "samples"
+	}
+	out += text.Table(rows)
+	if len(c.OnlyInA)+len(c.OnlyInB) > 0 {
+		out += text.Line(fmt.Sprintf("Only in A: %s. Only in B: %s.", some(c.OnlyInA), some(c.OnlyInB))) + "\n"
+	}
+	if overSamples {
+		out += "\nA side has only one launch, so the medians of the samples are compared. Launches differ more than the\n" +
+			"samples within one do: run each side four times or more before you trust a small change.\n"
+	}
+	_, _ = io.WriteString(w, out)
+}
+
+func printComparisonCSV(w io.Writer, c compare.Comparison) {
+	t := db.NewTidy(w, "csv", "bench", "case", "params", "metric", "unit", "a", "b", "ratio", "ci95_low", "ci95_high", "p", "n_a", "n_b", "over", "verdict")
+	defer t.End()
+	for _, p := range c.Points {
+		var low, high, significance record.Value
+		if p.P != nil {
+			low, high, significance = record.Float(p.CI95[0]), record.Float(p.CI95[1]), record.Float(*p.P)
+		}
+		t.Row(record.Text(p.Bench), record.Text(p.Case), record.Text(p.Params.String()), record.Text(p.Metric), record.Text(p.Unit),
+			record.Float(p.A), record.Float(p.B), record.Float(p.Ratio), low, high, significance, record.Int(p.NA), record.Int(p.NB),
+			record.Text(p.Over), record.Text(p.Verdict))
+	}
+}

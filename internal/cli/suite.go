@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+	"gobench/internal/harness"
+	"gobench/internal/launch"
+	"gobench/internal/suite"
+	"gobench/internal/sweep"
+)
+
+// suiteRequest is the command line of `suite`.
+type suiteRequest struct {
+	runRequest
+	named, wrapper, wrapperArgs string
+	print                       bool
+}
+
+func (in *invocation) suiteCommand() *cobra.Command {
+	q := &suiteRequest{runRequest: runRequest{stages: []*stage{{}}}}
+	cmd := &cobra.Command{
+		Use: "suite FILE|NAME", Aliases: []string{"benchmark"}, GroupID: tools, Args: cobra.MaximumNArgs(1),
+		Short:             "Run and score a suite: a YAML file as TPBench's, or " + strings.Join(suite.Builtin, ", "),
+		ValidArgsFunction: cobra.FixedCompletions(suite.Builtin, cobra.ShellCompDirectiveDefault),
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if q.named != "" {
+				words = append(words, q.named)
+			}
+			if len(words) != 1 {
+				return errors.New("name one suite: a file, or " + strings.Join(suite.Builtin, ", "))
+			}
+			return in.suite(cmd, q, words[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&q.named, "suite", "", "the `suite`, as TPBench names it")
+	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "check the suite and show its launches, and run nothing")
+	flags.BoolVar(&q.print, "print", false, "print the suite's text, to start one of your own from")
+	flags.StringVar(&q.wrapper, "wrapper", "", "use this `program` in each batch that has a wrapper")
+	flags.StringVar(&q.wrapperArgs, "wrapper-args", "", "use these `arguments` in each batch that has a wrapper")
+	q.add(cmd, []string{"table"}, true)
+	return cmd
+}
+
+func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) error {
+	if err := q.resolve("suite"); err != nil {
+		return err
+	}
+	if l := in.launcher; l.Kind != launch.None && (l.Kind != launch.Slurm || l.Several()) {
+		return fmt.Errorf("a suite makes its own launches, so start it without %s; --wrapper and --wrapper-args change them", l.Kind)
+	}
+	file, data, err := suite.Source(word)
+	if err != nil {
+		return err
+	}
+	if q.print {
+		_, err := cmd.OutOrStdout().Write(data)
+		return err
+	}
+	s, err := suite.Parse(file, data, func(kernel string) (*bench.Benchmark, error) { return findBenchmark(kernel, q.Workspace) })
+	if err != nil {
+		return err
+	}
+	var launches []harness.Launch
+	var swept []string
+	points := 0
+	for _, b := range s.Batches {
+		more, err := q.launchesOf(cmd, b)
+		if err != nil {
+			return fmt.Errorf("%s: batch %s: %w", b.Place, b.ID, err)
+		}
+		b.Points = len(more) * len(more[0].Points)
+		if points += b.Points; points > sweep.MostPoints {
+			return sweep.ErrTooMany
+		}
+		launches, swept = append(launches, more...), append(swept, more[0].Swept...)
+	}
+	if q.dryRun {
+		return showLaunches(cmd.OutOrStdout(), launches)
+	}
+	q.Command = in.argv
+	in.code = harness.Judge(launches, varying(launches, swept), q.Options, s.Score)
+	return nil
+}
+
+func (q *suiteRequest) launchesOf(cmd *cobra.Command, b *suite.Batch) ([]harness.Launch, error) {
+	s := &stage{kernel: b.Kernel, dims: b.Dims, env: b.Env, envDims: b.EnvDims}
+	for _, setting := range b.Kargs {
+		s.kargs = append(s.kargs, setting.Name+"="+sweep.Quote(setting.Text))
+	}
+	if wrapper := b.Wrapper; wrapper != nil {
+		program, args := cmp.Or(q.wrapper, wrapper[0]), wrapper[1:]
+		if cmd.Flags().Changed("wrapper-args") {
+			var err error
+			if args, err = shellquote.Split(q.wrapperArgs); err != nil {
+				return nil, fmt.Errorf("--wrapper-args: %w", err)
+			}
+		}
+		s.wrappers = [][]string{append([]string{program}, args...)}
+	}
+	return q.launches(s, passedOn(cmd.Flags()))
+}

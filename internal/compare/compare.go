@@ -1,0 +1,134 @@
+// Package compare holds two sets of runs against each other, point by point.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gobench/internal/bench"
+	"gobench/internal/record"
+)
+
+// Comparison is B against A.
+type Comparison struct {
+	A           []string     `json:"a"` // the runs' ids
+	B           []string     `json:"b"`
+	Differences []Difference `json:"differences"`
+	Points      []Point      `json:"points"`
+	// OnlyInA and OnlyInB name the points for which the other side has no checked figure.
+	OnlyInA []string `json:"only_in_a"`
+	OnlyInB []string `json:"only_in_b"`
+}
+
+// Point is one metric of one row of a table, on both sides.
+type Point struct {
+	Bench  string        `json:"bench"`
+	Case   string        `json:"case"`
+	Params record.Values `json:"params"` // those that tell it from the benchmark's other rows
+	Metric string        `json:"metric"`
+	Unit   string        `json:"unit"`
+	Outcome
+}
+
+func (p Point) String() string {
+	return strings.Join(strings.Fields(fmt.Sprint(p.Bench, " ", p.Case, " ", p.Params, " ", p.Metric)), " ")
+}
+
+// row is a checked result, with the number of ranks among its parameters.
+type row struct {
+	record.Result
+	run string
+}
+
+func rowsOf(runs []*record.Record) (rows []row) {
+	for _, r := range runs {
+		for _, res := range slices.Concat(r.Results, r.ScoreResults()) {
+			if res.Valid && len(res.Metrics) > 0 {
+				params := record.Values{}
+				maps.Copy(params, res.Params)
+				if res.Params = params; res.Bench != "suite" {
+					params["ranks"] = record.Int(r.Setting(&res).Launch.Ranks)
+				}
+				rows = append(rows, row{res, r.ID})
+			}
+		}
+	}
+	return rows
+}
+
+// identities returns, for each benchmark, the parameters that tell its rows apart: those that vary
+// within a side, and the message size. Any other that differs is part of what is being compared.
+func identities(sides [2][]row) map[string][]string {
+	names := map[string][]string{}
+	for _, side := range sides {
+		byBench := map[string][]*record.Result{}
+		for i := range side {
+			byBench[side[i].Bench] = append(byBench[side[i].Bench], &side[i].Result)
+		}
+		for name, results := range byBench {
+			names[name] = slices.Concat(names[name], record.Varying(results), []string{"size"})
+		}
+	}
+	return names
+}
+
+// metricsOf returns the metrics to compare: the headline, the one named, or "all" that have a direction.
+func metricsOf(res *record.Result, want string) []string {
+	if want == "" {
+		want = cmp.Or(bench.Headline(res), record.ScoreMetric)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(name string) bool {
+		return res.Metrics[name].Value <= 0 || name != want && (want != "all" || res.Metrics[name].Better == "")
+	})
+}
+
+// Runs compares the checked figures of two sets of runs.
+func Runs(a, b []*record.Record, metric string) Comparison {
+	sides := [2][]row{rowsOf(a), rowsOf(b)}
+	identity := identities(sides)
+	type match struct {
+		Point
+		launches [2][]record.Metric
+	}
+	var order []*match
+	matches := map[string]*match{}
+	for side, rows := range sides {
+		repeats := map[[2]string]int{} // a run may hold the same point twice, which is not two launches
+		for _, r := range rows {
+			for _, name := range metricsOf(&r.Result, metric) {
+				p := Point{Bench: r.Bench, Case: r.Case, Params: r.Params.Only(identity[r.Bench]), Metric: name, Unit: r.Metrics[name].Unit}
+				repeats[[2]string{r.run, p.String()}]++
+				key := fmt.Sprint(p, repeats[[2]string{r.run, p.String()}], p.Unit)
+				if matches[key] == nil {
+					matches[key] = &match{Point: p}
+					order = append(order, matches[key])
+				}
+				matches[key].launches[side] = append(matches[key].launches[side], r.Metrics[name])
+			}
+		}
+	}
+
+	c := Comparison{A: ids(a), B: ids(b), Differences: differences(a, b, sides, identity), Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}}
+	for _, m := range order {
+		switch {
+		case m.launches[1] == nil:
+			c.OnlyInA = append(c.OnlyInA, m.String())
+		case m.launches[0] == nil:
+			c.OnlyInB = append(c.OnlyInB, m.String())
+		default:
+			m.Outcome = judge(m.launches[0], m.launches[1])
+			c.Points = append(c.Points, m.Point)
+		}
+	}
+	return c
+}
+
+func ids(runs []*record.Record) (list []string) {
+	for _, r := range runs {
+		list = append(list, r.ID)
+	}
+	return list
+}

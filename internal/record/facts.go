@@ -1,0 +1,69 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Fact is one aspect of the setting of a run.
+type Fact struct{ Name, Value string }
+
+// Facts describes the setting in words, but for the variables. Where the launches or nodes of a run
+// differ, a fact lists each of its values.
+func (r *Record) Facts() []Fact {
+	names := []string{"gobench", "launcher", "library", "ranks", "hosts", "processor", "binding", "kernel", "governor", "huge pages"}
+	values, seen := map[string][]string{}, map[Fact]bool{}
+	note := func(name, value string) {
+		if f := (Fact{name, value}); value != "" && !seen[f] {
+			seen[f], values[name] = true, append(values[name], value)
+		}
+	}
+	note("gobench", strings.TrimSpace(r.Build.Version+" "+r.Build.Commit))
+	for _, p := range r.Launches() {
+		note("launcher", p.Launch.Launcher)
+		note("library", p.Launch.Library)
+		note("ranks", fmt.Sprint(p.Launch.Ranks))
+		for _, node := range p.Nodes {
+			note("processor", node.Processor)
+			note("kernel", node.Kernel)
+			note("governor", node.Governor)
+			note("huge pages", node.HugePages)
+			for _, h := range node.Hosts {
+				note("hosts", h.Name)
+				note("binding", binding(h))
+			}
+		}
+	}
+	var facts []Fact
+	for _, name := range names {
+		if values[name] != nil {
+			facts = append(facts, Fact{name, strings.Join(values[name], "; ")})
+		}
+	}
+	return facts
+}
+
+// binding gives each rank's CPUs, and its mask where that is wider.
+func binding(h Host) string {
+	var seats []string
+	for _, s := range h.Ranks {
+		switch s.Pinned {
+		case "":
+			seats = append(seats, "anywhere in "+s.Mask)
+		case s.Mask:
+			seats = append(seats, s.Pinned)
+		default:
+			seats = append(seats, s.Pinned+" of "+s.Mask)
+		}
+	}
+	return "CPUs " + strings.Join(slices.Compact(seats), " | ")
+}
+
+// Launches returns the Parts, or the record's own setting as its only one.
+func (r *Record) Launches() []Part {
+	if len(r.Parts) > 0 {
+		return r.Parts
+	}
+	return []Part{{r.Command, r.Layout, r.Env, r.Nodes, r.Launch}}
+}

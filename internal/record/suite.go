@@ -1,0 +1,101 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Suite is what a suite made of a run's results.
+type Suite struct {
+	Name   string `json:"name"`
+	Note   string `json:"note,omitempty"`
+	SHA256 string `json:"sha256"` // of its file
+	// Values are the figures taken from the batches, and Scores what was computed from them.
+	Values []Score `json:"values"`
+	Scores []Score `json:"scores"`
+}
+
+// Score is one figure of a suite. It has a Value, or else says why it is Unavailable.
+type Score struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name,omitempty"`
+	Value       *float64 `json:"value"`
+	Unit        string   `json:"unit,omitempty"`
+	Better      string   `json:"better,omitempty"`
+	Unavailable string   `json:"unavailable,omitempty"`
+	Hidden      bool     `json:"hidden,omitempty"`
+	// Inputs are the ids of the Values that it rests on, through other scores too.
+	Inputs  []string `json:"inputs,omitempty"`
+	AtLeast *float64 `json:"at_least,omitempty"`
+	AtMost  *float64 `json:"at_most,omitempty"`
+}
+
+// Short reports whether the score was computed and misses a threshold.
+func (s Score) Short() bool {
+	return s.Value != nil && (s.AtLeast != nil && *s.Value < *s.AtLeast || s.AtMost != nil && *s.Value > *s.AtMost)
+}
+
+// Remarks puts into words all that there is to say of the score beside its value.
+func (s Score) Remarks() string {
+	remarks := []string{s.Name, s.Unavailable}
+	if s.Unit != "" {
+		remarks = append(remarks, "in "+s.Unit)
+	}
+	if s.AtLeast != nil {
+		remarks = append(remarks, fmt.Sprintf("at least %g", *s.AtLeast))
+	}
+	if s.AtMost != nil {
+		remarks = append(remarks, fmt.Sprintf("at most %g", *s.AtMost))
+	}
+	if s.Short() {
+		remarks = append(remarks, "FALLS SHORT")
+	}
+	return strings.Join(slices.DeleteFunc(remarks, func(r string) bool { return r == "" }), "; ")
+}
+
+// ScoreMetric is the metric of the results that ScoreResults makes.
+const ScoreMetric = "score"
+
+// ScoreResults returns the scores as results of a benchmark named suite, for exports and comparisons.
+func (r *Record) ScoreResults() (results []Result) {
+	if r.Suite == nil {
+		return nil
+	}
+	for _, s := range r.Suite.Scores {
+		res := Result{Bench: "suite", Point: r.Points, Case: s.ID, Params: Values{"suite": Text(r.Suite.Name)}, Error: s.Unavailable}
+		if res.Valid = s.Value != nil; res.Valid {
+			v := *s.Value
+			res.Metrics = map[string]Metric{ScoreMetric: {Unit: s.Unit, Better: s.Better, Value: v, Stat: "exact", Min: v, Median: v, Mean: v, Max: v, N: 1}}
+		}
+		results = append(results, res)
+	}
+	return results
+}
+
+// Varying names the parameters that are not the same in all of the results.
+func Varying(results []*Result) []string {
+	names := map[string]bool{}
+	for _, res := range results {
+		for _, pair := range [][2]Values{{res.Params, results[0].Params}, {results[0].Params, res.Params}} {
+			for name, value := range pair[0] {
+				if pair[1][name] != value {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Only returns the named values that are there.
+func (v Values) Only(names []string) Values {
+	some := Values{}
+	for _, name := range names {
+		if value, ok := v[name]; ok {
+			some[name] = value
+		}
+	}
+	return some
+}

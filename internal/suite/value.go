@@ -1,0 +1,225 @@
+package suite
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/number"
+	"gobench/internal/record"
+	"gobench/internal/stats"
+)
+
+// value is a figure that a batch takes from its results.
+type value struct {
+	record.Score // ID, Name, Unit and Better; after the run, Value or Unavailable
+	alias        string
+	source
+	reduce func(record.Metric) float64
+	where  []bench.Setting
+	over   combiner // of the rows that match
+}
+
+// source says where in a result a figure is.
+type source struct {
+	kase, metric string
+	// fact, if set, gives a figure that is no metric.
+	fact func(*record.Result) record.Value
+	// scale turns the base unit into the one that the name implies.
+	scale float64
+	unit  string
+	// fixed is the reducer of a name that is a single figure in TPBench.
+	fixed string
+}
+
+func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Benchmark) *value {
+	fields := map[string]*yaml.Node{}
+	if is(n, yaml.MappingNode) {
+		fields = p.fields(n, "id", "metric", "reducer", "where", "over")
+	} else if pair := p.items(n); len(pair) == 1 || len(pair) == 2 {
+		fields["metric"], fields["reducer"] = pair[0], append(pair, nil)[1]
+	} else {
+		p.fail(n, "expected [metric, reducer], in a list of such")
+	}
+	name, reducer := p.required(n, fields, "metric"), strings.ToLower(p.text(fields["reducer"]))
+	v := &value{alias: p.text(fields["id"]), where: p.settings(fields["where"], func(string) bench.Kind { return bench.Text })}
+	v.ID, v.Name = fmt.Sprintf("%s.v[%d]", b.ID, index), strings.TrimSpace(name+" "+reducer)
+	if v.alias != "" {
+		if slices.ContainsFunc(b.values, func(other *value) bool { return other.alias == v.alias }) {
+			p.fail(n, "two values have the id %q", v.alias)
+		}
+		v.ID = b.ID + "." + v.alias
+	}
+	var err error
+	if v.source, err = sourceOf(name, benchmark); err != nil {
+		p.fail(n, "%w", err)
+	}
+	for _, m := range benchmark.Metrics {
+		if m.Name == v.metric {
+			v.Unit, v.Better = cmp.Or(v.unit, m.Unit), m.Better
+		}
+	}
+	// TPBench's names are averaged unless told otherwise; gobench's give the figure of the table.
+	if v.reduce, err = reducerOf(cmp.Or(reducer, map[bool]string{true: "mean", false: "value"}[v.unit != ""])); err != nil {
+		p.fail(n, "%w", err)
+	} else if v.fixed != "" {
+		v.reduce = reducers[v.fixed]
+	}
+	for _, w := range v.where {
+		if v.Name += " " + w.Name + "=" + w.Text; benchmark.Param(w.Name) == nil && !slices.Contains(rowParams, w.Name) && !strings.HasPrefix(w.Name, "$") {
+			p.fail(fields["where"], "%s has no parameter %q", benchmark.Name, w.Name)
+		}
+	}
+	over := cmp.Or(strings.ToLower(p.text(fields["over"])), "mean")
+	if v.over = means[over]; v.over == nil {
+		p.fail(fields["over"], "over: %q is not one of %s", over, strings.Join(slices.Sorted(maps.Keys(means)), ", "))
+	}
+	return v
+}
+
+// rowParams are those that benchmarks give their rows without declaring them.
+var rowParams = []string{"size", "elements", "intensity", "case"}
+
+var (
+	streamCases = []string{"copy", "scale", "add", "triad"}
+	streamName  = regexp.MustCompile(`^(copy|scale|add|triad)( .*)?$`)
+)
+
+// sourceOf understands `metric` and `case.metric`, and TPBench's names, also behind tags such as
+// "FOM,BANDWIDTH::". Those keep TPBench's units.
+func sourceOf(typed string, b *bench.Benchmark) (source, error) {
+	tags, name := "", strings.ToLower(typed)
+	if at := strings.LastIndex(name, "::"); at >= 0 {
+		tags, name = name[:at], strings.TrimSpace(name[at+2:])
+	}
+	var known []string
+	for _, m := range b.Metrics {
+		known = append(known, m.Name)
+	}
+	isStream := b.Name == "stream" || b.Name == "stream_mpi"
+	s := source{metric: name, scale: 1}
+	if at := strings.LastIndex(name, "."); at >= 0 {
+		s.kase, s.metric = name[:at], name[at+1:]
+	}
+	rate, step := source{metric: "bandwidth", scale: 1e-6, unit: "MB/s"}, source{metric: "time", scale: 1e9, unit: "ns"}
+	seconds := source{metric: "time", scale: 1, unit: "s"}
+	as := func(s source, fixed string) source {
+		s.fixed = fixed
+		return s
+	}
+	param := func(name string) source {
+		return source{fact: func(res *record.Result) record.Value { return res.Params[name] }}
+	}
+	info := func(name string) source {
+		return source{fact: func(res *record.Result) record.Value { return res.Info[name] }}
+	}
+	theirs := map[string]source{"step": step, "walltime": rate, "total": as(step, "total"), "allocated memory size": info("bytes"), "repeat factor": info("passes")}
+	if b.Param("array_size") != nil {
+		theirs[b.Name+" array size"] = param("array_size")
+	}
+	if m := streamName.FindStringSubmatch(name); isStream {
+		theirs = map[string]source{"stream array size": param("stream_array_size")}
+		for _, kase := range streamCases {
+			if m != nil && strings.Contains(tags, "bandwidth") {
+				step = rate
+			}
+			for suffix, one := range map[string]source{
+				"": step, " bandwidth": rate, " best rate mb/s": as(rate, "max"),
+				" avg time": as(seconds, "mean"), " min time": as(seconds, "min"), " max time": as(seconds, "max"),
+			} {
+				one.kase = kase
+				theirs[kase+suffix] = one
+			}
+		}
+	}
+	if one, ok := theirs[name]; ok && (one.fact != nil || slices.Contains(known, one.metric)) {
+		return one, nil
+	}
+	switch {
+	case !slices.Contains(known, s.metric):
+		return s, fmt.Errorf("%s has no metric %q%s; it has %s", b.Name, typed,
+			fault.Suggest(name, append(slices.Sorted(maps.Keys(theirs)), known...)), strings.Join(known, ", "))
+	case isStream && s.kase != "" && !slices.Contains(streamCases, s.kase):
+		return s, fmt.Errorf("%s has no case %q; it has %s", b.Name, s.kase, strings.Join(streamCases, ", "))
+	}
+	return s, nil
+}
+
+var reducers = map[string]func(record.Metric) float64{
+	"value":  func(m record.Metric) float64 { return m.Value },
+	"mean":   func(m record.Metric) float64 { return m.Mean },
+	"median": func(m record.Metric) float64 { return m.Median },
+	"min":    func(m record.Metric) float64 { return m.Min },
+	"max":    func(m record.Metric) float64 { return m.Max },
+	"total":  func(m record.Metric) float64 { return m.Mean * float64(m.N) },
+}
+
+// reducerOf also reads pX and Q=X, which count from the least sample, as in TPBench.
+func reducerOf(name string) (func(record.Metric) float64, error) {
+	if reduce := reducers[name]; reduce != nil {
+		return reduce, nil
+	}
+	percent, isPercent := strings.CutPrefix(name, "p")
+	fraction, isFraction := strings.CutPrefix(name, "q=")
+	q, err := number.Real(map[bool]string{true: percent, false: fraction}[isPercent])
+	if !isPercent && !isFraction || err != nil || q < 0 || q > 100 {
+		return nil, fmt.Errorf("unknown reducer %q; there are mean, median, min, max, value, total, p0 to p100 and Q=0 to Q=1", name)
+	}
+	if q > 1 || q == 1 && isPercent {
+		q /= 100
+	}
+	return func(m record.Metric) float64 {
+		if len(m.Samples) == 0 {
+			return m.Median
+		}
+		return stats.Sort(m.Samples)[min(int(q*float64(len(m.Samples))+1e-9), len(m.Samples)-1)]
+	}, nil
+}
+
+func (v *value) matches(res *record.Result) bool {
+	for _, w := range v.where {
+		have := res.Params[strings.ReplaceAll(w.Name, "-", "_")]
+		if w.Name == "case" {
+			have = record.Text(res.Case)
+		}
+		n, notSize := number.Size(w.Text)
+		x, notReal := number.Real(w.Text)
+		if !strings.EqualFold(have.String(), w.Text) && (notSize != nil || have != record.Int(n)) && (notReal != nil || have != record.Float(x)) {
+			return false
+		}
+	}
+	return v.kase == "" || strings.EqualFold(v.kase, res.Case)
+}
+
+// take computes the value from all of its batch's results. Any failure among them leaves it without one.
+func (v *value) take(results []record.Result) (float64, error) {
+	var figures []float64
+	why := "no result has it"
+	for i := range results {
+		res := &results[i]
+		m, has := res.Metrics[v.metric]
+		switch {
+		case res.Skipped != "":
+			why = "skipped: " + res.Skipped
+		case !res.Valid:
+			return 0, errors.New("its batch failed")
+		case !v.matches(res):
+		case v.fact != nil && v.fact(res).IsNumber():
+			figures = append(figures, v.fact(res).Float())
+		case has:
+			figures = append(figures, v.reduce(m)*v.scale)
+		}
+	}
+	if figures == nil {
+		return 0, errors.New(why)
+	}
+	return v.over(figures, nil)
+}

@@ -1,0 +1,52 @@
+// Package text reads files that people have saved, and lays out plain tables.
+package text
+
+import (
+	"cmp"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns UTF-8 for bytes that may begin with a byte-order mark.
+func Decode(data []byte) ([]byte, error) {
+	data, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	return data, err
+}
+
+// Line keeps users' text on one line, and from steering the terminal.
+func Line(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+// Table aligns rows under the headings in the first. A column with nothing under its heading is left
+// out, and an empty cell is a dash.
+func Table(rows [][]string) string {
+	filled := make([]bool, len(rows[0]))
+	for _, row := range rows[min(1, len(rows)-1):] {
+		for column, cell := range row {
+			filled[column] = filled[column] || cell != ""
+		}
+	}
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		var cells []string
+		for column, cell := range row {
+			if filled[column] {
+				cells = append(cells, cmp.Or(Line(cell), "-"))
+			}
+		}
+		_, _ = table.Write([]byte(strings.Join(cells, "\t") + "\n")) // a Builder does not fail
+	}
+	_ = table.Flush()
+	return out.String()
+}
