@@ -18,7 +18,8 @@ func rewrite(argv []string) ([]string, error) {
 	}
 	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		at := slices.IndexFunc(args, func(arg string) bool { return arg == "--bench" || strings.HasPrefix(arg, "--bench=") })
-		if at >= 0 {
+		// db has a --bench of its own.
+		if at >= 0 && !slices.Contains(args[:at], "db") && !slices.Contains(args[:at], "database") {
 			name, attached := strings.CutPrefix(args[at], "--bench=")
 			args = slices.Delete(args, at, at+1)
 			if !attached {

@@ -18,6 +18,7 @@ func TestRewrite(t *testing.T) {
 		"gobench demo -n -s7 --name -s7 -ns7":   "demo -n -s7 --name -s7 -ns7",
 		"gobench demo -- -s7":                   "demo -- -s7",
 		"gobench list --bench demo":             "list --bench demo",
+		"gobench --workspace w db --bench demo": "--workspace w db --bench demo",
 	} {
 		if got, err := rewrite(strings.Fields(typed)); strings.Join(got, " ") != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", typed, got, err, want)
