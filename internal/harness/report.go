@@ -125,10 +125,12 @@ func (r *report) begin(points int, swept []string, nodes []record.Node) {
 }
 
 func (r *report) beginJournal() {
-	if r.begun || r.NoRecord {
+	if r.begun {
 		return
 	}
-	r.begun = true
+	if r.begun = true; r.NoRecord {
+		return
+	}
 	dir, err := record.Workspace(r.Workspace)
 	if err == nil {
 		r.journal, err = record.Begin(dir, r.record)
