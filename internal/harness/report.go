@@ -236,9 +236,12 @@ func (r *report) endPoint(point int, err error) {
 	})
 }
 
-// finish stores the record, ends the output and returns the exit code.
+// finish stores the record, ends the output and returns the exit code. A second call, for what went
+// wrong on the way out, only tells its error.
 func (r *report) finish(err error) (code int) {
+	late := r.rank.Load() == 0
 	r.do(func() {
+		late = false
 		if r.finished = true; r.Relay {
 			if code = fault.Code(err); err != nil {
 				r.send(message{Ended: &outcome{Code: code, Error: err.Error()}})
@@ -274,6 +277,9 @@ func (r *report) finish(err error) (code int) {
 		r.fail(r.out.close())
 		code = fault.Code(r.failure)
 	})
+	if late && err != nil {
+		complain(err)
+	}
 	return code
 }
 
