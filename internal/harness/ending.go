@@ -112,9 +112,13 @@ func (s *session) halt(err error) {
 
 // fatal ends the job from the main thread, after a failure that the other ranks do not know of.
 func (s *session) fatal(err error) {
-	s.stop()
-	code := fault.Code(err)
-	if rank := int(s.report.rank.Load()); rank == 0 {
+	code, rank := fault.Code(err), int(s.report.rank.Load())
+	if rank != 0 {
+		// Often every rank has failed alike. The watchdog is still free to take the signal that ends this one.
+		s.kick("")
+		time.Sleep(turn(rank))
+	}
+	if s.stop(); rank == 0 {
 		s.report.finish(err)
 	} else {
 		complainAlone(rank, err)
