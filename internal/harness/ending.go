@@ -66,8 +66,9 @@ func (w *watchdog) watch(timeout time.Duration, halt func(error)) {
 func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
 	for {
 		var due <-chan time.Time
+		deadline := time.Duration(w.last.Load()) + timeout
 		if timeout > 0 {
-			left := time.Duration(w.last.Load()) + timeout - bench.Now()
+			left := deadline - bench.Now()
 			if left <= 0 {
 				return stall{*w.phase.Load(), timeout}
 			}
@@ -75,6 +76,10 @@ func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
 		}
 		select {
 		case <-due:
+			// To wake this late is to have been suspended, by the scheduler or from the keyboard.
+			if bench.Now()-deadline > time.Second {
+				w.kick("")
+			}
 		case s := <-signals:
 			n, _ := s.(syscall.Signal)
 			return fault.With(fault.Signal+int(n), fmt.Errorf("interrupted by %s while %s", unix.SignalName(n), *w.phase.Load()))
