@@ -77,9 +77,19 @@ func (r *report) showPhase(point int, phase string) {
 			if r.record.Points > 1 {
 				phase = fmt.Sprintf("%d of %d points done; %s", point, r.record.Points, phase)
 			}
-			fmt.Fprintf(os.Stderr, "%.70s…", phase)
+			columns := 80
+			if size, err := unix.IoctlGetWinsize(2, unix.TIOCGWINSZ); err == nil && size.Col > 0 {
+				columns = int(size.Col)
+			}
+			fmt.Fprint(os.Stderr, progressLine(phase, columns))
 		})
 	}
+}
+
+// progressLine does not wrap, or it could not be erased. It leaves the cursor at its start, so that
+// what a wrapper or a pipe's reader prints replaces it.
+func progressLine(phase string, columns int) string {
+	return fmt.Sprintf("%.*s…\r", max(0, columns-2), phase)
 }
 
 func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
