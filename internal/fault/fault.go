@@ -68,7 +68,7 @@ func Suggest(word string, known []string) string {
 		if len(word) >= 4 && strings.Contains(name, word) {
 			d = min(d, 2)
 		}
-		if d < least && d < len(name) {
+		if d < least && d < max(len(name), len(word)) {
 			best, least = name, d
 		}
 	}
