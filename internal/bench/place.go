@@ -65,7 +65,7 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 		return nil, err
 	}
 	m := machine.Here()
-	mine := claim{Threads: threads, Pinned: cpus != nil}
+	mine := claim{Threads: threads, Pinned: cpus != nil, Quotas: m.Quotas()}
 	if cpus == nil {
 		mine.Cores = m.CoresIn(r.Mask)
 	}
@@ -138,6 +138,7 @@ type claim struct {
 	Pinned  bool
 	Cores   int // in the mask, if not pinned
 	CPUs    []claimed
+	Quotas  []machine.Quota `json:",omitempty"`
 }
 
 type claimed struct {
@@ -190,5 +191,27 @@ func (r *Run) review(claims []claim) (p Placement) {
 	if loose {
 		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none")
 	}
+	if doubt := throttled(claims, r.HostOf); doubt != "" {
+		r.Warnf("%s", doubt)
+	}
 	return p
+}
+
+// throttled describes the first quota of processor time that is less than the threads under it.
+func throttled(claims []claim, hostOf func(rank int) string) string {
+	threads := map[[2]string]int{}
+	for rank, c := range claims {
+		for _, q := range c.Quotas {
+			threads[[2]string{hostOf(rank), q.Name}] += c.Threads
+		}
+	}
+	for rank, c := range claims {
+		for _, q := range c.Quotas {
+			if n := threads[[2]string{hostOf(rank), q.Name}]; float64(n) > q.CPUs {
+				return fmt.Sprintf("%s on %s has the time of %.3g CPUs for %s, and stops them when that is spent; start fewer, or raise its CPU limit",
+					q.Name, hostOf(rank), q.CPUs, number.Plural(n, "thread"))
+			}
+		}
+	}
+	return ""
 }

@@ -101,3 +101,17 @@ func TestPools(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestQuotas(t *testing.T) {
+	f := tree{}
+	f.put("4:cpu,cpuacct:/old\n3:cpuset:/job\n0::/job/task", "proc/self/cgroup")
+	for dir, quota := range map[string]string{"cpu": "-1", "cpu/old": "50000"} {
+		f.put(quota, "sys/fs/cgroup/%s/cpu.cfs_quota_us", dir)
+		f.put("100000", "sys/fs/cgroup/%s/cpu.cfs_period_us", dir)
+	}
+	f.put("max 100000", "sys/fs/cgroup/job/task/cpu.max")
+	f.put("250000 100000", "sys/fs/cgroup/job/cpu.max")
+	if got, want := Read(fstest.MapFS(f)).Quotas(), []Quota{{"cgroup /old", 0.5}, {"cgroup /job", 2.5}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -2,8 +2,6 @@ package machine
 
 import (
 	"fmt"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -48,45 +46,4 @@ func (m *Machine) MemoryDomains() []int { return m.files.list(nodeFolder + "/has
 // HugeBytes returns how much of this process's memory is in transparent huge pages.
 func (m *Machine) HugeBytes() int64 {
 	return kibibytes(m.files.text("proc/self/smaps_rollup"), "AnonHugePages:")
-}
-
-// cgroupLayout names the files of one version of the memory controller.
-type cgroupLayout struct{ mount, limit, usage, statPrefix string }
-
-var (
-	cgroup1 = cgroupLayout{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"}
-	cgroup2 = cgroupLayout{"sys/fs/cgroup", "memory.max", "memory.current", ""}
-)
-
-// cgroupPools walks from the process's cgroup to the root, since Slurm limits the job and not the
-// task. In a container the inner folders are missing, and the root is the container's own.
-func (m *Machine) cgroupPools() []Pool {
-	var pools []Pool
-	for line := range strings.Lines(m.files.text("proc/self/cgroup")) {
-		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(parts) != 3 {
-			continue
-		}
-		layout := cgroup2
-		if slices.Contains(strings.Split(parts[1], ","), "memory") {
-			layout = cgroup1
-		} else if parts[1] != "" {
-			continue
-		}
-		for group := path.Join("/", parts[2]); ; group = path.Dir(group) {
-			dir := path.Join(layout.mount, group) + "/"
-			if limit := m.files.number(dir + layout.limit); limit > 0 && limit < 1<<62 {
-				free, stat := limit-m.files.number(dir+layout.usage), m.files.text(dir+"memory.stat")
-				for _, cache := range []string{"active_file ", "inactive_file "} {
-					n, _ := strconv.ParseInt(field(stat, layout.statPrefix+cache), 10, 64)
-					free += n
-				}
-				pools = append(pools, Pool{Name: "cgroup " + group, Free: max(0, free)})
-			}
-			if group == "/" {
-				break
-			}
-		}
-	}
-	return pools
 }
