@@ -57,7 +57,7 @@ var (
 	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"}
 	window = &bench.Param{
 		Name: "window", Kind: bench.Count, Min: 1, Max: 1 << 20,
-		Help: "transfers before each quiet (default 64, or as many as span 64 MiB)",
+		Help: "transfers before each quiet (default 64, and fewer of large messages)",
 	}
 	element   = &bench.Param{Name: "element", Kind: bench.Choice, Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"}
 	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}

@@ -36,8 +36,14 @@ func (t *test) plan(pes int) plan {
 func (p *plan) windowed() bool { return p.kind <= messageRate && p.benchtype != latency }
 
 // windowSpan bounds the source of a window that the user has not sized. Transfers that are so long
-// gain nothing from having more in flight, and 64 of 1 GiB would fit few nodes.
-const windowSpan = 64 << 20
+// gain nothing from having more in flight, and 64 of 1 GiB would fit few nodes. A strided transfer is
+// already many, as most libraries move its elements one by one.
+func (p *plan) windowSpan() int64 {
+	if p.strided() {
+		return 16 << 20
+	}
+	return 64 << 20
+}
 
 // windowAt is the number of transfers of a size that go into one timed operation.
 func (p *plan) windowAt(size int64) int64 {
@@ -47,7 +53,7 @@ func (p *plan) windowAt(size int64) int64 {
 	case p.exactWindow:
 		return p.window
 	}
-	return max(1, min(p.window, windowSpan/(size*p.stride)))
+	return max(1, min(p.window, p.windowSpan()/(size*p.stride)))
 }
 
 // widthAt is the width of the elements in which exactly so many bytes can be moved.

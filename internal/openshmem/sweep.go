@@ -26,7 +26,7 @@ func (e *pe) sweep() error {
 			continue
 		}
 		if e.windowed() && e.windowAt(size) < e.window {
-			e.Notef("windows hold fewer than %d transfers where those would span over 64 MiB; --window sets the number", e.window)
+			e.Notef("windows hold fewer than %d transfers where those would span over %d MiB; --window sets the number", e.window, e.windowSpan()>>20)
 		}
 		res := e.measure(size)
 		e.Emit(res)
