@@ -4,9 +4,10 @@
 static MPI_Comm control;
 
 static int call_init(int *rank, int *size) {
-	// The process has other threads, but only the main one calls MPI.
+	// The process has other threads, but only the main one calls MPI. That is MPI_THREAD_FUNNELED, yet
+	// at any level above MPI_THREAD_SINGLE Open MPI takes locks, which add a third to its latency.
 	int provided;
-	TRY(mpi.Init_thread(NULL, NULL, mpi.THREAD_FUNNELED, &provided));
+	TRY(mpi.Init_thread(NULL, NULL, mpi.THREAD_SINGLE, &provided));
 	TRY(mpi.Comm_set_errhandler(mpi.COMM_WORLD, mpi.ERRORS_RETURN));
 	TRY(mpi.Comm_dup(mpi.COMM_WORLD, &control));
 	TRY(mpi.Comm_rank(control, rank));

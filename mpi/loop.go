@@ -81,7 +81,7 @@ type Loop struct {
 }
 
 // Time runs len(seconds) batches of the loop's operation in C, and stores how long each batch took on
-// the ranks that time it. It is collective.
+// the ranks that time it. Go's runtime leaves the loop alone if GOMAXPROCS is 1. It is collective.
 func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	operation, known := operations[loop.Call]
 	datatype, typed := datatypes[loop.Datatype]

@@ -1,5 +1,5 @@
 // The two ways to time an operation, and what all operations share.
-#include "../cgo/clock.h"
+#include "../cgo/monitor.h"
 
 // INLINE lets the compiler fold an operation into the loop that times it.
 #define INLINE static inline __attribute__((always_inline))
@@ -27,7 +27,10 @@ INLINE size_t take(gb_mpi_pool *p) {
 INLINE char *next(gb_mpi_pool *p) { return p->base + take(p); }
 
 // line_up starts all ranks together, and keeps the Go code before a call out of its first sample.
-static int line_up(void) { return mpi.Barrier(control); }
+static int line_up(void) {
+	gb_outwait_monitor();
+	return mpi.Barrier(control);
+}
 
 // back_to_back reads the clock once a batch. No time goes uncounted.
 INLINE int back_to_back(gb_mpi_loop *l, samples s, int (*operate)(gb_mpi_loop *)) {

@@ -224,3 +224,13 @@ func TestTimingsOverRanks(t *testing.T) {
 		t.Errorf("the rate is %+v, over ranks %+v", got, got.Ranks)
 	}
 }
+
+func TestDoubtsAboutSamples(t *testing.T) {
+	even := slices.Repeat([]float64{1}, 20)
+	for want, times := range map[string][]float64{"": even, "disturbed": append(even, 10), "some samples are near": {1e-12}} {
+		warnings := runOn(job.Lone{}).Collect(Samples{Times: times, Mean: 1, Batch: 1}).Warnings
+		if got := strings.Join(warnings, ""); !strings.HasPrefix(got, want) || len(warnings) != min(1, len(want)) {
+			t.Errorf("the warnings are %q, want %q", warnings, want)
+		}
+	}
+}

@@ -75,7 +75,11 @@ func (r *Run) Collect(s Samples, percents ...float64) Timings {
 	if s.Noisy {
 		t.Warnings = append(t.Warnings, "noisy: a median was not known to within 2% when its time was up; look for other work on the nodes, or give a count of iterations")
 	}
-	if stats.Sort(mean).Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
+	sorted := stats.Sort(mean)
+	if len(sorted) >= leastSamples && sorted.Mean() > 1.25*sorted.Median() {
+		t.Warnings = append(t.Warnings, "disturbed: slow samples lift a mean time more than a quarter above its median; look for other work on the nodes, or use the median in the record")
+	}
+	if sorted.Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
 		t.Warnings = append(t.Warnings, "some samples are near the clock's resolution: reading it is over a tenth of their time")
 	}
 	return t

@@ -33,7 +33,7 @@ var (
 	}
 	budget = &bench.Param{
 		Name: "budget", Kind: bench.Real, Min: 0.001, Max: 3600,
-		Help: fmt.Sprintf("seconds of sampling for each size at most, without -i (default %g)", defaultBudget.Seconds()),
+		Help: "seconds of sampling for each size at most, without -i (default 0.1; for a ping-pong of messages 0.03)",
 	}
 	validation = &bench.Param{Name: "validation", Short: "c", Kind: bench.Switch, Help: "add the Validation column; data is checked in any case"}
 	full       = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the least and greatest time over the ranks, and the iterations or phases"}

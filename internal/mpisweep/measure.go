@@ -29,6 +29,14 @@ func (s *sweep) batched() bool {
 	return !s.Given(osu.Tail) && !s.inStep() && (s.class != collective || s.call == "MPI_Barrier")
 }
 
+// defaultBudget is longer where samples are: a window of messages, or a call and its barrier.
+func (t *test) defaultBudget() time.Duration {
+	if t.flow == mpi.PingPong {
+		return 30 * time.Millisecond
+	}
+	return 100 * time.Millisecond
+}
+
 // measure checks and times one size. Valid is the same on all ranks. It is collective.
 func (s *sweep) measure(c contents, size int) record.Result {
 	what := s.call
@@ -47,7 +55,7 @@ func (s *sweep) measure(c contents, size int) record.Result {
 	s.Timing("timing " + what)
 	plan := bench.Sampling{
 		Count: s.Int(iterations), Warmup: bench.AutoWarmup, Batched: s.batched(),
-		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), defaultBudget),
+		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), s.defaultBudget()),
 	}
 	if s.Given(warmup) {
 		plan.Warmup = s.Int(warmup)

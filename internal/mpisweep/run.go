@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
-	"time"
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
@@ -15,8 +15,6 @@ import (
 	"gobench/internal/record"
 	"gobench/mpi"
 )
-
-const defaultBudget = 100 * time.Millisecond
 
 // sweep is one run of a test on one rank.
 type sweep struct {
@@ -51,6 +49,7 @@ func (t *test) run(r *bench.Run, memories string) error {
 		return err
 	}
 	defer place.Stop()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as mpi.Library.Time asks; the watchdog runs while C does
 	if err := s.chooseCache(place); err != nil {
 		return err
 	}
