@@ -62,15 +62,24 @@ var signatures = []signature{
 
 // Detect looks at this process's environment and ancestors.
 func Detect() Launcher {
-	_, err := unix.IoctlGetTermios(0, unix.TCGETS)
-	l := fromEnvironment(os.Getenv, err == nil)
+	l := fromEnvironment(os.Getenv, typedInShell())
 	if l.Kind != None {
 		l.Program = ancestor()
 	}
 	return l
 }
 
-func fromEnvironment(getenv func(string) string, onTerminal bool) Launcher {
+// typedInShell reports whether the process has a controlling terminal, wherever its input comes from,
+// and was not itself started by srun.
+func typedInShell() bool {
+	fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err == nil {
+		_ = unix.Close(fd)
+	}
+	return err == nil && os.Getenv("SLURM_TASK_PID") != strconv.Itoa(os.Getpid())
+}
+
+func fromEnvironment(getenv func(string) string, typed bool) Launcher {
 	value := func(name string, otherwise int) int {
 		if n, err := strconv.Atoi(getenv(name)); err == nil && n >= 0 {
 			return n
@@ -89,7 +98,7 @@ func fromEnvironment(getenv func(string) string, onTerminal bool) Launcher {
 			l.Kind, l.LocalRank = Slurm, value("SLURM_LOCALID", -1)
 		}
 		// A command typed into the shell of `srun --pty` or salloc is not a rank of that step.
-		if l.Kind == Slurm && onTerminal && getenv("SLURM_PTY_PORT") != "" {
+		if l.Kind == Slurm && typed && getenv("SLURM_PTY_PORT") != "" {
 			break
 		}
 		return l
