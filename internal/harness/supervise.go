@@ -233,8 +233,9 @@ func (s *supervisor) halt(err error) {
 	time.AfterFunc(2*grace+grace/4, func() { os.Exit(code) })
 	s.mu.Lock()
 	s.report.finish(err)
-	if s.child != nil {
-		_ = s.child.Process.Signal(syscall.SIGTERM) // it may have ended
+	// A child that has ended is refused here, before its number could mean another process.
+	if s.child != nil && s.child.Process.Signal(syscall.Signal(0)) == nil {
+		terminate(s.child.Process.Pid)
 		select {
 		case <-s.gone:
 		case <-time.After(2 * grace):
