@@ -1,12 +1,14 @@
 // The timed barrier loops of every runtime. A binding passes its own static functions, which the
 // compiler then calls directly. They return the library's code, 0 for success, and so do the loops.
-// hz is the counter's frequency, as gb_ticks takes it.
+// hz is the counter's frequency, as gb_ticks takes it. The first barrier of a call finds the ranks out of
+// step, so its figures are for the caller to drop.
 #ifndef GOBENCH_BARRIER_H
 #define GOBENCH_BARRIER_H
 
 #include <errno.h>
 
 #include "counter.h"
+#include "monitor.h"
 
 #define GB_LOOP static inline __attribute__((always_inline)) int
 
@@ -15,6 +17,7 @@
 // takes from one sample the next one gains, so the readings need no fence.
 GB_LOOP gb_time_barriers(int (*barrier)(void), double hz, double *seconds, int n) {
 	double tick = gb_tick_seconds(hz);
+	gb_outwait_monitor();
 	int64_t before = gb_ticks(hz);
 	for (int i = 0; i < n; i++) {
 		int code = barrier();
@@ -38,6 +41,7 @@ static inline void gb_sleep(int64_t nanoseconds) {
 // the seconds inside poll, the seconds from start to end, and the number of polls.
 GB_LOOP gb_poll_barriers(int (*poll)(int first, int *done), double hz, int64_t work, double *inside, double *elapsed, double *polls, int n) {
 	double tick = gb_tick_seconds(hz);
+	gb_outwait_monitor();
 	for (int i = 0; i < n; i++) {
 		int64_t start = gb_ticks(hz), before = start, after, sum = 0, count = 0;
 		for (;;) {

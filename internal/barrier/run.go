@@ -3,6 +3,7 @@ package barrier
 import (
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -63,6 +64,7 @@ func run(r *bench.Run, polled bool) error {
 		return err
 	}
 	defer p.Stop()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // see cgo/monitor.h; the watchdog runs while C does
 	bytes := r.Int(ntimes) * bytesPerSample
 	if polled {
 		bytes *= 3
