@@ -33,3 +33,7 @@ func TestKernelsOnArm64(t *testing.T) {
 func TestRun(t *testing.T) { scripttest.Run(t, "run") }
 
 func TestUserKernels(t *testing.T) { scripttest.Run(t, "user") }
+
+func TestDatabase(t *testing.T) { scripttest.Run(t, "db") }
+
+func TestSuites(t *testing.T) { scripttest.Run(t, "suite") }

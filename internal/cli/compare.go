@@ -102,19 +102,23 @@ func printComparison(w io.Writer, c compare.Comparison) {
 		out += text.Table(rows) + "\n"
 	}
 	rows := [][]string{{"bench", "case", "params", "metric", "A", "B", "unit", "ratio", "95% interval", "p", "n", "B is"}}
-	overSamples := false
+	overSamples, few := false, false
 	for _, p := range c.Points {
 		a, unit := bench.Shown(p.A, p.Unit)
 		b, _ := bench.Shown(p.B, p.Unit)
 		interval, significance := "", ""
+		if p.CI95 != nil {
+			interval = fmt.Sprintf("%.3f-%.3f", p.CI95[0], p.CI95[1])
+		}
 		if p.P != nil {
-			interval, significance = fmt.Sprintf("%.3f-%.3f", p.CI95[0], p.CI95[1]), fmt.Sprintf("%.3f", *p.P)
+			significance = fmt.Sprintf("%.3f", *p.P)
 		}
 		rows = append(rows, []string{
 			p.Bench, p.Case, p.Params.String(), p.Metric, a, b, unit, fmt.Sprintf("%.3f", p.Ratio), interval, significance,
 			fmt.Sprintf("%d+%d %s", p.NA, p.NB, p.Over), p.Verdict,
 		})
 		overSamples = overSamples || p.Over == "samples"
+		few = few || p.Over == "launches" && p.P == nil
 	}
 	out += text.Table(rows)
 	if len(c.OnlyInA)+len(c.OnlyInB) > 0 {
@@ -124,6 +128,10 @@ func printComparison(w io.Writer, c compare.Comparison) {
 		out += "\nA side has only one launch, so the medians of the samples are compared. Launches differ more than the\n" +
 			"samples within one do: run each side four times or more before you trust a small change.\n"
 	}
+	if few {
+		out += "\nThere are too few launches for the test, which needs four a side. The interval is their whole range, and a change\n" +
+			"counts if every launch shows it and the samples agree.\n"
+	}
 	_, _ = io.WriteString(w, out)
 }
 
@@ -132,8 +140,11 @@ func printComparisonCSV(w io.Writer, c compare.Comparison) {
 	defer t.End()
 	for _, p := range c.Points {
 		var low, high, significance record.Value
+		if p.CI95 != nil {
+			low, high = record.Float(p.CI95[0]), record.Float(p.CI95[1])
+		}
 		if p.P != nil {
-			low, high, significance = record.Float(p.CI95[0]), record.Float(p.CI95[1]), record.Float(*p.P)
+			significance = record.Float(*p.P)
 		}
 		t.Row(record.Text(p.Bench), record.Text(p.Case), record.Text(p.Params.String()), record.Text(p.Metric), record.Text(p.Unit),
 			record.Float(p.A), record.Float(p.B), record.Float(p.Ratio), low, high, significance, record.Int(p.NA), record.Int(p.NB),

@@ -37,7 +37,7 @@ func (p Point) String() string {
 	return strings.Join(strings.Fields(fmt.Sprint(p.Bench, " ", p.Case, " ", p.Params, " ", p.Metric)), " ")
 }
 
-// row is a checked result, with the number of ranks among its parameters.
+// row is one of a run's Figures.
 type row struct {
 	record.Result
 	run string
@@ -45,15 +45,8 @@ type row struct {
 
 func rowsOf(runs []*record.Record) (rows []row) {
 	for _, r := range runs {
-		for _, res := range slices.Concat(r.Results, r.ScoreResults()) {
-			if res.Valid && len(res.Metrics) > 0 {
-				params := record.Values{}
-				maps.Copy(params, res.Params)
-				if res.Params = params; res.Bench != "suite" {
-					params["ranks"] = record.Int(r.Setting(&res).Launch.Ranks)
-				}
-				rows = append(rows, row{res, r.ID})
-			}
+		for _, res := range r.Figures() {
+			rows = append(rows, row{res, r.ID})
 		}
 	}
 	return rows

@@ -31,7 +31,7 @@ type Outcome struct {
 	// Ratio is B's speed over A's: above 1 is better, for times too.
 	Ratio   float64   `json:"ratio"`
 	CI95    []float64 `json:"ci95,omitempty"`
-	P       *float64  `json:"p"` // of Mann and Whitney's U test
+	P       *float64  `json:"p"` // of Mann and Whitney's U test, if there are enough for one
 	Verdict string    `json:"verdict"`
 }
 
@@ -113,9 +113,8 @@ func judge(a, b []record.Metric) Outcome {
 	} else if x, y := samples(a), samples(b); over == "launches" && decidable(len(x), len(y)) {
 		// Two or three launches a side can never be significant. They count if they stand apart and
 		// their samples agree; the interval is then their whole range.
-		p := uTest(x, y)
-		o.P, o.CI95, o.Verdict = &p, interval(from, to), Same
-		changed = p < alpha && apart
+		o.CI95, o.Verdict = interval(from, to), Same
+		changed = apart && uTest(x, y) < alpha
 	}
 	if changed && o.Ratio > 1 {
 		o.Verdict = Better

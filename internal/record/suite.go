@@ -74,6 +74,18 @@ func (r *Record) ScoreResults() (results []Result) {
 	return results
 }
 
+// Figures returns the scores and the results that were measured and found right, for comparing and
+// drawing. A result has its number of ranks among its parameters.
+func (r *Record) Figures() (figures []Result) {
+	for _, res := range r.Results {
+		params := Values{"ranks": Int(r.Setting(&res).Launch.Ranks)}
+		maps.Copy(params, res.Params)
+		res.Params = params
+		figures = append(figures, res)
+	}
+	return slices.DeleteFunc(append(figures, r.ScoreResults()...), func(res Result) bool { return !res.Valid || len(res.Metrics) == 0 })
+}
+
 // Varying names the parameters that are not the same in all of the results.
 func Varying(results []*Result) []string {
 	names := map[string]bool{}

@@ -136,7 +136,7 @@ func sweptAxis(rows []row, params []string) (best string) {
 				break
 			}
 		}
-		swept := name == "size" || name == "elements" || slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(r.run.Swept, name) })
+		swept := name == "size" || name == "elements" || name == "ranks" || slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(r.run.Swept, name) })
 		if n := len(values); n > 1 && name == "size" {
 			return name
 		} else if swept && n > most {

@@ -27,7 +27,7 @@ var (
 		{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff}, {0xe6, 0x9f, 0x00, 0xff},
 		{0x56, 0xb4, 0xe9, 0xff}, {0x88, 0x22, 0x55, 0xff}, {0x99, 0x99, 0x33, 0xff}, {0x44, 0x4c, 0x5a, 0xff},
 	}
-	shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}}
+	shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
 )
 
 const width, height = 16 * vg.Centimeter, 9 * vg.Centimeter
@@ -54,10 +54,10 @@ func (c chart) draw() (f figure, err error) {
 	// The legend stands beside the plot, where it covers no point.
 	legend := p.Legend
 	p.Legend = plot.NewLegend()
-	legend.Top, legend.Left = true, true
-	room := legend.Rectangle(area).Size().X
+	legend.Top, legend.Left, legend.Padding = true, true, 3
+	room := 1.2 * legend.Rectangle(area).Size().X // a browser may have only a wider font
 	p.Draw(draw.Crop(area, 0, -room, 0, 0))
-	legend.Draw(draw.Crop(area, area.Size().X-room+10, 0, 0, 0))
+	legend.Draw(draw.Crop(area, area.Size().X-room+4, 0, 0, 0))
 
 	var svg bytes.Buffer
 	if _, err := canvas.WriteTo(&svg); err != nil {
@@ -171,7 +171,7 @@ func (a axis) apply(to *plot.Axis) {
 		for power, step := first, math.Ceil((math.Log2(to.Max)-first+1)/12); math.Exp2(power) <= to.Max; power += step {
 			t := tick(math.Exp2(power))
 			if thousands := int(min(power, 49) / 10); power >= 10 {
-				t.Label = tick(math.Exp2(power-10*float64(thousands))).Label + " KMGT"[thousands:][:1]
+				t.Label = strconv.Itoa(1<<(int(power)-10*thousands)) + " KMGT"[thousands:][:1]
 			}
 			ticks = append(ticks, t)
 		}
@@ -197,10 +197,17 @@ func (a axis) apply(to *plot.Axis) {
 		if to.Max-to.Min < 1e-300 {
 			to.Max++
 		}
-		for _, t := range (plot.DefaultTicks{}).Ticks(to.Min, to.Max) {
-			if !t.IsMinor() && (a.scale != whole || t.Value == math.Trunc(t.Value)) {
-				ticks = append(ticks, tick(t.Value))
+		step := math.Pow(10, math.Floor(math.Log10((to.Max-to.Min)/7)))
+		for _, factor := range []float64{2, 2.5, 2} {
+			if (to.Max-to.Min)/step > 7 {
+				step *= factor
 			}
+		}
+		if a.scale == whole {
+			step = math.Ceil(step)
+		}
+		for i := range 8 {
+			ticks = append(ticks, tick((math.Ceil(to.Min/step)+float64(i))*step))
 		}
 	}
 	to.Tick.Marker = plot.ConstantTicks(slices.DeleteFunc(ticks, func(t plot.Tick) bool { return t.Value < to.Min || t.Value > to.Max }))
@@ -208,5 +215,8 @@ func (a axis) apply(to *plot.Axis) {
 
 func tick(value float64) plot.Tick {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 10, 64), 64)
+	if rounded == 0 {
+		rounded = math.Abs(rounded) // not -0
+	}
 	return plot.Tick{Value: value, Label: strconv.FormatFloat(rounded, 'f', -1, 64)}
 }

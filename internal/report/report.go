@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -96,8 +95,8 @@ func Write(w io.Writer, records []*record.Record) error {
 		if one.Index >= 0 {
 			one.Letter, p.Runs = string(rune('A'+one.Index)), append(p.Runs, one)
 		}
-		for _, res := range slices.Concat(r.ScoreResults(), r.Results) {
-			if !res.Valid || metricOf(&res) == "" {
+		for _, res := range r.Figures() {
+			if metricOf(&res) == "" {
 				continue
 			}
 			if byBench[res.Bench] == nil {

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/xml"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"gobench/internal/bench"
+	_ "gobench/internal/families"
+	"gobench/internal/record"
+)
+
+const hostile = `<script>document.title="ran"</script><b id="x">&`
+
+// invented has something for every kind of plot.
+func invented(i int) *record.Record {
+	r := record.New([]string{"gobench", hostile}, "table", map[string]string{"l": hostile})
+	r.Status, r.Launch.Ranks, r.Started = record.OK, 2, time.Date(2026, 1, 1+i, 0, 0, 0, 0, time.UTC)
+	score := 1.5 + float64(i)
+	r.Suite = &record.Suite{Name: hostile, Scores: []record.Score{{ID: hostile, Value: &score, Better: bench.Higher}}}
+	add := func(name, kase string, params record.Values, metric string, m record.Metric) {
+		r.Results = append(r.Results, record.Result{Bench: name, Point: len(r.Results), Case: kase, Params: params, Valid: true, Metrics: map[string]record.Metric{metric: m}})
+	}
+	for _, size := range []int{0, 1, 64, 1 << 20} {
+		t := float64(1+i) * (1e-6 + float64(size)*1e-10)
+		m := bench.Time.Of([]float64{t, 1.1 * t, 1.2 * t, 1.3 * t, 1.4 * t, 1.5 * t}, bench.Mean)
+		if m.Ranks = bench.Time.AcrossRanks([]float64{t, 2 * t}); size == 1 {
+			m.Links = &record.Links{Ends: []string{hostile, "b", "c"}, Values: [][]float64{{0, 1e-6, 2e-6}, {1e-6, 0, 1e-6}, {2e-6, 1e-6, 0}}}
+		}
+		add("mpi_latency", "", record.Values{"size": record.Int(size)}, "time", m)
+	}
+	add("stream", hostile, nil, "bandwidth", bench.Bandwidth.Exactly(3e10))
+	flops := bench.Metric{Unit: "flop/s", Better: bench.Higher}
+	first := len(r.Results)
+	add("roofline", "memory", nil, "bandwidth", bench.Bandwidth.Exactly(2e10))
+	add("roofline", "peak", nil, "flops", flops.Exactly(1e11))
+	add("roofline", "sweep", record.Values{"intensity": record.Float(0.25)}, "flops", flops.Exactly(4e9))
+	r.Results[first+1].Point, r.Results[first+2].Point = first, first
+	return r
+}
+
+func drawn(t *testing.T, runs int) string {
+	t.Helper()
+	var records []*record.Record
+	for i := range runs {
+		records = append(records, invented(i))
+	}
+	var page strings.Builder
+	if err := Write(&page, records); err != nil {
+		t.Fatal(err)
+	}
+	return page.String()
+}
+
+func TestPageHasEveryPlotAndOnlyText(t *testing.T) {
+	page := drawn(t, 10)
+	for _, want := range []string{`alt="time by size"`, `alt="roofline"`, `alt="ranks: `, `alt="history: size=0"`, `alt="time of the links in run H"`, "Scores of &lt;script", "2 earlier runs"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	if strings.Contains(page, "<script") || regexp.MustCompile(`(src|href)="[^d#]`).MatchString(page) {
+		t.Error("the page has a script, or refers to another file")
+	}
+	for _, m := range regexp.MustCompile(`base64,([^"]*)"`).FindAllStringSubmatch(page, -1) {
+		svg, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(m[1], "&#43;", "+"))
+		if err == nil {
+			err = xml.Unmarshal(svg, new(struct{}))
+		}
+		if err != nil || strings.Contains(string(svg), "<script") || strings.Contains(string(svg), "NaN") {
+			t.Fatalf("%v in\n%.2000s", err, svg)
+		}
+	}
+}
+
+func TestInChromium(t *testing.T) {
+	browser, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip(err)
+	}
+	// The page forbids scripts, so a frame around it does the counting.
+	dir, page := t.TempDir(), drawn(t, 3)
+	const frame = `<iframe src="page.html" onload="d = this.contentDocument; document.title = [d.title, [...d.images].filter(i => i.naturalWidth > 0).length, d.getElementById('x')]"></iframe>`
+	for name, text := range map[string]string{"page.html": page, "frame.html": frame} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom")
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // it does not start as root otherwise
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	profile, _ := os.MkdirTemp("", "gobench-browser") // its helpers may still be writing when it has left
+	defer func() { _ = os.RemoveAll(profile) }()
+	out, err := exec.CommandContext(ctx, browser, append(args, "--user-data-dir="+profile, "file://"+dir+"/frame.html")...).Output()
+	if want := fmt.Sprintf("<title>gobench report,%d,</title>", strings.Count(page, "<img ")); err != nil || !strings.Contains(string(out), want) {
+		t.Errorf("%v: got %s, want %s", err, out, want)
+	}
+}

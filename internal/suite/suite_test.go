@@ -1,0 +1,154 @@
+package suite
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/record"
+	_ "gobench/internal/stream"
+)
+
+func parse(text string) (*Suite, error) {
+	return Parse("s.yml", []byte(text), func(kernel string) (*bench.Benchmark, error) {
+		if b := bench.Lookup(kernel); b != nil {
+			return b, nil
+		}
+		return nil, fmt.Errorf("unknown benchmark %q", kernel)
+	})
+}
+
+const batches = `benchmark:
+  batch:
+    - id: one
+      kernel: stream
+      kargs: [[ntest, 5]]
+      kenvs: "A=1 B=x,y, C=3"
+      v:
+        - ["Triad Best Rate MB/s", ""]
+        - ["FOM,BANDWIDTH::Triad", median]
+        - ["EVENT,TIME::Triad", p1]
+        - [Triad Avg time, max]
+        - {id: t, metric: triad.time}
+        - [Triad bandwidth, Q=1]
+        - [bandwidth]
+    - {id: 2nd-batch, kernel: stream, v: [[copy.time, median]]}
+  score:
+`
+
+// scored gives batch one a Triad of 8 MB in 1, 2, 4 and 9 s and a Copy at 2 MB/s. The second fails.
+func scored(t *testing.T, scores string) (*record.Suite, error) {
+	t.Helper()
+	s, err := parse(batches + scores)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Batches[0].Points, s.Batches[1].Points = 1, 1
+	times := []float64{4, 1, 2, 9}
+	r := &record.Record{Results: []record.Result{
+		{Case: "copy", Valid: true, Metrics: map[string]record.Metric{"bandwidth": bench.Bandwidth.Exactly(2e6)}},
+		{Case: "triad", Valid: true, Metrics: map[string]record.Metric{
+			"bandwidth": bench.Bandwidth.Rate(8e6, times, bench.Best), "time": bench.Time.Of(times, bench.Best),
+		}},
+		{Point: 1, Case: "copy", Valid: true, Metrics: map[string]record.Metric{"time": bench.Time.Exactly(1)}},
+		{Point: 1, Error: "crashed"},
+	}}
+	err = s.Score(r)
+	return r.Suite, err
+}
+
+func TestValuesAndScores(t *testing.T) {
+	for text, want := range map[string]float64{
+		`formula: "one.v[0]"`: 8, `formula: "one.v[1]"`: 8.0 / 3, `formula: "one.v[2]"`: 1e9, `formula: "one.v[3]"`: 4,
+		`formula: one.t`: 1, `formula: "one.v[5]"`: 8, `formula: "one.v[6]"`: 5e6,
+		`modifier: div, args: ["@batch[id=='one'].v[0]", 2, "@score[id==later]"]`: 1,
+		`modifier: raw, args: [later, 3]`:                                         4,
+		`modifier: mul, args: [later, 3]`:                                         12,
+		`modifier: sum, args: [later, 3], weights: [2, 1]`:                        11,
+		`modifier: mean, args: [later, 1], weights: [1, 2]`:                       2,
+		`modifier: GeoMean, args: [later, 9]`:                                     6,
+		`modifier: harmonic, args: [later, 12]`:                                   6,
+		`modifier: geomean, args: ["one.v[0]", one.t], reference: [2, 9]`:         6,
+		`formula: "-(later - 1) * 2 + pow(later, 0.5) / max(1, one.t, 0.5)"`:      -4,
+	} {
+		got, err := scored(t, "    - {id: s, "+text+"}\n    - {id: later, display: false, formula: 'one.v[3]'}\n")
+		if err != nil || math.Abs(*got.Scores[0].Value-want) > 1e-12*math.Abs(want) {
+			t.Errorf("%s: %+v, %v; want %v", text, got.Scores[0], err, want)
+		}
+	}
+	if s, _ := parse(batches); fmt.Sprint(s.Batches[0].Env) != "[{A 1} {B x,y} {C 3}]" {
+		t.Errorf("kenvs read as %v", s.Batches[0].Env)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for text, code := range map[string]int{
+		`formula: one.t, at_least: 1, at_most: 1`: 0, `formula: one.t, at_least: 1.5`: fault.Short, `formula: one.t, at_most: 0.5`: fault.Short,
+		`modifier: mean, args: [one.t, "@batch[id==2nd-batch].v[0]"], at_least: 9`: fault.Failed, `formula: 1 / (one.t - 1)`: fault.Failed,
+	} {
+		got, err := scored(t, "    - {id: s, "+text+"}\n")
+		if fault.Code(err) != code || (got.Scores[0].Value == nil) != (code == fault.Failed) {
+			t.Errorf("%s: %+v, %v; want code %d", text, got.Scores[0], err, code)
+		}
+	}
+}
+
+func TestErrorsGiveLineAndCause(t *testing.T) {
+	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 12; i++ {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	}
+	edit := func(old, new string) string { return strings.Replace(batches, old, new, 1) }
+	for text, want := range map[string]string{
+		edit("kargs", "karg"):                                                  `s.yml:5: unknown key "karg" (did you mean kargs?)`,
+		edit("kernel: stream", "kernel: strem"):                                `s.yml:4: unknown benchmark "strem"`,
+		edit("ntest", "ntests"):                                                `s.yml:5: batch one: stream has no parameter "ntests"`,
+		edit("Triad Best", "Traid Best"):                                       `s.yml:8: stream has no metric "Traid Best Rate MB/s" (did you mean triad best rate mb/s?)`,
+		edit("median", "geomean"):                                              `s.yml:9: unknown reducer "geomean"`,
+		edit("2nd-batch", "one"):                                               `s.yml:15: two batches have the id "one"`,
+		edit("      kernel: stream", "\tkernel: x"):                            "not tabs",
+		batches + "    - {id: a, formula: b}\n    - {id: b, formula: 2 * a}\n": "s.yml:17: scores depend on each other in a cycle: a -> b -> a",
+		batches + "    - {id: a, modifier: div, args: [one.t, 0]}\n":           "s.yml:17: a divisor is zero",
+		batches + "    - {id: a, formula: one.t / (2 - 2)}\n":                  "s.yml:17: a divisor is zero",
+		batches + "    - {id: a, formula: one.t, reference: 0}\n":              "s.yml:17: reference must be above zero",
+		batches + "    - {id: a, formula: 'one.v[7]'}\n":                       "s.yml:17: batch one has no value 7",
+		batches + "    - {id: a, modifier: avg, args: [1]}\n":                  `s.yml:17: unknown modifier "avg"`,
+		batches + "    - {id: a, formula: os.Exit(1)}\n":                       "s.yml:17: a formula has only",
+		"":                     "is empty",
+		"benchmark: {name: x}": "has no `batch`",
+		bomb:                   "aliases expand",
+		"a: &a [*a]":           "64 levels",
+		strings.Repeat("[", 70) + strings.Repeat("]", 70): "64 levels",
+		strings.Repeat(" ", MostBytes+1):                  "limit of 4 MiB",
+	} {
+		if _, err := parse(text); fault.Code(err) != fault.Usage || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestSavedOnWindows(t *testing.T) {
+	text := batches + "    - {id: a, display: true, formula: one.t}\n"
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+	for _, saved := range []string{"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), utf16, "---\n" + text + "---\n"} {
+		if s, err := parse(saved); err != nil || len(s.Batches) != 2 || s.scores[0].Hidden || s.Batches[0].Kargs[0].Text != "5" {
+			t.Errorf("%.20q: %v", saved, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(batches + "    - {id: a, modifier: geomean, args: [one.t, 2], weights: [1, 2], reference: [3, 4]}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if s, err := parse(text); err == nil {
+			if r := new(record.Record); s.Score(r) == nil && len(r.Suite.Scores) != len(s.scores) {
+				t.Error("scores were lost")
+			}
+		} else if fault.Code(err) != fault.Usage {
+			t.Error(err)
+		}
+	})
+}
