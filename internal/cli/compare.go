@@ -83,11 +83,11 @@ func gate(c compare.Comparison, floor float64) error {
 	}
 	switch {
 	case under[compare.Worse] != nil:
-		return fault.With(fault.Short, fmt.Errorf("B is clearly under %g of A in %s", floor, some(under[compare.Worse])))
+		return fault.With(fault.Short, fmt.Errorf("side B is clearly under %g of A in %s", floor, some(under[compare.Worse])))
 	case under[compare.Undecided] != nil:
-		return fmt.Errorf("B is under %g of A in %s, with too few samples to tell; run each side four times", floor, some(under[compare.Undecided]))
+		return fmt.Errorf("side B is under %g of A in %s, with too few samples to tell; run each side four times", floor, some(under[compare.Undecided]))
 	case len(c.OnlyInA) > 0:
-		return fmt.Errorf("B has no checked figure for %s", some(c.OnlyInA))
+		return fmt.Errorf("side B has no checked figure for %s", some(c.OnlyInA))
 	}
 	return nil
 }

@@ -206,10 +206,9 @@ func dbShow() *cobra.Command {
 			_, _ = io.WriteString(w, harness.Reprint(r, c.format))
 		}
 		if c.format == "table" {
-			_, _ = io.WriteString(w, "\n"+setting(r))
+			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")
 		}
 		if withRanks {
-			_, _ = io.WriteString(w, map[bool]string{true: "\n"}[c.format == "table"])
 			db.RankSamples(w, c.format, r)
 		}
 		return nil

@@ -251,7 +251,7 @@ func (w *writer) replace(id, stamp string, r indexed) {
 	w.do(`DELETE FROM summaries WHERE run = (SELECT run FROM runs WHERE id = ?)`, id)
 	w.do(`DELETE FROM runs WHERE id = ?`, id)
 	switch {
-	case stamp == "": // its file is gone
+	case stamp == "" || errors.Is(r.err, os.ErrNotExist): // its file is gone
 	case r.err != nil:
 		// Mending a file's permissions changes no stamp, so such a one is tried again each time.
 		if _, unreadable := errors.AsType[*os.PathError](r.err); unreadable {

@@ -186,6 +186,9 @@ func Import(workspace, from string) (added bool, err error) {
 // Read opens a record, or the journal of a run that has not finished.
 func Read(path string) (*Record, error) {
 	r, _, err := read(path)
+	if stem, isJournal := strings.CutSuffix(path, journalSuffix); isJournal && errors.Is(err, fs.ErrNotExist) {
+		r, _, err = read(stem + recordSuffix) // it has just finished
+	}
 	return r, err
 }
 
@@ -193,6 +196,9 @@ func read(path string) (*Record, []byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, nil, err
+	}
+	if strings.HasSuffix(path, journalSuffix) && !bytes.Contains(data, []byte("\n")) {
+		return nil, nil, fmt.Errorf("%s holds no run yet: %w", path, fs.ErrNotExist)
 	}
 	r := new(Record)
 	if data, err = text.Decode(data); err == nil && strings.HasSuffix(path, journalSuffix) {

@@ -58,9 +58,14 @@ func (p *parser) document(data []byte) (*yaml.Node, error) {
 		}
 	}
 	hint := ""
-	if bytes.Contains(data, []byte("\n\t")) {
+	switch {
+	case bytes.Contains(data, []byte("\n\t")):
 		hint = " (YAML is indented with blanks, not tabs)"
-	} else if strings.Contains(err.Error(), "cannot start any token") {
+	case bytes.Contains(data, []byte("\u00a0")):
+		hint = " (the file has no-break spaces, as from a web page; YAML needs plain blanks)"
+	case bytes.Contains(data, []byte("```")):
+		hint = " (remove the ``` lines)"
+	case strings.Contains(err.Error(), "cannot start any token"):
 		hint = " (text that begins with @ needs quotes)"
 	}
 	return nil, fault.Usagef("%s: %s%s", p.file, strings.TrimPrefix(err.Error(), "yaml: "), hint)
