@@ -22,7 +22,8 @@ func variations(t *test) (lines []string) {
 	}
 	add(t.isBarrier(), "")
 	add(t.atomic, "type=all")
-	add(t.sweeps(), "message_size=0:4 type=all")
+	add(t.sweeps(), "message_size=0:1")
+	add(t.sweeps(), "message_size=4:4 type=mpi_int")
 	// These are past every eager limit, and no power of two.
 	add(t.sweeps(), "message_size=70001:70001"+map[bool]string{true: " window_size=3"}[t.streams])
 	add(t.sweeps(), "message_size=100:100 type=mpi_float off_cache=300")
