@@ -33,12 +33,21 @@ static void gb_mend_handlers(const gb_handlers *saved) {
 		}
 	}
 }
+
+static void gb_plain_abort(void) { signal(SIGABRT, SIG_DFL); }
 */
 import "C"
+
+import "sync"
+
+// A library that calls abort has said why. Go's handler would bury that under its stacks and registers,
+// on every rank.
+var plainAbort = sync.OnceFunc(func() { C.gb_plain_abort() })
 
 // KeepSignals runs start, a call that loads or initialises a library, and then takes back the signal
 // handlers that Go needs. Handlers that the library keeps are moved to the signal stack.
 func KeepSignals(start func()) {
+	plainAbort()
 	var saved C.gb_handlers
 	C.gb_save_handlers(&saved)
 	start()

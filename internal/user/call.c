@@ -9,7 +9,12 @@ static struct sigaction former[NSIG];
 static void on_crash(int sig, siginfo_t *info, void *context) {
 	if (escape)
 		siglongjmp(*escape, sig);
-	former[sig].sa_sigaction(sig, info, context);
+	if (former[sig].sa_handler != SIG_DFL) {
+		former[sig].sa_sigaction(sig, info, context);
+		return;
+	}
+	signal(sig, SIG_DFL);
+	raise(sig);
 }
 
 void gb_user_guard(void) {
