@@ -112,18 +112,20 @@ func Measure(r *bench.Run, p *bench.Placement, k Kernel) record.Result {
 		k.Reset()
 	}
 	r.Timing("timing " + k.Case)
+	interference := WatchCPUs(r, p)
 	region := likwid.Start(r, p.Team, k.Case)
 	r.Barrier()
 	for i := range whole {
 		whole[i], own[i] = timePasses(r, k.Run, repeat)
 	}
 	region.Stop()
+	warnings := interference()
 	r.Timing("checking " + k.Case)
 	wrong := r.Agree(k.Check(int64(repeat) * int64(len(whole))))
 
 	r.Reduce(whole, job.Min)
 	res := record.Result{
-		Case: k.Case, Valid: wrong == nil, Warnings: doubts(stats.Sort(whole), cost),
+		Case: k.Case, Valid: wrong == nil, Warnings: append(warnings, doubts(stats.Sort(whole), cost)...),
 		Info: record.Values{"threads": record.Int(p.Size()), "passes": record.Int(repeat)},
 	}
 	if wrong != nil {
