@@ -28,7 +28,8 @@ type Sampling struct {
 	Batched bool
 }
 
-// AutoWarmup warms up for a tenth of the budget, and for at least two operations.
+// AutoWarmup warms up for a tenth of the budget, and for at least two operations. It goes on to ten if
+// they fit into the budget, since a buffer of megabytes takes that many passes to settle in the caches.
 const AutoWarmup = -1
 
 const (
@@ -89,7 +90,7 @@ func (s *sampler) run(plan Sampling, tick time.Duration) Samples {
 		s.warmExactly(plan.Warmup, plan.Batched)
 	}
 	if plan.Warmup == AutoWarmup || plan.Count == 0 {
-		s.warmFor(budget/10, plan.Batched)
+		s.warmFor(budget, plan.Batched)
 	}
 
 	batch := 1
@@ -184,9 +185,11 @@ func (s *sampler) warmExactly(count int64, batched bool) {
 
 // warmFor makes calls that grow, so that the last is free of first-time costs and tells what an
 // operation takes. The first does not count towards the time.
-func (s *sampler) warmFor(seconds float64, batched bool) {
+func (s *sampler) warmFor(budget float64, batched bool) {
+	const leastOperations = 10
+	seconds := budget / 10
 	s.warm(1, batched)
-	for spent := 0.0; spent < seconds; {
+	for spent := 0.0; spent < seconds || s.out.Operations < leastOperations && spent < budget; {
 		spent += s.warm(s.fit(seconds/2, 1, 8*s.out.Operations), batched)
 	}
 }

@@ -128,6 +128,13 @@ func TestASlowLoopStillGivesTenSamples(t *testing.T) {
 	}
 }
 
+func TestLongOperationsAreWarmedTenTimes(t *testing.T) {
+	v := steady(2 * time.Millisecond)
+	if s := v.sample(Sampling{Warmup: AutoWarmup, Budget: 30 * time.Millisecond}); v.done-s.Operations != 10 {
+		t.Errorf("%d operations were untimed", v.done-s.Operations)
+	}
+}
+
 func TestNoiseIsSampledUntilItSettlesOrTheBudgetEnds(t *testing.T) {
 	const budget = time.Second
 	for spread, noisy := range map[float64]bool{0.2: false, 3: true} {
