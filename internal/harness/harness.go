@@ -127,7 +127,7 @@ func (s *session) run(g *job.Group) error {
 		err := s.Benchmark.Run(r)
 		r.Phase("ending the benchmark")
 		err = g.Agree(err)
-		if err != nil {
+		if err != nil && fault.Code(err) != fault.Short {
 			r.Emit(record.Result{Error: err.Error()})
 		}
 		s.report.endPoint(s.point, err)

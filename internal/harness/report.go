@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -158,7 +157,7 @@ func (r *report) stored(err error) {
 
 // seat copies the nodes, whose seats the benchmark may change while the watchdog writes the record.
 func (r *report) seat(nodes []record.Node) {
-	if reflect.DeepEqual(nodes, r.record.Nodes) {
+	if slices.EqualFunc(nodes, r.record.Nodes, sameSeats) {
 		return
 	}
 	r.record.Nodes = slices.Clone(nodes)
@@ -174,6 +173,11 @@ func (r *report) seat(nodes []record.Node) {
 	} else if r.journal != nil {
 		r.stored(r.journal.Head(r.record))
 	}
+}
+
+// sameSeats compares all that can change in a node. It runs for every result, over every rank.
+func sameSeats(a, b record.Node) bool {
+	return slices.EqualFunc(a.Hosts, b.Hosts, func(a, b record.Host) bool { return slices.Equal(a.Ranks, b.Ranks) })
 }
 
 func (r *report) add(res record.Result, nodes []record.Node) {
@@ -212,12 +216,24 @@ func (r *report) keep(res record.Result) {
 	r.printer.row(&res)
 }
 
-// fail tells an error once. Wrong data outranks a failure to measure, and a signal outranks both.
+// gravity orders the exit codes: falling short, a failure to measure, wrong data, a signal.
+func gravity(err error) int {
+	switch code := fault.Code(err); code {
+	case fault.Short:
+		return 1
+	case fault.Failed, fault.Usage:
+		return 2
+	default:
+		return code
+	}
+}
+
+// fail tells an error once, and keeps the first of the gravest.
 func (r *report) fail(err error) {
 	if err == nil {
 		return
 	}
-	if code := fault.Code(err); r.failure == nil || code >= fault.Invalid && code > fault.Code(r.failure) {
+	if gravity(err) > gravity(r.failure) {
 		r.failure = err
 	}
 	if !r.noted[err.Error()] {
@@ -267,12 +283,12 @@ func (r *report) finish(err error) (code int) {
 			r.record.Status = record.Interrupted
 		case code == fault.Invalid:
 			r.record.Status = record.Invalid
-		case code != 0:
+		case code != 0 && code != fault.Short:
 			r.record.Status = record.Failed
 		default:
 			r.record.Status = record.OK
 		}
-		if r.failure != nil {
+		if r.record.Status != record.OK {
 			r.record.Error = r.failure.Error()
 		}
 		r.record.Seconds = time.Since(r.record.Started).Seconds()
