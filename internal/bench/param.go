@@ -45,6 +45,8 @@ type Param struct {
 	Choices  []string // in lower case; any case is accepted
 	// Check, if set, refuses a Text.
 	Check func(string) error
+	// Repeats joins the settings of a Text with commas, where the last would win.
+	Repeats bool
 }
 
 // Flag spells a parameter's name as a long flag, without the dashes in front.
@@ -136,6 +138,9 @@ func (b *Benchmark) Resolve(settings []Setting) (Args, error) {
 		p := b.Param(s.Name)
 		if p == nil {
 			return a, usagef("%s has no parameter %q%s; see gobench %[1]s --help", b.Name, s.Name, fault.Suggest(s.Name, names))
+		}
+		if p.Repeats && a.Given(p) {
+			s.Text = a.Text(p) + "," + s.Text
 		}
 		value, err := p.parse(s.Text)
 		if err != nil {

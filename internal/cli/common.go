@@ -95,7 +95,7 @@ func parseTimeout(text string) (time.Duration, error) {
 
 // start runs a plan in this process.
 func (in *invocation) start(plan harness.Plan, c *common) {
-	site := job.Site{Launcher: in.launcher, Libraries: map[string]string{}}
+	site := job.Site{Launcher: in.launcher, Libraries: map[string]string{}, Workspace: c.Workspace}
 	for name, path := range c.libraries {
 		site.Libraries[name] = *path
 	}

@@ -47,6 +47,8 @@ type Site struct {
 	Launcher launch.Launcher
 	// Libraries are those named on the command line, by Runtime.Name.
 	Libraries map[string]string
+	// Workspace is the folder of stored runs that the command line names, if any.
+	Workspace string
 }
 
 // Runtime is a kind of library that connects ranks.
