@@ -60,7 +60,7 @@ func (w *addressWriter) read(address unsafe.Pointer) {
 
 // list writes, for each vector, its indices and then its elements in each dimension, among n items.
 func (w *addressWriter) list(data []float64, n int, index []int32) {
-	for vector := range slices.Chunk(index, w.variant.Lanes()) {
+	for vector := range slices.Chunk(index, w.lanes) {
 		for i := range vector {
 			w.read(unsafe.Pointer(&vector[i]))
 		}

@@ -9,18 +9,20 @@ import (
 	"gobench/internal/machine"
 	"gobench/internal/memory"
 	"gobench/internal/record"
+	"gobench/kernels"
 	loops "gobench/kernels/gather"
 )
 
 // sweepOf is a variable so that tests can put a faulty loop in.
-var sweepOf = loops.Variant.Sweep
+var sweepOf = loops.Items.Sweep
 
 // core is a run on the CPU. Each thread works on a copy of its own, and a pass ends with the slowest.
 type core struct {
 	*bench.Run
 	layout
 	threads *bench.Placement
-	variant loops.Variant
+	variant kernels.Indexed
+	lanes   int
 	line    int
 	hertz   float64
 }
@@ -31,19 +33,19 @@ func onCPU(r *bench.Run, l layout) (*core, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := slices.DeleteFunc(loops.Variants(), func(v loops.Variant) bool {
+	open := slices.DeleteFunc(loops.Variants(), func(v kernels.Indexed) bool {
 		return !slices.Contains(isas, v.ISA) || r.Text(access) != "auto" && v.Hardware != (r.Text(access) == "hw")
 	})
 	if len(open) == 0 {
 		return nil, errors.New("this processor has no gather instruction that gobench can use; give --variant scalar")
 	}
-	c := &core{Run: r, layout: l, variant: open[0], line: cmp.Or(int(r.Int(line)), lineBytes(machine.Here().Caches))}
+	c := &core{Run: r, layout: l, variant: open[0], lanes: loops.Lanes(open[0].ISA), line: cmp.Or(int(r.Int(line)), lineBytes(machine.Here().Caches))}
 	if c.threads, err = r.Place(bench.Serial); err != nil {
 		return nil, err
 	}
 	// The table has no column for either.
 	if !c.variant.Hardware {
-		r.Notef("these are scalar loads; cy/gather is the cost of as many as a vector holds (%d)", c.variant.Lanes())
+		r.Notef("these are scalar loads; cy/gather is the cost of as many as a vector holds (%d)", c.lanes)
 	}
 	if n := c.threads.Size(); n > 1 {
 		r.Notef("%d threads each work on their own copy; the figures are those of the slowest", n)
@@ -63,7 +65,7 @@ func lineBytes(caches []record.Cache) int {
 // facts are what every result tells, and the heading of its table.
 func (c *core) facts() record.Values {
 	return record.Values{
-		"threads": record.Int(c.threads.Size()), "vector_width": record.Int(c.variant.Lanes()), "line": record.Int(c.line),
+		"threads": record.Int(c.threads.Size()), "vector_width": record.Int(c.lanes), "line": record.Int(c.line),
 		"frequency": record.Float(c.hertz), "frequency_measured": record.Bool(!c.Given(freq)),
 		"dims": record.Int(c.dims), "gathered_dims": record.Int(c.gathered), "huge_page_bytes": record.Int(c.CountHugePages()),
 	}

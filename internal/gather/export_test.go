@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"gobench/kernels"
 	loops "gobench/kernels/gather"
 )
 
@@ -14,8 +15,8 @@ func init() {
 	if how == "" {
 		return
 	}
-	sweepOf = func(v loops.Variant, it loops.Items) func([]int32, int) uint64 {
-		loop, long := v.Sweep(it), 0
+	sweepOf = func(it loops.Items, v kernels.Indexed) func([]int32, int) uint64 {
+		loop, long := it.Sweep(v), 0
 		return func(index []int32, passes int) uint64 {
 			if passes > 1 {
 				long++
@@ -36,8 +37,8 @@ func init() {
 			return loop(index, passes)
 		}
 	}
-	rowsOf = func(v loops.Variant, it loops.Items) func(loops.Lists, []float64) uint64 {
-		loop := v.Rows(it)
+	rowsOf = func(it loops.Items, v kernels.Indexed) func(loops.Lists, []float64) uint64 {
+		loop := it.Rows(v)
 		return func(l loops.Lists, force []float64) uint64 {
 			steps++
 			switch {

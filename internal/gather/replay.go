@@ -14,7 +14,7 @@ import (
 )
 
 // rowsOf is a variable so that tests can put a faulty loop in.
-var rowsOf = loops.Variant.Rows
+var rowsOf = loops.Items.Rows
 
 // system is one thread's atoms. As in MD-Bench, each row of the lists has the room of the longest.
 type system struct {
@@ -90,14 +90,14 @@ func newReplay(c *core, lists []mdtrace.List, steps int) (*replay, error) {
 // load gives every thread the list, and works out what a step on it must yield.
 func (p *replay) load(l mdtrace.List) error {
 	p.Phase("loading " + cmp.Or(l.Path, "the lattice"))
-	n, lanes := l.Atoms(), p.variant.Lanes()
+	n, lanes := l.Atoms(), p.lanes
 	for worker := range p.systems {
 		s := &p.systems[worker]
 		s.positions, s.forces = view[float64](p.block, worker, positionArray, p.elements(n)), view[float64](p.block, worker, forceArray, 3*l.Local)
 		s.lists = loops.Lists{
 			Index: view[int32](p.block, worker, indexArray, l.Local*l.Capacity), Counts: view[int32](p.block, worker, countArray, l.Local), Pitch: l.Capacity,
 		}
-		s.loop = rowsOf(p.variant, p.items(s.positions, n))
+		s.loop = rowsOf(p.items(s.positions, n), p.variant)
 	}
 	first := p.systems[0].lists
 	p.list, p.want, p.each = l, 0, tally{}

@@ -44,7 +44,7 @@ func runSweep(r *bench.Run, l layout) error {
 		return err
 	}
 	defer c.threads.Stop()
-	all := sizes(r.Args, l, c.variant.Lanes())
+	all := sizes(r.Args, l, c.lanes)
 	largest := all[len(all)-1]
 	block, err := c.allocate("lower --max-elems", 8*l.elements(largest), 4*largest)
 	if err != nil {
@@ -77,7 +77,7 @@ func (c *core) prepare(s *strided) error {
 	n, step := len(s.index), int(c.Int(stride))
 	c.fill(s.data, n)
 	fillIndices(s.index, step)
-	s.loop = sweepOf(c.variant, c.items(s.data, n))
+	s.loop = sweepOf(c.items(s.data, n), c.variant)
 	const longest = 97
 	for from, length := 0, 1; from < n; from, length = from+length, length%longest+1 {
 		to, want := min(from+length, n), uint64(0)
@@ -93,7 +93,7 @@ func (c *core) prepare(s *strided) error {
 }
 
 func (c *core) measure(arrays []strided) record.Result {
-	n, lanes := len(arrays[0].index), c.variant.Lanes()
+	n, lanes := len(arrays[0].index), c.lanes
 	loads, repeat := n*c.gathered, max(1, loadsPerSample/(n*c.gathered))
 	res := timed.Measure(c.Run, c.threads, timed.Kernel{
 		Case: region, Stat: bench.Mean, Repeat: repeat, Bytes: float64(len(arrays) * (8*loads + 4*n)),

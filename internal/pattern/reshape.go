@@ -1,13 +1,10 @@
 package pattern
 
-// Fold replaces each index by its remainder, and reports whether that changed any.
-func Fold(indices []int64, boundary int64) (changed bool) {
+// Fold replaces each index by its remainder.
+func Fold(indices []int64, boundary int64) {
 	for k, index := range indices {
-		if index >= boundary {
-			indices[k], changed = index%boundary, true
-		}
+		indices[k] = index % boundary
 	}
-	return changed
 }
 
 // Compress numbers the 4 KiB pages that the indices touch from 0, in the order of first touch.

@@ -39,7 +39,7 @@ type cpu struct {
 	team *bench.Placement
 	isas []kernels.ISA
 	*arrays
-	variant sparse.Variant
+	variant kernels.Indexed
 	pass    func()
 }
 
@@ -103,7 +103,7 @@ func (e *cpu) load(c *config) (err error) {
 }
 
 // passOf returns a function that runs the first `most` iterations of each worker. It does not allocate.
-func (e *cpu) passOf(v sparse.Variant, most int64) func() {
+func (e *cpu) passOf(v kernels.Indexed, most int64) func() {
 	loops := make([]func(), len(e.spans))
 	e.team.Do(func(worker int) { // each goes through the whole pattern
 		s := e.spans[worker]
@@ -114,8 +114,8 @@ func (e *cpu) passOf(v sparse.Variant, most int64) func() {
 }
 
 // allowed lists the variants that the flags leave open.
-func (e *cpu) allowed() []sparse.Variant {
-	open := slices.DeleteFunc(e.copies[0].Variants(), func(v sparse.Variant) bool {
+func (e *cpu) allowed() []kernels.Indexed {
+	open := slices.DeleteFunc(e.copies[0].Variants(), func(v kernels.Indexed) bool {
 		atomic := e.copies[0].Atomic // which only the reference can be, whatever --isa says
 		return !atomic && !slices.Contains(e.isas, v.ISA) || e.r.Text(access) == map[bool]string{true: "scalar", false: "hw"}[v.Hardware]
 	})

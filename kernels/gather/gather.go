@@ -30,36 +30,22 @@ type Lists struct {
 	Pitch         int
 }
 
-// Variant is one way to load.
-type Variant struct {
-	ISA kernels.ISA
-	// Hardware is the gather instruction, with a mask for the end of a list. Without it loads are scalar.
-	Hardware bool
-}
-
-// Variants lists those that this processor can run: widest instruction set first, then Hardware first.
-func Variants() []Variant {
-	var list []Variant
+// Variants lists those that this processor can run: widest instruction set first, then Hardware first,
+// which takes the end of a list under a mask.
+func Variants() []kernels.Indexed {
+	var list []kernels.Indexed
 	for _, isa := range kernels.Supported() {
 		if isa == kernels.AVX2 || isa == kernels.AVX512 {
-			list = append(list, Variant{isa, true})
+			list = append(list, kernels.Indexed{ISA: isa, Hardware: true})
 		}
-		list = append(list, Variant{isa, false})
+		list = append(list, kernels.Indexed{ISA: isa})
 	}
 	return list
 }
 
-// String joins the instruction set and the kind of load: "avx2-hw".
-func (v Variant) String() string {
-	if v.Hardware {
-		return string(v.ISA) + "-hw"
-	}
-	return string(v.ISA) + "-scalar"
-}
-
 // Lanes is the number of float64 in a vector of the instruction set.
-func (v Variant) Lanes() int {
-	return map[kernels.ISA]int{kernels.Go: 1, kernels.NEON: 2, kernels.AVX2: 4, kernels.AVX512: 8}[v.ISA]
+func Lanes(isa kernels.ISA) int {
+	return map[kernels.ISA]int{kernels.Go: 1, kernels.NEON: 2, kernels.AVX2: 4, kernels.AVX512: 8}[isa]
 }
 
 type method string
@@ -83,10 +69,10 @@ type routines struct {
 
 var assembly = map[shape]routines{}
 
-func (v Variant) routines(it Items) routines {
+func (it Items) routines(v kernels.Indexed) routines {
 	s := shape{scalar, it.Width, it.Dims}
 	if v.Hardware {
-		s.method = map[kernels.ISA]method{kernels.AVX2: avx2, kernels.AVX512: avx512}[v.ISA]
+		s.method = method(v.ISA)
 	}
 	return assembly[s]
 }
@@ -112,8 +98,8 @@ func (it Items) load(index []int32) (sum uint64) {
 }
 
 // Sweep returns a loop that gathers the indexed items, `passes` times over.
-func (v Variant) Sweep(it Items) func(index []int32, passes int) uint64 {
-	routine := v.routines(it).sweep
+func (it Items) Sweep(v kernels.Indexed) func(index []int32, passes int) uint64 {
+	routine := it.routines(v).sweep
 	x, y, z := it.bases()
 	return func(index []int32, passes int) (sum uint64) {
 		if v.ISA != kernels.Go && len(index) > 0 && passes > 0 {
@@ -129,8 +115,8 @@ func (v Variant) Sweep(it Items) func(index []int32, passes int) uint64 {
 // Rows returns a loop that walks neighbour lists as a force kernel of molecular dynamics does. For each
 // item i that has a list it loads i's three components, gathers the neighbours, and adds i to
 // force[3*i:][:3].
-func (v Variant) Rows(it Items) func(l Lists, force []float64) uint64 {
-	routine := v.routines(it).rows
+func (it Items) Rows(v kernels.Indexed) func(l Lists, force []float64) uint64 {
+	routine := it.routines(v).rows
 	x, y, z := it.bases()
 	return func(l Lists, force []float64) (sum uint64) {
 		force = force[:3*len(l.Counts)]

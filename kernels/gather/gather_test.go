@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"gobench/internal/guardpage"
+	"gobench/kernels"
 )
 
 const count = 301 // of items
 
 // each runs a test for every variant and layout, on random bits with a forbidden page at either end.
-func each(t *testing.T, test func(t *testing.T, v Variant, it Items, random *rand.Rand)) {
+func each(t *testing.T, test func(t *testing.T, v kernels.Indexed, it Items, random *rand.Rand)) {
 	for _, v := range Variants() {
 		for _, it := range []Items{
 			{Width: 1, Dims: 1}, {Width: 1, Apart: count, Dims: 1}, {Width: 1, Apart: count, Dims: 3},
@@ -50,8 +51,8 @@ func bits(it Items, k, dims int) (sum uint64) {
 
 func TestSweep(t *testing.T) {
 	const longest = 1031
-	each(t, func(t *testing.T, v Variant, it Items, random *rand.Rand) {
-		loop, ending, beginning := v.Sweep(it), guardpage.Before[int32](t, longest), guardpage.After[int32](t, longest)
+	each(t, func(t *testing.T, v kernels.Indexed, it Items, random *rand.Rand) {
+		loop, ending, beginning := it.Sweep(v), guardpage.Before[int32](t, longest), guardpage.After[int32](t, longest)
 		for n := 0; n <= longest; n += 1 + n/75*238 {
 			for _, index := range [][]int32{ending[longest-n:], beginning[:n]} {
 				want := pick(index, it, random)
@@ -66,7 +67,7 @@ func TestSweep(t *testing.T) {
 }
 
 func TestRows(t *testing.T) {
-	each(t, func(t *testing.T, v Variant, it Items, random *rand.Rand) {
+	each(t, func(t *testing.T, v kernels.Indexed, it Items, random *rand.Rand) {
 		for _, size := range [][2]int{{0, 4}, {1, 1}, {3, 0}, {2, 7}, {5, 8}, {9, 9}, {count, 35}} {
 			atoms, pitch := size[0], size[1]
 			l := Lists{guardpage.Before[int32](t, atoms*pitch), guardpage.Before[int32](t, atoms), pitch}
@@ -86,7 +87,7 @@ func TestRows(t *testing.T) {
 					wantForce = append(wantForce, float64(i)+float64(d)/4)
 				}
 			}
-			if got := v.Rows(it)(l, force); got != want || !slices.Equal(force, wantForce) {
+			if got := it.Rows(v)(l, force); got != want || !slices.Equal(force, wantForce) {
 				t.Fatalf("%d rows of %d: sum %#x, want %#x; forces %v", atoms, pitch, got, want, force)
 			}
 		}

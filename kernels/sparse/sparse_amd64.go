@@ -6,7 +6,7 @@ import "gobench/kernels"
 
 func init() {
 	assembly = []family{
-		{"gather", Variant{kernels.AVX512, true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
 			gatherAVX512HWAny,
 			gatherAVX512HW1,
 			gatherAVX512HW2,
@@ -25,7 +25,7 @@ func init() {
 			gatherAVX512HW15,
 			gatherAVX512HW16,
 		}},
-		{"gather", Variant{kernels.AVX2, true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, []routine{
 			gatherAVX2HWAny,
 			gatherAVX2HW1,
 			gatherAVX2HW2,
@@ -44,7 +44,7 @@ func init() {
 			gatherAVX2HW15,
 			gatherAVX2HW16,
 		}},
-		{"gather", Variant{kernels.AVX2, false}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
 			gatherAVX2ScalarAny,
 			gatherAVX2Scalar1,
 			gatherAVX2Scalar2,
@@ -63,7 +63,7 @@ func init() {
 			gatherAVX2Scalar15,
 			gatherAVX2Scalar16,
 		}},
-		{"scatter", Variant{kernels.AVX512, true}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
 			scatterAVX512HWAny,
 			scatterAVX512HW1,
 			scatterAVX512HW2,
@@ -82,7 +82,7 @@ func init() {
 			scatterAVX512HW15,
 			scatterAVX512HW16,
 		}},
-		{"scatter", Variant{kernels.AVX2, false}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
 			scatterAVX2ScalarAny,
 			scatterAVX2Scalar1,
 			scatterAVX2Scalar2,
@@ -101,7 +101,7 @@ func init() {
 			scatterAVX2Scalar15,
 			scatterAVX2Scalar16,
 		}},
-		{"gs", Variant{kernels.AVX512, true}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
 			gsAVX512HWAny,
 			gsAVX512HW1,
 			gsAVX512HW2,
@@ -112,7 +112,7 @@ func init() {
 			gsAVX512HW7,
 			gsAVX512HW8,
 		}},
-		{"gs", Variant{kernels.AVX2, false}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
 			gsAVX2ScalarAny,
 			gsAVX2Scalar1,
 			gsAVX2Scalar2,
@@ -123,7 +123,7 @@ func init() {
 			gsAVX2Scalar7,
 			gsAVX2Scalar8,
 		}},
-		{"multigather", Variant{kernels.AVX512, true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
 			multigatherAVX512HWAny,
 			multigatherAVX512HW1,
 			multigatherAVX512HW2,
@@ -142,7 +142,7 @@ func init() {
 			multigatherAVX512HW15,
 			multigatherAVX512HW16,
 		}},
-		{"multigather", Variant{kernels.AVX2, true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, []routine{
 			multigatherAVX2HWAny,
 			multigatherAVX2HW1,
 			multigatherAVX2HW2,
@@ -161,7 +161,7 @@ func init() {
 			multigatherAVX2HW15,
 			multigatherAVX2HW16,
 		}},
-		{"multigather", Variant{kernels.AVX2, false}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
 			multigatherAVX2ScalarAny,
 			multigatherAVX2Scalar1,
 			multigatherAVX2Scalar2,
@@ -180,7 +180,7 @@ func init() {
 			multigatherAVX2Scalar15,
 			multigatherAVX2Scalar16,
 		}},
-		{"multiscatter", Variant{kernels.AVX512, true}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
 			multiscatterAVX512HWAny,
 			multiscatterAVX512HW1,
 			multiscatterAVX512HW2,
@@ -199,7 +199,7 @@ func init() {
 			multiscatterAVX512HW15,
 			multiscatterAVX512HW16,
 		}},
-		{"multiscatter", Variant{kernels.AVX2, false}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
 			multiscatterAVX2ScalarAny,
 			multiscatterAVX2Scalar1,
 			multiscatterAVX2Scalar2,

@@ -6,7 +6,7 @@ import "gobench/kernels"
 
 func init() {
 	assembly = []family{
-		{"gather", Variant{kernels.NEON, true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
 			gatherNEONHWAny,
 			gatherNEONHW1,
 			gatherNEONHW2,
@@ -25,7 +25,7 @@ func init() {
 			gatherNEONHW15,
 			gatherNEONHW16,
 		}},
-		{"gather", Variant{kernels.NEON, false}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
 			gatherNEONScalarAny,
 			gatherNEONScalar1,
 			gatherNEONScalar2,
@@ -44,7 +44,7 @@ func init() {
 			gatherNEONScalar15,
 			gatherNEONScalar16,
 		}},
-		{"scatter", Variant{kernels.NEON, true}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
 			scatterNEONHWAny,
 			scatterNEONHW1,
 			scatterNEONHW2,
@@ -63,7 +63,7 @@ func init() {
 			scatterNEONHW15,
 			scatterNEONHW16,
 		}},
-		{"scatter", Variant{kernels.NEON, false}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
 			scatterNEONScalarAny,
 			scatterNEONScalar1,
 			scatterNEONScalar2,
@@ -82,7 +82,7 @@ func init() {
 			scatterNEONScalar15,
 			scatterNEONScalar16,
 		}},
-		{"gs", Variant{kernels.NEON, true}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
 			gsNEONHWAny,
 			gsNEONHW1,
 			gsNEONHW2,
@@ -93,7 +93,7 @@ func init() {
 			gsNEONHW7,
 			gsNEONHW8,
 		}},
-		{"gs", Variant{kernels.NEON, false}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
 			gsNEONScalarAny,
 			gsNEONScalar1,
 			gsNEONScalar2,
@@ -104,7 +104,7 @@ func init() {
 			gsNEONScalar7,
 			gsNEONScalar8,
 		}},
-		{"multigather", Variant{kernels.NEON, true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
 			multigatherNEONHWAny,
 			multigatherNEONHW1,
 			multigatherNEONHW2,
@@ -123,7 +123,7 @@ func init() {
 			multigatherNEONHW15,
 			multigatherNEONHW16,
 		}},
-		{"multigather", Variant{kernels.NEON, false}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
 			multigatherNEONScalarAny,
 			multigatherNEONScalar1,
 			multigatherNEONScalar2,
@@ -142,7 +142,7 @@ func init() {
 			multigatherNEONScalar15,
 			multigatherNEONScalar16,
 		}},
-		{"multiscatter", Variant{kernels.NEON, true}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
 			multiscatterNEONHWAny,
 			multiscatterNEONHW1,
 			multiscatterNEONHW2,
@@ -161,7 +161,7 @@ func init() {
 			multiscatterNEONHW15,
 			multiscatterNEONHW16,
 		}},
-		{"multiscatter", Variant{kernels.NEON, false}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
 			multiscatterNEONScalarAny,
 			multiscatterNEONScalar1,
 			multiscatterNEONScalar2,

@@ -185,7 +185,7 @@ func TestLoopRefusesToLeaveAnArray(t *testing.T) {
 func TestEachInstructionSetHasAGatherThatDoesNotAllocate(t *testing.T) {
 	c := shape{kernel: "gather", length: 8, count: 4, wrap: 1}.build(t, rand.New(rand.NewPCG(5, 6)))
 	for _, isa := range kernels.Supported() {
-		at := slices.IndexFunc(c.Variants(), func(v Variant) bool { return v.ISA == isa })
+		at := slices.IndexFunc(c.Variants(), func(v kernels.Indexed) bool { return v.ISA == isa })
 		if at < 0 {
 			t.Fatalf("%s is not among %v", isa, c.Variants())
 		}

@@ -12,22 +12,6 @@ import (
 
 //go:generate go -C ../gen run ./sparse -dir ../sparse
 
-// Variant is one way to run a Copy.
-type Variant struct {
-	ISA kernels.ISA
-	// Hardware uses the gather and scatter instructions or, on NEON, loads and stores of single lanes.
-	// The others address each element by itself.
-	Hardware bool
-}
-
-// String joins the instruction set and the kind of access: "avx512-hw".
-func (v Variant) String() string {
-	if v.Hardware {
-		return string(v.ISA) + "-hw"
-	}
-	return string(v.ISA) + "-scalar"
-}
-
 // routine runs n iterations from the given bases and then, for each of the `ordered` entries of order,
 // one iteration at that many steps from them. Steps, slot and slots are in bytes; the dense side begins
 // at its slot and returns to 0 on reaching slots.
@@ -36,8 +20,8 @@ type routine func(src, dst *float64, load, save, outer *int64, order *uint32, sr
 // family is the routines for one kernel in one variant. Entry n is for n indices below 2^32, which it
 // keeps in registers. Entry 0 is for any pattern.
 type family struct {
-	kernel string
-	Variant
+	kernel   string
+	variant  kernels.Indexed
 	routines []routine
 }
 
@@ -59,21 +43,21 @@ func (c *Copy) kernel() string {
 }
 
 // Variants lists those in which this processor can run the Copy. The reference is last.
-func (c *Copy) Variants() []Variant {
-	var list []Variant
+func (c *Copy) Variants() []kernels.Indexed {
+	var list []kernels.Indexed
 	for _, f := range assembly {
-		runs := slices.Contains(kernels.Supported(), f.ISA) && (f.ISA != kernels.AVX2 || cpuid.CPU.Supports(cpuid.BMI2))
+		runs := slices.Contains(kernels.Supported(), f.variant.ISA) && (f.variant.ISA != kernels.AVX2 || cpuid.CPU.Supports(cpuid.BMI2))
 		// An atomic store costs so much more than the loop around it that assembly would gain nothing.
 		if runs && f.kernel == c.kernel() && (!c.Atomic || c.Save.Dense()) {
-			list = append(list, f.Variant)
+			list = append(list, f.variant)
 		}
 	}
-	return append(list, Variant{ISA: kernels.Go})
+	return append(list, kernels.Indexed{ISA: kernels.Go})
 }
 
 // Loop returns a function that runs the iterations [from, to) in one of the Variants, without
 // allocating. It panics if they would leave an array. Indices and Order must not change afterwards.
-func (c Copy) Loop(v Variant, from, to int64) func() {
+func (c Copy) Loop(v kernels.Indexed, from, to int64) func() {
 	if v.ISA == kernels.Go || from >= to {
 		return func() { c.reference(from, to) }
 	}
@@ -102,8 +86,8 @@ func (c Copy) Loop(v Variant, from, to int64) func() {
 	}
 }
 
-func (c *Copy) routine(v Variant) routine {
-	f := assembly[slices.IndexFunc(assembly, func(f family) bool { return f.kernel == c.kernel() && f.Variant == v })]
+func (c *Copy) routine(v kernels.Indexed) routine {
+	f := assembly[slices.IndexFunc(assembly, func(f family) bool { return f.kernel == c.kernel() && f.variant == v })]
 	if c.length() < len(f.routines) && slices.Max(slices.Concat(c.Load.Index, c.Save.Index)) <= math.MaxUint32 {
 		return f.routines[c.length()]
 	}

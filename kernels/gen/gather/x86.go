@@ -6,9 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gobench/kernels/gen/vector"
 )
 
 // x86 is one routine as it is written.
@@ -313,12 +313,5 @@ func assembleX86(shapes []shape) ([]byte, error) {
 		begin(c, s, "sweep", sweepSignature, lanes).sweep()
 		begin(c, s, "rows", rowsSignature, lanes).rows()
 	}
-	file, err := c.Result()
-	if err == nil {
-		err = pass.Compile.Execute(file)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return printer.NewGoAsm(printer.Config{Name: "kernels/gen/gather"}).Print(file)
+	return vector.PrintX86(c, "kernels/gen/gather")
 }

@@ -67,7 +67,7 @@ func (k kernel) denseSide() (side int, ok bool) {
 
 func (k kernel) isNested() bool { return k.sides[from] == nested || k.sides[to] == nested }
 
-// variant has the fields of its namesake in package sparse.
+// variant has the fields of kernels.Indexed.
 type variant struct {
 	isa      string // the name of its constant in package kernels
 	hardware bool
@@ -143,7 +143,7 @@ func declarations(all [][]routine) ([]byte, error) {
 	var table, functions bytes.Buffer
 	for _, family := range all {
 		first := family[0]
-		fmt.Fprintf(&table, "{%q, Variant{kernels.%s, %t}, []routine{\n", first.name, first.isa, first.hardware)
+		fmt.Fprintf(&table, "{%q, kernels.Indexed{ISA: kernels.%s, Hardware: %t}, []routine{\n", first.name, first.isa, first.hardware)
 		for _, r := range family {
 			fmt.Fprintf(&table, "%s,\n", r.symbol())
 			fmt.Fprintf(&functions, "\n//go:noescape\nfunc %s%s\n", r.symbol(), signature)

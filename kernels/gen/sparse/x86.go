@@ -6,9 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gobench/kernels/gen/vector"
 )
 
 // x86 emits the loop over the iterations. It deals out the general registers itself, since how many
@@ -184,14 +184,7 @@ func assembleX86(all [][]routine) ([]byte, error) {
 			}
 		}
 	}
-	file, err := c.Result()
-	if err != nil {
-		return nil, err
-	}
-	if err := pass.Compile.Execute(file); err != nil {
-		return nil, err
-	}
-	code, err := printer.NewGoAsm(printer.Config{Name: "kernels/gen/sparse"}).Print(file)
+	code, err := vector.PrintX86(c, "kernels/gen/sparse")
 	// avo has no PCALIGN. Without it, a short loop's speed would depend on where the linker puts it.
 	return bytes.ReplaceAll(code, []byte("// align\n"), []byte("PCALIGN $64\n")), err
 }

@@ -199,6 +199,11 @@ func assembleX86(all []Routine, generator string) ([]byte, error) {
 		c.VZEROUPPER()
 		c.RET()
 	}
+	return PrintX86(c, generator)
+}
+
+// PrintX86 gives the routines of a context their registers, and returns them as Go assembly.
+func PrintX86(c *build.Context, generator string) ([]byte, error) {
 	file, err := c.Result()
 	if err != nil {
 		return nil, err
