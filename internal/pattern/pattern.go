@@ -72,8 +72,10 @@ func Parse(text string) (Pattern, error) {
 	switch {
 	case text == "":
 		return Pattern{}, errEmpty
-	case hasFields || !strings.ContainsAny(text[:1], "0123456789+-.,"):
+	case !strings.ContainsAny(text[:1], "0123456789+-.,"):
 		return Pattern{}, fmt.Errorf("%.60q is not a list such as 0,4,8, nor does it begin with UNIFORM:, MS1: or LAPLACIAN:%s", text, fault.Suggest(name, names))
+	case hasFields:
+		return Pattern{}, fmt.Errorf("%.60q: a list of indices takes no colon; set the delta apart from it", text)
 	}
 	indices, err := list(text, "index")
 	if err != nil {
