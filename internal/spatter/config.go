@@ -43,9 +43,11 @@ type config struct {
 	Labels            [slots]string
 	Deltas            [slots]int64
 	Count, Wrap, Runs int64
-	Seed              int64
-	WorkSize          int64
-	WorkSizeGiven     bool
+	// PatternSize and Boundary are 0 unless set. The Labels do not show their effect.
+	PatternSize, Boundary int64
+	Seed                  int64
+	WorkSize              int64
+	WorkSizeGiven         bool
 
 	rank int
 	// tracing marks the form that traced returns.

@@ -128,11 +128,10 @@ func (e *cpu) allowed() []kernels.Indexed {
 func (e *cpu) tune() (skipped string, err error) {
 	open := e.allowed()
 	if e.r.Any(len(open) == 0) {
-		what := e.c.Kernel
 		if e.copies[0].Atomic {
-			what = "atomic " + what
+			return fmt.Sprintf("%sthere is no atomic %s with --variant hw, since atomic stores are scalar", e.c.Origin, e.c.Kernel), nil
 		}
-		return fmt.Sprintf("%sthere is no %s with --variant %s and --isa %s on this processor", e.c.Origin, what, e.r.Text(access), e.r.Text(bench.ISA)), nil
+		return fmt.Sprintf("%sthere is no %s with --variant %s and --isa %s on this processor", e.c.Origin, e.c.Kernel, e.r.Text(access), e.r.Text(bench.ISA)), nil
 	}
 	passes := make([]func(), len(open))
 	for i, v := range open {

@@ -120,6 +120,8 @@ type planner struct {
 	room    int64
 	warn    func(format string, args ...any)
 	configs []*config
+	// inherited holds the parameters that some entry of a file has left to the flags.
+	inherited map[*bench.Param]bool
 }
 
 var errRoom = errors.New("not enough memory for the patterns; shorten them, or run fewer at once")
@@ -140,6 +142,7 @@ func (p *planner) build(e entry) (*config, error) {
 	c := &config{
 		ID: len(p.configs), Origin: e.origin, Name: e.name, Kernel: e.canonical(),
 		Count: e.numbers[count], Wrap: e.numbers[wrap], Runs: e.numbers[runs], Seed: e.numbers[seed],
+		PatternSize: e.numbers[patternSize], Boundary: e.numbers[boundary],
 		WorkSize: e.numbers[workSize], WorkSizeGiven: e.workSizeGiven,
 	}
 	for slot, given := range e.patterns {

@@ -77,6 +77,7 @@ type reader struct {
 }
 
 func (p *planner) read(path string, from io.Reader, defaults entry) error {
+	p.inherited = map[*bench.Param]bool{}
 	input := &tally{Reader: transform.NewReader(from, unicode.BOMOverride(transform.Nop))}
 	r := &reader{
 		planner: p, path: path, input: input, defaults: defaults, unknown: map[string]bool{},
@@ -188,9 +189,13 @@ func (r *reader) entry() error {
 	for slot := range slots {
 		if seen[patternParams[slot]] {
 			e.implied[slot] = e.patterns[slot].Delta
+			seen[deltaParams[slot]] = seen[deltaParams[slot]] || e.implied[slot] != 0
 		} else if seen[deltaParams[slot]] {
 			e.implied[slot] = 0
 		}
+	}
+	for _, p := range keys {
+		r.inherited[p] = r.inherited[p] || !seen[p]
 	}
 	e.workSizeGiven = e.workSizeGiven || seen[workSize]
 	r.inEntry = false

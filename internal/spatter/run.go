@@ -58,6 +58,11 @@ func plan(r *bench.Run) ([]*config, error) {
 	if err := r.Agree(err); err != nil {
 		return nil, err
 	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if flag := keys[key]; p.inherited != nil && r.Given(flag) && !p.inherited[flag] {
+			r.Notef("--%s has no effect, since every entry of %s sets its own", bench.Flag(flag.Name), r.Text(file))
+		}
+	}
 	configs := job.Share(r.Group, p.configs)
 	for _, c := range configs {
 		c.rank = r.Rank
@@ -122,11 +127,15 @@ func (c *config) params() record.Values {
 	v := record.Values{
 		"config": record.Int(c.ID), kernelName.Name: record.Text(c.Kernel), workSize.Name: record.Int(c.WorkSize),
 		count.Name: record.Int(c.Count), wrap.Name: record.Int(c.Wrap), runs.Name: record.Int(c.Runs),
+		boundary.Name: record.Int(c.Boundary),
 	}
 	for slot, label := range c.Labels {
 		if v[deltaParams[slot].Name] = record.Int(c.Deltas[slot]); label != "" {
 			v[patternParams[slot].Name] = record.Text(label)
 		}
+	}
+	if c.PatternSize > 0 {
+		v[patternSize.Name] = record.Int(c.PatternSize)
 	}
 	if c.Name != "" {
 		v[configName.Name] = record.Text(c.Name)
