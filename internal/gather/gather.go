@@ -72,7 +72,7 @@ var cpu = &backend{
 	name:     "cpu",
 	params:   append([]*bench.Param{like(timed.NTest, "", "20"), like(timed.TWarm, "", "20")}, onCore...),
 	mdParams: []*bench.Param{padding, firstDimOnly},
-	metrics:  []bench.Metric{bench.Time, bench.Bandwidth, cyclesPerGather, cyclesPerElement},
+	metrics:  []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth},
 	check:    checkCore, run: runSweep, table: bench.Table{Head: printSweepHead, Row: printSweepRow},
 }
 

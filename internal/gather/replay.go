@@ -10,6 +10,7 @@ import (
 	"gobench/internal/likwid"
 	"gobench/internal/mdtrace"
 	"gobench/internal/record"
+	"gobench/internal/timed"
 	loops "gobench/kernels/gather"
 )
 
@@ -154,6 +155,7 @@ func (p *replay) check(worker int) error {
 // run takes timed steps on the present list.
 func (p *replay) run(steps int) {
 	p.Timing("timing the steps")
+	doubts := timed.WatchCPUs(p.Run, p.threads)
 	for range steps {
 		seconds, err := p.step(true)
 		if err != nil && p.wrong == nil {
@@ -161,6 +163,9 @@ func (p *replay) run(steps int) {
 		}
 		p.seconds = append(p.seconds, seconds)
 		p.total.add(p.each)
+	}
+	for _, doubt := range doubts() {
+		p.Warnf("%s", doubt)
 	}
 }
 

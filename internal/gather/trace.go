@@ -40,7 +40,7 @@ func init() {
 		Help: `For each local atom a step loads its position, gathers those of its neighbours and
 adds to its force. The figures are means over all steps, each of which is checked.`,
 		Params:  slices.Concat([]*bench.Param{tracePrefix, generate, timesteps, reneigh, freq, arrange, padding, firstDimOnly}, onCore),
-		Metrics: []bench.Metric{bench.Time, cyclesPerGather, cyclesPerElement, neighbours, vectorIterations},
+		Metrics: []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, neighbours, vectorIterations},
 		Check:   checkTrace, Join: alone, Run: runTrace, Table: bench.Table{Head: printTraceHead, Row: printTraceRow},
 	})
 }
@@ -49,6 +49,8 @@ func checkTrace(a bench.Args) error {
 	switch {
 	case a.Given(tracePrefix) && a.Given(generate):
 		return errors.New("give either --trace or --generate, not both")
+	case a.Given(reneigh) && a.Given(generate):
+		return errors.New("--reneigh is for --trace; the list of --generate never changes")
 	case a.Text(tracePrefix) == "" && !a.Given(generate):
 		return errors.New("give --trace PREFIX to replay files, or --generate ATOMS to run without any")
 	}
