@@ -68,6 +68,7 @@ type term struct {
 	constant float64
 	value    *value
 	score    *score
+	name     string // of the combination
 	combine  combiner
 	args     []*term
 	weights  []float64
@@ -77,7 +78,7 @@ func (t *term) isConstant() bool { return t.value == nil && t.score == nil && t.
 
 // combination computes what it can at once, so that a zero divisor shows before anything runs.
 func combination(name string, combine combiner, weights []float64, args ...*term) (*term, error) {
-	t := &term{combine: combine, args: args, weights: weights}
+	t := &term{name: name, combine: combine, args: args, weights: weights}
 	if name == "div" && slices.ContainsFunc(args[1:], func(a *term) bool { return a.isConstant() && a.constant == 0 }) {
 		return nil, errZeroDivisor
 	}

@@ -109,12 +109,7 @@ func (p *parser) term(n *yaml.Node, f map[string]*yaml.Node, s *scope) *term {
 		}
 		var err error
 		if args[i], err = s.compile(p.text(item)); err == nil && references != nil {
-			// Against its reference, a figure is above 1 when it is better.
-			pair := []*term{args[i], {constant: references[i]}}
-			if from := args[i].referent(); from != nil && from.Better == bench.Lower {
-				slices.Reverse(pair)
-			}
-			args[i], err = combination("div", modifiers["div"], nil, pair...)
+			args[i] = against(args[i], references[i])
 		}
 		if err != nil {
 			p.fail(item, "%w", err)
@@ -156,7 +151,10 @@ func (p *parser) trace(sc *score, path []string) {
 	})
 	sc.state = visited
 	if from := sc.term.referent(); from != nil {
-		sc.Unit, sc.Better = cmp.Or(sc.Unit, from.Unit), cmp.Or(sc.Better, from.Better)
+		sc.Unit = cmp.Or(sc.Unit, from.Unit)
+	}
+	if sc.Better == "" && sc.term.trend() == falls {
+		sc.Better = bench.Lower
 	}
 	sc.Better = cmp.Or(sc.Better, bench.Higher)
 }

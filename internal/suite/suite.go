@@ -116,7 +116,11 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 	}
 	b.Kargs, b.Dims = p.settings(fields["kargs"], sweep.KindIn(benchmark)), p.dims(fields["kargs_dim"])
 	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(benchmark); err != nil {
-		p.fail(cmp.Or(fields["kargs"], fields["kargs_dim"], n), "batch %s: %w", b.ID, err)
+		at := cmp.Or(fields["kargs_dim"], fields["kargs"], n)
+		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(benchmark); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
+			at = cmp.Or(fields["kargs"], at)
+		}
+		p.fail(at, "batch %s: %w", b.ID, err)
 	}
 
 	anyText := func(string) bench.Kind { return bench.Text }

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	_ "gobench/internal/families"
 	"gobench/internal/fault"
 	"gobench/internal/record"
-	_ "gobench/internal/stream"
 )
 
 func parse(text string) (*Suite, error) {
@@ -84,6 +84,47 @@ func TestValuesAndScores(t *testing.T) {
 	}
 }
 
+func TestTimesStayBetterWhenLower(t *testing.T) {
+	for text, want := range map[string]string{
+		`formula: one.t * 1e6`:                            "1e+06 lower",
+		`modifier: mean, args: [one.t, later]`:            "2.5 lower",
+		`formula: 8 / later`:                              "2 higher",
+		`formula: -later`:                                 "-4 higher",
+		`formula: -2 * later`:                             "-8 higher",
+		`formula: "pow(later, -1)"`:                       "0.25 higher",
+		`formula: "later / one.v[0]"`:                     "0.5 lower",
+		`formula: later / one.t`:                          "4 higher",
+		`formula: later / one.t, better: lower`:           "4 lower",
+		`formula: later, reference: 8`:                    "2 higher",
+		`formula: later * 2, reference: 2`:                "0.25 higher",
+		`formula: "one.v[0]", reference: 2`:               "4 higher",
+		`modifier: min, args: [later, 3], better: higher`: "3 higher",
+	} {
+		got, err := scored(t, "    - {id: s, "+text+"}\n    - {id: later, formula: 'one.v[3]'}\n")
+		if err != nil || fmt.Sprint(*got.Scores[0].Value, " ", got.Scores[0].Better) != want {
+			t.Errorf("%s: %v %s, %v; want %s", text, *got.Scores[0].Value, got.Scores[0].Better, err, want)
+		}
+	}
+}
+
+func TestAStepOfRtriadIsAllItsRepeats(t *testing.T) {
+	for kernel, want := range map[string]string{"rtriad": "2e+10 6e+10 2", "triad": "2e+09 6e+09 2"} {
+		s, err := parse("benchmark: {batch: [{id: b, kernel: " + kernel + ", v: [[Step, mean], ['EVENT,TIME::Total', mean], [time, mean]]}]}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		pass := bench.Time.Of([]float64{1, 2, 3}, bench.Best)
+		pass.Batch, s.Batches[0].Points = 10, 1
+		r := &record.Record{Results: []record.Result{{Valid: true, Metrics: map[string]record.Metric{"time": pass}}}}
+		if err := s.Score(r); err != nil {
+			t.Fatal(err)
+		}
+		if v := r.Suite.Values; fmt.Sprint(*v[0].Value, *v[1].Value, *v[2].Value) != want {
+			t.Errorf("%s: %v %v %v, want %s", kernel, *v[0].Value, *v[1].Value, *v[2].Value, want)
+		}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	for text, code := range map[string]int{
 		`formula: one.t, at_least: 1, at_most: 1`: 0, `formula: one.t, at_least: 1.5`: fault.Short, `formula: one.t, at_most: 0.5`: fault.Short,
@@ -106,6 +147,8 @@ func TestErrorsGiveLineAndCause(t *testing.T) {
 		edit("kargs", "karg"):                                                  `s.yml:5: unknown key "karg" (did you mean kargs?)`,
 		edit("kernel: stream", "kernel: strem"):                                `s.yml:4: unknown benchmark "strem"`,
 		edit("ntest", "ntests"):                                                `s.yml:5: batch one: stream has no parameter "ntests"`,
+		edit("5]]", "5]]\n      kargs_dim: {twarms: [1]}"):                     `s.yml:6: batch one:`,
+		edit("ntest, 5]]", "ntests, 5]]\n      kargs_dim: {twarm: [1, 2]}"):    `s.yml:5: batch one:`,
 		edit("Triad Best", "Traid Best"):                                       `s.yml:8: stream has no metric "Traid Best Rate MB/s" (did you mean triad best rate mb/s?)`,
 		edit("median", "geomean"):                                              `s.yml:9: unknown reducer "geomean"`,
 		edit("2nd-batch", "one"):                                               `s.yml:15: two batches have the id "one"`,

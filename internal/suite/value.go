@@ -36,6 +36,8 @@ type source struct {
 	// scale turns the base unit into the one that the name implies.
 	scale float64
 	unit  string
+	// ofSample says that the time is that of all passes in a sample, not of one.
+	ofSample bool
 	// fixed is the reducer of a name that is a single figure in TPBench.
 	fixed string
 }
@@ -110,6 +112,7 @@ func sourceOf(typed string, b *bench.Benchmark) (source, error) {
 		s.kase, s.metric = name[:at], name[at+1:]
 	}
 	rate, step := source{metric: "bandwidth", scale: 1e-6, unit: "MB/s"}, source{metric: "time", scale: 1e9, unit: "ns"}
+	step.ofSample = b.Param("repeat") != nil // a step of TPBench's rtriad is all of its repeats
 	seconds := source{metric: "time", scale: 1, unit: "s"}
 	as := func(s source, fixed string) source {
 		s.fixed = fixed
@@ -214,6 +217,8 @@ func (v *value) take(results []record.Result) (float64, error) {
 		case !v.matches(res):
 		case v.fact != nil && v.fact(res).IsNumber():
 			figures = append(figures, v.fact(res).Float())
+		case has && v.ofSample:
+			figures = append(figures, v.reduce(m)*v.scale*float64(max(1, m.Batch)))
 		case has:
 			figures = append(figures, v.reduce(m)*v.scale)
 		}
