@@ -68,9 +68,9 @@ func some(names []string) string {
 	case len(names) == 0:
 		return "none"
 	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+		return fmt.Sprintf("%s and %d more", some(names[:most]), len(names)-most)
 	}
-	return strings.Join(names, ", ")
+	return text.Line(strings.Join(names, ", "))
 }
 
 // gate passes only what it could judge.
@@ -92,12 +92,44 @@ func gate(c compare.Comparison, floor float64) error {
 	return nil
 }
 
+func describeSide(letter string, ids, warnings []string) string {
+	out := fmt.Sprintf("%s: %s (%s)\n", letter, some(ids), number.Plural(len(ids), "run"))
+	const most = 5
+	for _, warning := range warnings[:min(most, len(warnings))] {
+		out += "   warning: " + text.Line(warning) + "\n"
+	}
+	if len(warnings) > most {
+		out += fmt.Sprintf("   and %d more, which gobench db show prints\n", len(warnings)-most)
+	}
+	return out
+}
+
+// excerpts shortens two texts so that the place where they first differ is still seen.
+func excerpts(a, b string) (string, string) {
+	const most, lead = 60, 20
+	x, y, same := []rune(a), []rune(b), 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	cut := func(s []rune) string {
+		if same > most-lead && max(len(x), len(y)) > most {
+			s = append([]rune("…"), s[same-lead:]...)
+		}
+		if len(s) > most {
+			return string(s[:most-1]) + "…"
+		}
+		return string(s)
+	}
+	return cut(x), cut(y)
+}
+
 func printComparison(w io.Writer, c compare.Comparison) {
-	out := fmt.Sprintf("A: %s (%s)\nB: %s (%s)\n\n", some(c.A), number.Plural(len(c.A), "run"), some(c.B), number.Plural(len(c.B), "run"))
+	out := describeSide("A", c.A, c.WarningsA) + describeSide("B", c.B, c.WarningsB) + "\n"
 	if len(c.Differences) > 0 {
 		rows := [][]string{{"differs in", "A", "B"}}
 		for _, d := range c.Differences {
-			rows = append(rows, []string{d.What, fmt.Sprintf("%.60s", d.A), fmt.Sprintf("%.60s", d.B)})
+			a, b := excerpts(d.A, d.B)
+			rows = append(rows, []string{d.What, a, b})
 		}
 		out += text.Table(rows) + "\n"
 	}
@@ -122,7 +154,7 @@ func printComparison(w io.Writer, c compare.Comparison) {
 	}
 	out += text.Table(rows)
 	if len(c.OnlyInA)+len(c.OnlyInB) > 0 {
-		out += text.Line(fmt.Sprintf("Only in A: %s. Only in B: %s.", some(c.OnlyInA), some(c.OnlyInB))) + "\n"
+		out += fmt.Sprintf("Only in A: %s. Only in B: %s.\n", some(c.OnlyInA), some(c.OnlyInB))
 	}
 	if overSamples {
 		out += "\nA side has only one launch, so the medians of the samples are compared. Launches differ more than the\n" +

@@ -21,6 +21,9 @@ type Comparison struct {
 	// OnlyInA and OnlyInB name the points for which the other side has no checked figure.
 	OnlyInA []string `json:"only_in_a"`
 	OnlyInB []string `json:"only_in_b"`
+	// WarningsA and WarningsB are the doubts that the sides' figures carry, each once.
+	WarningsA []string `json:"warnings_a"`
+	WarningsB []string `json:"warnings_b"`
 }
 
 // Point is one metric of one row of a table, on both sides.
@@ -105,6 +108,7 @@ func Runs(a, b []*record.Record, metric string) Comparison {
 	}
 
 	c := Comparison{A: ids(a), B: ids(b), Differences: differences(a, b, sides, identity), Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}}
+	c.WarningsA, c.WarningsB = warnings(sides[0]), warnings(sides[1])
 	for _, m := range order {
 		switch {
 		case m.launches[1] == nil:
@@ -117,6 +121,15 @@ func Runs(a, b []*record.Record, metric string) Comparison {
 		}
 	}
 	return c
+}
+
+func warnings(rows []row) []string {
+	all := []string{}
+	for _, r := range rows {
+		all = append(all, r.Warnings...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func ids(runs []*record.Record) (list []string) {

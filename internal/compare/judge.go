@@ -15,6 +15,8 @@ import (
 const (
 	Better    = "better"
 	Worse     = "worse"
+	Higher    = "higher" // for a metric that is better neither way
+	Lower     = "lower"
 	Same      = "no clear change"
 	Undecided = "too few to tell"
 )
@@ -96,11 +98,12 @@ func interval(a, b []float64) []float64 {
 
 func judge(a, b []record.Metric) Outcome {
 	x, y, over := figures(a), figures(b), "launches"
-	apart := x[len(x)-1] < y[0] || y[len(y)-1] < x[0] // every launch of one side beats every one of the other
+	above, below := x[len(x)-1] < y[0], y[len(y)-1] < x[0] // every launch of B, against every one of A
 	if len(a) == 1 || len(b) == 1 {
 		x, y, over = samples(a), samples(b), "samples"
 	}
 	o := Outcome{Over: over, A: stats.Sorted(x).Median(), B: stats.Sorted(y).Median(), NA: len(x), NB: len(y), Verdict: Undecided}
+	apart := above && o.B > o.A || below && o.B < o.A
 	from, to := x, y
 	if o.Ratio = o.B / o.A; a[0].Better == bench.Lower {
 		o.Ratio, from, to = o.A/o.B, y, x
@@ -114,12 +117,19 @@ func judge(a, b []record.Metric) Outcome {
 		// Two or three launches a side can never be significant. They count if they stand apart and
 		// their samples agree; the interval is then their whole range.
 		o.CI95, o.Verdict = interval(from, to), Same
-		changed = apart && uTest(x, y) < alpha
+		changed = apart && above == (stats.Sorted(y).Median() > stats.Sorted(x).Median()) && uTest(x, y) < alpha
+	}
+	if o.CI95 != nil { // it is centred on the median of the ratios, which skew can set apart from the ratio of the medians
+		o.CI95 = []float64{min(o.CI95[0], o.Ratio), max(o.CI95[1], o.Ratio)}
+	}
+	up, down := Better, Worse
+	if a[0].Better == "" {
+		up, down = Higher, Lower
 	}
 	if changed && o.Ratio > 1 {
-		o.Verdict = Better
+		o.Verdict = up
 	} else if changed && o.Ratio < 1 {
-		o.Verdict = Worse
+		o.Verdict = down
 	}
 	return o
 }

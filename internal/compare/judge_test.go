@@ -52,3 +52,42 @@ func TestRealChangesAreSeen(t *testing.T) {
 		t.Errorf("single figures: %+v", o)
 	}
 }
+
+// Two launches whose means are lifted by one slow sample each are not slower if all the others are faster.
+func TestSamplesMustAgreeInDirection(t *testing.T) {
+	launch := func(level, last float64) record.Metric {
+		return bench.Time.Of([]float64{level, level + 0.01, level + 0.02, level + 0.03, level + 0.04, level + 0.05, level + 0.06, last}, bench.Mean)
+	}
+	a, b := []record.Metric{launch(2, 2), launch(2.1, 2)}, []record.Metric{launch(1, 50), launch(1.1, 60)}
+	for _, launches := range []int{1, 2} {
+		if o := judge(a[:launches], b); o.Verdict != Same {
+			t.Errorf("%d launches of A: %+v", launches, o)
+		}
+	}
+}
+
+func TestIntervalHoldsTheRatio(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 20 {
+		var sides [2][]record.Metric
+		for side := range sides {
+			times := make([]float64, 300)
+			for i := range times {
+				times[i] = float64(1+random.IntN(2)) + 0.01*random.Float64()
+			}
+			sides[side] = []record.Metric{bench.Time.Of(times, bench.Mean)}
+		}
+		if o := judge(sides[0], sides[1]); o.Ratio < o.CI95[0] || o.Ratio > o.CI95[1] {
+			t.Fatalf("%+v", o)
+		}
+	}
+}
+
+func TestMetricWithoutDirectionIsNeverBetter(t *testing.T) {
+	counts := func(from float64) []record.Metric {
+		return []record.Metric{bench.Metric{}.Of([]float64{from, from + 1, from + 2, from + 3, from + 4}, bench.Mean)}
+	}
+	if up, down := judge(counts(1), counts(10)), judge(counts(10), counts(1)); up.Verdict != Higher || down.Verdict != Lower {
+		t.Errorf("%+v, %+v", up, down)
+	}
+}
