@@ -24,7 +24,7 @@ type chart struct {
 type axis struct {
 	label string
 	scale scale
-	names []string // of the places 0, 1, … on a named scale
+	names []string // of the places 0, -1, … on a named scale, which runs down the side
 }
 
 type scale int
@@ -47,7 +47,7 @@ type series struct {
 	points []point
 }
 
-// point has an interval if high is above low.
+// point has an interval if high is above low. It is of y, unless that is a named place.
 type point struct{ x, y, low, high float64 }
 
 func metricOf(res *record.Result) string {
@@ -146,9 +146,14 @@ func sweptAxis(rows []row, params []string) (best string) {
 	return best
 }
 
-const intervalNote = "Bars are the 95% interval of the samples' median."
-
-func caption(r row) string { return fmt.Sprintf("Marks are the %s. %s", r.metric().Stat, intervalNote) }
+func caption(r row) string {
+	if m := r.metric(); len(m.CI95) == 2 {
+		return fmt.Sprintf("Marks: the %s. Bars: the median's 95%% interval.", m.Stat)
+	} else if m.N > 1 {
+		return fmt.Sprintf("Marks: the %s.", m.Stat)
+	}
+	return ""
+}
 
 // overlays lays runs over each other: along a swept parameter if there is one, else row by row.
 func overlays(rows []row) (charts []chart) {
@@ -167,6 +172,9 @@ func overlays(rows []row) (charts []chart) {
 	for i, curve := range curves {
 		if i == 0 || !together {
 			c := chart{title: metricOf(curve[0].Result) + " by " + x, caption: caption(curve[0]), x: axis{label: x, scale: binary}, y: curve[0].axis()}
+			if x == "size" {
+				c.x.label += " (B)"
+			}
 			if c.y.scale = logarithmic; !together && len(curves) > 1 {
 				c.title += ": " + curve[0].name(others)
 			}
@@ -188,24 +196,23 @@ func overlays(rows []row) (charts []chart) {
 	return charts
 }
 
-// byRow gives each row of the table a place on a named axis.
+// byRow gives each row of the table a line of the plot.
 func byRow(rows []row, params []string) (charts []chart) {
-	const mostPlaces = 12
+	const mostPlaces = 16
 	runs := groupBy(rows, byRun)
 	for places := range slices.Chunk(groupBy(rows, func(r row) string { return r.name(params) }), mostPlaces) {
-		c := chart{title: metricOf(rows[0].Result), caption: caption(rows[0]), x: axis{scale: named}, y: rows[0].axis(), series: make([]series, len(runs))}
+		c := chart{title: metricOf(rows[0].Result), caption: caption(rows[0]), x: rows[0].axis(), y: axis{scale: named}, series: make([]series, len(runs))}
 		for place, same := range places {
-			words := []string{same[0].Case}
-			for _, name := range params {
-				if value := same[0].Params[name].String(); !strings.Contains(same[0].Case, value) {
-					words = append(words, value)
-				}
-			}
-			c.x.names = append(c.x.names, cmp.Or(strings.TrimSpace(strings.Join(words, " ")), same[0].Bench))
+			telling := slices.DeleteFunc(slices.Clone(params), func(name string) bool {
+				value := same[0].Params[name]
+				return !value.IsNumber() && strings.Contains(same[0].Case, value.String())
+			})
+			c.y.names = append(c.y.names, cmp.Or(same[0].name(telling), same[0].Bench))
 			for _, r := range same {
 				i := slices.IndexFunc(runs, func(own []row) bool { return own[0].run == r.run })
-				c.series[i].name, c.series[i].colour = r.run.legend(), r.run.Index
-				c.series[i].points = append(c.series[i].points, r.at(float64(place)+0.08*(float64(i)-float64(len(runs)-1)/2)))
+				p := r.at(-float64(place) - 0.5*(float64(i)-float64(len(runs)-1)/2)/float64(len(runs)))
+				p.x, p.y = p.y, p.x
+				c.series[i].name, c.series[i].colour, c.series[i].points = r.run.legend(), r.run.Index, append(c.series[i].points, p)
 			}
 		}
 		charts = append(charts, c)

@@ -32,6 +32,9 @@ var (
 
 const width, height = 16 * vg.Centimeter, 9 * vg.Centimeter
 
+// longestName leaves half of a plot's width for its marks.
+const longestName = 40
+
 // figure is a drawn chart.
 type figure struct {
 	Title, Caption string
@@ -81,12 +84,18 @@ func (b bars) Len() int                     { return len(b) }
 func (b bars) XY(i int) (x, y float64)      { return b[i].x, b[i].low }
 func (b bars) YError(i int) (_, up float64) { return 0, b[i].high - b[i].low }
 
+// sideBars are intervals of x.
+type sideBars struct{ bars }
+
+func (b sideBars) XY(i int) (x, y float64)         { return b.bars[i].low, b.bars[i].y }
+func (b sideBars) XError(i int) (_, right float64) { return b.YError(i) }
+
 func drawSeries(p *plot.Plot, c chart) error {
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe4}, color.Gray{0xe4}
 	p.Add(grid)
 	for _, s := range c.series {
-		if err := add(p, s); err != nil {
+		if err := add(p, s, c.y.scale == named); err != nil {
 			return err
 		}
 	}
@@ -94,8 +103,13 @@ func drawSeries(p *plot.Plot, c chart) error {
 	if c.y.scale == logarithmic && (p.Y.Min <= 0 || p.Y.Max < 4*p.Y.Min) {
 		c.y.scale = linear
 	}
-	if c.x.scale == binary && p.X.Max < 4*p.X.Min {
-		c.x.scale = linear
+	if c.x.scale == binary && (p.X.Min < 0 || p.X.Max < 4*p.X.Min) {
+		if c.x.scale = linear; p.X.Min == math.Round(p.X.Min) && p.X.Max == math.Round(p.X.Max) {
+			c.x.scale = whole
+		}
+	}
+	if c.y.scale == named {
+		p.X.Min = min(p.X.Min, 0)
 	}
 	if c.y.scale == linear {
 		p.Y.Min = min(p.Y.Min, 0)
@@ -105,7 +119,7 @@ func drawSeries(p *plot.Plot, c chart) error {
 	return nil
 }
 
-func add(p *plot.Plot, s series) error {
+func add(p *plot.Plot, s series, sideways bool) error {
 	if len(s.points) == 0 {
 		return nil
 	}
@@ -128,7 +142,14 @@ func add(p *plot.Plot, s series) error {
 	if !s.bare {
 		p.Add(marks)
 	}
-	if intervals := slices.DeleteFunc(slices.Clone(s.points), func(pt point) bool { return pt.high <= pt.low }); len(intervals) > 0 {
+	if intervals := slices.DeleteFunc(slices.Clone(s.points), func(pt point) bool { return pt.high <= pt.low }); len(intervals) > 0 && sideways {
+		b, err := plotter.NewXErrorBars(sideBars{intervals})
+		if err != nil {
+			return err
+		}
+		b.Color, b.CapWidth = colour, 4
+		p.Add(b)
+	} else if len(intervals) > 0 {
 		b, err := plotter.NewYErrorBars(bars(intervals))
 		if err != nil {
 			return err
@@ -172,16 +193,16 @@ func (a axis) apply(to *plot.Axis) {
 			t := tick(math.Exp2(power))
 			if thousands := int(min(power, 49) / 10); power >= 10 {
 				t.Label = strconv.Itoa(1<<(int(power)-10*thousands)) + " KMGT"[thousands:][:1]
+			} else if power < 0 {
+				t.Label = "1/" + tick(math.Exp2(-power)).Label
 			}
 			ticks = append(ticks, t)
 		}
 	case named:
-		to.Min, to.Max = -0.5, float64(len(a.names))-0.5
+		to.Min, to.Max, to.Tick.Label.Font.Size = 0.5-float64(len(a.names)), 0.5, 8
 		for i, name := range a.names {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: label(name, 28)})
-		}
-		if len(strings.Join(a.names, "  ")) > 60 {
-			to.Tick.Label.Rotation, to.Tick.Label.XAlign, to.Tick.Label.YAlign = math.Pi/6, draw.XRight, draw.YCenter
+			name = label(name, longestName) // and blanks, into which a wider font can grow
+			ticks = append(ticks, plot.Tick{Value: float64(-i), Label: name + strings.Repeat(" ", len(name)/3)})
 		}
 	case dates:
 		to.Min, to.Max = to.Min-margin-1, to.Max+margin+1
@@ -197,9 +218,9 @@ func (a axis) apply(to *plot.Axis) {
 		if to.Max-to.Min < 1e-300 {
 			to.Max++
 		}
-		step := math.Pow(10, math.Floor(math.Log10((to.Max-to.Min)/7)))
+		step := math.Pow(10, math.Floor(math.Log10((to.Max-to.Min)/6)))
 		for _, factor := range []float64{2, 2.5, 2} {
-			if (to.Max-to.Min)/step > 7 {
+			if (to.Max-to.Min)/step > 6 {
 				step *= factor
 			}
 		}

@@ -70,13 +70,43 @@ func TestPageHasEveryPlotAndOnlyText(t *testing.T) {
 	if strings.Contains(page, "<script") || regexp.MustCompile(`(src|href)="[^d#]`).MatchString(page) {
 		t.Error("the page has a script, or refers to another file")
 	}
+	for _, svg := range images(t, page) {
+		if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil || strings.Contains(svg, "<script") || strings.Contains(svg, "NaN") {
+			t.Fatalf("%v in\n%.2000s", err, svg)
+		}
+	}
+}
+
+func images(t *testing.T, page string) (all []string) {
+	t.Helper()
 	for _, m := range regexp.MustCompile(`base64,([^"]*)"`).FindAllStringSubmatch(page, -1) {
 		svg, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(m[1], "&#43;", "+"))
-		if err == nil {
-			err = xml.Unmarshal(svg, new(struct{}))
+		if err != nil {
+			t.Fatal(err)
 		}
-		if err != nil || strings.Contains(string(svg), "<script") || strings.Contains(string(svg), "NaN") {
-			t.Fatalf("%v in\n%.2000s", err, svg)
+		all = append(all, string(svg))
+	}
+	return all
+}
+
+func TestAxesSayWhatTheyShow(t *testing.T) {
+	r := record.New(nil, "table", nil)
+	add := func(name string, params record.Values) {
+		m := bench.Bandwidth.Rate(1e6, []float64{1, 2, 3, 4, 5, 6}, bench.Best)
+		r.Results = append(r.Results, record.Result{Bench: name, Case: "gather", Params: params, Valid: true, Metrics: map[string]record.Metric{"bandwidth": m}})
+	}
+	for i := 1; i <= 2; i++ {
+		add("spatter", record.Values{"config": record.Int(i), "delta": record.Int(8 * i)})
+		add("stream_mpi", record.Values{"ranks": record.Int(i)})
+	}
+	var page strings.Builder
+	if err := Write(&page, []*record.Record{r, invented(0)}); err != nil {
+		t.Fatal(err)
+	}
+	all := strings.Join(images(t, page.String()), "")
+	for text, want := range map[string]bool{">gather config=2 delta=16 ": true, ">size (B)<": true, ">1/32<": true, ">1.2<": false} {
+		if strings.Contains(all, text) != want {
+			t.Errorf("%s in the plots: %v", text, !want)
 		}
 	}
 }
