@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"gobench/internal/bench"
 	_ "gobench/internal/families"
 	"gobench/internal/harness"
 	"gobench/internal/record"
@@ -63,6 +64,27 @@ func TestFormat1OpensWhole(t *testing.T) {
 				t.Errorf("%s loses or changes a field", path)
 			}
 		}
+	}
+}
+
+// Every table is given results that are well formed but hold next to nothing.
+func TestBareResultsPrint(t *testing.T) {
+	for _, b := range bench.All() {
+		for _, layout := range b.Layouts {
+			for _, metrics := range []map[string]record.Metric{nil, {"time": {Value: 1, Ranks: &record.Ranks{Slowest: 7}}, "bandwidth": {CI95: []float64{1}}}} {
+				r := &record.Record{Layout: layout, Results: []record.Result{{Bench: b.Name, Part: 3, Valid: true, Metrics: metrics}}}
+				if got := harness.Reprint(r, layout); strings.Contains(got, "lacks something") && !strings.Contains(got, b.Name) {
+					t.Errorf("%s prints %q", b.Name, got)
+				}
+			}
+		}
+	}
+}
+
+func TestSummaryTellsRowsApart(t *testing.T) {
+	r := &record.Record{Points: 2, Results: []record.Result{{Bench: "roofline", Params: record.Values{"intensity": record.Float(0.25)}}}}
+	if got := harness.Reprint(r, "table"); !strings.Contains(got, "intensity") || !strings.Contains(got, "0.25") {
+		t.Error(got)
 	}
 }
 

@@ -3,6 +3,7 @@ package db
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -164,8 +165,10 @@ func (s *Store) selectOne(word string) ([]string, error) {
 	if notStored == nil {
 		return []string{s.paths[id]}, nil
 	}
-	if _, err := os.Stat(word); err == nil {
-		return FilesAt(word)
+	if info, err := os.Stat(word); err == nil && info.IsDir() {
+		return s.readable(word)
+	} else if err == nil {
+		return []string{word}, nil
 	}
 	if !strings.Contains(word, "=") {
 		return nil, notStored
@@ -175,6 +178,27 @@ func (s *Store) selectOne(word string) ([]string, error) {
 		err = fault.Usagef("no run in %s has the label %s", s.Dir, word)
 	}
 	return s.Files(found), err
+}
+
+// readable returns the files of a workspace, without those that it adds to the problems.
+func (s *Store) readable(workspace string) ([]string, error) {
+	paths, err := FilesAt(workspace)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		_, err := record.Read(path)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			s.elsewhere = append(s.elsewhere, err.Error())
+		}
+		return err != nil
+	})
+	if err == nil && len(paths) == 0 {
+		err = fault.Usagef("%s has no run that can be read", workspace)
+	}
+	return paths, err
+}
+
+// Problems name the files that were passed over. The workspace's own are known once a query has been made.
+func (s *Store) Problems() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.problems, s.elsewhere))))
 }
 
 // Files returns where some runs are stored.

@@ -14,7 +14,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	_ "modernc.org/sqlite" // the driver
 
@@ -36,11 +38,11 @@ CREATE INDEX IF NOT EXISTS by_time ON runs (started, id);`
 // Store is a workspace's runs.
 type Store struct {
 	Dir string
-	// Problems name the files that cannot be read. They are known once a query has been made.
-	Problems []string
-	paths    map[string]string // by id
-	index    *sql.DB           // nil until it is needed
-	scratch  string            // to remove on closing
+	// problems name its files that cannot be read, and elsewhere those of other workspaces.
+	problems, elsewhere []string
+	paths               map[string]string // by id
+	index               *sql.DB           // nil until it is needed
+	scratch             string            // to remove on closing
 }
 
 // Open lists the runs of a workspace, which need not exist.
@@ -135,10 +137,10 @@ func (s *Store) query(f func(*sql.DB) error) (err error) {
 }
 
 func (s *Store) readProblems() error {
-	s.Problems = nil
+	s.problems = nil
 	return each(s.index, `SELECT problem FROM runs WHERE started IS NULL ORDER BY id`, nil, func(rows *sql.Rows) error {
-		s.Problems = append(s.Problems, "")
-		return rows.Scan(&s.Problems[len(s.Problems)-1])
+		s.problems = append(s.problems, "")
+		return rows.Scan(&s.problems[len(s.problems)-1])
 	})
 }
 
@@ -152,6 +154,7 @@ func (s *Store) refresh(reuse bool) error {
 		_ = old.Close()
 	}
 	// A workspace that is read-only or full, or none at all, gets an index for this command alone.
+	sweep(s.Dir)
 	var err error
 	for _, dir := range []string{s.Dir, os.TempDir()} {
 		if err = s.draft(dir, path, reuse, stamps); err == nil {
@@ -165,16 +168,34 @@ func (s *Store) refresh(reuse bool) error {
 	return err
 }
 
+const draftPrefix = ".gobench-index-"
+
+// sweep removes the drafts that killed commands have left.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), draftPrefix) {
+			continue
+		}
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
 // draft makes s.index a file in dir that is up to date, starting from a copy of the old one.
 func (s *Store) draft(dir, old string, reuse bool, stamps map[string]string) error {
-	f, err := os.CreateTemp(dir, ".gobench-index-*")
+	f, err := os.CreateTemp(dir, draftPrefix+"*")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = f.Close() }()
 	s.scratch = f.Name()
-	if from, err := os.Open(old); reuse && err == nil {
-		if _, err := io.Copy(f, from); errors.Join(err, from.Close()) != nil {
+	if from, err := os.Open(old); err == nil {
+		if reuse {
+			_, err = io.Copy(f, from)
+		}
+		if err := errors.Join(err, from.Close()); err != nil {
 			return err
 		}
 	}

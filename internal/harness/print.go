@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/record"
+	"gobench/internal/text"
 )
 
 // printer writes results in one format, row by row where the format allows.
@@ -23,6 +25,8 @@ type printer struct {
 	record *record.Record
 	rows   []record.Result // of the table that is open
 	csv    *csv.Writer     // nil before the header
+	// summarise ends even a single point with the summary.
+	summarise bool
 }
 
 func newPrinter(out io.Writer, format string, r *record.Record) *printer {
@@ -64,7 +68,7 @@ func (p *printer) draw(res *record.Result, part func(bench.Table, *bench.Sheet))
 	if b := bench.Behind(res.Bench); b != nil {
 		part(b.Table, s)
 	}
-	_, _ = io.WriteString(p.out, s.String())
+	_, _ = io.WriteString(p.out, text.Lines(s.String()))
 }
 
 func (p *printer) endTable() {
@@ -88,7 +92,7 @@ func (p *printer) end() {
 			p.row(&score)
 		}
 	default:
-		if r.Points > 1 && len(r.Results) > 0 {
+		if (r.Points > 1 || p.summarise) && len(r.Results) > 0 {
 			_, _ = io.WriteString(p.out, summary(r))
 		}
 		if r.Suite != nil {
@@ -97,10 +101,17 @@ func (p *printer) end() {
 	}
 }
 
-// Reprint returns what a stored run printed, or would have in another format.
-func Reprint(r *record.Record, format string) string {
+// Reprint returns what a stored run printed, or would have in another format. A record may come from
+// anywhere, so where its benchmark is unknown or its table cannot be drawn, the summary stands in.
+func Reprint(r *record.Record, format string) (printed string) {
+	defer func() {
+		if recover() != nil {
+			printed = "# The record lacks something that its table needs.\n" + summary(r)
+		}
+	}()
 	var out strings.Builder
 	p := newPrinter(&out, format, r)
+	p.summarise = slices.ContainsFunc(r.Results, func(res record.Result) bool { return bench.Behind(res.Bench) == nil })
 	for i := range r.Results {
 		if i > 0 && r.Results[i].Point != r.Results[i-1].Point {
 			p.endTable()
@@ -120,7 +131,7 @@ func Deliver(path string, write func(io.Writer) error) error {
 	buffered := bufio.NewWriter(out)
 	err := write(buffered)
 	_ = buffered.Flush() // close tells
-	if out.err != nil {
+	if out.err != nil && errors.Is(err, out.err) {
 		err = nil
 	}
 	return cmp.Or(err, fault.With(fault.Failed, out.close()))

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -18,7 +19,7 @@ func printPointTitle(s *bench.Sheet, res *record.Result) {
 	s.Printf("# point %d: %s", res.Point, res.Bench)
 	for _, name := range s.Record.Swept {
 		if value, ok := res.Params[name]; ok {
-			s.Printf(" %s=%s", name, value)
+			s.Printf(" %s=%s", name, text.Line(value.String()))
 		}
 	}
 	s.Printf("\n")
@@ -39,8 +40,10 @@ func verdict(res *record.Result) string {
 // summary is the table that ends a sweep: a row for each result, with the values that vary.
 func summary(r *record.Record) string {
 	names := slices.Clone(r.Swept)
-	if !slices.Contains(names, "size") {
-		names = append(names, "size")
+	for _, name := range []string{"size", "elements", "intensity", "config"} { // by which benchmarks tell the rows of a point apart
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	rows := [][]string{slices.Concat([]string{"point", "bench", "ranks"}, names, []string{"case", "variant", "metric", "value", "unit", "status"})}
 	for i := range r.Results {
@@ -50,6 +53,9 @@ func summary(r *record.Record) string {
 			row = append(row, res.Params[name].String())
 		}
 		metric, figure, unit := bench.Headline(res), "", ""
+		if names := slices.Sorted(maps.Keys(res.Metrics)); metric == "" && len(names) > 0 {
+			metric = names[0]
+		}
 		if m, ok := res.Metrics[metric]; ok {
 			figure, unit = bench.Shown(m.Value, m.Unit)
 		}

@@ -18,9 +18,14 @@ func Decode(data []byte) ([]byte, error) {
 }
 
 // Line keeps users' text on one line, and from steering the terminal.
-func Line(s string) string {
+func Line(s string) string { return blank(s, "") }
+
+// Lines is Line for text that has lines and tabs of its own.
+func Lines(s string) string { return blank(s, "\n\t") }
+
+func blank(s, except string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.IsControl(r) && !strings.ContainsRune(except, r) {
 			return ' '
 		}
 		return r

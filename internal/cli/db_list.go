@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+	"gobench/internal/db"
+	"gobench/internal/fault"
+	"gobench/internal/record"
+)
+
+// filterFlags returns a function that reads them.
+func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
+	var f db.Filter
+	var since, until string
+	statuses := []string{"ok", "invalid", "failed", "timeout", "interrupted", "incomplete"}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Benches, "bench", nil, "only runs of this `benchmark`")
+	flags.StringArrayVar(&f.Params, "param", nil, "only runs with this parameter: `name=value`")
+	flags.StringArrayVar(&f.Hosts, "host", nil, "only runs on this `host`")
+	flags.StringArrayVar(&f.Labels, "label", nil, "only runs with this label: `name=value`, or a name")
+	flags.StringVar(&f.Status, "status", "", "only runs that ended so: "+strings.Join(statuses, ", "))
+	flags.StringVar(&since, "since", "", "only runs from this `time` on: 2026-12-25, '2026-12-25 14:00' (both local), RFC 3339, or 36h ago")
+	flags.StringVar(&until, "until", "", "only runs up to this `time`; a date includes its day")
+	complete(cmd, "bench", benchmarkNames())
+	complete(cmd, "status", statuses)
+	return func() (db.Filter, error) {
+		var err1, err2 error
+		f.Since, _, err1 = parseTime(since)
+		end, isDate, err2 := parseTime(until)
+		if f.Until = end; isDate {
+			f.Until = end.AddDate(0, 0, 1)
+		}
+		if f.Status != "" && !slices.Contains(statuses, f.Status) {
+			return f, fault.Usagef("--status: %q is not one of %s", f.Status, strings.Join(statuses, ", "))
+		}
+		return f, fault.With(fault.Usage, cmp.Or(err1, err2))
+	}
+}
+
+func parseTime(word string) (t time.Time, isDate bool, err error) {
+	if word == "" {
+		return t, false, nil
+	}
+	if ago, err := time.ParseDuration(word); err == nil && ago >= 0 {
+		return time.Now().Add(-ago), false, nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if t, err := time.ParseInLocation(layout, word, time.Local); err == nil {
+			return t, layout == time.DateOnly, nil
+		}
+	}
+	return t, false, fmt.Errorf("%q is not a time such as 2026-12-25, '2026-12-25 14:00' or 36h", word)
+}
+
+func dbList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List runs, with a headline figure each", Args: cobra.NoArgs}
+	filter := filterFlags(cmd)
+	newest := cmd.Flags().UintP("newest", "n", 20, "this many of the newest; 0 for all")
+	oldest := cmd.Flags().UintP("oldest", "N", 0, "this many of the oldest")
+	cmd.MarkFlagsMutuallyExclusive("newest", "oldest")
+	domainFlag(cmd)
+	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, _ []string) error {
+		f, err := filter()
+		if err != nil {
+			return err
+		}
+		if f.Limit, f.Oldest = int(min(*newest, 1<<30)), cmd.Flags().Changed("oldest"); f.Oldest {
+			f.Limit = int(min(*oldest, 1<<30))
+		}
+		runs, err := s.List(f)
+		if err != nil {
+			return err
+		}
+		if len(runs) == f.Limit && !f.Oldest && !cmd.Flags().Changed("newest") {
+			defer cmd.PrintErrf("gobench: these are the newest %d; -n 0 lists all\n", f.Limit)
+		}
+		if c.format == "json" {
+			return printJSON(w, runs)
+		}
+		printRuns(w, c.format, runs)
+		return nil
+	}).Command
+}
+
+func printRuns(w io.Writer, format string, runs []db.Summary) {
+	t := db.NewTidy(w, format, "id", "started", "status", "bench", "ranks", "hosts", "library", "figure", "unit", "of", "labels")
+	defer t.End()
+	for _, run := range runs {
+		started, library := run.Started.UTC().Format(time.RFC3339), run.Library
+		headline := make([]record.Value, 3)
+		if h := run.Headline; h != nil {
+			headline = []record.Value{record.Float(h.Value), record.Text(h.Unit), record.Text(h.Of)}
+		}
+		if format == "table" {
+			started = run.Started.Local().Format(time.DateTime)
+			library, _, _ = strings.Cut(library, ",")
+			run.Benches = []string{db.Hosts(run.Benches)}
+			if h := run.Headline; h != nil {
+				figure, unit := bench.Shown(h.Value, h.Unit)
+				headline[0], headline[1] = record.Text(figure), record.Text(unit)
+			}
+		}
+		t.Row(record.Text(run.ID), record.Text(started), record.Text(string(run.Status)), record.Text(strings.Join(run.Benches, " ")), record.Int(run.Ranks),
+			record.Text(db.Hosts(run.Hosts)), record.Text(library), headline[0], headline[1], headline[2], record.Text(record.Pairs(run.Labels)))
+	}
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"gobench/internal/db"
+	"gobench/internal/fault"
+	"gobench/internal/harness"
+	"gobench/internal/record"
+	"gobench/internal/text"
+)
+
+func dbShow() *cobra.Command {
+	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
+	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
+	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
+	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+		if *id != "" {
+			words = append(words, *id)
+		}
+		if len(words) != 1 {
+			return fault.Usagef("name one run: its id or the beginning of it, last, or a file")
+		}
+		runs, err := s.Load(words...)
+		if err != nil {
+			return err
+		}
+		if len(runs) > 1 {
+			return fault.Usagef("%s names %d runs; gobench db list shows them", words[0], len(runs))
+		}
+		r, withRanks := runs[0], *ranks || *domain == "t"
+		if c.format == "table" || !withRanks {
+			_, _ = io.WriteString(w, harness.Reprint(r, c.format))
+		}
+		if c.format == "table" {
+			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")
+		}
+		if withRanks {
+			db.RankSamples(w, c.format, r)
+		}
+		return nil
+	}).Command
+}
+
+func setting(r *record.Record) string {
+	rows := [][]string{
+		{"run", r.ID}, {"status", strings.TrimSuffix(string(r.Status)+": "+r.Error, ": ")},
+		{"started", r.Started.Local().Format(time.DateTime + " MST")}, {"command", shellquote.Join(r.Command...)},
+	}
+	if len(r.Labels) > 0 {
+		rows = append(rows, []string{"labels", record.Pairs(r.Labels)})
+	}
+	for _, f := range r.Facts() {
+		rows = append(rows, []string{f.Name, f.Value})
+	}
+	seen := map[[2]string]bool{}
+	once := func(name, value string) {
+		if !seen[[2]string{name, value}] {
+			seen[[2]string{name, value}], rows = true, append(rows, []string{name, value})
+		}
+	}
+	for _, res := range r.Results {
+		for _, warning := range res.Warnings {
+			once("warning", warning)
+		}
+		if res.Skipped != "" {
+			once("skipped", res.Skipped)
+		}
+	}
+	for _, p := range r.Launches() {
+		for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+			once("variable", name+"="+p.Env[name])
+		}
+	}
+	return text.Table(rows)
+}
