@@ -67,6 +67,8 @@ func (c chart) draw() (f figure, err error) {
 		return f, err
 	}
 	image := bytes.ReplaceAll(svg.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
+	// A browser would otherwise keep a heat map square, and its columns would leave their names.
+	image = bytes.ReplaceAll(image, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
 	return figure{c.title, c.caption, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image))}, nil
 }
 

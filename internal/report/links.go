@@ -24,6 +24,7 @@ func drawLinks(p *plot.Plot, c chart) string {
 	each := (ends + mostCells - 1) / mostCells
 	side := (ends + each - 1) / each
 	cells, low, high := make([]float64, side*side), math.Inf(1), 0.0
+	var worst string
 	for from, values := range c.links.Values[:min(ends, len(c.links.Values))] {
 		for to, v := range values[:min(ends, len(values))] {
 			if v <= 0 {
@@ -32,11 +33,14 @@ func drawLinks(p *plot.Plot, c chart) string {
 			if cell := &cells[from/each*side+to/each]; *cell == 0 || (v < *cell) == c.lowIsBad {
 				*cell = v
 			}
+			if c.lowIsBad && v < low || !c.lowIsBad && v > high {
+				worst = c.links.Ends[from] + " to " + c.links.Ends[to]
+			}
 			low, high = min(low, v), max(high, v)
 		}
 	}
 	// Shades are by the share of the best link's speed, so that a healthy fabric looks even.
-	shades := moreland.ExtendedBlackBody()
+	shades := moreland.BlackBody()
 	shades.SetMin(0)
 	shades.SetMax(1)
 	pixels := max(1, 2*mostCells/side)
@@ -63,5 +67,6 @@ func drawLinks(p *plot.Plot, c chart) string {
 	}
 	least, unit := bench.Shown(low, c.y.label)
 	most, _ := bench.Shown(high, c.y.label)
-	return fmt.Sprintf("From %s to %s %s. Yellow is the best link's speed, red half of it, and black none; grey was not measured.", least, most, unit)
+	return fmt.Sprintf("From %s to %s %s; the worst is %s. Yellow is the best link's speed, red half of it, and black none; grey was not measured.",
+		least, most, unit, worst)
 }

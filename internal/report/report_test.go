@@ -62,7 +62,7 @@ func drawn(t *testing.T, runs int) string {
 
 func TestPageHasEveryPlotAndOnlyText(t *testing.T) {
 	page := drawn(t, 10)
-	for _, want := range []string{`alt="time by size"`, `alt="roofline"`, `alt="ranks: `, `alt="history: size=0"`, `alt="time of the links in run H"`, "Scores of &lt;script", "2 earlier runs"} {
+	for _, want := range []string{`alt="time by size"`, `alt="roofline"`, `alt="ranks: `, `alt="history: size=0"`, `alt="time of the links in run H"`, "Scores of &lt;script", "2 earlier runs", "&amp; to c. Yellow"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s", want)
 		}
@@ -104,7 +104,7 @@ func TestAxesSayWhatTheyShow(t *testing.T) {
 		t.Fatal(err)
 	}
 	all := strings.Join(images(t, page.String()), "")
-	for text, want := range map[string]bool{">gather config=2 delta=16 ": true, ">size (B)<": true, ">1/32<": true, ">1.2<": false} {
+	for text, want := range map[string]bool{">gather config=2 delta=16 ": true, ">size (B)<": true, ">1/32<": true, `<image preserveAspectRatio="none"`: true, ">1.2<": false} {
 		if strings.Contains(all, text) != want {
 			t.Errorf("%s in the plots: %v", text, !want)
 		}
