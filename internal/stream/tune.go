@@ -12,8 +12,20 @@ import (
 // loopOf is a variable so that tests can put a faulty kernel in.
 var loopOf = kernels.Kernel.Loop
 
+// proven holds the variants that have passed prove, so that a sweep pays for each only once.
+var proven = map[provenKey]bool{}
+
+type provenKey struct {
+	kernel string
+	kernels.Variant
+}
+
 // prove holds a variant against the reference loop, at a length that takes all of its paths.
 func prove(k kernels.Kernel, v kernels.Variant) error {
+	key := provenKey{k.Name(), v}
+	if proven[key] {
+		return nil
+	}
 	const n = 3*8*pageElements + 77
 	x, y, got, want := make([]float64, n), make([]float64, n), make([]float64, n+1)[1:], make([]float64, n)
 	fill(x, 0, 1)
@@ -25,6 +37,7 @@ func prove(k kernels.Kernel, v kernels.Variant) error {
 			return fault.With(fault.Invalid, fmt.Errorf("data check failed before timing: %s as %s gives %v for element %d, not %v", k.Name(), v, got[i], i, want[i]))
 		}
 	}
+	proven[key] = true
 	return nil
 }
 
