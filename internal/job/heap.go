@@ -61,7 +61,11 @@ func heapSettings(getenv func(string) string, bytes int64, exact bool, advice st
 			return nil, fault.Usagef("%s=%q is not a size such as 512M or 1.5G", name, text)
 		}
 		if size < heapFor(bytes) {
-			return nil, fmt.Errorf("%s=%s is too small a symmetric heap; %s, or unset it, or %s", name, text, HeapAdvice(bytes), advice)
+			remedies := HeapAdvice(bytes) + ", or unset it"
+			if advice != "" {
+				remedies += ", or " + advice
+			}
+			return nil, fmt.Errorf("%s=%s is too small a symmetric heap; %s", name, text, remedies)
 		}
 		break
 	}

@@ -52,7 +52,7 @@ func openSHMEM(s Site) (j SHMEM, err error) {
 }
 
 // JoinSHMEM loads the launcher's OpenSHMEM library and starts it, with a symmetric heap that has room
-// for so many bytes unless the user has sized it. The advice says how to ask for fewer.
+// for so many bytes unless the user has sized it. The advice, if any, says how to ask for fewer.
 func JoinSHMEM(s Site, bytes int64, advice string) (Job, error) {
 	if err := sizeHeap(s.Launcher, bytes, advice); err != nil {
 		return nil, err
