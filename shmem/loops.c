@@ -1,6 +1,7 @@
 // The timed loops. Each routine is expanded into a loop of its own, so that a sample holds nothing but
 // the library's calls.
 #include "../cgo/clock.h"
+#include "../cgo/monitor.h"
 #include "binding.h"
 
 // BATCHES times samples of `batch` runs of the body, with one reading of the clock between samples.
@@ -131,6 +132,7 @@ ATOMICS(long)
 
 int gb_shmem_time(gb_shmem_op *op, double *seconds, int samples, int batch) {
 	int code = 0;
+	gb_outwait_monitor();
 	sh.barrier_all();
 	if (op->routine >= GB_BROADCAST && op->routine <= GB_REDUCE)
 		code = time_collectives(op, seconds, samples, batch);

@@ -112,7 +112,7 @@ type Operation struct {
 func WorkBytes(bytes int64) int64 { return bytes/2 + 8*C.GB_MIN_WORK }
 
 // Time stores the seconds that each of len(seconds) samples of `batch` completed operations took. It
-// is collective, and begins and ends with a barrier.
+// is collective, and begins and ends with a barrier. Go's runtime leaves the loop alone if GOMAXPROCS is 1.
 func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
 	name, err := l.Function(o.Routine, o.Width)
 	if err != nil {

@@ -3,6 +3,7 @@ package openshmem
 import (
 	"fmt"
 	"maps"
+	"runtime"
 
 	"gobench/internal/bench"
 	"gobench/internal/job"
@@ -39,6 +40,7 @@ func (p *plan) run(r *bench.Run) error {
 		return err
 	}
 	defer place.Stop()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as shmem.Library.Time asks; the watchdog runs while C does
 	free, err := e.allocate()
 	if err != nil {
 		return err

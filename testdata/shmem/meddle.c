@@ -3,6 +3,7 @@
 //	short    large transfers and collectives move one element too few, and atomics go wrong
 //	long     large transfers move one element too many
 //	tired    large transfers work only the first time
+//	stall    one large transfer in 2000 takes 50 ms longer
 //	barrier  shmem_barrier_all does not wait
 //	full     shmem_malloc finds no room for large blocks
 //
@@ -67,7 +68,9 @@ static void use_sync(long sync) {
 
 // The macros take the places of the count, the pSync array and the PE among the arguments.
 #define TRANSFER(name, n) \
-	WRAP(name, transfer(a[0]); if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
+	WRAP(name, transfer(a[0]); \
+		if (spoils("stall") && large(a[n]) && ++large_calls % 2000 == 0) usleep(50000); \
+		if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
 #define ON_SET(name, n, sync) WRAP(name, use_sync(a[sync]); a[n] = spoilt_count(a[n]))
 #define ON_TEAM(name, n) WRAP(name, a[n] = spoilt_count(a[n]))
 #define ATOMIC(name, pe, fault) WRAP(name, own_atomics += (int)a[pe] == me(); if (spoils("short")) fault)
