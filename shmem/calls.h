@@ -56,7 +56,7 @@ enum {
 
 // gb_shmem_op is described by Operation, in loops.go.
 typedef struct {
-	int routine, width, target;
+	int routine, width, target, lead_in;
 	void *dest, *source, *work;
 	size_t elements, stride, window;
 	uint64_t operand, fetched, swapped;

@@ -130,18 +130,25 @@ static int time_collectives(const gb_shmem_op *op, double *seconds, int samples,
 ATOMICS(int)
 ATOMICS(long)
 
-int gb_shmem_time(gb_shmem_op *op, double *seconds, int samples, int batch) {
-	int code = 0;
-	gb_outwait_monitor();
-	sh.barrier_all();
+static int time_any(gb_shmem_op *op, double *seconds, int samples, int batch) {
 	if (op->routine >= GB_BROADCAST && op->routine <= GB_REDUCE)
-		code = time_collectives(op, seconds, samples, batch);
-	else if (op->routine == GB_BARRIER_ALL)
+		return time_collectives(op, seconds, samples, batch);
+	if (op->routine == GB_BARRIER_ALL)
 		BATCHES(sh.barrier_all());
 	else if (op->target >= 0 && op->routine <= GB_IGET)
 		time_transfers(op, seconds, samples, batch);
 	else if (op->target >= 0)
 		(op->width == 4 ? time_int_atomics : time_long_atomics)(op, seconds, samples, batch);
+	return 0;
+}
+
+int gb_shmem_time(gb_shmem_op *op, double *seconds, int samples, int batch) {
+	double dropped;
+	gb_outwait_monitor();
+	sh.barrier_all();
+	int code = op->lead_in ? time_any(op, &dropped, 1, op->lead_in) : 0;
+	if (code == 0)
+		code = time_any(op, seconds, samples, batch);
 	// A target waits here, inside the library, which may need its help to make progress.
 	if (code == 0)
 		sh.barrier_all();

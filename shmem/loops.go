@@ -100,6 +100,9 @@ type Operation struct {
 	// Window is the number of transfers, to successive addresses, before each quiet. They count as one
 	// operation. With 0, each transfer is completed by itself.
 	Window int64
+	// LeadIn is the number of untimed operations with which each call of Time begins, the same on all
+	// PEs. However long the warm-up, the first operation after a pause takes microseconds more.
+	LeadIn int
 
 	// Operand is what Add and FetchAdd add. Set and Swap raise it by one before each time that they
 	// store it. CompareSwap expects it, offers one more, and leaves what it next expects.
@@ -120,7 +123,7 @@ func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
 	}
 	address := func(buffer []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(buffer)) }
 	op := C.gb_shmem_op{
-		routine: C.int(o.Routine), width: C.int(o.Width), target: C.int(o.Target),
+		routine: C.int(o.Routine), width: C.int(o.Width), target: C.int(o.Target), lead_in: C.int(o.LeadIn),
 		dest: address(o.Dest), source: address(o.Source), work: address(o.Work),
 		elements: C.size_t(o.Elements), stride: C.size_t(o.Stride), window: C.size_t(o.Window),
 		operand: C.uint64_t(o.Operand), fetched: C.uint64_t(o.Fetched), swapped: C.uint64_t(o.Swapped),

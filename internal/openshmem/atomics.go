@@ -56,7 +56,10 @@ func firstOperand(routine shmem.Routine, pe int) uint64 {
 }
 
 func (e *pe) atomic(routine shmem.Routine, width int) {
-	op := &shmem.Operation{Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, Operand: firstOperand(routine, e.Rank)}
+	op := &shmem.Operation{
+		Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, LeadIn: leadIn(0),
+		Operand: firstOperand(routine, e.Rank),
+	}
 	owner := e.Size - 1
 	if e.contended {
 		op.Target = owner
@@ -69,7 +72,7 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 	mine := tally{Target: op.Target, First: op.Operand}
 	e.Timing("timing shmem_" + routine.String())
 	samples := e.Sample(e.sampling(), func(seconds []float64, batch int) error {
-		mine.Calls += uint64(len(seconds) * batch)
+		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
 		err := e.lib.Time(op, seconds, batch)
 		if op.Target == e.Rank {
 			clear(seconds)

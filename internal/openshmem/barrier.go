@@ -9,7 +9,7 @@ import (
 )
 
 func (e *pe) barrier() {
-	op := &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element}
+	op := &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element, LeadIn: leadIn(0)}
 	e.Timing("timing " + e.name)
 	samples := e.Sample(e.sampling(), e.loop(op))
 	e.Phase("checking the barrier")
@@ -28,7 +28,7 @@ func (e *pe) waitsFor(late int) error {
 		time.Sleep(5 * time.Millisecond)
 		fill(e.source[:word], late, 0)
 	}
-	e.once(&shmem.Operation{Routine: shmem.Get, Width: word, Elements: 1, Stride: 1, Source: e.source, Dest: e.dest, Target: late})
+	e.once(shmem.Operation{Routine: shmem.Get, Width: word, Elements: 1, Stride: 1, Source: e.source, Dest: e.dest, Target: late})
 	e.Barrier()
 	if (extract{pe: late, width: word, stride: 1}).check(e.dest[:word]) != nil {
 		return fmt.Errorf("PE %d left the barrier before PE %d had entered it", e.Rank, late)

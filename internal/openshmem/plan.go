@@ -123,6 +123,15 @@ func (p *plan) params() record.Values {
 	return values
 }
 
+// leadIn is the untimed operations before each stretch of samples. One that moves many bytes needs none,
+// as a cold start is lost in its time.
+func leadIn(bytes int64) int {
+	if bytes > 1<<20 {
+		return 0
+	}
+	return 2
+}
+
 // sweepBudget gives the 21 sizes of a default sweep under a second between them.
 const sweepBudget = 30 * time.Millisecond
 

@@ -78,6 +78,12 @@ func (p *plan) alternative() string {
 func (e *pe) allocate() (free func(), err error) {
 	e.Phase("allocating symmetric memory")
 	l := e.memory()
+	if !e.sampling().Batched && e.count > 0 {
+		const perSample = 64 // with the copies that the statistics need
+		if err := e.Reserve(perSample*e.count, "ask for fewer operations"); err != nil {
+			return nil, err
+		}
+	}
 	block, free := e.lib.Alloc(l.total())
 	if e.Any(block == nil) {
 		return nil, fmt.Errorf("the symmetric heap has no room for %s on each PE; %s or more, or %s",
@@ -107,7 +113,10 @@ func (e *pe) loop(op *shmem.Operation) bench.Loop {
 }
 
 // once runs an operation outside the timing.
-func (e *pe) once(op *shmem.Operation) { e.Must(e.lib.Time(op, make([]float64, 1), 1)) }
+func (e *pe) once(op shmem.Operation) {
+	op.LeadIn = 0
+	e.Must(e.lib.Time(&op, make([]float64, 1), 1))
+}
 
 // result holds the time of an operation, and the verdict of its check, which all PEs must share.
 func (e *pe) result(op *shmem.Operation, t bench.Timings, verdict error) record.Result {

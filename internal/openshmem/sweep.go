@@ -11,15 +11,17 @@ import (
 
 // sweep measures a transfer or a collective at each size, until a check fails.
 func (e *pe) sweep() error {
+	// Sizes double, so if any is a multiple of the element, the last is.
+	sizes := e.Sizes()
+	if _, err := e.lib.Function(e.routine, e.widthAt(sizes[len(sizes)-1])); err != nil {
+		return fmt.Errorf("no size from %d to %d is a multiple of %d bytes, and %w", e.Min, e.Max, e.element, err)
+	}
 	e.Phase("filling the buffers")
 	if e.sends() && e.routine != shmem.SumReduce {
 		fill(e.source, e.Rank, 0)
 	}
-	var refusal error
-	measured := false
-	for _, size := range e.Sizes() {
+	for _, size := range sizes {
 		if _, err := e.lib.Function(e.routine, e.widthAt(size)); err != nil {
-			refusal = err
 			res := record.Result{Params: e.params(), Skipped: fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)}
 			res.Params["size"] = record.Int(size)
 			e.Emit(res)
@@ -29,13 +31,9 @@ func (e *pe) sweep() error {
 			e.Notef("windows hold fewer than %d transfers where those would span over %d MiB; --window sets the number", e.window, e.windowSpan()>>20)
 		}
 		res := e.measure(size)
-		e.Emit(res)
-		if measured = true; !res.Valid {
+		if e.Emit(res); !res.Valid {
 			break
 		}
-	}
-	if !measured {
-		return fmt.Errorf("no size from %d to %d is a multiple of %d bytes, and %w", e.Min, e.Max, e.element, refusal)
 	}
 	return nil
 }
@@ -61,7 +59,7 @@ func (e *pe) measure(size int64) record.Result {
 	_, blocks := e.blocksAt(size)
 	op := &shmem.Operation{
 		Routine: e.routine, Width: width, Elements: size / int64(width), Stride: e.stride,
-		Source: e.source, Dest: e.dest[:blocks*size+guard], Work: e.work, Target: -1,
+		Source: e.source, Dest: e.dest[:blocks*size+guard], Work: e.work, Target: -1, LeadIn: leadIn(blocks * size),
 	}
 	if e.acts() {
 		op.Target = e.partner
@@ -80,7 +78,7 @@ func (e *pe) measure(size int64) record.Result {
 	wrong := e.check(op)
 	// What is there may date from the warm-up, so the routine must also deliver once more.
 	e.wipe(op)
-	e.once(op)
+	e.once(*op)
 	verdict := e.Agree(cmp.Or(wrong, e.check(op)))
 
 	for i := range samples.Times {

@@ -48,7 +48,17 @@ static long spoilt_count(long n) { return (int)n + large(n) * (spoils("long") - 
 
 static long pending, last_dest, least_window, most_window, overlaps, own_atomics, busy_sync, early_reuses, large_calls;
 
+// A stretch is the transfers between two barriers.
+static long stretch, last_stretch, stretch_before;
+
+static void end_stretch(void) {
+	if (stretch)
+		stretch_before = last_stretch, last_stretch = stretch;
+	stretch = 0;
+}
+
 static void transfer(long dest) {
+	stretch++;
 	overlaps += pending++ > 0 && dest <= last_dest;
 	last_dest = dest;
 }
@@ -99,9 +109,9 @@ ATOMICS(int) ATOMICS(long)
 
 // Once barriers are left out, PE 0 leaves each of the job's own late, so that the others are sure to be ahead.
 static int barriers_left_out;
-WRAP(barrier_all, busy_sync = 0; if (spoils("barrier") && barriers_left_out++) return 0)
+WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && barriers_left_out++) return 0)
 WRAP(sync_all, busy_sync = 0; if (barriers_left_out > 1 && me() == 0) return real(0, 0, 0, 0, 0, 0, 0, 0, 0), usleep(20000))
 WRAP(quiet, quiet())
 WRAP(malloc, if (spoils("full") && a[0] > 1 << 20) return 0)
-WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses\n",
-	least_window, most_window, overlaps, own_atomics, early_reuses))
+WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld and %ld\n",
+	least_window, most_window, overlaps, own_atomics, early_reuses, stretch_before, last_stretch))
