@@ -76,12 +76,31 @@ func Intensity(isa kernels.ISA) func(x []float64, s float64, fmas int) float64 {
 		if run := len(x) / (streams * step) * step; isa != kernels.Go && run > 0 {
 			total, x = fast(&x[0], s, run, fmas-1), x[streams*run:]
 		}
-		for _, v := range x {
-			total += s * v
-			for range fmas - 1 {
-				total += s * s
-			}
-		}
-		return total
+		return total + intensityGo(x, s, 1, fmas-1)
 	}
+}
+
+// intensityGo keeps as many chains as peakGo. The compiler would work out s*s once for all of them,
+// so each multiplies its sum by a one that the compiler cannot see.
+//
+//go:noinline
+func intensityGo(x []float64, s, one float64, extra int) float64 {
+	var a, b, c, d, e, f, g, h, i, j, k, l float64
+	q := s * s
+	for ; len(x) >= 12; x = x[12:] {
+		a, b, c, d, e, f = a+s*x[0], b+s*x[1], c+s*x[2], d+s*x[3], e+s*x[4], f+s*x[5]
+		g, h, i, j, k, l = g+s*x[6], h+s*x[7], i+s*x[8], j+s*x[9], k+s*x[10], l+s*x[11]
+		for range extra {
+			a, b, c, d, e, f = a*one+q, b*one+q, c*one+q, d*one+q, e*one+q, f*one+q
+			g, h, i, j, k, l = g*one+q, h*one+q, i*one+q, j*one+q, k*one+q, l*one+q
+		}
+	}
+	for _, v := range x {
+		sum := s * v
+		for range extra {
+			sum = sum*one + q
+		}
+		a += sum
+	}
+	return a + b + c + d + e + f + g + h + i + j + k + l
 }

@@ -64,7 +64,7 @@ func TestPeakAppliesEveryRoundToEveryLane(t *testing.T) {
 
 func TestIntensityDoesAllItsOperations(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa kernels.ISA) {
-		for _, n := range []int{0, 1, 191, 192, 193, 384, 1999} {
+		for _, n := range []int{0, 1, 11, 12, 25, 191, 192, 193, 384, 1999} {
 			for _, fmas := range []int{1, 2, 7} {
 				for _, atEnd := range sides {
 					x, want := guarded[float64](t, n, atEnd, 1), float64(9*n*(fmas-1))
