@@ -160,13 +160,14 @@ func (k Kernel) Loop(v Variant) Loop {
 }
 
 // Stanzas returns a loop with ordinary stores that does stride elements and skips jump, as often as
-// both fit into dst, and does all that a number of times. stride must be positive.
+// both fit into dst, and does all that a number of times. stride must be positive. Only Scale and Triad
+// have it in assembly.
 func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s float64, passes int) {
 	whole, period := stanzaAssembly[stanzaSlot{k.name, isa, stride == line}], stride+jump
 	return func(dst, x, y []float64, s float64, passes int) {
 		n := len(dst)
 		x, y = x[:n], y[:n]
-		if isa != Go && n >= period {
+		if whole != nil && n >= period {
 			whole(&dst[0], &x[0], &y[0], s, stride, jump, n/period, passes)
 			return
 		}
@@ -196,11 +197,20 @@ func Sum(v Variant) func(x []float64) float64 {
 		if run := len(x) / line * line; run > 0 {
 			total, x = total+single(&x[0], run), x[run:]
 		}
-		return total + sumGo(x)
+		return addUp(total, x)
 	}
 }
 
-func sumGo(x []float64) (total float64) {
+// sumGo keeps eight partial sums, as the assembly does. One would measure the latency of an addition.
+func sumGo(x []float64) float64 {
+	var a, b, c, d, e, f, g, h float64
+	for ; len(x) >= 8; x = x[8:] {
+		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
+	}
+	return addUp(a+b+c+d+e+f+g+h, x)
+}
+
+func addUp(total float64, x []float64) float64 {
 	for _, v := range x {
 		total += v
 	}

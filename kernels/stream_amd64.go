@@ -11,8 +11,6 @@ func init() {
 	assembly[slot{"copy", Variant{AVX2, true, 2}}] = copyAVX2NT2
 	assembly[slot{"copy", Variant{AVX2, true, 4}}] = copyAVX2NT4
 	assembly[slot{"copy", Variant{AVX2, true, 8}}] = copyAVX2NT8
-	stanzaAssembly[stanzaSlot{"copy", AVX2, false}] = copyAVX2Stanzas
-	stanzaAssembly[stanzaSlot{"copy", AVX2, true}] = copyAVX2Lines
 	assembly[slot{"scale", Variant{AVX2, false, 1}}] = scaleAVX2Cached1
 	assembly[slot{"scale", Variant{AVX2, false, 2}}] = scaleAVX2Cached2
 	assembly[slot{"scale", Variant{AVX2, false, 4}}] = scaleAVX2Cached4
@@ -31,8 +29,6 @@ func init() {
 	assembly[slot{"add", Variant{AVX2, true, 2}}] = addAVX2NT2
 	assembly[slot{"add", Variant{AVX2, true, 4}}] = addAVX2NT4
 	assembly[slot{"add", Variant{AVX2, true, 8}}] = addAVX2NT8
-	stanzaAssembly[stanzaSlot{"add", AVX2, false}] = addAVX2Stanzas
-	stanzaAssembly[stanzaSlot{"add", AVX2, true}] = addAVX2Lines
 	assembly[slot{"triad", Variant{AVX2, false, 1}}] = triadAVX2Cached1
 	assembly[slot{"triad", Variant{AVX2, false, 2}}] = triadAVX2Cached2
 	assembly[slot{"triad", Variant{AVX2, false, 4}}] = triadAVX2Cached4
@@ -55,8 +51,6 @@ func init() {
 	assembly[slot{"copy", Variant{AVX512, true, 2}}] = copyAVX512NT2
 	assembly[slot{"copy", Variant{AVX512, true, 4}}] = copyAVX512NT4
 	assembly[slot{"copy", Variant{AVX512, true, 8}}] = copyAVX512NT8
-	stanzaAssembly[stanzaSlot{"copy", AVX512, false}] = copyAVX512Stanzas
-	stanzaAssembly[stanzaSlot{"copy", AVX512, true}] = copyAVX512Lines
 	assembly[slot{"scale", Variant{AVX512, false, 1}}] = scaleAVX512Cached1
 	assembly[slot{"scale", Variant{AVX512, false, 2}}] = scaleAVX512Cached2
 	assembly[slot{"scale", Variant{AVX512, false, 4}}] = scaleAVX512Cached4
@@ -75,8 +69,6 @@ func init() {
 	assembly[slot{"add", Variant{AVX512, true, 2}}] = addAVX512NT2
 	assembly[slot{"add", Variant{AVX512, true, 4}}] = addAVX512NT4
 	assembly[slot{"add", Variant{AVX512, true, 8}}] = addAVX512NT8
-	stanzaAssembly[stanzaSlot{"add", AVX512, false}] = addAVX512Stanzas
-	stanzaAssembly[stanzaSlot{"add", AVX512, true}] = addAVX512Lines
 	assembly[slot{"triad", Variant{AVX512, false, 1}}] = triadAVX512Cached1
 	assembly[slot{"triad", Variant{AVX512, false, 2}}] = triadAVX512Cached2
 	assembly[slot{"triad", Variant{AVX512, false, 4}}] = triadAVX512Cached4
@@ -108,10 +100,6 @@ func copyAVX2NT2(dst, x, y *float64, s float64, n int)
 func copyAVX2NT4(dst, x, y *float64, s float64, n int)
 
 func copyAVX2NT8(dst, x, y *float64, s float64, n int)
-
-func copyAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func copyAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func scaleAVX2Cached1(dst, x, y *float64, s float64, n int)
 
@@ -148,10 +136,6 @@ func addAVX2NT2(dst, x, y *float64, s float64, n int)
 func addAVX2NT4(dst, x, y *float64, s float64, n int)
 
 func addAVX2NT8(dst, x, y *float64, s float64, n int)
-
-func addAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func addAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadAVX2Cached1(dst, x, y *float64, s float64, n int)
 
@@ -197,10 +181,6 @@ func copyAVX512NT4(dst, x, y *float64, s float64, n int)
 
 func copyAVX512NT8(dst, x, y *float64, s float64, n int)
 
-func copyAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func copyAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
-
 func scaleAVX512Cached1(dst, x, y *float64, s float64, n int)
 
 func scaleAVX512Cached2(dst, x, y *float64, s float64, n int)
@@ -236,10 +216,6 @@ func addAVX512NT2(dst, x, y *float64, s float64, n int)
 func addAVX512NT4(dst, x, y *float64, s float64, n int)
 
 func addAVX512NT8(dst, x, y *float64, s float64, n int)
-
-func addAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func addAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadAVX512Cached1(dst, x, y *float64, s float64, n int)
 

@@ -11,8 +11,6 @@ func init() {
 	assembly[slot{"copy", Variant{NEON, true, 2}}] = copyNEONNT2
 	assembly[slot{"copy", Variant{NEON, true, 4}}] = copyNEONNT4
 	assembly[slot{"copy", Variant{NEON, true, 8}}] = copyNEONNT8
-	stanzaAssembly[stanzaSlot{"copy", NEON, false}] = copyNEONStanzas
-	stanzaAssembly[stanzaSlot{"copy", NEON, true}] = copyNEONLines
 	assembly[slot{"scale", Variant{NEON, false, 1}}] = scaleNEONCached1
 	assembly[slot{"scale", Variant{NEON, false, 2}}] = scaleNEONCached2
 	assembly[slot{"scale", Variant{NEON, false, 4}}] = scaleNEONCached4
@@ -31,8 +29,6 @@ func init() {
 	assembly[slot{"add", Variant{NEON, true, 2}}] = addNEONNT2
 	assembly[slot{"add", Variant{NEON, true, 4}}] = addNEONNT4
 	assembly[slot{"add", Variant{NEON, true, 8}}] = addNEONNT8
-	stanzaAssembly[stanzaSlot{"add", NEON, false}] = addNEONStanzas
-	stanzaAssembly[stanzaSlot{"add", NEON, true}] = addNEONLines
 	assembly[slot{"triad", Variant{NEON, false, 1}}] = triadNEONCached1
 	assembly[slot{"triad", Variant{NEON, false, 2}}] = triadNEONCached2
 	assembly[slot{"triad", Variant{NEON, false, 4}}] = triadNEONCached4
@@ -64,10 +60,6 @@ func copyNEONNT2(dst, x, y *float64, s float64, n int)
 func copyNEONNT4(dst, x, y *float64, s float64, n int)
 
 func copyNEONNT8(dst, x, y *float64, s float64, n int)
-
-func copyNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func copyNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func scaleNEONCached1(dst, x, y *float64, s float64, n int)
 
@@ -104,10 +96,6 @@ func addNEONNT2(dst, x, y *float64, s float64, n int)
 func addNEONNT4(dst, x, y *float64, s float64, n int)
 
 func addNEONNT8(dst, x, y *float64, s float64, n int)
-
-func addNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-
-func addNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadNEONCached1(dst, x, y *float64, s float64, n int)
 

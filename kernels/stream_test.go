@@ -67,13 +67,16 @@ func TestVariantsMatchReference(t *testing.T) {
 	})
 }
 
-// With dst as x, Triad and Add accumulate, so the result also counts the passes.
+// With dst as x, the kernels accumulate, so the result also counts the passes.
 func TestStanzasTouchTheirElementsOnly(t *testing.T) {
 	eachVariant(t, func(t *testing.T, v Variant) {
 		if v.NonTemporal || v.Streams > 1 {
 			return
 		}
-		for _, k := range []Kernel{Copy, Scale, Add, Triad} {
+		for _, k := range []Kernel{Scale, Triad} {
+			if v.ISA != Go && (stanzaAssembly[stanzaSlot{k.name, v.ISA, false}] == nil || stanzaAssembly[stanzaSlot{k.name, v.ISA, true}] == nil) {
+				t.Fatalf("%s would run as Go code", k.name)
+			}
 			for _, c := range [][3]int{{0, 1, 0}, {15, 8, 8}, {16, 8, 8}, {1365, 8, 8}, {64, 8, 0}, {100, 8, 3}, {100, 3, 2}, {9, 1, 0}, {999, 45, 1}, {1365, 1365, 0}} {
 				n, stride, jump := c[0], c[1], c[2]
 				for passes, place := range guardedPlaces {

@@ -182,7 +182,9 @@ func routines(isa vector.ISA) (all []vector.Routine) {
 				all = append(all, streaming(k, isa, nonTemporal, streams))
 			}
 		}
-		all = append(all, stanzas(k, isa, false), stanzas(k, isa, true))
+		if k.name == "scale" || k.name == "triad" {
+			all = append(all, stanzas(k, isa, false), stanzas(k, isa, true))
+		}
 	}
 	for _, streams := range streamCounts {
 		all = append(all, sum(isa, streams))

@@ -15,16 +15,15 @@ const Line = 64
 
 // ISA is an instruction set.
 type ISA struct {
-	Name      string // of its constant in package kernels
-	Bytes     int    // in a vector
-	Registers int    // that a routine may use
+	Name  string // of its constant in package kernels
+	Bytes int    // in a vector
 }
 
-// The instruction sets. NEON keeps one register for itself.
+// The instruction sets. A routine may use 16, 32 and 31 vector registers: NEON keeps one for itself.
 var (
-	AVX2   = ISA{"AVX2", 32, 16}
-	AVX512 = ISA{"AVX512", 64, 32}
-	NEON   = ISA{"NEON", 16, 31}
+	AVX2   = ISA{"AVX2", 32}
+	AVX512 = ISA{"AVX512", 64}
+	NEON   = ISA{"NEON", 16}
 )
 
 // Register is a general register, counted from 1.
