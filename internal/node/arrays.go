@@ -31,6 +31,17 @@ type layout struct {
 // period is the elements that stay together when the arrays are shared out.
 func (l layout) period() int { return max(1, l.stride+l.jump) }
 
+// footprint is the bytes of the cache lines that a pass touches, in all arrays of the job. Stanzas that
+// begin anywhere in a line touch, on average, 7 elements more than their own.
+func (l layout) footprint() int64 {
+	const line = lineBytes / 8
+	touched := l.stride + line - 1
+	if l.period()%line == 0 {
+		touched = roundUp(l.stride, line)
+	}
+	return 8 * int64(l.arrays) * (l.total / int64(l.period())) * int64(min(touched, l.period()))
+}
+
 // arrays are a rank's share of a layout, of which each thread has a part.
 type arrays struct {
 	*site
@@ -92,8 +103,8 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	if a.after != nil {
 		all = slices.DeleteFunc(a.kernel.Variants(), func(v kernels.Variant) bool { return a.stride > 0 && (v.NonTemporal || v.Streams > 1) })
 	}
-	bytes := 8 * a.total * int64(a.arrays)
-	v, err := a.tune(all, bytes/int64(a.Size), a.passes)
+	footprint := a.footprint() / int64(a.Size)
+	v, err := a.tune(all, footprint, a.passes)
 	if err != nil {
 		return record.Result{}, err
 	}
@@ -105,7 +116,8 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 		k.Reset, k.Check = a.expectTotals(func(p *part) float64 { return p.sum }), a.checkTotals
 	}
 	res := measure(a.Run, a.team, k)
-	a.describe(&res, float64(bytes)/float64(a.Size))
+	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.Size))
+	res.Info["level"] = record.Text(a.levelOf(footprint / int64(a.team.Size())))
 	a.NameVariant(&res, v)
 	return res, nil
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,13 +94,17 @@ func init() {
 }
 
 func checkMemory(a bench.Args) error {
-	switch {
-	case a.Given(perRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0):
+	if a.Given(perRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
-	case a.Int(perRank)%8 != 0:
+	}
+	return cmp.Or(checkPerRank(a.Int(perRank)), bench.CheckVariant(a))
+}
+
+func checkPerRank(bytes int64) error {
+	if bytes%8 != 0 {
 		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
 	}
-	return bench.CheckVariant(a)
+	return nil
 }
 
 // elements returns the length of each array over all ranks.
@@ -131,8 +136,8 @@ func runMemory(s *site, name string, f formula, setRepeat bool) error {
 		return err
 	}
 	defer a.block.Free()
-	if each, cache := 8*l.total*int64(f.arrays)/int64(s.Size), s.team.CacheShare; each > cache && each < bench.CacheMultiple*cache {
-		s.Warnf("arrays of %s a rank may lie partly in cache; for memory bandwidth, use %s or more",
+	if each, cache := l.footprint()/int64(s.Size), s.team.CacheShare; each > cache && each < bench.CacheMultiple*cache {
+		s.Warnf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
 			number.FormatSize(each), number.FormatSize(bench.CacheMultiple*cache))
 	}
 	passes := int(s.Int(repeat))

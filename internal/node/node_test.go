@@ -51,6 +51,22 @@ func distance(from, to *link) int {
 	return int(uintptr(unsafe.Pointer(to)) - uintptr(unsafe.Pointer(from)))
 }
 
+func TestFootprintIsTheLinesTouched(t *testing.T) {
+	for _, c := range [][2]int{{0, 0}, {1, 0}, {3, 2}, {8, 8}, {1, 63}, {9, 1015}, {1, 100}, {20, 301}, {8, 3}} {
+		l := layout{formula: triad, stride: c[0], jump: c[1]}
+		l.total = int64(64 * l.period())
+		lines := map[int]bool{}
+		for i := range int(l.total) {
+			if l.stride == 0 || i%l.period() < l.stride {
+				lines[i/8] = true
+			}
+		}
+		if got, want := l.footprint(), int64(3*lineBytes*len(lines)); got != want {
+			t.Errorf("stride %d, jump %d: got %d bytes, want %d", l.stride, l.jump, got, want)
+		}
+	}
+}
+
 func TestRingSizes(t *testing.T) {
 	for _, want := range [][]int64{{4096}, {4096, 6144, 8192, 12288}, {5000, 6144, 8192, 9000}} {
 		if got := ringSizes(want[0], want[len(want)-1]); !slices.Equal(got, want) {

@@ -26,6 +26,7 @@ func init() {
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
 		Params:  []*bench.Param{memorySize, bench.ISA, settle},
 		Metrics: []bench.Metric{timed.Flops, bench.Bandwidth, bench.Time},
+		Check:   func(a bench.Args) error { return checkPerRank(a.Int(memorySize)) },
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
 	}, bench.PerCore, runRoofline)
 }
