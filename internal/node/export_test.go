@@ -14,12 +14,20 @@ import (
 
 // SPOIL makes the samples faulty: "idle" runs no pass and "short" leaves one out. "nudge" and "nan"
 // change the SPOIL_AT-th eight bytes of the kernel's memory after each sample.
-// SPOIL_RANK and SPOIL_CASE confine the fault.
+// SPOIL_RANK and SPOIL_CASE confine the fault. With "stale", each halo of two ranks arrives only once.
 func init() {
 	how, only := os.Getenv("SPOIL"), os.Getenv("SPOIL_CASE")
 	rank, _ := strconv.Atoi(os.Getenv("SPOIL_RANK"))
 	at, _ := strconv.Atoi(os.Getenv("SPOIL_AT"))
 	if how == "" {
+		return
+	}
+	if how == "stale" {
+		exchange = func(g *grid) {
+			if halo := (1 - g.Rank) * (g.n + 1); math.IsNaN(g.from[lead+halo*g.layer+1]) {
+				g.exchange()
+			}
+		}
 		return
 	}
 	var blocks []*memory.Block

@@ -21,8 +21,9 @@ import (
 
 // These are variables so that tests can spoil a kernel's work and its data.
 var (
-	measure = timed.Measure
-	alloc   = (*bench.Run).Alloc
+	measure  = timed.Measure
+	alloc    = (*bench.Run).Alloc
+	exchange = (*grid).exchange
 )
 
 var (

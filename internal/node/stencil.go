@@ -126,7 +126,7 @@ func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 	}
 	return func(passes int) {
 		for range passes {
-			g.exchange()
+			exchange(g)
 			g.team.Do(sweep)
 			g.from, g.to = g.to, g.from
 		}
