@@ -181,19 +181,24 @@ func compare(got []byte, want tape) error {
 
 // checkBarrier holds back the first rank and then the last: no other may leave before it arrives. Each
 // rank starts its watch before a reduction that the late one must finish before it sleeps, so a barrier
-// that works cannot fail, however the ranks are scheduled.
+// that works cannot fail, however the ranks are scheduled. A slow reduction would hide one that does not
+// work, so the round is then repeated with a longer hold.
 func (s *sweep) checkBarrier() (wrong error) {
-	const held = 20 * time.Millisecond
+	const shortest, longest = 20 * time.Millisecond, time.Second
 	for _, late := range []int{0, s.Size - 1} {
-		start := bench.Now()
-		s.Combine(0, job.Max)
-		if s.Rank == late {
-			time.Sleep(held)
-		}
-		s.Must(s.library.WorldBarrier(s.overlaps))
-		// Half allows for clocks that run at different rates.
-		if bench.Now()-start < held/2 && wrong == nil {
-			wrong = fmt.Errorf("%s returned before rank %d had called it", s.call, late)
+		for held, again := shortest, true; again; held *= 4 {
+			start := bench.Now()
+			s.Combine(0, job.Max)
+			slow := bench.Now()-start > held/4
+			if s.Rank == late {
+				time.Sleep(held)
+			}
+			s.Must(s.library.WorldBarrier(s.overlaps))
+			// Half allows for clocks that run at different rates.
+			if bench.Now()-start < held/2 && wrong == nil {
+				wrong = fmt.Errorf("%s returned before rank %d had called it", s.call, late)
+			}
+			again = !s.Any(s.Rank != late && !slow) && held < longest
 		}
 	}
 	return wrong

@@ -30,7 +30,7 @@ func init() {
 		Name: "several", Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
 		Run: func(r *bench.Run) error {
 			for i, line := range strings.Split(os.Getenv("LINES"), ";") {
-				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", fmt.Sprint("TRACE=", i)); err != nil {
+				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
 					return fmt.Errorf("%s: %w", line, err)
 				}
 			}

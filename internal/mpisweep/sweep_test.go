@@ -167,7 +167,7 @@ func TestWhatIsReportedIsWhatWasDone(t *testing.T) {
 				_, overlaps := res.Metrics["overlap"]
 				made := 1 + warm + timed // the first is the check
 				if a.bytes == 0 {
-					made++ // a barrier is checked with two ranks late
+					made-- // a barrier is checked outside its loop
 				}
 				if overlaps {
 					made += timed
@@ -258,6 +258,7 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 func TestEveryCheckCanFail(t *testing.T) {
 	want := map[string]string{
 		"barrier SPOIL=barrier":                                "MPI_Barrier returned before rank",
+		"barrier SPOIL=barrier DAWDLE=12000":                   "MPI_Barrier returned before rank",
 		"ibarrier SPOIL=ibarrier":                              "MPI_Ibarrier returned before rank",
 		"latency message_size=8:8 SPOIL=overrun":               "the byte after the 8",
 		"latency message_size=0 SPOIL=overrun":                 "the byte after the 0",

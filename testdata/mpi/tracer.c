@@ -3,7 +3,8 @@
 //   - appends "name bytes root buffer" for each to the file $TRACE.<rank>, if TRACE is set;
 //   - gives the program a clock on which each call takes 10 us and each reading 1 ns, and on which a
 //     non-blocking collective is complete 50 us after its start, so that every figure is known;
-//   - spoils data as SPOIL says, from the call on that SPOIL_FROM numbers (from 0, for each trace).
+//   - spoils data as SPOIL says, from the call on that SPOIL_FROM numbers (from 0, for each trace);
+//   - delays the job's own reductions by DAWDLE microseconds.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>
@@ -102,12 +103,19 @@ static void sends(const char *name, long size, int root, const void *out) {
 		((char *)out)[size - 1] = 127;
 }
 
+// A loop begins with a barrier of the job's own. What follows its other collectives is named "Outside".
 static void collective(const char *name, MPI_Comm comm, long size, int root, const void *out) {
-	if (comm != MPI_COMM_WORLD)
+	static int in_loop;
+	if (comm != MPI_COMM_WORLD) {
+		in_loop = strcmp(name, "Barrier") == 0;
+		int delay = atoi(getenv("DAWDLE") ?: "0");
+		if (!in_loop && delay)
+			usleep(delay);
 		return;
+	}
 	if (name[0] == 'I')
 		complete = now + COLLECTIVE_NS;
-	sends(name, size, root, out);
+	sends(in_loop ? name : "Outside", size, root, out);
 }
 
 #define T MPI_Datatype
