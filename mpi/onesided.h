@@ -131,6 +131,8 @@ static int time_onesided(gb_mpi_loop *l, samples s) {
 	if (window.sync < GB_FLUSH)
 		return back_to_back(l, s, window.sync == GB_LOCK ? with_lock : with_lock_all);
 	TRY(mpi.Win_lock(mpi.LOCK_SHARED, l->peer, 0, window.handle));
+	// A library may put off taking the lock until a flush, which must not be the first sample's.
+	TRY(mpi.Win_flush(l->peer, window.handle));
 	TRY(window.sync == GB_FLUSH ? back_to_back(l, s, with_flush) : back_to_back(l, s, with_flush_local));
 	return mpi.Win_unlock(l->peer, window.handle);
 }

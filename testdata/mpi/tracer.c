@@ -172,12 +172,20 @@ WRAP(Fetch_and_op, (OUT, void *in, T t, int to, MPI_Aint at, MPI_Op o, W w), (ou
 	sends(name, bytes(1, t), -1, out); if (spoils("fetch")) in = &elsewhere)
 WRAP(Compare_and_swap, (OUT, const void *old, void *in, T t, int to, MPI_Aint at, W w), (out, old, in, t, to, at, w),
 	sends(name, bytes(1, t), -1, out); if (spoils("fetch")) in = &elsewhere)
-SYNC(Win_lock, (int kind, int to, int hint, W w), (kind, to, hint, w))
-SYNC(Win_unlock, (int to, W w), (to, w))
+
+// The first flush under a lock waits for it, as in libraries that lock lazily.
+static int lock_is_due;
+static void flushes(const char *name) {
+	trace(name, 0, -1, NULL);
+	now += lock_is_due * COLLECTIVE_NS;
+	lock_is_due = 0;
+}
+WRAP(Win_lock, (int kind, int to, int hint, W w), (kind, to, hint, w), trace(name, 0, -1, NULL); lock_is_due = 1)
+WRAP(Win_unlock, (int to, W w), (to, w), trace(name, 0, -1, NULL); lock_is_due = 0)
 SYNC(Win_lock_all, (int hint, W w), (hint, w))
 SYNC(Win_unlock_all, (W w), (w))
-SYNC(Win_flush, (int to, W w), (to, w))
-SYNC(Win_flush_local, (int to, W w), (to, w))
+WRAP(Win_flush, (int to, W w), (to, w), flushes(name))
+WRAP(Win_flush_local, (int to, W w), (to, w), flushes(name))
 SYNC(Win_fence, (int hint, W w), (hint, w))
 SYNC(Win_post, (MPI_Group g, int hint, W w), (g, hint, w))
 SYNC(Win_start, (MPI_Group g, int hint, W w), (g, hint, w))
