@@ -59,7 +59,9 @@ func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
 		}
 		p := mpi.Pool{Stride: s.stride(bytes, cache), Slots: slots}
 		if cache > 0 {
-			p.Slots = max(2, messages, (2*cache+p.Stride-1)/p.Stride)
+			// The gaps are never read, so they push nothing out of the cache.
+			touched := roundUp(max(1, bytes), cacheLine)
+			p.Slots = max(2, messages, (2*cache+touched-1)/touched)
 		}
 		return p
 	}

@@ -218,8 +218,8 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 		{"bw window_size=4", "Irecv", 1, 4, 1, 4, 0},
 		{"bw window_size=4 buffer_num=multiple", "Irecv", 1, 4, 4, 4, 4096},
 		{"put_bw window_size=4", "Put", 0, 4, 4, 4, 64},
-		{"latency off_cache=960", "Send", 0, 1, 10, 1, 192},
-		{"allreduce off_cache=960", "Allreduce", 1, 1, 10, 1, 192},
+		{"latency off_cache=320", "Send", 0, 1, 10, 1, 192},
+		{"allreduce off_cache=320", "Allreduce", 1, 1, 10, 1, 192},
 	}
 	underEach(t, false, func(t *testing.T, l library) {
 		var lines []string
