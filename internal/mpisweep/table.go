@@ -95,6 +95,10 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 		add(spread, osu.Microseconds("Min Latency(us)", ranks.Min), osu.Microseconds("Max Latency(us)", ranks.Max))
 		add(isFull, osu.Iterations(row.Info[infoIterations].Int()))
 	}
-	add(row.Params[validation.Name].Bool(), osu.Validation(row.Valid))
+	verdict := osu.Validation(row.Valid)
+	if layout == osu.Layout && t.class == oneSided && (t.sums || t.atomic) {
+		verdict.Text = map[bool]string{true: "passed", false: "failed"}[row.Valid] // OSU's words in these three
+	}
+	add(row.Params[validation.Name].Bool(), verdict)
 	return append(columns, osu.TailColumns(row.Params, row.Metrics[tail.Name])...)
 }
