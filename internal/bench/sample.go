@@ -118,6 +118,10 @@ func (s *sampler) batchFor(seconds float64, count int64) int {
 	batch := 1.0
 	if s.timed > 0 {
 		batch = min(math.Ceil(seconds/s.timed), mostBatch)
+		if count > 0 {
+			// Down to half, the clock still costs under 1%, and a median needs samples for its interval.
+			batch = min(batch, max(math.Ceil(batch/2), float64(count/leastSamples)))
+		}
 	}
 	if s.calls < 2 || s.timed == 0 {
 		// No warm call has told how short an operation is, so it is taken to last one tick.

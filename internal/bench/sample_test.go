@@ -105,6 +105,15 @@ func TestTheClockCostsUnderOnePercent(t *testing.T) {
 	}
 }
 
+func TestASmallCountGivesTenSamplesIfTheClockAllows(t *testing.T) {
+	for cost, want := range map[time.Duration]int{300: 10, 30: 2} {
+		s := steady(cost).sample(Sampling{Count: 100, Warmup: AutoWarmup, Batched: true})
+		if len(s.Times) != want || s.Times[0] > 1.01*cost.Seconds() {
+			t.Errorf("operations of %v give the samples %v, want %d", cost, s.Times, want)
+		}
+	}
+}
+
 func TestASteadyLoopTakesAboutAQuarterOfTheBudget(t *testing.T) {
 	for _, cost := range []time.Duration{20, 500, 100 * time.Microsecond} {
 		// The first operations are slow, and must not shorten the run or show in it.
