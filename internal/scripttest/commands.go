@@ -144,7 +144,13 @@ func disturb(ts *testscript.TestScript, args []string) {
 		}
 	}()
 
-	begun := await(func() bool { return len(runs(ts, "*.journal")) > 0 }, deadline)
+	whom, midway := strings.CutSuffix(whom, "@midway")
+	begun := await(func() bool {
+		return slices.ContainsFunc(runs(ts, "*.journal"), func(path string) bool {
+			r, err := record.Read(path)
+			return !midway || err == nil && len(r.Results) > 0
+		})
+	}, deadline)
 	pid := cmd.Process.Pid
 	if whom != "launcher" {
 		pid = ranks(ts)[whom]

@@ -8,7 +8,7 @@
 //	holds FILE FILTER              a jq filter is true of a JSON file, of "stdout" or of the "last" run
 //	disturb SIGNAL WHOM CODE COMMAND...
 //	                               signal the "launcher" or a rank number once the run has begun; all
-//	                               of its processes must then end
+//	                               of its processes must then end. WHOM@midway waits for a result
 //
 // $SAMPLES is the folder of outside samples, where there is one, and $ROOT is the checkout.
 package scripttest

@@ -1,0 +1,315 @@
+package cluster
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"gobench/internal/bench"
+	"gobench/internal/fault"
+	"gobench/internal/job"
+	"gobench/internal/launch"
+	"gobench/internal/machine"
+	"gobench/internal/number"
+	"gobench/internal/record"
+	"gobench/internal/timed"
+	"gobench/internal/verdict"
+)
+
+var (
+	only      = &bench.Param{Name: "only", Kind: bench.Choice, Choices: []string{"nodes", "links"}, Help: "run one half"}
+	tolerance = &bench.Param{
+		Name: "tolerance", Kind: bench.Text, Default: "10%", Help: "the percentage by which a figure may be worse than the median or the baseline",
+		Check: func(text string) error { _, err := parseTolerance(text); return err },
+	}
+	baselineRun = &bench.Param{Name: "baseline", Kind: bench.Text, Help: "the id or file of an earlier check, to hold the figures against"}
+	expect      = &bench.Param{
+		Name: "expect", Kind: bench.Text, Repeats: true, Help: "the worst figures allowed, as memory_bandwidth=200GB/s,link_latency=2us (repeatable)",
+		Check: func(text string) error { _, err := parseExpected(text); return err },
+	}
+	perNode = &bench.Param{
+		Name: "per_node", Kind: bench.Size, Min: 1 << 20, Max: 1 << 44,
+		Help: "bytes in each array of a node's memory kernels (default: 4 times its last-level caches)",
+	}
+
+	linkLatency   = bench.Metric{Name: verdict.LinkLatency, Unit: "s", Better: bench.Lower}
+	linkBandwidth = bench.Metric{Name: verdict.LinkBandwidth, Unit: "B/s", Better: bench.Higher}
+
+	figures = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, timed.Flops, gatherBandwidth, linkBandwidth, linkLatency}
+)
+
+// metricOf returns the figure of that name, or the zero Metric.
+func metricOf(name string) bench.Metric {
+	if i := slices.IndexFunc(figures, func(m bench.Metric) bool { return m.Name == name }); i >= 0 {
+		return figures[i]
+	}
+	return bench.Metric{}
+}
+
+func init() {
+	bench.Register(&bench.Benchmark{
+		Name: "check", Summary: "Acceptance and health of a cluster: names the slow nodes and links",
+		Help: `Every node measures its memory, arithmetic and gathers on all cores that its ranks may use,
+and then every link between nodes is timed. A figure is held against the median of the
+nodes of its kind, of which there must be 3, or against --baseline; and against --expect.
+It is slow only if it falls short twice more, measured alone.
+
+The exit code is 4 if something is slow, 3 for wrong data, and 1 if a node could not be
+measured. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
+		Params:  []*bench.Param{only, tolerance, baselineRun, expect, perNode, messageSize, serial, sample},
+		Metrics: figures, Check: checkFlags, Join: bench.MPIIfLaunched, Run: runCheck,
+		Table: bench.Table{Foot: printCheck},
+	})
+}
+
+func isLinks(figure string) bool { return strings.HasPrefix(figure, "link_") }
+
+func checkFlags(a bench.Args) error {
+	expected, _ := parseExpected(a.Text(expect)) // checked by itself
+	for _, m := range figures {
+		if expected[m.Name] > 0 && a.Given(only) && isLinks(m.Name) != (a.Text(only) == "links") {
+			return fmt.Errorf("--expect names %s, which --only %s does not measure", m.Name, a.Text(only))
+		}
+	}
+	return checkSize(a)
+}
+
+// host is how a host introduces itself.
+type host struct {
+	Name     string
+	Slurm    string // its name for --exclude
+	Hardware string
+	// Cores are those that the ranks' masks reach, of the Allocated ones.
+	Cores, Allocated int
+	Bytes            int64 // in an array
+}
+
+// kind is what hosts must have in common for their kernels to be compared.
+func (h *host) kind() string { return h.Hardware + ", on " + number.Plural(h.Cores, "core") }
+
+// checker is one rank's part in a check. Rank 0 decides each step and orders the others to join in.
+type checker struct {
+	*bench.Run
+	self  *host // on a host's first rank
+	cpus  []int // of all the host's ranks, on its first
+	gauge *gauge
+	links verdict.Tournament
+
+	// The rest is on rank 0 only.
+	rule     verdict.Rule
+	baseline baseline
+	hosts    []*host
+	findings []verdict.Finding
+}
+
+// order is a collective step. The zero order ends a half of the check.
+type order struct {
+	Nodes *nodeOrder
+	Link  *verdict.Pair
+}
+
+// command has the other ranks take a step, which rank 0 must then take too.
+func (c *checker) command(o order) order { return job.Share(c.Group, o) }
+
+// lead runs one half of the check: judge on rank 0, and its orders elsewhere.
+func (c *checker) lead(judge func()) {
+	if c.Rank == 0 {
+		judge()
+		c.command(order{})
+		return
+	}
+	for {
+		switch o := c.command(order{}); {
+		case o.Nodes != nil:
+			c.probe(*o.Nodes)
+		case o.Link != nil:
+			c.Timing("timing a suspect link again")
+			alone(c.gauge, *o.Link)
+		default:
+			return
+		}
+	}
+}
+
+func runCheck(r *bench.Run) (err error) {
+	c := &checker{Run: r}
+	c.rule.Tolerance, _ = parseTolerance(r.Text(tolerance)) // both were checked with the arguments
+	c.rule.Expected, _ = parseExpected(r.Text(expect))
+	// A lone host has no links, which is an error only if they were asked for.
+	withLinks := r.Text(only) != "nodes" && r.Hosts > 1 ||
+		r.Text(only) == "links" || c.rule.Expected[linkLatency.Name]+c.rule.Expected[linkBandwidth.Name] > 0
+	if withLinks {
+		if c.links, err = tournament(r, false); err != nil {
+			return err
+		}
+	}
+	if r.Rank == 0 && r.Given(baselineRun) {
+		r.Phase("reading the baseline")
+		c.baseline, err = readBaseline(r)
+		c.rule.Baseline = c.baseline.figures
+	}
+	if err := r.Agree(err); err != nil {
+		return err
+	}
+	if err := c.introduce(); err != nil {
+		return err
+	}
+
+	if r.Text(only) != "links" {
+		c.lead(c.judgeNodes)
+	}
+	var fabric verdict.Fabric
+	if withLinks {
+		if c.gauge, err = openGauge(r, false); err != nil {
+			return err
+		}
+		defer c.gauge.close()
+		s := c.gauge.survey(c.links)
+		c.lead(func() { fabric = c.judgeLinks(s) })
+	}
+	if r.Rank != 0 {
+		return nil
+	}
+	defer debug.FreeOSMemory() // see judgeLinks
+	return c.conclude(fabric)
+}
+
+// introduce gives each host's first rank the CPUs of all its ranks, and tells rank 0 of the hosts.
+func (c *checker) introduce() (err error) {
+	c.Phase("describing the hosts")
+	union, masks := make([][]int, len(c.HostNames)), make([]string, len(c.HostNames))
+	for rank, at := range c.Positions {
+		if at.Sharer == 0 {
+			mask, _ := machine.ParseList(c.Seats[rank].Mask) // written by FormatList
+			union[at.Host] = append(union[at.Host], mask...)
+		}
+	}
+	for i, cpus := range union {
+		masks[i] = machine.FormatList(cpus)
+	}
+	masks = job.Share(c.Group, masks)
+	if c.LocalRank == 0 {
+		c.self, err = c.describe(masks[c.Host])
+	}
+	if err := c.Agree(err); err != nil {
+		return err
+	}
+	c.hosts = byHost(c.Run, c.self)
+	c.findings = make([]verdict.Finding, len(c.hosts))
+	return nil
+}
+
+func (c *checker) describe(mask string) (h *host, err error) {
+	const leastArray = 80e6 // STREAM's default, for a node whose caches are small or unknown
+	m := machine.Here()
+	hardware, _ := json.Marshal(m.Hardware) // plain data, which always encodes
+	h = &host{
+		Name: m.Host, Hardware: fmt.Sprintf("%s (%08x)", m.Processor, crc32.ChecksumIEEE(hardware)),
+		Bytes: cmp.Or(c.Int(perNode), max(bench.CacheMultiple*m.LastLevelBytes(), leastArray)),
+	}
+	// Other launchers may copy the first node's variables to the rest.
+	if h.Slurm, _, _ = strings.Cut(m.Host, "."); c.Site.Launcher.Kind == launch.Slurm {
+		h.Slurm = cmp.Or(os.Getenv("SLURMD_NODENAME"), h.Slurm)
+	}
+	cpus, _ := machine.ParseList(mask) // written by FormatList
+	c.cpus, h.Allocated, err = reach(cpus)
+	h.Cores = m.CoresIn(c.cpus)
+	return h, err
+}
+
+// judgeLinks is rank 0's part in the second half of the check, once every link has been timed.
+func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
+	links := c.gauge.result(s, linkLatency, linkBandwidth)
+	// Collecting the figures, encoding them here and again in the record each leave garbage of several
+	// times the matrices' size, which would otherwise pile up.
+	debug.FreeOSMemory()
+	c.Emit(links)
+	debug.FreeOSMemory()
+	var ends []verdict.End
+	for _, h := range c.hosts {
+		ends = append(ends, verdict.End{Name: h.Name, Kind: h.Hardware})
+		if c.Given(baselineRun) && c.baseline.figures[verdict.Key{Kind: h.Hardware, Figure: linkBandwidth.Name}] == nil {
+			c.Warnf("the baseline has no links of a node with %s, so those are held against each other", h.Hardware)
+		}
+	}
+	fabric := c.rule.Links(ends, s, func(p verdict.Pair) verdict.Reading {
+		c.Timing(fmt.Sprintf("timing the link between %s and %s again", ends[p[0]].Name, ends[p[1]].Name))
+		return alone(c.gauge, *c.command(order{Link: &p}).Link)
+	})
+	if fabric.Unconfirmed > 0 {
+		c.Warnf("%d more links seemed slow than were measured again, and are not in the verdicts; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
+	}
+	for i, f := range fabric.Findings {
+		c.findings[i].Add(f.State, f.Reasons...)
+	}
+	for _, t := range fabric.Retrials {
+		for side, from := range t.Pair {
+			var latencies, bandwidths []float64
+			res := record.Result{
+				Case: "link", Valid: true, Info: record.Values{"reason": record.Text(t.Reason)},
+				Params: record.Values{"from": record.Text(ends[from].Name), "to": record.Text(ends[t.Pair[1-side]].Name)},
+			}
+			for _, r := range t.Attempts {
+				latencies, bandwidths = append(latencies, r.Latency), append(bandwidths, r.Bandwidth[side])
+			}
+			// What the survey found wrong has been told.
+			if last := t.Attempts[len(t.Attempts)-1]; last.Wrong && len(t.Attempts) == 1 {
+				continue
+			} else if last.Wrong {
+				res.Valid, res.Error = false, fmt.Sprintf("messages arrived changed between %s and %s", ends[t.Pair[0]].Name, ends[t.Pair[1]].Name)
+			}
+			res.Metrics = map[string]record.Metric{
+				linkLatency.Name: ofAttempts(linkLatency.Name, latencies), linkBandwidth.Name: ofAttempts(linkBandwidth.Name, bandwidths),
+			}
+			c.Emit(res)
+		}
+	}
+	return fabric
+}
+
+// conclude emits the verdicts, and returns the error that gives the exit code. Wrong data has set its own.
+func (c *checker) conclude(fabric verdict.Fabric) error {
+	named := map[verdict.State][]string{}
+	var failure error
+	for i, f := range c.findings {
+		h := c.hosts[i]
+		res := record.Result{
+			Case: "verdict", Params: record.Values{"host": record.Text(h.Name)}, Valid: true, Metrics: map[string]record.Metric{},
+			Info: record.Values{
+				"verdict": record.Text(f.State.String()), "reason": record.Text(strings.Join(f.Reasons, "; ")),
+				"exclude": record.Bool(f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Hardware),
+			},
+		}
+		if fabric.Typical != nil {
+			for figure, value := range fabric.Typical[i] {
+				m := metricOf(figure).Exactly(value)
+				m.Stat = string(bench.Median)
+				res.Metrics[figure] = m
+			}
+		}
+		c.Emit(res)
+		if named[f.State] = append(named[f.State], h.Name); f.State == verdict.Failed && failure == nil {
+			failure = errors.New(f.Reasons[0])
+		}
+	}
+	var short []string
+	if names := named[verdict.Slow]; names != nil {
+		short = append(short, "slow: "+hostList(names))
+	}
+	if names := named[verdict.BadLink]; names != nil {
+		short = append(short, "bad links among "+hostList(names))
+	}
+	switch {
+	case failure != nil:
+		return fmt.Errorf("could not measure %s: %w", hostList(named[verdict.Failed]), failure)
+	case short != nil:
+		return fault.With(fault.Short, errors.New(strings.Join(short, "; ")))
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"gobench/internal/bench"
+	"gobench/internal/db"
+	"gobench/internal/fault"
+	"gobench/internal/number"
+	"gobench/internal/verdict"
+)
+
+// parseTolerance reads a percentage, and returns it as a fraction.
+func parseTolerance(text string) (float64, error) {
+	digits, marked := strings.CutSuffix(strings.TrimSpace(text), "%")
+	percent, err := number.Real(digits)
+	switch {
+	case err != nil || percent < 0 || percent >= 100:
+		return 0, fmt.Errorf("%q is not a percentage from 0 to under 100", text)
+	case percent > 0 && percent < 1 && !marked:
+		return 0, fmt.Errorf("%q could be a fraction or a percentage; write it with %%, as in 10%%", text)
+	}
+	return percent / 100, nil
+}
+
+// prefixes may stand before the unit of an expected figure.
+var prefixes = map[string]float64{
+	"": 1, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40,
+}
+
+// parseExpected reads metric=value pairs, and returns them in base units.
+func parseExpected(text string) (map[string]float64, error) {
+	var names []string
+	for _, m := range figures {
+		names = append(names, m.Name)
+	}
+	expected := map[string]float64{}
+	for pair := range strings.SplitSeq(text, ",") {
+		name, value, found := strings.Cut(pair, "=")
+		name, value = strings.ReplaceAll(strings.TrimSpace(name), "-", "_"), strings.TrimSpace(value)
+		m := metricOf(name)
+		if !found {
+			return nil, fmt.Errorf("%q is not metric=value", pair)
+		}
+		if m.Name == "" {
+			return nil, fmt.Errorf("there is no metric %q%s; they are %s", name, fault.Suggest(name, names), strings.Join(names, ", "))
+		}
+		digits, scale := value, 1.0
+		if prefixed, hasUnit := strings.CutSuffix(value, m.Unit); hasUnit {
+			digits = strings.TrimRight(prefixed, "nuµmkKMGTi")
+			scale = prefixes[prefixed[len(digits):]]
+		}
+		figure, err := number.Real(digits)
+		if expected[name] = figure * scale; err != nil || expected[name] <= 0 {
+			example := map[string]string{"s": "120ns", "B/s": "200GB/s", "flop/s": "2.5Tflop/s"}[m.Unit]
+			return nil, fmt.Errorf("%s: %q is not a figure above 0, in %s or such as %s", name, value, m.Unit, example)
+		}
+	}
+	return expected, nil
+}
+
+// baseline is what an earlier check measured, and with which variants, by kind of host.
+type baseline struct {
+	figures  verdict.Peers
+	variants map[string]map[string]string
+}
+
+func readBaseline(r *bench.Run) (b baseline, err error) {
+	word := r.Text(baselineRun)
+	// The other ways to name a run need the index, which a running job must not wait for.
+	if _, err := os.Stat(word); strings.HasPrefix(word, "last") || err != nil && strings.ContainsAny(word, "=,") {
+		return b, fault.Usagef("--baseline takes the id of a run or its file, not %q; see gobench db list --bench check", word)
+	}
+	store, err := db.Open(r.Site.Workspace)
+	if err != nil {
+		return b, err
+	}
+	defer store.Close()
+	runs, err := store.Load(word)
+	if err != nil {
+		return b, fmt.Errorf("--baseline: %w", err)
+	}
+	b = baseline{verdict.Peers{}, map[string]map[string]string{}}
+	for _, run := range runs {
+		for _, res := range run.Results {
+			if res.Bench != "check" || !res.Valid || len(res.Metrics) == 0 || res.Case != "node" && res.Case != "verdict" {
+				continue
+			}
+			size, half := messageSize, "links"
+			if res.Case == "node" {
+				size, half = perNode, "nodes"
+			}
+			if r.Given(only) && r.Text(only) != half {
+				continue
+			}
+			if then := res.Params[size.Name].Int(); then != r.Int(size) {
+				how := fmt.Sprintf("with --%s %d", bench.Flag(size.Name), then)
+				if then == 0 {
+					how = "without --" + bench.Flag(size.Name)
+				}
+				return b, fault.Usagef("--baseline: run %s was made %s, and so must this one be", run.ID, how)
+			}
+			kind := res.Info["kind"].String()
+			for figure, m := range res.Metrics {
+				b.figures.Add(kind, figure, m.Value)
+			}
+			for key, value := range res.Info {
+				if figure, ok := strings.CutSuffix(key, variantSuffix); ok {
+					if b.variants[kind] == nil {
+						b.variants[kind] = map[string]string{}
+					}
+					b.variants[kind][figure] = value.String()
+				}
+			}
+		}
+	}
+	if len(b.figures) == 0 {
+		return b, fault.Usagef("--baseline: %s holds no figures of gobench check for what this run measures", word)
+	}
+	return b, nil
+}

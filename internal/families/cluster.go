@@ -1,0 +1,3 @@
+package families
+
+import _ "gobench/internal/cluster"

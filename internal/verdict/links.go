@@ -1,0 +1,234 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	// witnesses is how many links are measured again of a host whose links all seem slow.
+	witnesses = 3
+	// singlesPerHost bounds the other links that are measured again, so that the rounds grow no faster
+	// than the hosts.
+	singlesPerHost = 2
+)
+
+// End is a host, as the judging of links sees it.
+type End struct{ Name, Kind string }
+
+// Retrial is a suspect link with all of its readings.
+type Retrial struct {
+	Pair
+	Attempts []Reading
+	// Reason is empty if the link has passed.
+	Reason string
+}
+
+// best joins the best attempt at each figure.
+func (t *Retrial) best() Reading {
+	best := t.Attempts[0]
+	for _, r := range t.Attempts[1:] {
+		best = Reading{
+			min(best.Latency, r.Latency), [2]float64{max(best.Bandwidth[0], r.Bandwidth[0]), max(best.Bandwidth[1], r.Bandwidth[1])},
+			best.Wrong || r.Wrong,
+		}
+	}
+	return best
+}
+
+// Fabric is the verdict on the links.
+type Fabric struct {
+	Findings []Finding            // by end
+	Typical  []map[string]float64 // by end, as Survey.Typical gives them
+	Retrials []*Retrial
+	// Unconfirmed counts the suspects beyond those that there was time to measure again.
+	Unconfirmed int
+}
+
+// trial is the judging of one survey.
+type trial struct {
+	Fabric
+	ends               []End
+	latency, bandwidth []limit // by end
+	links              []int   // by end: how many of its links can be judged
+	again              func(Pair) Reading
+}
+
+// Links judges a survey, and calls again to have a suspect link measured alone.
+//
+// The reference is the median over the hosts of each one's typical link. The median over the links
+// would not do: in a small job, half of them lead to the one slow host.
+func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
+	t := &trial{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
+	peers := Peers{}
+	for i, end := range ends {
+		t.Typical = append(t.Typical, s.Typical(i))
+		for figure, value := range t.Typical[i] {
+			peers.Add(end.Kind, figure, value)
+		}
+	}
+	limits := r.limits(peers)
+	for _, end := range ends {
+		t.latency, t.bandwidth = append(t.latency, limits[Key{end.Kind, LinkLatency}]), append(t.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
+	}
+
+	var suspects []suspect
+	for p, reading := range s.All() {
+		latency, bandwidth := t.limitsOf(p)
+		if latency.worst > 0 || bandwidth.worst > 0 || reading.Wrong {
+			t.links[p[0]]++
+			t.links[p[1]]++
+		}
+		if share := t.share(p, reading); share < 1 {
+			suspects = append(suspects, suspect{p, reading, share})
+		}
+	}
+	for end, n := range t.links {
+		if n > 0 {
+			t.Findings[end].Add(OK)
+		}
+	}
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
+	t.trySingles(t.tryHosts(suspects))
+	return t.Fabric
+}
+
+type suspect struct {
+	Pair
+	first Reading
+	share float64
+}
+
+// limitsOf gives a link between two kinds of host the milder of their limits.
+func (t *trial) limitsOf(p Pair) (latency, bandwidth limit) {
+	milder := func(figure string, a, b limit) limit {
+		if b.worst == 0 || a.misses(figure, b.worst) {
+			return b
+		}
+		return a
+	}
+	return milder(LinkLatency, t.latency[p[0]], t.latency[p[1]]), milder(LinkBandwidth, t.bandwidth[p[0]], t.bandwidth[p[1]])
+}
+
+// share is how much a link has of the speed that would pass: 1 if it does, and 0 for wrong data.
+func (t *trial) share(p Pair, r Reading) float64 {
+	if r.Wrong {
+		return 0
+	}
+	share := 1.0
+	latency, bandwidth := t.limitsOf(p)
+	if latency.worst > 0 {
+		share = min(share, latency.worst/r.Latency)
+	}
+	if bandwidth.worst > 0 {
+		share = min(share, r.Bandwidth[0]/bandwidth.worst, r.Bandwidth[1]/bandwidth.worst)
+	}
+	return share
+}
+
+func (t *trial) explain(p Pair, r Reading) string {
+	if r.Wrong {
+		return "wrong data"
+	}
+	var reasons []string
+	latency, bandwidth := t.limitsOf(p)
+	if latency.misses(LinkLatency, r.Latency) {
+		reasons = append(reasons, latency.explain(LinkLatency, r.Latency))
+	}
+	switch slower := min(r.Bandwidth[0], r.Bandwidth[1]); {
+	case bandwidth.misses(LinkBandwidth, max(r.Bandwidth[0], r.Bandwidth[1])):
+		reasons = append(reasons, bandwidth.explain(LinkBandwidth, slower))
+	case bandwidth.misses(LinkBandwidth, slower):
+		sender := t.ends[p[slices.Index(r.Bandwidth[:], slower)]]
+		reasons = append(reasons, bandwidth.explain(LinkBandwidth, slower)+" from "+sender.Name)
+	}
+	return strings.Join(reasons, " and ")
+}
+
+// retry measures suspects until each has passed or used its attempts. Wrong data gets no second chance.
+func (t *trial) retry(suspects []suspect) []*Retrial {
+	var trials []*Retrial
+	for _, s := range suspects {
+		trials = append(trials, &Retrial{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: t.explain(s.Pair, s.first)})
+	}
+	for range Attempts - 1 {
+		for _, link := range trials {
+			if link.Reason != "" && !link.best().Wrong {
+				link.Attempts = append(link.Attempts, t.again(link.Pair))
+				link.Reason = t.explain(link.Pair, link.best())
+			}
+		}
+	}
+	t.Retrials = append(t.Retrials, trials...)
+	return trials
+}
+
+// tryHosts settles the hosts of whose links at least two, and nine in ten, are suspect. It returns the
+// suspects that are left.
+func (t *trial) tryHosts(suspects []suspect) []suspect {
+	count := make([]int, len(t.ends))
+	for _, s := range suspects {
+		count[s.Pair[0]]++
+		count[s.Pair[1]]++
+	}
+	accused := func(end int) bool { return count[end] >= 2 && 10*count[end] >= 9*t.links[end] }
+	// The best witness is a link whose other end is beyond doubt.
+	called, tried := make([][]suspect, len(t.ends)), map[Pair]*Retrial{}
+	for _, doubtful := range []bool{false, true} {
+		for _, s := range suspects {
+			for side, end := range s.Pair {
+				if accused(end) && accused(s.Pair[1-side]) == doubtful && len(called[end]) < witnesses {
+					called[end] = append(called[end], s)
+				}
+			}
+		}
+	}
+	var all []suspect
+	for _, s := range slices.Concat(called...) {
+		if _, known := tried[s.Pair]; !known {
+			all, tried[s.Pair] = append(all, s), nil
+		}
+	}
+	trials := t.retry(all)
+	for _, link := range trials {
+		tried[link.Pair] = link
+	}
+
+	settled, guilty := make([]bool, len(t.ends)), make([]bool, len(t.ends))
+	for end, links := range called {
+		bad := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return tried[s.Pair].Reason == "" })
+		guilty[end] = len(bad) > 0 && len(bad) == len(links)
+		if settled[end] = guilty[end] || len(links) > 0 && len(bad) == 0; guilty[end] {
+			state, link := Slow, tried[bad[0].Pair]
+			if !slices.ContainsFunc(bad, func(s suspect) bool { return !s.first.Wrong }) {
+				state = Wrong
+			}
+			t.Findings[end].Add(state, fmt.Sprintf("%d of its %d links: %s", count[end], t.links[end], link.Reason))
+		}
+	}
+	for _, link := range trials {
+		if !guilty[link.Pair[0]] && !guilty[link.Pair[1]] {
+			t.blame(link)
+		}
+	}
+	return slices.DeleteFunc(suspects, func(s suspect) bool { return tried[s.Pair] != nil || settled[s.Pair[0]] || settled[s.Pair[1]] })
+}
+
+// trySingles settles links that no host explains, the worst first.
+func (t *trial) trySingles(suspects []suspect) {
+	most := min(len(suspects), singlesPerHost*len(t.ends))
+	t.Unconfirmed = len(suspects) - most
+	for _, link := range t.retry(suspects[:most]) {
+		t.blame(link)
+	}
+}
+
+func (t *trial) blame(link *Retrial) {
+	for side, end := range link.Pair {
+		if link.Reason != "" {
+			t.Findings[end].Add(BadLink, fmt.Sprintf("link with %s: %s", t.ends[link.Pair[1-side]].Name, link.Reason))
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package verdict
+
+import (
+	"maps"
+	"slices"
+)
+
+// Node is what one host's kernels gave.
+type Node struct {
+	Kind string
+	// Attempts are the values of each figure, in the order taken.
+	Attempts map[string][]float64
+	// Wrong says what a data check found, and Failed why a kernel could not run.
+	Wrong, Failed string
+}
+
+// Nodes judges hosts that have been measured once. It calls again for each suspect, which must add an
+// attempt at those figures to that node, or else set Wrong or Failed.
+func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Finding {
+	peers := Peers{}
+	for _, n := range nodes {
+		for figure, attempts := range n.Attempts {
+			if n.Wrong == "" {
+				peers.Add(n.Kind, figure, attempts[0])
+			}
+		}
+	}
+	limits := r.limits(peers)
+	short := func(n *Node) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(n.Attempts)), func(figure string) bool {
+			return !limits[Key{n.Kind, figure}].misses(figure, Best(figure, n.Attempts[figure]))
+		})
+	}
+	// Each suspect has its second attempt before any has its third, so that a passing disturbance
+	// is less likely to meet both.
+	for range Attempts - 1 {
+		for i := range nodes {
+			if n := &nodes[i]; n.Wrong == "" && n.Failed == "" && len(short(n)) > 0 {
+				again(i, short(n))
+			}
+		}
+	}
+
+	findings := make([]Finding, len(nodes))
+	for i := range nodes {
+		switch n, f := &nodes[i], &findings[i]; {
+		case n.Wrong != "":
+			f.Add(Wrong, n.Wrong)
+		case n.Failed != "":
+			f.Add(Failed, n.Failed)
+		default:
+			for figure := range n.Attempts {
+				if limits[Key{n.Kind, figure}].worst > 0 {
+					f.Add(OK)
+				}
+			}
+			for _, figure := range short(n) {
+				f.Add(Slow, limits[Key{n.Kind, figure}].explain(figure, Best(figure, n.Attempts[figure])))
+			}
+		}
+	}
+	return findings
+}

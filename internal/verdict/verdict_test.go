@@ -1,0 +1,199 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestTournamentPairsEveryEndOnce(t *testing.T) {
+	for ends := 2; ends <= 41; ends++ {
+		for _, sample := range []int{0, 1, 3, 100} {
+			tournament, met := Tournament{ends, sample}, map[Pair]bool{}
+			rounds := ends - 1 + ends%2
+			if sample > 0 {
+				rounds = min(rounds, sample)
+			}
+			for round := range tournament.Rounds() {
+				for p := range tournament.Pairs(round) {
+					if met[p] || tournament.Partner(round, p[1]) != p[0] {
+						t.Fatalf("%+v: %v is repeated or one-sided in round %d", tournament, p, round)
+					}
+					met[p] = true
+				}
+			}
+			if tournament.Rounds() != rounds || len(met) != rounds*(ends/2) {
+				t.Errorf("%+v: %d links in %d rounds, want %d in %d", tournament, len(met), tournament.Rounds(), rounds*(ends/2), rounds)
+			}
+		}
+	}
+}
+
+func states(findings []Finding) (all []State) {
+	for _, f := range findings {
+		all = append(all, f.State)
+	}
+	return all
+}
+
+// judgeNodes gives each node its attempts at one figure. The last one repeats.
+func judgeNodes(r Rule, figure string, kinds string, attempts ...[]float64) ([]Finding, []Node) {
+	var nodes []Node
+	for i, a := range attempts {
+		nodes = append(nodes, Node{Kind: kinds[i%len(kinds):][:1], Attempts: map[string][]float64{figure: {a[0]}}})
+	}
+	return r.Nodes(nodes, func(i int, _ []string) {
+		taken := nodes[i].Attempts[figure]
+		nodes[i].Attempts[figure] = append(taken, attempts[i][min(len(taken), len(attempts[i])-1)])
+	}), nodes
+}
+
+func TestNodes(t *testing.T) {
+	type tries = [][]float64
+	rule := Rule{Tolerance: 0.1}
+	earlier := Rule{Tolerance: 0.1, Baseline: Peers{{"a", "flops"}: {100, 60, 101}}}
+	floor := Rule{Tolerance: 0.1, Expected: map[string]float64{"numa_bandwidth": 95, "memory_latency": 95}}
+	for name, c := range map[string]struct {
+		Rule
+		figure, kinds string
+		attempts      tries
+		want          []State
+	}{
+		"always 20% slow":       {rule, "flops", "a", tries{{100}, {80}, {101}, {99}}, []State{OK, Slow, OK, OK}},
+		"slow once, slow twice": {rule, "flops", "a", tries{{100}, {50, 99}, {101}, {50, 50, 99}}, []State{OK, OK, OK, OK}},
+		"half are slow":         {rule, "flops", "a", tries{{100}, {85}, {100}, {85}}, []State{OK, Slow, OK, Slow}},
+		"one is fast":           {rule, "flops", "a", tries{{100}, {200}, {100}}, []State{OK, OK, OK}},
+		"a latency":             {rule, "memory_latency", "a", tries{{100}, {112}, {100}, {108}, {50}}, []State{OK, Slow, OK, OK, OK}},
+		"kinds apart":           {rule, "flops", "ab", tries{{100}, {10}, {100}, {50}, {100}}, []State{OK, Unjudged, OK, Unjudged, OK}},
+		"all under a baseline":  {earlier, "flops", "a", tries{{80}, {80}, {80}}, []State{Slow, Slow, Slow}},
+		"a kind that it lacks":  {earlier, "flops", "ab", tries{{95}, {1}}, []State{OK, Unjudged}},
+		"a floor":               {floor, "numa_bandwidth_1", "a", tries{{94}, {96}}, []State{Slow, OK}},
+		"a ceiling":             {floor, "memory_latency", "a", tries{{94}, {96}}, []State{OK, Slow}},
+		"a floor and peers":     {floor, "numa_bandwidth_0", "a", tries{{200}, {150}, {200}}, []State{OK, Slow, OK}},
+	} {
+		if findings, _ := judgeNodes(c.Rule, c.figure, c.kinds, c.attempts...); !slices.Equal(states(findings), c.want) {
+			t.Errorf("%s: got %v, want %v", name, findings, c.want)
+		}
+	}
+}
+
+func TestOnlyLastingSlownessIsNamed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		healthy := rapid.Float64Range(96, 104)
+		attempts := rapid.SliceOfN(rapid.SliceOfN(healthy, Attempts, Attempts), 4, 50).Draw(t, "attempts")
+		always := rapid.IntRange(0, len(attempts)-1).Draw(t, "always")
+		once := (always + rapid.IntRange(1, len(attempts)-1).Draw(t, "once")) % len(attempts)
+		for i := range attempts[always] {
+			attempts[always][i] *= 0.8
+		}
+		attempts[once][0] *= 0.5
+		findings, nodes := judgeNodes(Rule{Tolerance: 0.1}, "flops", "a", attempts...)
+		for i, f := range findings {
+			kept := attempts[i][:map[int]int{always: 2, once: 1}[i]+1]
+			if (f.State == Slow) != (i == always) || !slices.Equal(nodes[i].Attempts["flops"], kept) {
+				t.Fatalf("node %d is %v after %v", i, f, nodes[i].Attempts)
+			}
+		}
+	})
+}
+
+// judgeLinks judges a fabric whose links all take 1 s and carry 100 B/s, but for what spoil does.
+func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading)) (f Fabric, rounds int) {
+	tried := map[Pair]int{}
+	read := func(p Pair) Reading {
+		r := Reading{Latency: 1, Bandwidth: [2]float64{100, 100}}
+		tried[p]++
+		spoil(p, tried[p], &r)
+		return r
+	}
+	s, ends := &Survey{Tournament: t, Wrong: map[Pair]bool{}}, []End{}
+	for i := range t.Ends {
+		ends = append(ends, End{Name: fmt.Sprint("n", i)})
+		s.Latency, s.Bandwidth = append(s.Latency, make([]float64, t.Rounds())), append(s.Bandwidth, make([]float64, t.Rounds()))
+	}
+	for round := range t.Rounds() {
+		for p := range t.Pairs(round) {
+			r := read(p)
+			s.Latency[p[0]][round], s.Bandwidth[p[0]][round], s.Bandwidth[p[1]][round], s.Wrong[p] = r.Latency, r.Bandwidth[0], r.Bandwidth[1], r.Wrong
+		}
+	}
+	f = r.Links(ends, s, func(p Pair) Reading { rounds++; return read(p) })
+	return f, rounds
+}
+
+func TestLinks(t *testing.T) {
+	type fault = func(p Pair, attempt int, r *Reading)
+	when := func(where func(Pair, int) bool, spoilt Reading) fault {
+		return func(p Pair, attempt int, r *Reading) {
+			if where(p, attempt) {
+				*r = spoilt
+			}
+		}
+	}
+	of := func(hosts ...int) func(Pair, int) bool {
+		return func(p Pair, _ int) bool { return slices.Contains(hosts, p[0]) || slices.Contains(hosts, p[1]) }
+	}
+	first := func(p Pair, _ int) bool { return p == Pair{0, 1} }
+	half, wrong := Reading{1, [2]float64{50, 50}, false}, Reading{1, [2]float64{100, 100}, true}
+	for name, c := range map[string]struct {
+		fault
+		want   []State
+		reason string // of host 1
+	}{
+		"a host of four":  {when(of(1), half), []State{OK, Slow, OK, OK}, "3 of its 3 links: link_bandwidth 50.0% below the median"},
+		"a host of three": {when(of(1), half), []State{OK, Slow, OK}, ""},
+		"two hosts":       {when(of(1, 2), half), []State{OK, Slow, Slow, OK, OK, OK}, ""},
+		"a pair alone":    {when(first, half), []State{Unjudged, Unjudged}, ""},
+		"one link":        {when(first, half), []State{BadLink, BadLink, OK}, "link with n0: link_bandwidth 50.0% below the median"},
+		"one direction":   {when(first, Reading{1, [2]float64{100, 80}, false}), []State{BadLink, BadLink, OK, OK}, "link with n0: link_bandwidth 20.0% below the median from n1"},
+		"a longer route":  {when(first, Reading{2, [2]float64{100, 100}, false}), []State{OK, OK, OK, OK}, ""},
+		"a late host":     {when(of(1), Reading{3, [2]float64{100, 100}, false}), []State{OK, Slow, OK, OK}, "3 of its 3 links: link_latency 200.0% above the median"},
+		"slow once":       {when(func(p Pair, attempt int) bool { return of(1)(p, 0) && attempt == 1 }, half), []State{OK, OK, OK, OK, OK, OK}, ""},
+		"slow once, and one link for good": {
+			when(func(p Pair, attempt int) bool { return of(1)(p, 0) && attempt == 1 || first(p, 0) }, half), []State{BadLink, BadLink, OK, OK, OK, OK}, "",
+		},
+		"a host that spoils data": {when(of(1), wrong), []State{OK, Wrong, OK, OK}, "3 of its 3 links: wrong data"},
+		"a link that spoils data": {when(first, wrong), []State{BadLink, BadLink}, "link with n0: wrong data"},
+	} {
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(c.want)}, c.fault)
+		if !slices.Equal(states(f.Findings), c.want) || c.reason != "" && !slices.Equal(f.Findings[1].Reasons, []string{c.reason}) {
+			t.Errorf("%s: got %v, want %v and %q", name, f.Findings, c.want, c.reason)
+		}
+	}
+}
+
+func TestSlowHostAndSlowLinkAreToldApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		order := rapid.Permutation([]int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}[:rapid.IntRange(6, 12).Draw(t, "hosts")]).Draw(t, "order")
+		host, link := order[0], Pair{min(order[1], order[2]), max(order[1], order[2])}
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(order)}, func(p Pair, _ int, r *Reading) {
+			if p == link || slices.Contains(p[:], host) {
+				r.Bandwidth[rapid.IntRange(0, 1).Draw(t, "slower")] = 70
+				r.Bandwidth[0] *= 0.8
+			}
+		})
+		want := slices.Repeat([]State{OK}, len(order))
+		want[host], want[link[0]], want[link[1]] = Slow, BadLink, BadLink
+		if !slices.Equal(states(f.Findings), want) {
+			t.Fatalf("got %v, want %v", f.Findings, want)
+		}
+	})
+}
+
+func TestRoundsGrowWithTheHosts(t *testing.T) {
+	const hosts, mostRounds = 200, (Attempts - 1) * (witnesses + singlesPerHost) * 200
+	f, rounds := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: hosts}, func(p Pair, _ int, r *Reading) {
+		if (p[0]+p[1])%3 == 0 {
+			r.Bandwidth[0] = 50
+		}
+	})
+	if rounds > mostRounds || f.Unconfirmed == 0 {
+		t.Errorf("a third of the links slow: %d rounds, and %d unconfirmed", rounds, f.Unconfirmed)
+	}
+	f, rounds = judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 200}}, Tournament{Ends: hosts, Sample: 8}, func(Pair, int, *Reading) {})
+	if rounds > mostRounds || !slices.Equal(states(f.Findings), slices.Repeat([]State{Slow}, hosts)) {
+		t.Errorf("all under a floor: %d rounds, and %v", rounds, states(f.Findings))
+	}
+}

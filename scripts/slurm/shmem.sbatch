@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# OpenSHMEM sweeps: a pair of PEs across two nodes, then collectives on every core. With -N 1 the pair shares a node.
+# Usage: sbatch shmem.sbatch [FLAGS OF EVERY SWEEP]
+#SBATCH --job-name=gobench-shmem
+#SBATCH --output=%x-%j.out
+#SBATCH --nodes=2
+#SBATCH --exclusive
+#SBATCH --mem=0
+#SBATCH --time=20
+set -euo pipefail
+# Slurm signals the ranks itself. With a trap, the shell waits for them to store their points.
+trap 'exit 143' TERM
+gobench=${GOBENCH:-gobench}
+label=(--label "slurm_job=$SLURM_JOB_ID")
+# Physical cores, but no more than the job has on a node.
+cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
+((cores <= SLURM_CPUS_ON_NODE)) || cores=$SLURM_CPUS_ON_NODE
+pair=(--nodes=$((SLURM_JOB_NUM_NODES > 1 ? 2 : 1)) --ntasks=2)
+all=(--ntasks=$((SLURM_JOB_NUM_NODES * cores)) --ntasks-per-node="$cores")
+
+# A sweep that fails does not cost the rest.
+code=0
+for benchmark in shmem_putmem shmem_getmem; do
+	srun "${pair[@]}" --hint=nomultithread "$gobench" "$benchmark" "${label[@]}" "$@" || code=$?
+done
+for benchmark in shmem_broadcast shmem_reduce; do
+	srun "${all[@]}" --hint=nomultithread "$gobench" "$benchmark" "${label[@]}" "$@" || code=$?
+done
+exit "$code"
