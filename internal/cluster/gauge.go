@@ -19,6 +19,8 @@ const (
 	// budget is the time for each of a link's three figures, unless ten samples take longer.
 	budget    = 20 * time.Millisecond
 	wordBytes = 8
+	// roundsPerCollection bounds the samples that pile up while the garbage collector rests.
+	roundsPerCollection = 256
 )
 
 // gauge times links between ends, each of which is one rank.
@@ -154,7 +156,9 @@ func (g *gauge) survey(t verdict.Tournament) *verdict.Survey {
 		}
 	}
 	for round := range rounds {
-		g.Phase("") // lets the collector clear away the samples of the round before
+		if round%roundsPerCollection == roundsPerCollection-1 {
+			runtime.GC()
+		}
 		g.Timing(fmt.Sprintf("timing the links of round %d of %d", round+1, rounds))
 		switch {
 		case g.On(serial):

@@ -17,26 +17,22 @@ type Node struct {
 // Nodes judges hosts that have been measured once. It calls again for each suspect, which must add an
 // attempt at those figures to that node, or else set Wrong or Failed.
 func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Finding {
-	peers := Peers{}
-	for _, n := range nodes {
-		for figure, attempts := range n.Attempts {
-			if n.Wrong == "" {
-				peers.Add(n.Kind, figure, attempts[0])
-			}
-		}
-	}
-	limits := r.limits(peers)
+	var limits map[Key]limit
 	short := func(n *Node) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(n.Attempts)), func(figure string) bool {
 			return !limits[Key{n.Kind, figure}].misses(figure, Best(figure, n.Attempts[figure]))
 		})
 	}
-	// Each suspect has its second attempt before any has its third, so that a passing disturbance
-	// is less likely to meet both.
-	for range Attempts - 1 {
+	// Each suspect has one attempt in a turn, so that a passing disturbance is less likely to meet two.
+	// The medians follow: where many were disturbed at first, they would let a slow node pass.
+	for more := true; more; {
+		more, limits = false, r.limits(peersOf(nodes))
 		for i := range nodes {
-			if n := &nodes[i]; n.Wrong == "" && n.Failed == "" && len(short(n)) > 0 {
-				again(i, short(n))
+			n := &nodes[i]
+			open := slices.DeleteFunc(short(n), func(figure string) bool { return len(n.Attempts[figure]) >= Attempts })
+			if n.Wrong == "" && n.Failed == "" && len(open) > 0 {
+				again(i, open)
+				more = true
 			}
 		}
 	}
@@ -60,4 +56,16 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Find
 		}
 	}
 	return findings
+}
+
+func peersOf(nodes []Node) Peers {
+	peers := Peers{}
+	for _, n := range nodes {
+		for figure, attempts := range n.Attempts {
+			if n.Wrong == "" {
+				peers.Add(n.Kind, figure, Best(figure, attempts))
+			}
+		}
+	}
+	return peers
 }

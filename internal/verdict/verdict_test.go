@@ -64,6 +64,7 @@ func TestNodes(t *testing.T) {
 		"always 20% slow":       {rule, "flops", "a", tries{{100}, {80}, {101}, {99}}, []State{OK, Slow, OK, OK}},
 		"slow once, slow twice": {rule, "flops", "a", tries{{100}, {50, 99}, {101}, {50, 50, 99}}, []State{OK, OK, OK, OK}},
 		"half are slow":         {rule, "flops", "a", tries{{100}, {85}, {100}, {85}}, []State{OK, Slow, OK, Slow}},
+		"half were disturbed":   {rule, "flops", "a", tries{{100}, {70}, {20, 100}, {20, 100}}, []State{OK, Slow, OK, OK}},
 		"one is fast":           {rule, "flops", "a", tries{{100}, {200}, {100}}, []State{OK, OK, OK}},
 		"a latency":             {rule, "memory_latency", "a", tries{{100}, {112}, {100}, {108}, {50}}, []State{OK, Slow, OK, OK, OK}},
 		"kinds apart":           {rule, "flops", "ab", tries{{100}, {10}, {100}, {50}, {100}}, []State{OK, Unjudged, OK, Unjudged, OK}},
