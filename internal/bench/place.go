@@ -173,6 +173,7 @@ func (r *Run) review(claims []claim) (p Placement) {
 			}
 		}
 		loose = loose || !c.Pinned && len(c.CPUs) > 1
+		r.Reseated = true
 		r.Seats[rank].Pinned, r.Seats[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
 	}
 	for _, at := range r.Positions {

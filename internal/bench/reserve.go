@@ -140,7 +140,7 @@ func (r *Run) Alloc(bytes int64, advice string) (*memory.Block, error) {
 // on rank 0. It is collective.
 func (r *Run) CountHugePages() (total int64) {
 	for rank, bytes := range job.Gather(r.Group, machine.Here().HugeBytes()) {
-		r.Seats[rank].HugeBytes = bytes
+		r.Seats[rank].HugeBytes, r.Reseated = bytes, true
 		total += bytes
 	}
 	return total

@@ -175,14 +175,13 @@ func (r *report) seat(nodes []record.Node) {
 	}
 }
 
-// sameSeats compares all that can change in a node. It runs for every result, over every rank.
+// sameSeats compares all that can change in a node.
 func sameSeats(a, b record.Node) bool {
 	return slices.EqualFunc(a.Hosts, b.Hosts, func(a, b record.Host) bool { return slices.Equal(a.Ranks, b.Ranks) })
 }
 
-func (r *report) add(res record.Result, nodes []record.Node) {
+func (r *report) add(res record.Result) {
 	r.do(func() {
-		r.seat(nodes)
 		if _, err := json.Marshal(res); err != nil {
 			res.Metrics, res.Info, res.Valid = nil, nil, false
 			res.Error = "a figure is not finite; the samples are too short for the clock"

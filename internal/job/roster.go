@@ -29,6 +29,8 @@ type Roster struct {
 	HostNames []string
 	Nodes     []record.Node
 	Seats     []*record.Seat // by rank, pointing into Nodes
+	// Reseated is set by whoever changes a seat, and cleared once the record has the change.
+	Reseated bool
 }
 
 type arrival struct{ Host, Mask string }
