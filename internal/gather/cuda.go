@@ -76,8 +76,13 @@ func runOnGPU(r *bench.Run, l layout) error {
 	defer s.threads.Stop()
 	s.tally, s.data, s.index, s.indices = arrays[0], arrays[1], arrays[2], make([]int32, largest)
 	d.Fill(s.data, words, s.values)
+	var last record.Result
 	for _, n := range all {
-		r.Emit(s.measure(n))
+		last = s.measure(n)
+		r.Emit(last)
+	}
+	if last.Valid {
+		d.NoteShare(fmt.Sprint("N = ", largest), last.Info)
 	}
 	return nil
 }

@@ -71,6 +71,17 @@ func Share(info record.Values) string {
 	return "-"
 }
 
+// NoteShare tells on stderr what share of the peak a result reached, for a table that has no place for
+// it. It is silent where the peak is unknown, as it is off rank 0.
+func (d *Device) NoteShare(what string, info record.Values) {
+	switch share := info["peak_share"].Float(); {
+	case share > 1:
+		d.run.Notef("%s reached %s of the peak memory bandwidth, so caches served some of it", what, Share(info))
+	case share > 0:
+		d.run.Notef("%s reached %s of the peak memory bandwidth", what, Share(info))
+	}
+}
+
 // Locate names a rank's host and, if it used one, its GPU.
 func Locate(nodes []record.Node, info record.Values, rank int) string {
 	host, _ := record.Locate(nodes, rank)

@@ -51,6 +51,8 @@ type device struct {
 	depth  int64
 	work   cuda.Work
 	passes uint64 // since the destination was cleared
+	// reached has the Info of each configuration so far. Their shares of the peak follow the table.
+	reached []record.Values
 }
 
 func openGPU(r *bench.Run, configs []*config) (engine, error) {
@@ -244,7 +246,9 @@ func (e *device) describe(res *record.Result) {
 	for _, n := range e.c.deviceBytes() {
 		bytes += n
 	}
-	maps.Copy(res.Info, e.Reached(res.Metrics[bench.Bandwidth.Name].Value))
+	reached := e.Reached(res.Metrics[bench.Bandwidth.Name].Value)
+	e.reached = append(e.reached, reached)
+	maps.Copy(res.Info, reached)
 	res.Info["array_bytes"], res.Info["depth"] = record.Int(bytes), record.Int(e.depth)
 	if bytes < e.L2 {
 		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in the GPU's cache; for the bandwidth of memory, raise its count")
@@ -257,6 +261,9 @@ func (e *device) describe(res *record.Result) {
 func (e *device) threads() int { return 1 }
 
 func (e *device) close() {
+	for id, info := range e.reached {
+		e.NoteShare(fmt.Sprint("config ", id), info)
+	}
 	e.Release()
 	e.team.Stop()
 }
