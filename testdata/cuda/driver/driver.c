@@ -8,6 +8,7 @@
 //	DRIVER_SKIP=KERNEL            kernels whose names begin so leave out their first thread; "copy" leaves out the last word
 //	DRIVER_STRAY=KERNEL           those kernels also change word 1 of their first argument
 //	DRIVER_FAULTY_GPU=N           the last two hold for that GPU only
+//	DRIVER_THREADS=N              a launch takes 1 us longer for each thread that it has over or under N
 //	DRIVER_LOG=FILE               a line for each launch: the kernel, its threads in a block and its shared bytes
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -250,6 +251,8 @@ unsigned cuLaunchKernel(gb_cuda_function f, unsigned gx, unsigned gy, unsigned g
 	if (faulty("DRIVER_STRAY", f->name))
 		((u64 *)a[0])[1] += 1 << 20;
 	now += strcmp(f->name, "hold") == 0 ? 1000 : current->gpu + 1;
+	if (getenv("DRIVER_THREADS"))
+		now += 1e-3 * llabs((long long)gx * bx - setting("DRIVER_THREADS", 0));
 	return 0;
 }
 
