@@ -1,3 +1,0 @@
-package families
-
-import _ "gobench/internal/cluster"
