@@ -30,11 +30,11 @@ likwid() {
 	echo "Triad $(likwid_rate "$triad" 3)"
 }
 
-peers=()
-have "$PEERS/stream" && peers+=(stream_c)
+rivals=()
+have "$PEERS/stream" && rivals+=(stream_c)
 if have likwid-bench; then
 	copy=${LIKWID_COPY:-$(likwid_best '^copy(_|$)' 2)} triad=${LIKWID_TRIAD:-$(likwid_best '^stream(_|$)' 3)}
 	echo "likwid-bench at its best: $copy, $triad"
-	peers+=(likwid)
+	rivals+=(likwid)
 fi
-alternate 8 ours "${peers[@]}"
+alternate 8 ours "${rivals[@]}"
