@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -182,7 +181,7 @@ func sameSeats(a, b record.Node) bool {
 
 func (r *report) add(res record.Result) {
 	r.do(func() {
-		if _, err := json.Marshal(res); err != nil {
+		if !res.Finite() {
 			res.Metrics, res.Info, res.Valid = nil, nil, false
 			res.Error = "a figure is not finite; the samples are too short for the clock"
 		}
