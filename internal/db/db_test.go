@@ -1,4 +1,4 @@
-package db
+package db_test
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	"gobench/internal/db"
 	_ "gobench/internal/families"
 	"gobench/internal/harness"
 	"gobench/internal/record"
@@ -43,7 +44,7 @@ func within(part, whole any) bool {
 }
 
 func TestFormat1OpensWhole(t *testing.T) {
-	paths, err := FilesAt(kept)
+	paths, err := db.FilesAt(kept)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +91,7 @@ func TestSummaryTellsRowsApart(t *testing.T) {
 
 // BenchmarkIndex times a listing of copies of a stored STREAM run, with and without an index.
 func BenchmarkIndex(b *testing.B) {
-	paths, _ := FilesAt(kept)
+	paths, _ := db.FilesAt(kept)
 	var sample []byte
 	for _, path := range paths {
 		if r, _ := record.Read(path); r.Command[1] == "stream_mpi" && strings.HasSuffix(path, ".json") {
@@ -115,8 +116,8 @@ func BenchmarkIndex(b *testing.B) {
 						if name == "rebuild" {
 							_ = os.Remove(fmt.Sprintf("%s/index-%d.sqlite", dir, os.Getuid()))
 						}
-						s, _ := Open(dir)
-						if found, err := s.List(Filter{Limit: 20, Benches: []string{"stream_mpi"}}); len(found) != 20 {
+						s, _ := db.Open(dir)
+						if found, err := s.List(db.Filter{Limit: 20, Benches: []string{"stream_mpi"}}); len(found) != 20 {
 							b.Fatal(len(found), err)
 						}
 						s.Close()
