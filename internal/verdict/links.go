@@ -41,7 +41,7 @@ func (t *Retrial) best() Reading {
 // Fabric is the verdict on the links.
 type Fabric struct {
 	Findings []Finding            // by end
-	Typical  []map[string]float64 // by end, as Survey.Typical gives them
+	Typical  []map[string]float64 // by end: the figures of its typical link
 	Retrials []*Retrial
 	// Unconfirmed counts the suspects beyond those that there was time to measure again.
 	Unconfirmed int
@@ -64,7 +64,12 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 	t := &trial{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
 	peers := Peers{}
 	for i, end := range ends {
-		t.Typical = append(t.Typical, s.Typical(i))
+		// A link to a slower kind of host says nothing of this one.
+		typical := s.typical(i, func(partner int) bool { return ends[partner].Kind == end.Kind })
+		if typical == nil {
+			typical = s.typical(i, func(int) bool { return true })
+		}
+		t.Typical = append(t.Typical, typical)
 		for figure, value := range t.Typical[i] {
 			peers.Add(end.Kind, figure, value)
 		}
@@ -76,13 +81,14 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 
 	var suspects []suspect
 	for p, reading := range s.All() {
-		latency, bandwidth := t.limitsOf(p)
-		if latency.worst > 0 || bandwidth.worst > 0 || reading.Wrong {
-			t.links[p[0]]++
-			t.links[p[1]]++
-		}
-		if share := t.share(p, reading); share < 1 {
+		share := t.share(p, reading)
+		if share < 1 {
 			suspects = append(suspects, suspect{p, reading, share})
+		}
+		for side, end := range p {
+			if share < 1 || t.shows(end, p[1-side]) {
+				t.links[end]++
+			}
 		}
 	}
 	for end, n := range t.links {
@@ -110,6 +116,15 @@ func (t *trial) limitsOf(p Pair) (latency, bandwidth limit) {
 		return a
 	}
 	return milder(LinkLatency, t.latency[p[0]], t.latency[p[1]]), milder(LinkBandwidth, t.bandwidth[p[0]], t.bandwidth[p[1]])
+}
+
+// shows reports whether a link that passes speaks for an end: it must have a limit, and must not lead
+// to a kind of host that is too slow to show this one's speed.
+func (t *trial) shows(end, partner int) bool {
+	if other := t.bandwidth[partner]; other.worst > 0 && t.bandwidth[end].worst > 0 {
+		return !t.bandwidth[end].misses(LinkBandwidth, other.reference)
+	}
+	return t.latency[end].worst > 0 && t.latency[partner].worst > 0
 }
 
 // share is how much a link has of the speed that would pass: 1 if it does, and 0 for wrong data.

@@ -84,12 +84,12 @@ func (s *Survey) All() iter.Seq2[Pair, Reading] {
 	}
 }
 
-// Typical returns the figures of an end's typical link, in its slower direction. An end that has no
-// link in the sample has no figures.
-func (s *Survey) Typical(end int) map[string]float64 {
+// typical returns the figures of an end's typical link to the chosen partners, in its slower direction,
+// or nil if it has none.
+func (s *Survey) typical(end int, chosen func(partner int) bool) map[string]float64 {
 	latencies, bandwidths := make([]float64, 0, s.Rounds()), make([]float64, 0, s.Rounds())
 	for round := range s.Rounds() {
-		if partner := s.Partner(round, end); partner >= 0 {
+		if partner := s.Partner(round, end); partner >= 0 && chosen(partner) {
 			r := s.reading(round, Pair{min(end, partner), max(end, partner)})
 			latencies, bandwidths = append(latencies, r.Latency), append(bandwidths, min(r.Bandwidth[0], r.Bandwidth[1]))
 		}
@@ -97,5 +97,10 @@ func (s *Survey) Typical(end int) map[string]float64 {
 	if len(latencies) == 0 {
 		return nil
 	}
-	return map[string]float64{LinkLatency: Typical(LinkLatency, latencies), LinkBandwidth: Typical(LinkBandwidth, bandwidths)}
+	// The end itself counts as its best partner. Else, where half of the hosts are slow, most links of a
+	// healthy one would be too.
+	middle := func(figure string, values []float64) float64 {
+		return Typical(figure, append(values, Best(figure, values)))
+	}
+	return map[string]float64{LinkLatency: middle(LinkLatency, latencies), LinkBandwidth: middle(LinkBandwidth, bandwidths)}
 }

@@ -101,7 +101,7 @@ func TestOnlyLastingSlownessIsNamed(t *testing.T) {
 }
 
 // judgeLinks judges a fabric whose links all take 1 s and carry 100 B/s, but for what spoil does.
-func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading)) (f Fabric, rounds int) {
+func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading), kinds ...string) (f Fabric, rounds int) {
 	tried := map[Pair]int{}
 	read := func(p Pair) Reading {
 		r := Reading{Latency: 1, Bandwidth: [2]float64{100, 100}}
@@ -113,6 +113,9 @@ func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading
 	for i := range t.Ends {
 		ends = append(ends, End{Name: fmt.Sprint("n", i)})
 		s.Latency, s.Bandwidth = append(s.Latency, make([]float64, t.Rounds())), append(s.Bandwidth, make([]float64, t.Rounds()))
+	}
+	for i, kind := range kinds {
+		ends[i].Kind = kind
 	}
 	for round := range t.Rounds() {
 		for p := range t.Pairs(round) {
@@ -146,6 +149,8 @@ func TestLinks(t *testing.T) {
 		"a host of four":  {when(of(1), half), []State{OK, Slow, OK, OK}, "3 of its 3 links: link_bandwidth 50.0% below the median"},
 		"a host of three": {when(of(1), half), []State{OK, Slow, OK}, ""},
 		"two hosts":       {when(of(1, 2), half), []State{OK, Slow, Slow, OK, OK, OK}, ""},
+		"half of four":    {when(of(1, 2), half), []State{OK, Slow, Slow, OK}, ""},
+		"half of six":     {when(of(0, 1, 4), half), []State{Slow, Slow, OK, OK, Slow, OK}, ""},
 		"a pair alone":    {when(first, half), []State{Unjudged, Unjudged}, ""},
 		"one link":        {when(first, half), []State{BadLink, BadLink, OK}, "link with n0: link_bandwidth 50.0% below the median"},
 		"one direction":   {when(first, Reading{1, [2]float64{100, 80}, false}), []State{BadLink, BadLink, OK, OK}, "link with n0: link_bandwidth 20.0% below the median from n1"},
@@ -196,5 +201,20 @@ func TestRoundsGrowWithTheHosts(t *testing.T) {
 	f, rounds = judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 200}}, Tournament{Ends: hosts, Sample: 8}, func(Pair, int, *Reading) {})
 	if rounds > mostRounds || !slices.Equal(states(f.Findings), slices.Repeat([]State{Slow}, hosts)) {
 		t.Errorf("all under a floor: %d rounds, and %v", rounds, states(f.Findings))
+	}
+}
+
+// ports gives each link the bandwidth of its slower end.
+func ports(rates ...float64) func(Pair, int, *Reading) {
+	return func(p Pair, _ int, r *Reading) {
+		rate := min(rates[p[0]], rates[p[1]])
+		r.Bandwidth = [2]float64{rate, rate}
+	}
+}
+
+func TestSlowerKindHidesNoSlowHost(t *testing.T) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 8}, ports(100, 50, 100, 25, 25, 25, 25, 25), "new", "new", "new")
+	if want := []State{OK, Slow, OK, OK, OK, OK, OK, OK}; !slices.Equal(states(f.Findings), want) {
+		t.Errorf("got %v, want %v", f.Findings, want)
 	}
 }
