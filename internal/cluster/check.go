@@ -259,7 +259,7 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 				latencies, bandwidths = append(latencies, r.Latency), append(bandwidths, r.Bandwidth[side])
 			}
 			// What the survey found wrong has been told.
-			if last := t.Attempts[len(t.Attempts)-1]; last.Wrong && len(t.Attempts) == 1 {
+			if last := t.Attempts[len(t.Attempts)-1]; last.Wrong && len(t.Attempts) == 1 && s.Wrong[t.Pair] {
 				continue
 			} else if last.Wrong {
 				res.Valid, res.Error = false, fmt.Sprintf("messages arrived changed between %s and %s", ends[t.Pair[0]].Name, ends[t.Pair[1]].Name)

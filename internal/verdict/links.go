@@ -10,6 +10,8 @@ import (
 const (
 	// witnesses is how many links are measured again of a host whose links all seem slow.
 	witnesses = 3
+	// leastWitnesses is how many it takes to tell a slow host from a slow link.
+	leastWitnesses = 2
 	// singlesPerHost bounds the other links that are measured again, so that the rounds grow no faster
 	// than the hosts.
 	singlesPerHost = 2
@@ -180,26 +182,65 @@ func (t *trial) retry(suspects []suspect) []*Retrial {
 	return trials
 }
 
-// tryHosts settles the hosts of whose links at least two, and nine in ten, are suspect. It returns the
-// suspects that are left.
+// callWitnesses picks links to measure again, for each host of whose links nine in ten are suspect. The
+// best witness is a link whose other end is beyond doubt. Where a sample holds too few of those, it
+// measures new ones, and adds them to count.
+func (t *trial) callWitnesses(suspects []suspect, count []int) [][]suspect {
+	accused := make([]bool, len(t.ends))
+	var trusted, partlyGood []int
+	for end, n := range count {
+		if accused[end] = n > 0 && 10*n >= 9*t.links[end]; n < t.links[end] && accused[end] {
+			partlyGood = append(partlyGood, end)
+		} else if n < t.links[end] {
+			trusted = append(trusted, end)
+		}
+	}
+	if trusted == nil {
+		trusted = partlyGood
+	}
+	called := make([][]suspect, len(t.ends))
+	has := func(end int, p Pair) bool {
+		return slices.ContainsFunc(called[end], func(s suspect) bool { return s.Pair == p })
+	}
+	call := func(doubtful bool) {
+		for _, s := range suspects {
+			for side, end := range s.Pair {
+				// Others in doubt cannot convict a host by themselves, unless all are.
+				if doubtful && trusted != nil && len(called[end]) == 0 {
+					continue
+				}
+				if accused[end] && accused[s.Pair[1-side]] == doubtful && len(called[end]) < witnesses && !has(end, s.Pair) {
+					called[end] = append(called[end], s)
+				}
+			}
+		}
+	}
+	call(false)
+	for end := range t.ends {
+		for i := 0; accused[end] && len(called[end]) < leastWitnesses && i < len(trusted); i++ {
+			other := trusted[(end+i)%len(trusted)]
+			if p := (Pair{min(end, other), max(end, other)}); other != end && t.shows(end, other) && !has(end, p) {
+				called[end] = append(called[end], suspect{Pair: p, first: t.again(p)})
+				if count[end] < leastWitnesses {
+					count[end]++
+					t.links[end]++
+				}
+			}
+		}
+	}
+	call(true)
+	return called
+}
+
+// tryHosts settles the hosts whose links nearly all seem slow. It returns the suspects that are left, with
+// those of acquitted hosts last, since they are likely to pass too.
 func (t *trial) tryHosts(suspects []suspect) []suspect {
 	count := make([]int, len(t.ends))
 	for _, s := range suspects {
 		count[s.Pair[0]]++
 		count[s.Pair[1]]++
 	}
-	accused := func(end int) bool { return count[end] >= 2 && 10*count[end] >= 9*t.links[end] }
-	// The best witness is a link whose other end is beyond doubt.
-	called, tried := make([][]suspect, len(t.ends)), map[Pair]*Retrial{}
-	for _, doubtful := range []bool{false, true} {
-		for _, s := range suspects {
-			for side, end := range s.Pair {
-				if accused(end) && accused(s.Pair[1-side]) == doubtful && len(called[end]) < witnesses {
-					called[end] = append(called[end], s)
-				}
-			}
-		}
-	}
+	called, tried := t.callWitnesses(suspects, count), map[Pair]*Retrial{}
 	var all []suspect
 	for _, s := range slices.Concat(called...) {
 		if _, known := tried[s.Pair]; !known {
@@ -211,11 +252,11 @@ func (t *trial) tryHosts(suspects []suspect) []suspect {
 		tried[link.Pair] = link
 	}
 
-	settled, guilty := make([]bool, len(t.ends)), make([]bool, len(t.ends))
+	acquitted, guilty := make([]bool, len(t.ends)), make([]bool, len(t.ends))
 	for end, links := range called {
 		bad := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return tried[s.Pair].Reason == "" })
-		guilty[end] = len(bad) > 0 && len(bad) == len(links)
-		if settled[end] = guilty[end] || len(links) > 0 && len(bad) == 0; guilty[end] {
+		acquitted[end] = len(links) > 0 && len(bad) == 0
+		if guilty[end] = len(bad) >= leastWitnesses && len(bad) == len(links); guilty[end] {
 			state, link := Slow, tried[bad[0].Pair]
 			if !slices.ContainsFunc(bad, func(s suspect) bool { return !s.first.Wrong }) {
 				state = Wrong
@@ -228,7 +269,17 @@ func (t *trial) tryHosts(suspects []suspect) []suspect {
 			t.blame(link)
 		}
 	}
-	return slices.DeleteFunc(suspects, func(s suspect) bool { return tried[s.Pair] != nil || settled[s.Pair[0]] || settled[s.Pair[1]] })
+	var open, likelyGood []suspect
+	for _, s := range suspects {
+		switch {
+		case tried[s.Pair] != nil || guilty[s.Pair[0]] || guilty[s.Pair[1]]:
+		case !s.first.Wrong && (acquitted[s.Pair[0]] || acquitted[s.Pair[1]]):
+			likelyGood = append(likelyGood, s)
+		default:
+			open = append(open, s)
+		}
+	}
+	return append(open, likelyGood...)
 }
 
 // trySingles settles links that no host explains, the worst first.

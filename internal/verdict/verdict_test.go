@@ -218,3 +218,52 @@ func TestSlowerKindHidesNoSlowHost(t *testing.T) {
 		t.Errorf("got %v, want %v", f.Findings, want)
 	}
 }
+
+func TestSampleNamesTheSlowHostsAndNoOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		hosts := rapid.IntRange(12, 24).Draw(t, "hosts")
+		tournament := Tournament{Ends: hosts, Sample: rapid.IntRange(1+hosts%2, 4).Draw(t, "sample")}
+		// The slow ones are all the partners of one that is healthy.
+		healthy := rapid.IntRange(0, hosts-1).Draw(t, "healthy")
+		rates, want := slices.Repeat([]float64{100}, hosts), slices.Repeat([]State{OK}, hosts)
+		for round := range tournament.Rounds() {
+			if partner := tournament.Partner(round, healthy); partner >= 0 {
+				rates[partner], want[partner] = 50, Slow
+			}
+		}
+		f, _ := judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 90}}, tournament, ports(rates...))
+		if !slices.Equal(states(f.Findings), want) {
+			t.Fatalf("got %v, want %v", f.Findings, want)
+		}
+	})
+}
+
+func TestTwoHealthyHostsAmongManySlow(t *testing.T) {
+	rates, want := slices.Repeat([]float64{50}, 24), slices.Repeat([]State{Slow}, 24)
+	rates[3], rates[8], want[3], want[8] = 100, 100, OK, OK
+	f, _ := judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 90}}, Tournament{Ends: len(rates)}, ports(rates...))
+	if !slices.Equal(states(f.Findings), want) {
+		t.Errorf("got %v, want %v", f.Findings, want)
+	}
+}
+
+func TestSlowHostsOfAnotherKindConvictNoOne(t *testing.T) {
+	rule := Rule{Tolerance: 0.1, Baseline: Peers{{"new", LinkBandwidth}: {100}}}
+	f, _ := judgeLinks(rule, Tournament{Ends: 8}, ports(100, 10, 10, 25, 25, 25, 25, 25), "new")
+	if got := states(f.Findings); got[0] > OK || got[1] != Slow || got[2] != Slow {
+		t.Errorf("got %v", f.Findings)
+	}
+}
+
+func TestDisturbedHostHidesNoBadLink(t *testing.T) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 6}, func(p Pair, attempt int, r *Reading) {
+		if p == (Pair{0, 5}) {
+			r.Bandwidth[0] = 70
+		} else if p[0] == 0 && attempt == 1 {
+			r.Bandwidth[0] = 20
+		}
+	})
+	if want := []State{BadLink, OK, OK, OK, OK, BadLink}; !slices.Equal(states(f.Findings), want) {
+		t.Errorf("got %v, want %v", f.Findings, want)
+	}
+}
