@@ -41,7 +41,7 @@ func pretend(faults []string) func(probe, *bench.Run, task) (record.Result, erro
 		_, err = fmt.Fprintln(log, host, t.figure, t.kargs)
 		r.Must(errors.Join(err, log.Close()))
 
-		value := 100.0
+		value, wrong := 100.0, has("wrong") || has("wrong-once") && !seen[t.figure]
 		if has("always") || has("once") && !seen[t.figure] {
 			value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[p.Better]
 		}
@@ -49,7 +49,7 @@ func pretend(faults []string) func(probe, *bench.Run, task) (record.Result, erro
 			return record.Result{}, errors.New("no room")
 		}
 		return record.Result{
-			Valid: !has("wrong"), Error: "a[7] is 1, not 2", Variant: host + os.Getenv("CHOICE"),
+			Valid: !wrong, Error: "a[7] is 1, not 2", Variant: host + os.Getenv("CHOICE"),
 			Metrics: map[string]record.Metric{p.metric: p.Exactly(value)},
 		}, nil
 	}

@@ -92,7 +92,8 @@ func byHost[T any](r *bench.Run, mine *T) (all []*T) {
 
 // chooseVariants takes the baseline's, and has the first host of every other kind try them out. Hosts
 // that each chose for themselves would not run the same instructions.
-func (c *checker) chooseVariants() map[string]map[string]string {
+// What a trial finds wrong counts against its node.
+func (c *checker) chooseVariants(nodes []verdict.Node) map[string]map[string]string {
 	variants, trial := map[string]map[string]string{}, nodeOrder{}
 	maps.Copy(variants, c.baseline.variants)
 	for i, h := range c.hosts {
@@ -111,7 +112,7 @@ func (c *checker) chooseVariants() map[string]map[string]string {
 	if trial.Hosts != nil {
 		reports := c.probe(*c.command(order{Nodes: &trial}).Nodes)
 		for _, i := range trial.Hosts {
-			variants[c.hosts[i].kind()] = reports[i].Variants
+			variants[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, reports[i].Wrong
 		}
 	}
 	return variants
@@ -120,11 +121,11 @@ func (c *checker) chooseVariants() map[string]map[string]string {
 // judgeNodes is rank 0's part in the first half of the check.
 func (c *checker) judgeNodes() {
 	c.warnOfMasks()
-	variants := c.chooseVariants()
 	nodes, warnings := make([]verdict.Node, len(c.hosts)), make([][]string, len(c.hosts))
 	for i, h := range c.hosts {
 		nodes[i] = verdict.Node{Kind: h.kind(), Attempts: map[string][]float64{}}
 	}
+	variants := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []string) {
 		for i, report := range c.probe(*c.command(order{Nodes: &nodeOrder{hosts, figures, variants}}).Nodes) {
 			if report == nil {
@@ -133,7 +134,7 @@ func (c *checker) judgeNodes() {
 			for figure, value := range report.Figures {
 				nodes[i].Attempts[figure] = append(nodes[i].Attempts[figure], value)
 			}
-			nodes[i].Wrong, nodes[i].Failed, warnings[i] = report.Wrong, report.Failed, append(warnings[i], report.Warnings...)
+			nodes[i].Wrong, nodes[i].Failed, warnings[i] = cmp.Or(nodes[i].Wrong, report.Wrong), report.Failed, append(warnings[i], report.Warnings...)
 		}
 	}
 	measure(nil, nil)
