@@ -246,6 +246,12 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 		c.Warnf("%d more links seemed slow than were measured again, and are not in the verdicts; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
 	}
 	for i, f := range fabric.Findings {
+		switch kernels := c.findings[i].State; {
+		case kernels == verdict.Unjudged && f.State == verdict.OK && !c.Given(only):
+			f.Add(verdict.OK, "links only; there was nothing to hold its kernels against")
+		case kernels == verdict.OK && f.State == verdict.Unjudged:
+			f.Add(verdict.OK, "kernels only; there was nothing to hold its links against")
+		}
 		c.findings[i].Add(f.State, f.Reasons...)
 	}
 	for _, t := range fabric.Retrials {
@@ -277,13 +283,15 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 func (c *checker) conclude(fabric verdict.Fabric) error {
 	named := map[verdict.State][]string{}
 	var failure error
+	// What no host can run is the fault of the request.
+	someMeasured := slices.ContainsFunc(c.findings, func(f verdict.Finding) bool { return f.State != verdict.Failed })
 	for i, f := range c.findings {
 		h := c.hosts[i]
 		res := record.Result{
 			Case: "verdict", Params: record.Values{"host": record.Text(h.Name)}, Valid: true, Metrics: map[string]record.Metric{},
 			Info: record.Values{
 				"verdict": record.Text(f.State.String()), "reason": record.Text(strings.Join(f.Reasons, "; ")),
-				"exclude": record.Bool(f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Hardware),
+				"exclude": record.Bool(someMeasured && f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Hardware),
 			},
 		}
 		if fabric.Typical != nil {
