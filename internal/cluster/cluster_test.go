@@ -44,6 +44,7 @@ func TestExpected(t *testing.T) {
 	for text, want := range map[string]float64{
 		"flops=2.5Tflop/s": 2.5e12, "memory-bandwidth = 200 GB/s": 200e9, "numa_bandwidth=1GiB/s": 1 << 30, "link_bandwidth=1e9": 1e9,
 		"memory_latency=120ns": 120e-9, "link_latency=1.5us": 1.5e-6, "link_latency=2e-6s": 2e-6,
+		"memory_bandwidth=200000": 0, "link_latency=2": 0, "link_latency=2e-6": 2e-6,
 		"link_bandwidth=100Gb/s": 0, "link_bandwidth=1KB/s": 0, "flops=2GB/s": 0, "flops=0": 0, "flops=-1": 0, "flops": 0, "flop=1": 0, "flops=1,": 0,
 	} {
 		expected, err := parseExpected(text)

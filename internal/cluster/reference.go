@@ -52,10 +52,14 @@ func parseExpected(text string) (map[string]float64, error) {
 			digits = strings.TrimRight(prefixed, "nuµmkKMGTi")
 			scale = prefixes[prefixed[len(digits):]]
 		}
+		example := map[string]string{"s": "120ns", "B/s": "200GB/s", "flop/s": "2.5Tflop/s"}[m.Unit]
 		figure, err := number.Real(digits)
 		if expected[name] = figure * scale; err != nil || expected[name] <= 0 {
-			example := map[string]string{"s": "120ns", "B/s": "200GB/s", "flop/s": "2.5Tflop/s"}[m.Unit]
 			return nil, fmt.Errorf("%s: %q is not a figure above 0, in %s or such as %s", name, value, m.Unit, example)
+		}
+		// A number copied from the table would pass every node.
+		if digits == value && (m.Better == bench.Higher && figure < 1e7 || m.Better == bench.Lower && figure > 0.01) {
+			return nil, fmt.Errorf("%s: a bare %s is in %s, which any node would pass; write its unit, such as %s", name, value, m.Unit, example)
 		}
 	}
 	return expected, nil
@@ -70,7 +74,7 @@ type baseline struct {
 func readBaseline(r *bench.Run) (b baseline, err error) {
 	word := r.Text(baselineRun)
 	// The other ways to name a run need the index, which a running job must not wait for.
-	if _, err := os.Stat(word); strings.HasPrefix(word, "last") || err != nil && strings.ContainsAny(word, "=,") {
+	if _, err := os.Stat(word); word == "last" || err != nil && (strings.HasPrefix(word, "last") || strings.ContainsAny(word, "=,")) {
 		return b, fault.Usagef("--baseline takes the id of a run or its file, not %q; see gobench db list --bench check", word)
 	}
 	store, err := db.Open(r.Site.Workspace)
