@@ -176,7 +176,7 @@ func runCheck(r *bench.Run) (err error) {
 	if r.Rank != 0 {
 		return nil
 	}
-	defer debug.FreeOSMemory() // see judgeLinks
+	defer shedGarbage()
 	return c.conclude(fabric)
 }
 
@@ -223,14 +223,19 @@ func (c *checker) describe(mask string) (h *host, err error) {
 	return h, err
 }
 
+// shedGarbage frees memory now, and eagerly until something is timed again. Collecting the links'
+// figures, and encoding them for the journal and the record, each leave several times the matrices' size.
+func shedGarbage() {
+	debug.SetGCPercent(10)
+	debug.FreeOSMemory()
+}
+
 // judgeLinks is rank 0's part in the second half of the check, once every link has been timed.
 func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 	links := c.gauge.result(s, linkLatency, linkBandwidth)
-	// Collecting the figures, encoding them here and again in the record each leave garbage of several
-	// times the matrices' size, which would otherwise pile up.
-	debug.FreeOSMemory()
+	shedGarbage()
 	c.Emit(links)
-	debug.FreeOSMemory()
+	shedGarbage()
 	var ends []verdict.End
 	for _, h := range c.hosts {
 		ends = append(ends, verdict.End{Name: h.Name, Kind: h.Hardware})
