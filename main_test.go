@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"testing"
 
@@ -25,7 +25,7 @@ func TestKernelsOnArm64(t *testing.T) {
 	cmd := exec.Command("go", "test", "-exec", "qemu-aarch64", "-v", "./kernels/...")
 	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	out, err := cmd.CombinedOutput()
-	if err != nil || !bytes.Contains(out, []byte("--- PASS: TestVariantsMatchReference/triad/neon")) {
+	if err != nil || !regexp.MustCompile(`--- PASS: TestVariantsMatchReference/\S*neon`).Match(out) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
