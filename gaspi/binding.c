@@ -1,6 +1,9 @@
 // The calls, written once against either our own declarations or the site's header.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <time.h>
 
 #include "../cgo/barrier.h"
 #include "binding.h"
@@ -84,6 +87,21 @@ int gb_gaspi_init(int *rank, int *size) {
 	return code;
 }
 
+static void *terminate(void *unused) { return (void *)(intptr_t)gaspi_proc_term(GASPI_BLOCK); }
+
+// gaspi_proc_term waits, whatever its time-out, for the TCP device's thread, which at times sits in a
+// blocking read for good. The job's work is done by then, so the call gets a thread that can be left behind.
+static int terminate_within(int seconds) {
+	pthread_t thread;
+	void *code = NULL;
+	struct timespec until;
+	if (pthread_create(&thread, NULL, terminate, NULL) != 0)
+		return (int)(intptr_t)terminate(NULL);
+	clock_gettime(CLOCK_REALTIME, &until);
+	until.tv_sec += seconds;
+	return pthread_timedjoin_np(thread, &code, &until) == 0 ? (int)(intptr_t)code : GASPI_SUCCESS;
+}
+
 // When a rank hangs up, the TCP device drops what it has not yet read from it, so the last barrier of a
 // job may never end. Of two, only the second can suffer that, and it is not waited for long.
 int gb_gaspi_term(void) {
@@ -92,7 +110,7 @@ int gb_gaspi_term(void) {
 	if (code != GASPI_SUCCESS)
 		return code;
 	gaspi_barrier(GASPI_GROUP_ALL, PATIENCE);
-	return gaspi_proc_term(GASPI_BLOCK);
+	return terminate_within(3);
 }
 
 int gb_gaspi_kill(int rank, int milliseconds) { return gaspi_proc_kill(rank, milliseconds); }

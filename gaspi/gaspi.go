@@ -5,7 +5,7 @@ package gaspi
 
 /*
 #cgo CFLAGS: -O2 -Wall -D_GNU_SOURCE
-#cgo LDFLAGS: -ldl
+#cgo LDFLAGS: -ldl -lpthread
 #include "binding.h"
 */
 import "C"

@@ -124,6 +124,8 @@ int gaspi_proc_init(unsigned long timeout) {
 
 int gaspi_proc_term(unsigned long timeout) {
 	shared->gone = 1;
+	while (fault("stuck"))
+		pause();
 	return GASPI_SUCCESS;
 }
 
