@@ -15,7 +15,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/harness"
-	"gobench/internal/launch"
 	"gobench/internal/number"
 	"gobench/internal/sweep"
 	"gobench/internal/user"
@@ -35,8 +34,7 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 	if q.outargs != "" && !q.Quiet {
 		cmd.PrintErrln("gobench: --outargs has no effect; --format json and csv give every digit")
 	}
-	// A step of one task is how some sites start a script, so that is no job of gobench's.
-	if l := in.launcher; l.Kind != launch.None && (l.Kind != launch.Slurm || l.Several()) && !q.dryRun {
+	if in.launcher.Launched() && !q.dryRun {
 		return in.runAsRank(q)
 	}
 	var launches []harness.Launch

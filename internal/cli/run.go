@@ -76,8 +76,6 @@ func benchmarkNames() (names []string) {
 
 func (q *runRequest) latest() *stage { return q.stages[len(q.stages)-1] }
 
-func anyText(string) bench.Kind { return bench.Text }
-
 func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 	ofKernel := func(set func(s *stage, text string) error) func(string) error {
 		return func(text string) error {
@@ -100,12 +98,12 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		return nil
 	}))
 	flags.Func("kenvs", "variables as `NAME=value,...`", ofKernel(func(s *stage, text string) error {
-		settings, err := sweep.ParsePairs(text, anyText)
+		settings, err := sweep.ParsePairs(text, sweep.AllText)
 		s.env = append(s.env, settings...)
 		return err
 	}))
 	flags.Func("kenvs-dim", "sweep a variable, with a launch for each value: `NAME=[a,b,c]` or a recurrence", ofKernel(func(s *stage, text string) error {
-		d, err := sweep.ParseDim(text, anyText)
+		d, err := sweep.ParseDim(text, sweep.AllText)
 		s.envDims = append(s.envDims, d)
 		return err
 	}))

@@ -11,7 +11,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/harness"
-	"gobench/internal/launch"
 	"gobench/internal/suite"
 	"gobench/internal/sweep"
 )
@@ -54,7 +53,7 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 	if err := q.resolve("suite"); err != nil {
 		return err
 	}
-	if l := in.launcher; l.Kind != launch.None && (l.Kind != launch.Slurm || l.Several()) {
+	if l := in.launcher; l.Launched() {
 		return fmt.Errorf("a suite makes its own launches, so start it without %s; --wrapper and --wrapper-args change them", l.Kind)
 	}
 	file, data, err := suite.Source(word)

@@ -70,9 +70,7 @@ func JoinMPI(s Site) (Job, error) {
 // JoinMPIIfLaunched needs no library for a process that runs by itself, unless one was named. A binary
 // that is linked to its library always starts it, as its launcher may be one that gobench cannot see.
 func JoinMPIIfLaunched(s Site) (Job, error) {
-	l := s.Launcher
-	alone := l.Kind == launch.None || l.Kind == launch.Slurm && !l.Several()
-	if named, _ := mpiRuntime.named(s); alone && named == "" && !mpi.Linked {
+	if named, _ := mpiRuntime.named(s); !s.Launcher.Launched() && named == "" && !mpi.Linked {
 		return Lone{}, nil
 	}
 	return JoinMPI(s)

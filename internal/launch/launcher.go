@@ -136,6 +136,10 @@ func (l Launcher) Arguments(argv []string) []string {
 	return argv
 }
 
+// Launched reports whether the process is a rank of a job. A Slurm step of one task is how some sites
+// start a script, so that does not count.
+func (l Launcher) Launched() bool { return l.Kind != None && (l.Kind != Slurm || l.Several()) }
+
 // BindAdvice names the launcher's flags that give each rank `threads` cores of its own.
 func (l Launcher) BindAdvice(threads int) string {
 	switch {

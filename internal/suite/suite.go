@@ -123,13 +123,12 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 		p.fail(at, "batch %s: %w", b.ID, err)
 	}
 
-	anyText := func(string) bench.Kind { return bench.Text }
 	if env := fields["kenvs"]; is(env, yaml.ScalarNode) { // TPBench also splits these on blanks
 		fields["kenvs"] = &yaml.Node{Kind: yaml.ScalarNode, Line: env.Line, Value: nextVariable.ReplaceAllString(env.Value, ",$1")}
 	}
-	b.Env = p.settings(fields["kenvs"], anyText)
+	b.Env = p.settings(fields["kenvs"], sweep.AllText)
 	for _, text := range p.dims(fields["kenvs_dim"]) {
-		d, err := sweep.ParseDim(text, anyText)
+		d, err := sweep.ParseDim(text, sweep.AllText)
 		if err != nil {
 			p.fail(fields["kenvs_dim"], "%w", err)
 		}

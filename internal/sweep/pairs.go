@@ -74,6 +74,9 @@ type Spec struct {
 	Dims     []string
 }
 
+// AllText gives the kinds of names that have no declaration, such as variables.
+func AllText(string) bench.Kind { return bench.Text }
+
 // KindIn returns the kinds of a benchmark's parameters. An unknown one passes for Text, since Resolve
 // explains it better.
 func KindIn(b *bench.Benchmark) func(name string) bench.Kind {
