@@ -50,12 +50,14 @@ inside those calls, without the sleeps between them. OpenSHMEM has no such barri
 func init() {
 	bench.Register(&bench.Benchmark{
 		Name: "barrier", Summary: "Latency of a barrier on MPI, OpenSHMEM or GASPI", Help: help,
+		Needs:   "MPI, OpenSHMEM or GASPI; 2 ranks or more",
 		Params:  slices.Concat([]*bench.Param{library, ntimes, bench.Pin}, gaspiParams),
 		Metrics: []bench.Metric{bench.Time},
 		Check:   checkMTU, Join: join, Run: func(r *bench.Run) error { return run(r, false) },
 		Table: bench.Table{Row: printBarrier},
 	}, &bench.Benchmark{
 		Name: polledName, Summary: "Time spent inside a polled barrier on MPI or GASPI", Help: polledHelp + help,
+		Needs:   "MPI or GASPI; 2 ranks or more",
 		Params:  slices.Concat([]*bench.Param{library, ntimes, work, bench.Pin}, gaspiParams),
 		Metrics: []bench.Metric{bench.Time, elapsed, polls},
 		Check:   checkPolled, Join: join, Run: func(r *bench.Run) error { return run(r, true) },

@@ -65,6 +65,7 @@ func init() {
 	bench.Register(&bench.Benchmark{
 		Name: "gaspi_config", Summary: "GASPI's default configuration, and the one in force after start-up",
 		Help:   "The library is started with the given values, so a device that is down shows here too.",
+		Needs:  "GASPI",
 		Params: gaspiParams, Check: checkMTU,
 		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
 			return joinGASPI(s, points, func(bench.Args, *gaspi.Config) {})

@@ -17,6 +17,7 @@ type Benchmark struct {
 	Name    string
 	Summary string // one line
 	Help    string // paragraphs for --help, if the summary is not enough
+	Needs   string // the library, ranks or device without which it cannot run, if any
 	Params  []*Param
 	Metrics []Metric
 

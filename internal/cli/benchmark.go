@@ -79,6 +79,9 @@ func planOf(b *bench.Benchmark, spec sweep.Spec) (plan harness.Plan, err error) 
 
 func describe(b *bench.Benchmark) string {
 	text := strings.TrimSpace(b.Summary + ".\n\n" + b.Help)
+	if b.Needs != "" {
+		text += "\n\nNeeds: " + b.Needs
+	}
 	var metrics []string
 	for _, m := range b.Metrics {
 		metrics = append(metrics, fmt.Sprintf("%s (%s)", m.Name, m.Unit))

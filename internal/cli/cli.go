@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,7 +17,6 @@ import (
 	"gobench/internal/fault"
 	"gobench/internal/harness"
 	"gobench/internal/launch"
-	"gobench/internal/record"
 	"gobench/internal/user"
 )
 
@@ -48,6 +46,20 @@ func (in *invocation) execute() error {
 	if err != nil {
 		return err
 	}
+	return fault.Or(fault.Usage, in.commands(args).Execute())
+}
+
+// Commands returns the whole tree, with the flags of every benchmark, to write the manual pages from.
+func Commands() *cobra.Command {
+	var names []string
+	for _, b := range bench.All() {
+		names = append(names, b.Name)
+	}
+	return new(invocation).commands(names)
+}
+
+// commands returns the tree that answers these arguments.
+func (in *invocation) commands(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gobench",
 		Short: "Measure the memory, processors and network of an HPC machine",
@@ -101,7 +113,7 @@ func (in *invocation) execute() error {
 			c.Args, c.RunE = cobra.NoArgs, func(c *cobra.Command, _ []string) error { return c.Help() }
 		}
 	}
-	return fault.Or(fault.Usage, root.Execute())
+	return root
 }
 
 func unknownBenchmark(word string, names []string) error {
@@ -116,26 +128,4 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		hint = fault.Suggest("--"+unknown.GetSpecifiedName(), names)
 	}
 	return fmt.Errorf("%w%s; see %s --help", err, hint, cmd.CommandPath())
-}
-
-func versionLine() string {
-	b := record.ThisBuild()
-	details := []string{b.Go, b.Platform}
-	if b.Commit != "" {
-		details = append([]string{"commit " + b.Commit}, details...)
-	}
-	if b.Tags != "" {
-		details = append(details, "tags "+b.Tags)
-	}
-	return fmt.Sprintf("gobench %s (%s)", b.Version, strings.Join(details, ", "))
-}
-
-func versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version and the commit", GroupID: tools, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
-			return err
-		},
-	}
 }

@@ -39,6 +39,7 @@ func init() {
 A node's first rank stands for it. A link's time is half a round trip of 8 bytes, from
 its best sample, and its bandwidth the median in each direction in turn. The data is
 checked. gobench report draws the matrix.`,
+		Needs:   "MPI; 2 ranks or more",
 		Params:  []*bench.Param{between, messageSize, serial, sample, bench.Pin},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
 		Check:   checkSize, Run: runLinks,

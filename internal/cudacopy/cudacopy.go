@@ -42,6 +42,7 @@ func init() {
 		Help: `Under a launcher every rank has a GPU of its own and all copy at once. The best rate
 is the bytes of all ranks over the quickest round, which counts with its slowest GPU.
 A copy within the device counts the bytes read and the bytes written, as STREAM does.`,
+		Needs:   "an NVIDIA GPU and its driver",
 		Params:  []*bench.Param{size, direction, hostMemory, ntest, gpu.Ordinals, bench.Pin, bench.MemNode},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
 		Check: func(a bench.Args) error {

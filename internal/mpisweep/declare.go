@@ -102,7 +102,7 @@ func init() {
 		// The words after the flags say where buffers should lie. They are no parameter, as all lie in one place.
 		var memories string
 		b := bench.Benchmark{
-			Name: "mpi_" + t.name, Summary: t.describe(), Params: t.params(), Metrics: t.metrics(),
+			Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
 			Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
 			Words: func(words []string) ([]bench.Setting, error) {
 				memories = strings.Join(words, " ")
@@ -123,6 +123,13 @@ func (t *test) describe() string {
 		return cmp.Or(t.summary, "Bandwidth of "+t.call)
 	}
 	return cmp.Or(t.summary, "Latency of "+t.call)
+}
+
+func (t *test) needs() string {
+	if t.class == twoSided || t.class == oneSided {
+		return "MPI; exactly 2 ranks"
+	}
+	return "MPI; 2 ranks or more"
 }
 
 func (t *test) params() []*bench.Param {

@@ -181,6 +181,7 @@ func declare(t test) {
 // benchmark declares the test, given how its arguments are read for a number of PEs.
 func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.Benchmark {
 	b := &bench.Benchmark{
+		Needs: "OpenSHMEM; 2 PEs or more",
 		Check: func(a bench.Args) error {
 			_, err := read(a, 2)
 			return err
