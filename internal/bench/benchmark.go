@@ -43,6 +43,9 @@ type Benchmark struct {
 	Tool bool
 }
 
+// MPI is the Join of a benchmark that needs MPI.
+func MPI(s job.Site, _ []Args) (job.Job, error) { return job.JoinMPI(s) }
+
 // MPIIfLaunched is the Join of a benchmark that also runs as a lone process.
 func MPIIfLaunched(s job.Site, _ []Args) (job.Job, error) { return job.JoinMPIIfLaunched(s) }
 

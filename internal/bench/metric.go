@@ -20,7 +20,10 @@ const (
 // The metrics that benchmarks share.
 var (
 	Bandwidth = Metric{"bandwidth", "B/s", Higher}
-	Time      = Metric{"time", "s", Lower} // of one operation or pass
+	Time      = Metric{"time", "s", Lower}        // of one operation or pass
+	Flops     = Metric{"flops", "flop/s", Higher} // a fused multiply-add is two
+	// MessageRate counts the transfers or atomic operations that all ranks together complete in a second.
+	MessageRate = Metric{"message_rate", "1/s", Higher}
 )
 
 // Stat says which statistic of the samples a table shows.

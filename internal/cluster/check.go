@@ -18,7 +18,6 @@ import (
 	"gobench/internal/machine"
 	"gobench/internal/number"
 	"gobench/internal/record"
-	"gobench/internal/timed"
 	"gobench/internal/verdict"
 )
 
@@ -41,7 +40,7 @@ var (
 	linkLatency   = bench.Metric{Name: verdict.LinkLatency, Unit: "s", Better: bench.Lower}
 	linkBandwidth = bench.Metric{Name: verdict.LinkBandwidth, Unit: "B/s", Better: bench.Higher}
 
-	figures = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, timed.Flops, gatherBandwidth, linkBandwidth, linkLatency}
+	figures = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, bench.Flops, gatherBandwidth, linkBandwidth, linkLatency}
 )
 
 // metricOf returns the figure of that name, or the zero Metric.

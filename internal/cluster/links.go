@@ -9,7 +9,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
-	"gobench/internal/job"
 	"gobench/internal/number"
 	"gobench/internal/record"
 	"gobench/internal/stats"
@@ -43,7 +42,7 @@ checked. gobench report draws the matrix.`,
 		Params:  []*bench.Param{between, messageSize, serial, sample, bench.Pin},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
 		Check:   checkSize, Run: runLinks,
-		Join:  func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
+		Join:  bench.MPI,
 		Table: bench.Table{Row: func(s *bench.Sheet, row *record.Result) { printLinks(s, row, bench.Time, bench.Bandwidth) }},
 	})
 }

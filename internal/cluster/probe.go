@@ -15,7 +15,6 @@ import (
 	_ "gobench/internal/node" // for its kernels
 	"gobench/internal/record"
 	_ "gobench/internal/spatter" // likewise
-	"gobench/internal/timed"
 	"gobench/kernels"
 )
 
@@ -45,7 +44,7 @@ var probes = []probe{
 	{memoryLatency, "memory_latency", bench.Time.Name, "", func(bytes int64, threads int) string {
 		return fmt.Sprintf("size=%d,ntest=50", max(bytes/int64(threads), 1<<10))
 	}},
-	{timed.Flops, "flops", timed.Flops.Name, timed.Flops.Name, func(int64, int) string {
+	{bench.Flops, "flops", bench.Flops.Name, bench.Flops.Name, func(int64, int) string {
 		return "op=fma,dtype=float64,ntest=50,isa=" + string(kernels.Supported()[0])
 	}},
 	// One element of each cache line, so an iteration passes over 512 bytes.

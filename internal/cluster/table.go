@@ -9,7 +9,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/record"
-	"gobench/internal/timed"
 	"gobench/internal/verdict"
 )
 
@@ -77,7 +76,7 @@ func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
 		}
 		of := func(m bench.Metric) string { return cell(row.Metrics[m.Name].Value, m.Unit, true) }
 		s.Printf(line, width, row.Params["host"], row.Info["cores"], of(memoryBandwidth), cell(numa, numaBandwidth.Unit, true),
-			of(memoryLatency), of(timed.Flops), of(gatherBandwidth), strconv.Itoa(tries))
+			of(memoryLatency), of(bench.Flops), of(gatherBandwidth), strconv.Itoa(tries))
 	}
 	s.Printf("\n")
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
-	"gobench/internal/job"
 	"gobench/internal/number"
 	"gobench/internal/osu"
 	"gobench/mpi"
@@ -88,7 +87,6 @@ var (
 )
 
 var (
-	messageRate = bench.Metric{Name: "message_rate", Unit: "1/s", Better: bench.Higher}
 	overallTime = bench.Metric{Name: "overall_time", Unit: "s", Better: bench.Lower}
 	initTime    = bench.Metric{Name: "init_time", Unit: "s", Better: bench.Lower}
 	computeTime = bench.Metric{Name: "compute_time", Unit: "s"}
@@ -109,7 +107,7 @@ func init() {
 				return nil, checkMemories(words)
 			},
 			Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
-			Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
+			Join: bench.MPI,
 			Run:  func(r *bench.Run) error { return t.run(r, memories) },
 		}
 		alias := b
@@ -158,7 +156,7 @@ func (t *test) params() []*bench.Param {
 func (t *test) metrics() []bench.Metric {
 	switch {
 	case t.streams:
-		return []bench.Metric{bench.Bandwidth, messageRate}
+		return []bench.Metric{bench.Bandwidth, bench.MessageRate}
 	case t.overlaps:
 		return []bench.Metric{bench.Time, bench.SlowestTime, overallTime, initTime, computeTime, testTime, waitTime, overlap}
 	case t.class == collective || t.class == manyPairs:

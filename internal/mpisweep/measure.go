@@ -99,11 +99,11 @@ func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
 		res.Info[infoMessages], res.Info[infoBytes] = record.Int(sent), record.Int(sent*int64(r.size))
 	}
 	if s.streams {
-		rate := t.Rate(messageRate, float64(messages))
+		rate := t.Rate(bench.MessageRate, float64(messages))
 		if r.size > 0 {
 			rate.Samples = nil // they are the bandwidth's
 		}
-		res.Metrics[messageRate.Name] = rate
+		res.Metrics[bench.MessageRate.Name] = rate
 		res.Metrics[bench.Bandwidth.Name] = t.Rate(bench.Bandwidth, float64(messages)*float64(r.size))
 		return
 	}

@@ -74,7 +74,7 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 	case t.inStep():
 		tail = bench.Bandwidth
 		add(true, osu.Megabytes("MB/s", row.Metrics[bench.Bandwidth.Name].Value))
-		add(row.Params[printRate.Name].String() != "0", osu.Figure("Messages/s", row.Metrics[messageRate.Name].Value))
+		add(row.Params[printRate.Name].String() != "0", osu.Figure("Messages/s", row.Metrics[bench.MessageRate.Name].Value))
 	case t.streams:
 		tail = bench.Bandwidth
 		add(true, osu.Megabytes("Bandwidth (MB/s)", row.Metrics[bench.Bandwidth.Name].Value))

@@ -21,7 +21,7 @@ func init() {
 		Name: "flops", Summary: "Peak rate of add, multiply and fused multiply-add, for each type and instruction set",
 		Help: `Each thread works on independent chains in registers. With --isa auto there is a row for
 every instruction set that all ranks have; go is scalar code. Every lane is checked.`,
-		Params: []*bench.Param{operation, dtype, bench.ISA, settle}, Metrics: []bench.Metric{timed.Flops, bench.Time},
+		Params: []*bench.Param{operation, dtype, bench.ISA, settle}, Metrics: []bench.Metric{bench.Flops, bench.Time},
 	}, bench.PerCore, runFlops)
 }
 

@@ -26,7 +26,7 @@ func init() {
 		Help: `Each rank multiplies random matrices of its own, and its threads share C out. A pass
 includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is checked.`,
 		Params:  []*bench.Param{gemmN, gemmM, gemmK, dtype, bench.ISA, settle},
-		Metrics: []bench.Metric{timed.Flops, bench.Time},
+		Metrics: []bench.Metric{bench.Flops, bench.Time},
 	}, bench.PerCore, func(s *site) (err error) {
 		if wanted(s.Run, dtype, "float64") {
 			err = runGemm[float64](s, "float64")

@@ -88,7 +88,7 @@ func init() {
 		register(bench.Benchmark{
 			Name: k.name, Summary: "Cache or memory bandwidth of " + k.summary, Help: memoryHelp,
 			Params:  slices.Concat([]*bench.Param{totalMemsize, arraySize, perRank}, k.params, []*bench.Param{bench.ISA, timed.TWarm}),
-			Metrics: []bench.Metric{bench.Bandwidth, timed.Flops, bench.Time}, Check: checkMemory,
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time}, Check: checkMemory,
 		}, bench.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat)) })
 	}
 }

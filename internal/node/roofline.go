@@ -25,7 +25,7 @@ func init() {
 		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
 		Params:  []*bench.Param{memorySize, bench.ISA, settle},
-		Metrics: []bench.Metric{timed.Flops, bench.Bandwidth, bench.Time},
+		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
 		Check:   func(a bench.Args) error { return checkPerRank(a.Int(memorySize)) },
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
 	}, bench.PerCore, runRoofline)
@@ -52,7 +52,7 @@ func roof(s *site, name string, bytes int64, warnings ...string) (*arrays, float
 		a.block.Free()
 		return nil, 0, err
 	}
-	delete(res.Metrics, timed.Flops.Name)
+	delete(res.Metrics, bench.Flops.Name)
 	res.Warnings = append(res.Warnings, warnings...)
 	s.Emit(res)
 	return a, res.Metrics[bench.Bandwidth.Name].Value, nil
@@ -107,7 +107,7 @@ func runRoofline(s *site) error {
 		intensity := float64(fmas) / 4
 		res.Params, res.Variant = record.Values{"intensity": record.Float(intensity)}, top.Variant
 		s.describe(&res, float64(8*a.total)/float64(s.Size))
-		res.Info["roof"] = record.Float(min(intensity*bandwidth, top.Metrics[timed.Flops.Name].Value))
+		res.Info["roof"] = record.Float(min(intensity*bandwidth, top.Metrics[bench.Flops.Name].Value))
 		s.Emit(res)
 	}
 	return nil
@@ -123,7 +123,7 @@ func printRoofHead(s *bench.Sheet, first *record.Result) {
 func printRoofRow(s *bench.Sheet, row *record.Result) {
 	intensity, share := "-", "-"
 	if roof := row.Info["roof"].Float(); roof > 0 {
-		intensity, share = row.Params["intensity"].String(), fmt.Sprintf("%.0f%%", 100*row.Metrics[timed.Flops.Name].Value/roof)
+		intensity, share = row.Params["intensity"].String(), fmt.Sprintf("%.0f%%", 100*row.Metrics[bench.Flops.Name].Value/roof)
 	}
 	data, bandwidth, flops := timed.Cells(row)
 	s.Printf(roofColumns, row.Case, row.Variant, data, intensity, bandwidth, flops, share)
@@ -136,7 +136,7 @@ func printRoofFoot(s *bench.Sheet, rows []record.Result) {
 		case "memory":
 			bandwidth = row.Metrics[bench.Bandwidth.Name].Value
 		case "peak":
-			s.Printf("Ridge: from %.2f flop/B on, memory can feed the peak\n", row.Metrics[timed.Flops.Name].Value/bandwidth)
+			s.Printf("Ridge: from %.2f flop/B on, memory can feed the peak\n", row.Metrics[bench.Flops.Name].Value/bandwidth)
 		}
 	}
 	timed.Foot(s, rows)

@@ -66,7 +66,7 @@ func init() {
 			Name: op.name, Summary: "Rate of " + op.summary + ", row by row in float32",
 			Help:    fmt.Sprintf("Each rank has a matrix of its own, whose rows its threads share out. An element counts\n8 bytes and %d flops. Every element is checked against the formula in float64.", op.flops),
 			Params:  []*bench.Param{rowCount, rowLength, bench.ISA, settle},
-			Metrics: []bench.Metric{bench.Bandwidth, timed.Flops, bench.Time},
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
 		}, bench.PerCore, op.run)
 	}
 }

@@ -31,7 +31,7 @@ func init() {
 A pass exchanges the halos and sets every point to the mean of itself and its neighbours.
 A point counts 16 bytes. Every point is checked against the exact solution.`,
 		Params:  []*bench.Param{dimensions, gridEdge, bench.Stores, bench.ISA, settle},
-		Metrics: []bench.Metric{bench.Bandwidth, timed.Flops, bench.Time},
+		Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
 		Check: func(a bench.Args) error {
 			if a.Int(dimensions) == 3 && a.Int(gridEdge) > longestCube {
 				return fault.Usagef("--n: %d is too large in three dimensions; the limit is %d", a.Int(gridEdge), longestCube)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gobench/internal/bench"
 	"gobench/internal/job"
 	"gobench/internal/record"
 	"gobench/shmem"
@@ -85,7 +86,7 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 
 	t := e.Collect(samples)
 	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
-	res.Metrics[rate.Name] = t.Rate(rate, float64(t.Timers))
+	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
 	e.Emit(res)
 }
 

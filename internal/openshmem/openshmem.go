@@ -62,10 +62,6 @@ var (
 	element   = &bench.Param{Name: "element", Kind: bench.Choice, Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"}
 	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}
 	full      = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the minimum, maximum and count to OSU's table"}
-
-	// The rates are over all the PEs that take part.
-	messages = bench.Metric{Name: "message_rate", Unit: "1/s", Better: bench.Higher}
-	rate     = bench.Metric{Name: "rate", Unit: "1/s", Better: bench.Higher}
 )
 
 // tests are by name.
@@ -128,16 +124,16 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then calls\n" +
 				"shmem_quiet; bibw does so in both directions at once.", metrics
 	case messageRate:
-		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{messages}, metrics...)
+		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{bench.MessageRate}, metrics...)
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
 			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.", metrics
 	case barrier:
 		return "OpenSHMEM latency of " + t.name, "", metrics[1:]
 	case atomic:
-		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, rate}
+		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
 	}
-	return "OpenSHMEM latency and rate of eight atomics, at 32 and 64 bits", pairs + " Every operation is completed.", []bench.Metric{bench.Time, rate}
+	return "OpenSHMEM latency and rate of eight atomics, at 32 and 64 bits", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
 }
 
 // unused is a flag that shmembench takes with any routine, on one that has no use for it.

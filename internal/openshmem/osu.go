@@ -108,10 +108,10 @@ func (t *test) osuColumns(row *record.Result) []osu.Column {
 		prefix := map[string]string{"4": "shmem_int_", "8": "shmem_longlong_"}[row.Params[element.Name].String()]
 		return []osu.Column{
 			{Heading: "Operation", Text: prefix + osuAtomicNames[row.Case], Width: -20},
-			osu.Figure("Million ops/s", row.Metrics[rate.Name].Value/1e6), osu.Microseconds("Latency (us)", time.Value),
+			osu.Figure("Million ops/s", row.Metrics[bench.MessageRate.Name].Value/1e6), osu.Microseconds("Latency (us)", time.Value),
 		}
 	case t.kind == messageRate:
-		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[messages.Name].Value)}
+		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[bench.MessageRate.Name].Value)}
 	case t.kind == transfer && row.Params[benchtype.Name].String() == latency:
 		return []osu.Column{size, osu.Microseconds("Latency (us)", time.Value)}
 	case t.kind == transfer:

@@ -113,7 +113,7 @@ func (e *pe) addRates(res *record.Result, t bench.Timings, size int64) {
 	switch {
 	case e.kind == messageRate:
 		bytes *= timers
-		res.Metrics[messages.Name] = t.Rate(messages, timers)
+		res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, timers)
 	case e.benchtype == bibw:
 		bytes *= 2
 	}

@@ -67,7 +67,7 @@ func (t *test) columns(row *record.Result) []osu.Column {
 			osu.Column{Heading: "Min Time (us)", Text: microseconds(time.Ranks.Min), Width: -16},
 			osu.Column{Heading: "Max Time (us)", Text: microseconds(time.Ranks.Max), Width: -16})
 	case messageRate:
-		return append(columns, osu.Column{Heading: "Messages/s", Text: figure(row.Metrics[messages.Name].Value, 2), Width: -16})
+		return append(columns, osu.Column{Heading: "Messages/s", Text: figure(row.Metrics[bench.MessageRate.Name].Value, 2), Width: -16})
 	}
 	return columns
 }
@@ -107,7 +107,7 @@ func (t *test) printBlock(s *bench.Sheet, row *record.Result) {
 	}
 	s.Printf(rule+"%s Latency        \n"+rule, name)
 	s.Printf("Avg Time per Operation (us):   %s\nTotal Time for %d Operations (us): %s\n", microseconds(time), count, total)
-	s.Printf("Rate (million ops/s):          %s\n"+rule, figure(row.Metrics[rate.Name].Value/1e6, 3))
+	s.Printf("Rate (million ops/s):          %s\n"+rule, figure(row.Metrics[bench.MessageRate.Name].Value/1e6, 3))
 }
 
 func (t *test) printFoot(s *bench.Sheet, _ []record.Result) {

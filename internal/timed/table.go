@@ -36,7 +36,7 @@ func Cells(row *record.Result) (data, bandwidth, flops string) {
 	if m, ok := row.Metrics[bench.Bandwidth.Name]; ok {
 		bandwidth = fmt.Sprintf("%.1f", m.Value/1e6)
 	}
-	if m, ok := row.Metrics[Flops.Name]; ok {
+	if m, ok := row.Metrics[bench.Flops.Name]; ok {
 		flops = fmt.Sprintf("%.2f", m.Value/1e9)
 	}
 	return data, bandwidth, flops
@@ -56,7 +56,7 @@ func Foot(s *bench.Sheet, rows []record.Result) {
 	share := 2.0
 	for i, row := range rows {
 		// Ranks may differ in their work, so a rate tells more than a time.
-		rate := cmp.Or(row.Metrics[bench.Bandwidth.Name].Ranks, row.Metrics[Flops.Name].Ranks)
+		rate := cmp.Or(row.Metrics[bench.Bandwidth.Name].Ranks, row.Metrics[bench.Flops.Name].Ranks)
 		if t := row.Metrics[bench.Time.Name].Ranks; rate != nil && rate.Min/rate.Mean < share {
 			lagging, slowest, share = &rows[i], rate.Slowest, rate.Min/rate.Mean
 		} else if rate == nil && t != nil && t.Mean/t.Max < share {

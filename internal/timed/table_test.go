@@ -12,7 +12,7 @@ func TestFootNamesTheRankThatLagsMost(t *testing.T) {
 		return record.Result{Case: name, Valid: true, Metrics: map[string]record.Metric{m.Name: {Ranks: m.AcrossRanks(byRank)}}}
 	}
 	nodes := []record.Node{{Hosts: []record.Host{{Name: "n0", Ranks: []record.Seat{{Rank: 0}}}, {Name: "n1", Ranks: []record.Seat{{Rank: 1}}}}}}
-	broken := row("peak", Flops, 6, 10)
+	broken := row("peak", bench.Flops, 6, 10)
 	broken.Valid, broken.Error = false, "lane 3"
 	for want, rows := range map[string][]record.Result{
 		"Slowest rank: 1 on n1, at 50.0% of the ranks' mean speed in L2\nCheck passed\n":                   {row("L1", bench.Bandwidth, 9, 10), row("L2", bench.Bandwidth, 3, 1)},

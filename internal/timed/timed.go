@@ -21,9 +21,6 @@ var (
 	TWarm = &bench.Param{Name: "twarm", Kind: bench.Count, Default: "1", Max: 600_000, Help: "milliseconds of warm-up"}
 )
 
-// Flops is the rate of floating-point operations, of which a fused multiply-add is two.
-var Flops = bench.Metric{Name: "flops", Unit: "flop/s", Better: bench.Higher}
-
 // Kernel is work that all ranks repeat side by side.
 type Kernel struct {
 	Case string // of the result and of its LIKWID region, so without blanks
@@ -150,7 +147,7 @@ func summarise(r *bench.Run, k Kernel, whole, own []float64, repeat int) map[str
 		metrics[name] = m
 	}
 	add(bench.Time.Name, bench.Time.Of(whole, stat), times)
-	for i, m := range []bench.Metric{bench.Bandwidth, Flops} {
+	for i, m := range []bench.Metric{bench.Bandwidth, bench.Flops} {
 		total, rates := 0.0, make([]float64, len(work))
 		for rank, theirs := range work {
 			if total += theirs[i]; times != nil && times.Values[rank] > 0 {

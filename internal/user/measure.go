@@ -19,7 +19,7 @@ var sharedParams = []*bench.Param{timed.NTest, timed.TWarm, bench.Threads, bench
 func init() {
 	bench.Register(&bench.Benchmark{
 		Name: bench.UserKernel, Summary: "A kernel of your own, in C; see gobench kernel --help",
-		Params: sharedParams, Metrics: []bench.Metric{bench.Bandwidth, timed.Flops, bench.Time},
+		Params: sharedParams, Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
 		Join: bench.MPIIfLaunched, Table: timed.Table,
 	})
 }
