@@ -1,5 +1,5 @@
-// Package cgo loads native libraries into a Go process and keeps the two runtimes out of each
-// other's way. Its callers must be on the main thread, locked with runtime.LockOSThread.
+// Package cgo is what the bindings share. It loads native libraries into a Go process and keeps the two
+// runtimes out of each other's way. Its callers must be on the main thread, locked with runtime.LockOSThread.
 package cgo
 
 /*

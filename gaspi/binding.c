@@ -75,13 +75,15 @@ const char *gb_gaspi_error_text(int code) { return gaspi_error_str(code); }
 
 int gb_gaspi_config_get(void *config) { return gaspi_config_get(config); }
 
-int gb_gaspi_init(int *rank, int *size) {
+int gb_gaspi_init(int *rank, int *size, unsigned *elements) {
 	gaspi_rank_t mine = 0, count = 0;
 	int code = gaspi_proc_init(GASPI_BLOCK);
 	if (code == GASPI_SUCCESS)
 		code = gaspi_proc_rank(&mine);
 	if (code == GASPI_SUCCESS)
 		code = gaspi_proc_num(&count);
+	if (code == GASPI_SUCCESS)
+		code = gaspi_allreduce_elem_max(elements);
 	*rank = mine;
 	*size = count;
 	return code;
@@ -120,7 +122,7 @@ static int barrier(void) { return gaspi_barrier(GASPI_GROUP_ALL, GASPI_BLOCK); }
 int gb_gaspi_barrier(void) { return barrier(); }
 
 int gb_gaspi_reduce(void *mine, void *all, int n, int op) {
-	gaspi_operation_t how = op == GB_GASPI_MIN ? GASPI_OP_MIN : op == GB_GASPI_MAX ? GASPI_OP_MAX : GASPI_OP_SUM;
+	gaspi_operation_t how = op == GB_MIN ? GASPI_OP_MIN : op == GB_MAX ? GASPI_OP_MAX : GASPI_OP_SUM;
 	return gaspi_allreduce(mine, all, n, how, op == GB_GASPI_MERGE ? GASPI_TYPE_ULONG : GASPI_TYPE_DOUBLE, GASPI_GROUP_ALL, GASPI_BLOCK);
 }
 

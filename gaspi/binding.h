@@ -4,7 +4,10 @@
 
 #include <stdint.h>
 
-enum { GB_GASPI_SUM, GB_GASPI_MIN, GB_GASPI_MAX, GB_GASPI_MERGE };
+#include "../cgo/reduce.h"
+
+// GB_GASPI_MERGE is a further reduction, which adds 64-bit integers.
+enum { GB_GASPI_MERGE = -1 };
 
 // gb_gaspi_layout gives the size of gaspi_config_t, and the byte offsets of its 32-bit fields.
 typedef struct {
@@ -27,11 +30,12 @@ int gb_gaspi_version(float *version);
 const char *gb_gaspi_error_text(int code);
 int gb_gaspi_config_get(void *config);
 int gb_gaspi_config_set(const void *config, int size);
-int gb_gaspi_init(int *rank, int *size);
+// gb_gaspi_init also returns the most elements that gb_gaspi_reduce takes.
+int gb_gaspi_init(int *rank, int *size, unsigned *elements);
 int gb_gaspi_term(void);
 int gb_gaspi_kill(int rank, int milliseconds);
 int gb_gaspi_barrier(void);
-// gb_gaspi_reduce combines n doubles or, for GB_GASPI_MERGE, adds n 64-bit integers.
+// gb_gaspi_reduce combines n doubles, or merges n integers.
 int gb_gaspi_reduce(void *mine, void *all, int n, int op);
 int gb_gaspi_time_barriers(double hz, double *seconds, int n);
 int gb_gaspi_poll_barriers(double hz, int64_t work, double *inside, double *elapsed, double *polls, int n);

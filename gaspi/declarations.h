@@ -22,6 +22,7 @@ enum { GASPI_TYPE_DOUBLE = 3, GASPI_TYPE_ULONG = 5 };
 	F(int, gaspi_proc_num, (gaspi_rank_t *)) \
 	F(int, gaspi_proc_kill, (gaspi_rank_t, unsigned long)) \
 	F(int, gaspi_barrier, (unsigned char, unsigned long)) \
+	F(int, gaspi_allreduce_elem_max, (unsigned *)) \
 	F(int, gaspi_allreduce, (void *, void *, unsigned, gaspi_operation_t, int, unsigned char, unsigned long))
 
 #define DECLARE(result, name, params) static result(*name) params;

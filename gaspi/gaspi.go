@@ -27,6 +27,7 @@ type Library struct {
 
 	layout     layout
 	rank, size int
+	elements   int // the most that gaspi_allreduce takes at once
 }
 
 // The codes of GASPI that get words of their own.
@@ -62,8 +63,9 @@ func dotted(version int) string {
 // built with MPI, from an MPI library that has been started.
 func (l *Library) Init() error {
 	var rank, size, code C.int
-	cgo.KeepSignals(func() { code = C.gb_gaspi_init(&rank, &size) })
-	l.rank, l.size = int(rank), int(size)
+	var elements C.uint
+	cgo.KeepSignals(func() { code = C.gb_gaspi_init(&rank, &size, &elements) })
+	l.rank, l.size, l.elements = int(rank), int(size), int(elements)
 	err := check("gaspi_proc_init", code)
 	switch code {
 	case errEnv:

@@ -3,9 +3,8 @@
 #ifndef GOBENCH_MPI_CALLS_H
 #define GOBENCH_MPI_CALLS_H
 
+#include "../cgo/reduce.h"
 #include "loop.h"
-
-enum { GB_SUM, GB_MIN, GB_MAX };
 
 // GB_TEXT_MAX holds any implementation's version or error string.
 enum { GB_TEXT_MAX = 1 << 15 };

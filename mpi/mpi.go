@@ -29,16 +29,6 @@ type Library struct {
 	rank, size C.int
 }
 
-// Op combines values over ranks.
-type Op int
-
-// The reductions.
-const (
-	Sum Op = C.GB_SUM
-	Min Op = C.GB_MIN
-	Max Op = C.GB_MAX
-)
-
 func libraryVersion() (version string, ok bool) {
 	var text [C.GB_TEXT_MAX]C.char
 	if C.gb_mpi_version(&text[0]) != 0 {
@@ -93,28 +83,16 @@ func (l *Library) Size() int { return int(l.size) }
 func (l *Library) Barrier() error { return check("MPI_Barrier", C.gb_mpi_barrier()) }
 
 // Reduce replaces each value, on every rank, with its combination over all ranks.
-func (l *Library) Reduce(values []float64, op Op) error {
+func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	if len(values) == 0 {
 		return nil
 	}
 	return check("MPI_Allreduce", C.gb_mpi_reduce((*C.double)(&values[0]), C.int(len(values)), C.int(op)))
 }
 
-// Broadcast returns rank 0's data on every rank.
-func (l *Library) Broadcast(data []byte) ([]byte, error) {
-	length := binary.LittleEndian.AppendUint64(nil, uint64(len(data)))
-	if err := broadcast(length); err != nil {
-		return nil, err
-	}
-	if l.rank != 0 {
-		data = make([]byte, binary.LittleEndian.Uint64(length))
-	}
-	return data, broadcast(data)
-}
-
-// broadcast sends in pieces, because MPI 3 counts in int.
-func broadcast(data []byte) error {
-	for piece := range slices.Chunk(data, 1<<30) {
+// Broadcast fills data, which has the same length on every rank, with rank 0's.
+func (l *Library) Broadcast(data []byte) error {
+	for piece := range slices.Chunk(data, 1<<30) { // MPI 3 counts in int
 		if err := check("MPI_Bcast", C.gb_mpi_broadcast(unsafe.Pointer(&piece[0]), C.int(len(piece)))); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../cgo/reduce.h"
 #include "constants.h"
 
 // bind.c
@@ -17,8 +18,6 @@ const char *gb_shmem_bind(int maker);
 const char *gb_shmem_release(void);
 
 // job.c
-
-enum { GB_SUM, GB_MIN, GB_MAX };
 
 // GB_STAGE is the most bytes that one of the job's own collectives carries.
 enum { GB_STAGE = 1 << 16 };

@@ -137,16 +137,6 @@ func (l *Library) Alloc(bytes int64) (block []byte, free func()) {
 	return unsafe.Slice((*byte)(aligned), bytes), func() { C.gb_shmem_free(start) }
 }
 
-// Op combines values over PEs.
-type Op int
-
-// The reductions.
-const (
-	Sum Op = C.GB_SUM
-	Min Op = C.GB_MIN
-	Max Op = C.GB_MAX
-)
-
 func check(call string, code C.int) error {
 	if code != 0 {
 		return fmt.Errorf("%s failed with code %d", call, code)
@@ -155,7 +145,7 @@ func check(call string, code C.int) error {
 }
 
 // Reduce replaces each value, on every PE, with its combination over all PEs.
-func (l *Library) Reduce(values []float64, op Op) error {
+func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	for piece := range slices.Chunk(values, C.GB_STAGE/8) {
 		if err := check("a reduction", C.gb_shmem_reduce((*C.double)(&piece[0]), C.int(len(piece)), C.int(op))); err != nil {
 			return err
@@ -164,19 +154,8 @@ func (l *Library) Reduce(values []float64, op Op) error {
 	return nil
 }
 
-// Broadcast returns PE 0's data on every PE.
-func (l *Library) Broadcast(data []byte) ([]byte, error) {
-	length := binary.LittleEndian.AppendUint64(nil, uint64(len(data)))
-	if err := broadcast(length); err != nil {
-		return nil, err
-	}
-	if l.rank != 0 {
-		data = make([]byte, binary.LittleEndian.Uint64(length))
-	}
-	return data, broadcast(data)
-}
-
-func broadcast(data []byte) error {
+// Broadcast fills data, which has the same length on every PE, with PE 0's.
+func (l *Library) Broadcast(data []byte) error {
 	for piece := range slices.Chunk(data, C.GB_STAGE) {
 		if err := check("a broadcast", C.gb_shmem_broadcast(unsafe.Pointer(&piece[0]), C.int(len(piece)))); err != nil {
 			return err
@@ -188,7 +167,7 @@ func broadcast(data []byte) error {
 // Gather returns every PE's data, of any length, on PE 0, and nil elsewhere.
 func (l *Library) Gather(mine []byte) ([][]byte, error) {
 	longest := []float64{float64(len(mine))}
-	if err := l.Reduce(longest, Max); err != nil {
+	if err := l.Reduce(longest, cgo.Max); err != nil {
 		return nil, err
 	}
 	var all [][]byte

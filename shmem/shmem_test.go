@@ -98,7 +98,7 @@ func init() {
 			r.Must(err)
 			expect("gather", r.Rank != 0 && parts == nil || slices.EqualFunc(parts, [][]byte{message(0), message(1), message(2)}, bytes.Equal))
 			for _, pe := range []int{0, 2} {
-				got, err := r.Job.Broadcast(map[int][]byte{0: message(pe)}[r.Rank])
+				got, err := job.Broadcast(r.Job, map[int][]byte{0: message(pe)}[r.Rank])
 				r.Must(err)
 				expect("broadcast", bytes.Equal(got, message(pe)))
 			}

@@ -66,12 +66,12 @@ func (s *synthetic) bandwidth(from, to int) float64 {
 	return s.around(24e9)
 }
 
-func (s *synthetic) Broadcast(data []byte) ([]byte, error) {
+func (s *synthetic) Broadcast(data []byte) error {
 	var o order
 	if bytes.HasPrefix(data, []byte(`{"Nodes":{`)) && json.Unmarshal(data, &o) == nil {
 		s.order = *o.Nodes
 	}
-	return data, nil
+	return nil
 }
 
 // Gather tells from rank 0's part what is being asked.

@@ -17,11 +17,6 @@ type GASPI struct {
 	mpiFile string
 }
 
-// Reduce implements Job.
-func (j GASPI) Reduce(values []float64, op Op) error {
-	return j.Library.Reduce(values, [...]gaspi.Op{Sum: gaspi.Sum, Min: gaspi.Min, Max: gaspi.Max}[op])
-}
-
 // Abort implements Job. gaspi_run does not end a job for the sake of one rank, so there the library does.
 func (j GASPI) Abort(code int) {
 	if j.starter != nil {

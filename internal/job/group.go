@@ -99,7 +99,7 @@ func Share[T any](g *Group, value T) T {
 		data, err = json.Marshal(value)
 		g.Must(err)
 	}
-	data, err = g.Job.Broadcast(data)
+	data, err = Broadcast(g.Job, data)
 	g.Must(err)
 	if g.Rank == 0 {
 		return value

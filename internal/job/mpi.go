@@ -6,18 +6,7 @@ import (
 	"gobench/mpi"
 )
 
-var mpiRuntime = &Runtime{Name: "mpi", Title: "MPI", Command: "mpirun", Files: mpiFiles}
-
-func init() {
-	mpiRuntime.Probe = func(s Site) (record.Launch, error) {
-		j, err := openMPI(s)
-		if err != nil {
-			return record.Launch{}, err
-		}
-		return j.Describe(), nil
-	}
-	Runtimes = append(Runtimes, mpiRuntime)
-}
+var mpiRuntime = &Runtime{Name: "mpi", Title: "MPI", command: "mpirun", files: mpiFiles, linked: mpi.Linked}
 
 // mpiFiles matters where one folder holds two families, as Debian's does.
 func mpiFiles(l launch.Launcher) []string {
@@ -42,16 +31,7 @@ type MPI struct {
 }
 
 func openMPI(s Site) (j MPI, err error) {
-	open := func(name string) (err error) {
-		j.Library, err = mpi.Open(name)
-		return err
-	}
-	if named, _ := mpiRuntime.named(s); mpi.Linked && named == "" {
-		j.foundBy = "gobench is linked to it"
-		err = open("")
-	} else {
-		j.foundBy, err = mpiRuntime.load(s, open)
-	}
+	j.Library, j.foundBy, err = load(mpiRuntime, s, mpi.Open)
 	return j, err
 }
 
@@ -74,11 +54,6 @@ func JoinMPIIfLaunched(s Site) (Job, error) {
 		return Lone{}, nil
 	}
 	return JoinMPI(s)
-}
-
-// Reduce implements Job.
-func (j MPI) Reduce(values []float64, op Op) error {
-	return j.Library.Reduce(values, [...]mpi.Op{Sum: mpi.Sum, Min: mpi.Min, Max: mpi.Max}[op])
 }
 
 // Describe implements Job.

@@ -6,18 +6,7 @@ import (
 	"gobench/shmem"
 )
 
-var shmemRuntime = &Runtime{Name: "shmem", Title: "OpenSHMEM", Command: "oshrun", Files: shmemFiles}
-
-func init() {
-	shmemRuntime.Probe = func(s Site) (record.Launch, error) {
-		j, err := openSHMEM(s)
-		if err != nil {
-			return record.Launch{}, err
-		}
-		return j.Describe(), nil
-	}
-	Runtimes = append(Runtimes, shmemRuntime)
-}
+var shmemRuntime = &Runtime{Name: "shmem", Title: "OpenSHMEM", command: "oshrun", files: shmemFiles, linked: shmem.Linked}
 
 // shmemFiles leaves Open MPI's library out under Hydra, which cannot start it: Debian installs the two
 // side by side.
@@ -39,15 +28,7 @@ type SHMEM struct {
 }
 
 func openSHMEM(s Site) (j SHMEM, err error) {
-	open := func(name string) (err error) {
-		j.Library, err = shmem.Open(name)
-		return err
-	}
-	if named, _ := shmemRuntime.named(s); shmem.Linked && named == "" {
-		j.foundBy = "gobench is linked to it"
-		return j, open("")
-	}
-	j.foundBy, err = shmemRuntime.load(s, open)
+	j.Library, j.foundBy, err = load(shmemRuntime, s, shmem.Open)
 	return j, err
 }
 
@@ -65,11 +46,6 @@ func JoinSHMEM(s Site, bytes int64, advice string) (Job, error) {
 		return nil, err
 	}
 	return shmemRuntime.confirm(s, j)
-}
-
-// Reduce implements Job.
-func (j SHMEM) Reduce(values []float64, op Op) error {
-	return j.Library.Reduce(values, [...]shmem.Op{Sum: shmem.Sum, Min: shmem.Min, Max: shmem.Max}[op])
 }
 
 // Describe implements Job.

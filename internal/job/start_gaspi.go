@@ -12,25 +12,11 @@ import (
 
 	"gobench/gaspi"
 	"gobench/internal/launch"
-	"gobench/internal/record"
 )
 
 var gaspiRuntime = &Runtime{
-	Name: "gaspi", Title: "GASPI", Command: "gaspi_run",
-	Files: func(launch.Launcher) []string { return []string{"libGPI2.so", "libGPI2.so.0"} },
-}
-
-// This file's name puts GASPI last among the Runtimes. Loading it may bring in a second MPI library,
-// which would mislead the probes of the others.
-func init() {
-	gaspiRuntime.Probe = func(s Site) (record.Launch, error) {
-		j, err := openGASPI(s)
-		if err != nil {
-			return record.Launch{}, err
-		}
-		return j.Describe(), nil
-	}
-	Runtimes = append(Runtimes, gaspiRuntime)
+	Name: "gaspi", Title: "GASPI", command: "gaspi_run", linked: gaspi.Linked,
+	files: func(launch.Launcher) []string { return []string{"libGPI2.so", "libGPI2.so.0"} },
 }
 
 func openGASPI(s Site) (j GASPI, err error) {
@@ -39,16 +25,7 @@ func openGASPI(s Site) (j GASPI, err error) {
 	if m, err := openMPI(s); err == nil {
 		j.mpiFile = m.Path
 	}
-	open := func(name string) (err error) {
-		j.Library, err = gaspi.Open(name)
-		return err
-	}
-	if named, _ := gaspiRuntime.named(s); gaspi.Linked && named == "" {
-		j.foundBy = "gobench is linked to it"
-		err = open("")
-	} else {
-		j.foundBy, err = gaspiRuntime.load(s, open)
-	}
+	j.Library, j.foundBy, err = load(gaspiRuntime, s, gaspi.Open)
 	return j, err
 }
 
@@ -144,7 +121,7 @@ func hostsOf(j Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := j.Broadcast(bytes.Join(parts, []byte("\n")))
+	all, err := Broadcast(j, bytes.Join(parts, []byte("\n")))
 	return strings.Split(string(all), "\n"), cmp.Or(err, unnamed)
 }
 

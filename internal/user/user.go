@@ -123,7 +123,7 @@ func Distribute(g *job.Group, word, workspace string) (*bench.Benchmark, error) 
 	if err := g.Agree(err); err != nil {
 		return nil, err
 	}
-	image, err = g.Job.Broadcast(image)
+	image, err = job.Broadcast(g.Job, image)
 	g.Must(err)
 	l, err := openAs(word, image)
 	if err := g.Agree(err); err != nil {

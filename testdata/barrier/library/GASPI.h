@@ -54,4 +54,5 @@ int gaspi_proc_rank(gaspi_rank_t *rank);
 int gaspi_proc_num(gaspi_rank_t *size);
 int gaspi_proc_kill(gaspi_rank_t rank, unsigned long timeout);
 int gaspi_barrier(unsigned char group, unsigned long timeout);
+int gaspi_allreduce_elem_max(unsigned *elements);
 int gaspi_allreduce(void *mine, void *all, unsigned n, gaspi_operation_t op, int type, unsigned char group, unsigned long timeout);

@@ -19,7 +19,7 @@
 
 enum { FAILED = -1, ERR_ENV = 3, ERR_PORT = 4, ERR_CONFIG = 5, ERR_INITED = 7, ERR_DEVICE = 26 };
 enum { IB_NETWORK, ROCE, ETHERNET };
-enum { MOST_RANKS = 8, MOST_ELEMENTS = 255 };
+enum { MOST_RANKS = 8, MOST_ELEMENTS = 200 }; // fewer than GPI-2's 255, which the standard does not promise
 #define LAST 0x1122334455667788
 
 typedef union { double real; uint64_t whole; } element;
@@ -167,6 +167,11 @@ int gaspi_barrier(unsigned char group, unsigned long timeout) {
 	}
 	in_barrier = 0;
 	return GASPI_SUCCESS;
+}
+
+int gaspi_allreduce_elem_max(unsigned *elements) {
+	*elements = MOST_ELEMENTS;
+	return started ? GASPI_SUCCESS : FAILED;
 }
 
 int gaspi_allreduce(void *mine, void *all, unsigned n, gaspi_operation_t op, int type, unsigned char group, unsigned long timeout) {
