@@ -89,59 +89,37 @@ TEXT ·copyNEONCached4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
-	SUBS $16, R3
+	SUBS $8, R3
 	BLT done1
 loop1:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	FSTPQ (F0, F1), 64(R1)
-	FSTPQ (F2, F3), 96(R1)
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R4, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R4, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R4, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD $128, R1
-	ADD $128, R2
-	SUBS $16, R3
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
 	BGE loop1
 done1:
-	ADD $16, R3
+	ADD $8, R3
 	RET
 
 // func copyNEONCached8(dst, x, y *float64, s float64, n int)
@@ -168,10 +146,13 @@ TEXT ·copyNEONCached8(SB), NOSPLIT, $0-40
 	SUBS $8, R3
 	BLT done1
 loop1:
+	PRFM 512(R2), PLDL1KEEP
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
+	ADD R4, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -179,11 +160,15 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -191,11 +176,15 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R7, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -203,11 +192,15 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -311,59 +304,37 @@ TEXT ·copyNEONNT4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
-	SUBS $16, R3
+	SUBS $8, R3
 	BLT done1
 loop1:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	WORD $0xac020420 // stnp q0, q1, [x1, #64]
-	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R4, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R4, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R4, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD $128, R1
-	ADD $128, R2
-	SUBS $16, R3
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
 	BGE loop1
 done1:
-	ADD $16, R3
+	ADD $8, R3
 	DMB $0xa // ISHST
 	RET
 
@@ -391,10 +362,13 @@ TEXT ·copyNEONNT8(SB), NOSPLIT, $0-40
 	SUBS $8, R3
 	BLT done1
 loop1:
+	PRFM 512(R2), PLDL1KEEP
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R4, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -402,11 +376,15 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -414,11 +392,15 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R7, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -426,11 +408,15 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -565,114 +551,6 @@ TEXT ·scaleNEONCached4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
-	SUBS $16, R3
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FSTPQ (F0, F1), 64(R1)
-	FSTPQ (F2, F3), 96(R1)
-	ADD R4, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R4, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R4, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R4, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD $128, R1
-	ADD $128, R2
-	SUBS $16, R3
-	BGE loop1
-done1:
-	ADD $16, R3
-	RET
-
-// func scaleNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R3
-	MOVD $8, R4
-	MUL R3, R4
-	MOVD $16, R5
-	MUL R3, R5
-	MOVD $24, R6
-	MUL R3, R6
-	MOVD $32, R7
-	MUL R3, R7
-	MOVD $40, R8
-	MUL R3, R8
-	MOVD $48, R9
-	MUL R3, R9
-	MOVD $56, R10
-	MUL R3, R10
 	SUBS $8, R3
 	BLT done1
 loop1:
@@ -714,6 +592,85 @@ loop1:
 	ADD R6, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
+	RET
+
+// func scaleNEONCached8(dst, x, y *float64, s float64, n int)
+TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R4, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -725,6 +682,8 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -735,6 +694,8 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -744,6 +705,8 @@ loop1:
 	ADD R9, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -883,115 +846,6 @@ TEXT ·scaleNEONNT4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
-	SUBS $16, R3
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0xac000420 // stnp q0, q1, [x1, #0]
-	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	WORD $0xac020420 // stnp q0, q1, [x1, #64]
-	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
-	ADD R4, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R4, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R4, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R4, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R5, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R5, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R6, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	ADD R6, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD $128, R1
-	ADD $128, R2
-	SUBS $16, R3
-	BGE loop1
-done1:
-	ADD $16, R3
-	DMB $0xa // ISHST
-	RET
-
-// func scaleNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R3
-	MOVD $8, R4
-	MUL R3, R4
-	MOVD $16, R5
-	MUL R3, R5
-	MOVD $24, R6
-	MUL R3, R6
-	MOVD $32, R7
-	MUL R3, R7
-	MOVD $40, R8
-	MUL R3, R8
-	MOVD $48, R9
-	MUL R3, R9
-	MOVD $56, R10
-	MUL R3, R10
 	SUBS $8, R3
 	BLT done1
 loop1:
@@ -1033,6 +887,86 @@ loop1:
 	ADD R6, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD $64, R1
+	ADD $64, R2
+	SUBS $8, R3
+	BGE loop1
+done1:
+	ADD $8, R3
+	DMB $0xa // ISHST
+	RET
+
+// func scaleNEONNT8(dst, x, y *float64, s float64, n int)
+TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD $8, R4
+	MUL R3, R4
+	MOVD $16, R5
+	MUL R3, R5
+	MOVD $24, R6
+	MUL R3, R6
+	MOVD $32, R7
+	MUL R3, R7
+	MOVD $40, R8
+	MUL R3, R8
+	MOVD $48, R9
+	MUL R3, R9
+	MOVD $56, R10
+	MUL R3, R10
+	SUBS $8, R3
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R4, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R4, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R4, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1044,6 +978,8 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1054,6 +990,8 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1063,6 +1001,8 @@ loop1:
 	ADD R9, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1370,138 +1310,6 @@ TEXT ·addNEONCached4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
-	SUBS $16, R4
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	FLDPQ 64(R3), (F4, F5)
-	FLDPQ 96(R3), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	FSTPQ (F0, F1), 64(R1)
-	FSTPQ (F2, F3), 96(R1)
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R7, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R7, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R7, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R7, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	SUBS $16, R4
-	BGE loop1
-done1:
-	ADD $16, R4
-	RET
-
-// func addNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	MOVD y+16(FP), R3
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R4
-	MOVD $8, R5
-	MUL R4, R5
-	MOVD $16, R6
-	MUL R4, R6
-	MOVD $24, R7
-	MUL R4, R7
-	MOVD $32, R8
-	MUL R4, R8
-	MOVD $40, R9
-	MUL R4, R9
-	MOVD $48, R10
-	MUL R4, R10
-	MOVD $56, R11
-	MUL R4, R11
 	SUBS $8, R4
 	BLT done1
 loop1:
@@ -1554,6 +1362,107 @@ loop1:
 	ADD R7, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	RET
+
+// func addNEONCached8(dst, x, y *float64, s float64, n int)
+TEXT ·addNEONCached8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	PRFM 512(R3), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1568,6 +1477,10 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R3, R17
@@ -1581,6 +1494,10 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -1593,6 +1510,10 @@ loop1:
 	ADD R10, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R11, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R11, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1759,139 +1680,6 @@ TEXT ·addNEONNT4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
-	SUBS $16, R4
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0xac000420 // stnp q0, q1, [x1, #0]
-	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	FLDPQ 64(R3), (F4, F5)
-	FLDPQ 96(R3), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0xac020420 // stnp q0, q1, [x1, #64]
-	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R5, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R5, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R6, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R6, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R7, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R7, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R7, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R7, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	SUBS $16, R4
-	BGE loop1
-done1:
-	ADD $16, R4
-	DMB $0xa // ISHST
-	RET
-
-// func addNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	MOVD y+16(FP), R3
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R4
-	MOVD $8, R5
-	MUL R4, R5
-	MOVD $16, R6
-	MUL R4, R6
-	MOVD $24, R7
-	MUL R4, R7
-	MOVD $32, R8
-	MUL R4, R8
-	MOVD $40, R9
-	MUL R4, R9
-	MOVD $48, R10
-	MUL R4, R10
-	MOVD $56, R11
-	MUL R4, R11
 	SUBS $8, R4
 	BLT done1
 loop1:
@@ -1944,6 +1732,108 @@ loop1:
 	ADD R7, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	DMB $0xa // ISHST
+	RET
+
+// func addNEONNT8(dst, x, y *float64, s float64, n int)
+TEXT ·addNEONNT8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	PRFM 512(R3), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1958,6 +1848,10 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R3, R17
@@ -1971,6 +1865,10 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -1983,6 +1881,10 @@ loop1:
 	ADD R10, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R11, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R11, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2148,138 +2050,6 @@ TEXT ·triadNEONCached4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
-	SUBS $16, R4
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	FLDPQ 64(R3), (F4, F5)
-	FLDPQ 96(R3), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	FSTPQ (F0, F1), 64(R1)
-	FSTPQ (F2, F3), 96(R1)
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R5, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R6, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD R7, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R7, R1, R17
-	FSTPQ (F0, F1), 0(R17)
-	FSTPQ (F2, F3), 32(R17)
-	ADD R7, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R7, R1, R17
-	FSTPQ (F0, F1), 64(R17)
-	FSTPQ (F2, F3), 96(R17)
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	SUBS $16, R4
-	BGE loop1
-done1:
-	ADD $16, R4
-	RET
-
-// func triadNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONCached8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	MOVD y+16(FP), R3
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R4
-	MOVD $8, R5
-	MUL R4, R5
-	MOVD $16, R6
-	MUL R4, R6
-	MOVD $24, R7
-	MUL R4, R7
-	MOVD $32, R8
-	MUL R4, R8
-	MOVD $40, R9
-	MUL R4, R9
-	MOVD $48, R10
-	MUL R4, R10
-	MOVD $56, R11
-	MUL R4, R11
 	SUBS $8, R4
 	BLT done1
 loop1:
@@ -2332,6 +2102,107 @@ loop1:
 	ADD R7, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	RET
+
+// func triadNEONCached8(dst, x, y *float64, s float64, n int)
+TEXT ·triadNEONCached8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	PRFM 512(R3), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	FSTPQ (F0, F1), 0(R17)
+	FSTPQ (F2, F3), 32(R17)
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2346,6 +2217,10 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R3, R17
@@ -2359,6 +2234,10 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -2371,6 +2250,10 @@ loop1:
 	ADD R10, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
+	ADD R11, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R11, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2537,139 +2420,6 @@ TEXT ·triadNEONNT4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
-	SUBS $16, R4
-	BLT done1
-loop1:
-	FLDPQ 0(R2), (F0, F1)
-	FLDPQ 32(R2), (F2, F3)
-	FLDPQ 0(R3), (F4, F5)
-	FLDPQ 32(R3), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	WORD $0xac000420 // stnp q0, q1, [x1, #0]
-	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	FLDPQ 64(R2), (F0, F1)
-	FLDPQ 96(R2), (F2, F3)
-	FLDPQ 64(R3), (F4, F5)
-	FLDPQ 96(R3), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	WORD $0xac020420 // stnp q0, q1, [x1, #64]
-	WORD $0xac030c22 // stnp q2, q3, [x1, #96]
-	ADD R5, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R5, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R5, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R5, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R5, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R6, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R6, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R6, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R6, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD R7, R2, R17
-	FLDPQ 0(R17), (F0, F1)
-	FLDPQ 32(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 0(R17), (F4, F5)
-	FLDPQ 32(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R7, R1, R17
-	WORD $0xac000620 // stnp q0, q1, [x17, #0]
-	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R7, R2, R17
-	FLDPQ 64(R17), (F0, F1)
-	FLDPQ 96(R17), (F2, F3)
-	ADD R7, R3, R17
-	FLDPQ 64(R17), (F4, F5)
-	FLDPQ 96(R17), (F6, F7)
-	VFMLA V4.D2, V8.D2, V0.D2
-	VFMLA V5.D2, V8.D2, V1.D2
-	VFMLA V6.D2, V8.D2, V2.D2
-	VFMLA V7.D2, V8.D2, V3.D2
-	ADD R7, R1, R17
-	WORD $0xac020620 // stnp q0, q1, [x17, #64]
-	WORD $0xac030e22 // stnp q2, q3, [x17, #96]
-	ADD $128, R1
-	ADD $128, R2
-	ADD $128, R3
-	SUBS $16, R4
-	BGE loop1
-done1:
-	ADD $16, R4
-	DMB $0xa // ISHST
-	RET
-
-// func triadNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONNT8(SB), NOSPLIT, $0-40
-	MOVD dst+0(FP), R1
-	MOVD x+8(FP), R2
-	MOVD y+16(FP), R3
-	FMOVD s+24(FP), F8
-	VDUP V8.D[0], V8.D2
-	MOVD n+32(FP), R4
-	MOVD $8, R5
-	MUL R4, R5
-	MOVD $16, R6
-	MUL R4, R6
-	MOVD $24, R7
-	MUL R4, R7
-	MOVD $32, R8
-	MUL R4, R8
-	MOVD $40, R9
-	MUL R4, R9
-	MOVD $48, R10
-	MUL R4, R10
-	MOVD $56, R11
-	MUL R4, R11
 	SUBS $8, R4
 	BLT done1
 loop1:
@@ -2722,6 +2472,108 @@ loop1:
 	ADD R7, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $8, R4
+	BGE loop1
+done1:
+	ADD $8, R4
+	DMB $0xa // ISHST
+	RET
+
+// func triadNEONNT8(dst, x, y *float64, s float64, n int)
+TEXT ·triadNEONNT8(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD $8, R5
+	MUL R4, R5
+	MOVD $16, R6
+	MUL R4, R6
+	MOVD $24, R7
+	MUL R4, R7
+	MOVD $32, R8
+	MUL R4, R8
+	MOVD $40, R9
+	MUL R4, R9
+	MOVD $48, R10
+	MUL R4, R10
+	MOVD $56, R11
+	MUL R4, R11
+	SUBS $8, R4
+	BLT done1
+loop1:
+	PRFM 512(R2), PLDL1KEEP
+	PRFM 512(R3), PLDL1KEEP
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD R5, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R5, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R5, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R5, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R6, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R6, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R6, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R7, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R7, R2, R17
+	FLDPQ 0(R17), (F0, F1)
+	FLDPQ 32(R17), (F2, F3)
+	ADD R7, R3, R17
+	FLDPQ 0(R17), (F4, F5)
+	FLDPQ 32(R17), (F6, F7)
+	VFMLA V4.D2, V8.D2, V0.D2
+	VFMLA V5.D2, V8.D2, V1.D2
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	ADD R7, R1, R17
+	WORD $0xac000620 // stnp q0, q1, [x17, #0]
+	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R8, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2736,6 +2588,10 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R3, R17
@@ -2749,6 +2605,10 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R10, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R3, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -2761,6 +2621,10 @@ loop1:
 	ADD R10, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
+	ADD R11, R2, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R11, R3, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -3253,12 +3117,15 @@ TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-24
 	SUBS $8, R2
 	BLT done1
 loop1:
+	PRFM 512(R1), PLDL1KEEP
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R3, R1, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R3, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3267,12 +3134,16 @@ loop1:
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD R4, R1, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R4, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R5, R1, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R5, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3281,12 +3152,16 @@ loop1:
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD R6, R1, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R6, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R7, R1, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3295,12 +3170,16 @@ loop1:
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD R8, R1, R17
+	PRFM 512(R17), PLDL1KEEP
+	ADD R8, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	ADD R9, R1, R17
+	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)

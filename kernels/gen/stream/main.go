@@ -84,10 +84,26 @@ func distances(m vector.Machine, n vector.Register, streams int) []vector.Regist
 	return list
 }
 
+// Eight streams in each array are more than a processor's own prefetcher follows well, so those
+// routines ask for their input this many bytes ahead. The others do not, since prefetching slows
+// some processors down.
+const (
+	prefetchingStreams = 8
+	ahead              = 512
+)
+
+func prefetch(m vector.Machine, streams int, index vector.Register, inputs ...vector.Register) {
+	if streams == prefetchingStreams {
+		for _, base := range inputs {
+			m.Prefetch(vector.Address{Base: base, Index: index, Offset: ahead})
+		}
+	}
+}
+
 // streaming walks several runs side by side. It advances by whole lines in each, so that a
 // non-temporal store fills its write-combining buffer before the next stream needs one.
 func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.Routine {
-	step := map[int]int{1: 4, 2: 2, 4: 2, 8: 1}[streams]
+	step := map[int]int{1: 4, 2: 2, 4: 1, 8: 1}[streams]
 	return vector.Routine{
 		ISA: isa, Bits: 64, Signature: "(dst, x, y *float64, s float64, n int)",
 		Symbol: fmt.Sprint(k.name, isa.Name, map[bool]string{false: "Cached", true: "NT"}[nonTemporal], streams),
@@ -97,6 +113,7 @@ func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.R
 			indices := distances(m, left, streams)
 			m.Loop(left, 8*step, func() {
 				for _, index := range indices {
+					prefetch(m, streams, index, w.pointers[1:]...)
 					w.lines(step, index)
 				}
 				m.Advance(step*vector.Line, w.pointers...)
@@ -158,6 +175,7 @@ func sum(isa vector.ISA, streams int) vector.Routine {
 		for _, lines := range steps {
 			m.Loop(left, 8*lines, func() {
 				for _, index := range indices {
+					prefetch(m, streams, index, x)
 					for line := range lines {
 						at := vector.Address{Base: x, Index: index, Offset: line * vector.Line}
 						for _, term := range m.Operands(at, vector.Vectors(8, vector.Line/isa.Bytes)...) {
