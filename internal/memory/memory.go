@@ -71,6 +71,15 @@ func (b *Block) Free() {
 	b.Bytes, b.mapping = nil, nil
 }
 
+// Stagger, in bytes, keeps the same element of several arrays in different cache sets and memory banks.
+const Stagger = 1344
+
+// Apart returns the bytes from the start of an array of that size to the start of the next in a block.
+func Apart[T int | int64](size T) T {
+	const page = 4096
+	return (size+page-1)/page*page + Stagger
+}
+
 // View returns n elements of the block, from the given byte on.
 func View[T float32 | float64 | int32 | int64 | uint32 | uint64](b *Block, offset, n int) []T {
 	var element T

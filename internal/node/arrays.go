@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/job"
 	"gobench/internal/memory"
 	"gobench/internal/record"
 	"gobench/internal/timed"
@@ -17,9 +18,6 @@ const scalar = 0.375
 
 // start is the value of an element of array a, b or c at an index of the whole job.
 func start(array int, index int64) float64 { return float64(1 + int64(mix(3*index+int64(array))>>55)) }
-
-// stagger, in bytes, keeps the same element of the arrays in different cache sets and memory banks.
-const stagger = 1344
 
 // layout says which elements a formula is applied to.
 type layout struct {
@@ -67,7 +65,7 @@ func newArrays(s *site, l layout, advice string) (*arrays, error) {
 	}
 	mine := bench.Split(l.total/int64(period), s.Rank, s.Size)
 	_, longest := s.team.Part(0, int(mine.N), grain)
-	apart := roundUp(8*longest*period, pageBytes) + stagger
+	apart := memory.Apart(8 * longest * period)
 	block, stride, err := s.perThread(int64(l.arrays*apart), advice)
 	if err != nil {
 		return nil, err
@@ -117,8 +115,11 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	}
 	res := measure(a.Run, a.team, k)
 	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.Size))
-	res.Info["level"] = record.Text(a.levelOf(footprint / int64(a.team.Size())))
+	res.Info["level"] = record.Text(a.caches.Fit(footprint / int64(a.team.Size())))
 	a.NameVariant(&res, v)
+	if a.after == nil && res.Valid { // a record cannot hold NaN
+		res.Info["sum"] = record.Float(a.jobTotal())
+	}
 	return res, nil
 }
 
@@ -150,7 +151,7 @@ func (a *arrays) passes(v kernels.Variant) func(passes int) {
 
 // checkElements also looks at the gaps between stanzas, which must be as they were.
 func (a *arrays) checkElements(passes int64) error {
-	return a.verify(func(worker int) error {
+	return a.team.Try(func(worker int) error {
 		p, place := &a.parts[worker], 0
 		for i, got := range p.data[0] {
 			index := p.first + int64(i)
@@ -191,6 +192,14 @@ func (a *arrays) expectTotals(want func(*part) float64) func() {
 			p.want, p.got, p.passes = want(p), want(p), 0
 		}
 	}
+}
+
+// jobTotal adds up what the threads of all ranks have got. It is collective.
+func (a *arrays) jobTotal() (total float64) {
+	for _, p := range a.parts {
+		total += p.got
+	}
+	return a.Combine(total, job.Sum)
 }
 
 func (a *arrays) checkTotals(passes int64) error {

@@ -86,7 +86,7 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 					want[i] = next(v)
 				}
 			}
-			return s.verify(func(worker int) error {
+			return s.team.Try(func(worker int) error {
 				for i, got := range results(worker) {
 					if got != want[i] {
 						return fmt.Errorf("lane %d of thread %d is %v, not %v", i, worker, got, want[i])

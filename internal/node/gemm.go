@@ -45,37 +45,21 @@ type product[T compute.Float] struct {
 	c, a, b []T
 }
 
-// threadGrid returns the rows and columns of threads whose pieces of an m×n matrix have the shortest
-// sides, and so the least to pack.
-func threadGrid(threads, m, n int) (down, across int) {
-	down = threads
-	for d := threads; d > 0; d-- {
-		if threads%d == 0 && m*(threads/d)+n*d < m*(threads/down)+n*down {
-			down = d
-		}
+// plan returns the multiplication for a piece of C, or nil if it is empty.
+func (p *product[T]) plan(c piece) *compute.Gemm[T] {
+	if c.rows == 0 || c.cols == 0 {
+		return nil
 	}
-	return down, threads / down
-}
-
-// plan returns a thread's multiplication and where its piece of C begins. A thread may get none.
-func (p *product[T]) plan(worker int) (g *compute.Gemm[T], top, left int) {
-	down, across := threadGrid(p.team.Size(), p.m, p.n)
-	edge := func(i int) int { return min(p.n, roundUp(p.n*i/across, lineBytes/sizeOf[T]())) }
-	row, col := worker/across, worker%across
-	top, left = p.m*row/down, edge(col)
-	if rows, cols := p.m*(row+1)/down-top, edge(col+1)-left; rows > 0 && cols > 0 {
-		g = new(compute.NewGemm[T](p.isas[0], rows, cols, p.k, p.blockingCache()))
-	}
-	return g, top, left
+	return new(compute.NewGemm[T](p.isas[0], c.rows, c.cols, p.k, p.blockingCache()))
 }
 
 func runGemm[T compute.Float](s *site, typeName string) error {
 	s.Phase("filling the matrices")
 	n := s.Int(gemmN)
 	p := &product[T]{site: s, m: int(cmp.Or(s.Int(gemmM), n)), n: int(n), k: int(cmp.Or(s.Int(gemmK), n))}
-	scratchLength := 0
-	for worker := range s.team.Size() {
-		if g, _, _ := p.plan(worker); g != nil {
+	pieces, scratchLength := shareOut(s.team.Size(), p.m, p.n, lineBytes/sizeOf[T]()), 0
+	for _, mine := range pieces {
+		if g := p.plan(mine); g != nil {
 			scratchLength = max(scratchLength, g.Scratch())
 		}
 	}
@@ -98,7 +82,8 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 			from, to := s.team.Part(worker, len(data), 1)
 			noise(data[from:to], s.Rank, array, from, 1)
 		}
-		if g, top, left := p.plan(worker); g != nil {
+		if g := p.plan(pieces[worker]); g != nil {
+			top, left := pieces[worker].top, pieces[worker].left
 			scratch := memory.View[T](block, offsets[3]+worker*stride, scratchLength)
 			a, b := compute.Matrix[T]{Data: p.a[top*p.k:], Pitch: p.k}, compute.Matrix[T]{Data: p.b[left:], Pitch: p.n}
 			c := compute.Matrix[T]{Data: p.c[top*p.n+left:], Pitch: p.n}
@@ -156,7 +141,7 @@ func (p *product[T]) check() error {
 	// and a row takes n elements. The second term is for the rounding of this check.
 	n, k, unit := float64(p.n), float64(p.k), map[int]float64{4: 0x1p-24, 8: 0x1p-53}[sizeOf[T]()]
 	tolerance := 8*unit*(k+8)*math.Sqrt(n) + 1e-14*math.Pow(n+k, 1.5)
-	return p.verify(func(worker int) error {
+	return p.team.Try(func(worker int) error {
 		for i, to := p.team.Part(worker, p.m, 1); i < to; i++ {
 			if got, want := dot(p.c[i*p.n:], w), dot(p.a[i*p.k:], bw); !(math.Abs(got-want) <= tolerance) {
 				return fmt.Errorf("the weighted sum of row %d of C is %v, not %v", i, got, want)

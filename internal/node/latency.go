@@ -149,7 +149,7 @@ func runLatency(s *site) error {
 		}
 		res.Metrics[cycles.Name] = cycles.Of(counts, bench.Median)
 		res.Params = record.Values{ringSize.Name: record.Int(size)}
-		res.Info["frequency"], res.Info["level"] = record.Float(hertz), record.Text(s.levelOf(size))
+		res.Info["frequency"], res.Info["level"] = record.Float(hertz), record.Text(s.caches.Fit(size))
 		s.Emit(res)
 	}
 	return nil

@@ -27,10 +27,9 @@ var (
 		Name: "array_size", Kind: bench.Count, Max: mostElements,
 		Help: "elements in each array, over all ranks; unless 0, it overrides total_memsize",
 	}
-	perRank = &bench.Param{Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"}
-	repeat  = &bench.Param{Name: "repeat", Kind: bench.Count, Default: "0", Max: 1e9, Help: "passes in a sample; 0 takes 8e8 over the array size"}
-	stride  = &bench.Param{Name: "stride", Kind: bench.Count, Default: "8", Min: 1, Max: 1e6, Help: "elements in a stanza"}
-	jump    = &bench.Param{Name: "jump", Kind: bench.Count, Default: "8", Max: 1e6, Help: "elements skipped after each stanza"}
+	repeat = &bench.Param{Name: "repeat", Kind: bench.Count, Default: "0", Max: 1e9, Help: "passes in a sample; 0 takes 8e8 over the array size"}
+	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "8", Min: 1, Max: 1e6, Help: "elements in a stanza"}
+	jump   = &bench.Param{Name: "jump", Kind: bench.Count, Default: "8", Max: 1e6, Help: "elements skipped after each stanza"}
 )
 
 // memsize returns the bytes that total_memsize means.
@@ -87,17 +86,17 @@ func init() {
 	} {
 		register(bench.Benchmark{
 			Name: k.name, Summary: "Cache or memory bandwidth of " + k.summary, Help: memoryHelp,
-			Params:  slices.Concat([]*bench.Param{totalMemsize, arraySize, perRank}, k.params, []*bench.Param{bench.ISA, timed.TWarm}),
+			Params:  slices.Concat([]*bench.Param{totalMemsize, arraySize, timed.PerRank}, k.params, []*bench.Param{bench.ISA, timed.TWarm}),
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time}, Check: checkMemory,
 		}, bench.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat)) })
 	}
 }
 
 func checkMemory(a bench.Args) error {
-	if a.Given(perRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0) {
+	if a.Given(timed.PerRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
 	}
-	return cmp.Or(checkPerRank(a.Int(perRank)), bench.CheckVariant(a))
+	return cmp.Or(checkPerRank(a.Int(timed.PerRank)), bench.CheckVariant(a))
 }
 
 func checkPerRank(bytes int64) error {
@@ -110,8 +109,8 @@ func checkPerRank(bytes int64) error {
 // elements returns the length of each array over all ranks.
 func elements(s *site, f formula) int64 {
 	switch {
-	case s.Given(perRank):
-		return s.Int(perRank) / 8 * int64(s.Size)
+	case s.Given(timed.PerRank):
+		return s.Int(timed.PerRank) / 8 * int64(s.Size)
 	case s.Int(arraySize) > 0:
 		return s.Int(arraySize)
 	case s.Given(totalMemsize):

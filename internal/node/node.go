@@ -3,15 +3,11 @@
 package node
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"time"
 	"unsafe"
 
 	"gobench/internal/bench"
-	"gobench/internal/job"
-	"gobench/internal/machine"
 	"gobench/internal/memory"
 	"gobench/internal/record"
 	"gobench/internal/timed"
@@ -48,10 +44,9 @@ func wanted(r *bench.Run, p *bench.Param, value string) bool {
 // site is a rank with its threads in place.
 type site struct {
 	*bench.Run
-	team *bench.Placement
-	isas []kernels.ISA // that --isa allows, widest first
-	// caches are the bytes of each level, from L1 on, that every thread of the job can count on.
-	caches []int64
+	team   *bench.Placement
+	isas   []kernels.ISA // that --isa allows, widest first
+	caches timed.Caches
 }
 
 // register adds what the family's benchmarks have in common.
@@ -72,63 +67,20 @@ func register(b bench.Benchmark, threading bench.Threading, run func(*site) erro
 			return err
 		}
 		defer s.team.Stop()
-		s.findCaches()
+		s.caches = timed.FindCaches(r, s.team)
 		return run(s)
 	}
 	bench.Register(&b)
 }
 
-func (s *site) findCaches() {
-	const mostLevels = 4
-	all, threads := machine.Here().Caches, s.LocalSize*s.team.Size()
-	each := make([]float64, mostLevels)
-	for _, c := range slices.Backward(all) { // the smaller of two kinds of core counts
-		if c.Level < 1 || c.Level > mostLevels {
-			continue
-		}
-		each[c.Level-1] = float64(c.Bytes) * float64(min(c.Count, threads)) / float64(threads)
-		if c.Level == all[len(all)-1].Level { // threads may crowd into some of these
-			each[c.Level-1] = float64(s.team.CacheShare / int64(s.team.Size()))
-		}
-	}
-	s.Reduce(each, job.Min)
-	for _, bytes := range each {
-		if bytes < 1 {
-			break
-		}
-		s.caches = append(s.caches, int64(bytes))
-	}
-}
-
-// cache returns a thread's bytes of a level, counted from 1, or 0 where it is not known.
-func (s *site) cache(level int) int64 {
-	if level > len(s.caches) {
-		return 0
-	}
-	return s.caches[level-1]
-}
-
-// levelOf names the first level that has room for a thread's bytes, if the caches are known.
-func (s *site) levelOf(bytes int64) string {
-	for i, room := range s.caches {
-		if bytes <= room {
-			return fmt.Sprint("L", i+1)
-		}
-	}
-	if len(s.caches) == 0 {
-		return "-"
-	}
-	return "memory"
-}
-
 // describe records the size of the data, given its bytes on an average rank, and where it fits.
 func (s *site) describe(res *record.Result, bytes float64) {
 	res.Info["bytes"] = record.Int(int64(math.Round(bytes * float64(s.Size))))
-	res.Info["level"] = record.Text(s.levelOf(int64(bytes) / int64(s.team.Size())))
+	res.Info["level"] = record.Text(s.caches.Fit(int64(bytes) / int64(s.team.Size())))
 }
 
 // blockingCache is the cache that kernels block their work for.
-func (s *site) blockingCache() int { return int(min(max(s.cache(2), 256<<10), 2<<20)) }
+func (s *site) blockingCache() int { return int(min(max(s.caches.Level(2), 256<<10), 2<<20)) }
 
 // tune picks a variant for data of that many bytes a rank, the same number on all ranks.
 func (s *site) tune(all []kernels.Variant, bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
@@ -137,35 +89,11 @@ func (s *site) tune(all []kernels.Variant, bytes int64, run func(kernels.Variant
 	if err != nil {
 		return kernels.Variant{}, err
 	}
-	// Leave out what cannot win, unless nothing else is allowed.
-	if first := open[0]; bytes/int64(s.team.Size()) <= s.cache(2) {
-		open = slices.DeleteFunc(open, func(v kernels.Variant) bool { return v.NonTemporal != first.NonTemporal || v.Streams != first.Streams })
-	}
-	if !s.Any(len(open) > 1) {
-		return open[0], nil
-	}
-	// A candidate inherits the caches from the one before, and the clock rate that wide vectors have
-	// lowered. Where the first matters it gets several passes, and always time for the second to recover.
-	const leastTrial = 2 * time.Millisecond
-	passes := 1
-	if bytes < 2*s.team.CacheShare {
-		passes = 6
-	}
-	for trial := run(open[0]); ; passes *= 2 {
-		before := bench.Now()
-		if trial(passes); s.Any(bench.Now()-before >= leastTrial) {
-			break
-		}
-	}
-	return s.Tune(open, func(v kernels.Variant) func() {
-		candidate := run(v)
-		return func() { candidate(passes) }
-	}), nil
+	return timed.Tune(s.Run, s.team, open, bytes, run), nil
 }
 
 const (
 	lineBytes = 64
-	pageBytes = 4096
 	hugePage  = 2 << 20
 )
 
@@ -177,18 +105,6 @@ func (s *site) perThread(bytes int64, advice string) (block *memory.Block, strid
 	stride = int(roundUp(max(bytes, 1), hugePage))
 	block, err = alloc(s.Run, int64(stride)*int64(s.team.Size()), advice)
 	return block, stride, err
-}
-
-// verify runs a check on every thread and returns the first complaint.
-func (s *site) verify(check func(worker int) error) error {
-	errs := make([]error, s.team.Size())
-	s.team.Do(func(worker int) { errs[worker] = check(worker) })
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func sizeOf[T compute.Float]() int { return int(unsafe.Sizeof(T(0))) }

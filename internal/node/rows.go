@@ -75,7 +75,7 @@ func (op rowOperator) run(s *site) error {
 	s.Phase("filling the rows")
 	rows, cols := int(s.Int(rowCount)), int(s.Int(rowLength))
 	pitch := roundUp(cols, lineBytes/4)
-	apart := roundUp(4*rows*pitch, pageBytes) + stagger
+	apart := memory.Apart(4 * rows * pitch)
 	block, err := alloc(s.Run, int64(2*apart+4*cols), "lower --rows or --cols")
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (op rowOperator) run(s *site) error {
 		}),
 		Reset: func() { spoil(s, dst) },
 		Check: func(int64) error {
-			return s.verify(func(worker int) error {
+			return s.team.Try(func(worker int) error {
 				want := make([]float64, cols)
 				for row, to := s.team.Part(worker, rows, 1); row < to; row++ {
 					op.exact(want, x[row*pitch:][:cols], weight)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gobench/internal/scripttest"
+	_ "gobench/internal/stream" // warns of interference in the same way
 )
 
 func TestMain(m *testing.M) { scripttest.Main(m) }

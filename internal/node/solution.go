@@ -78,7 +78,7 @@ func (g *grid) reset() {
 // check holds every point against the solution. Sweeps average, so their rounding errors at most add up.
 func (g *grid) check(sweeps int64) error {
 	s, tolerance := g.solution(sweeps), 1e-14*float64(sweeps+10)
-	return g.verify(func(worker int) error {
+	return g.team.Try(func(worker int) error {
 		want := make([]float64, g.n+2)
 		first, end := g.team.Part(worker, g.n, 1)
 		for z := first + 1; z <= end; z++ {

@@ -62,7 +62,7 @@ func runStencil(s *site) error {
 	g.layer = g.pitch * g.rows()
 	s.Phase("filling the grid")
 	length := lead + (g.n+2)*g.layer
-	apart := roundUp(8*length, pageBytes) + stagger
+	apart := memory.Apart(8 * length)
 	block, err := alloc(s.Run, 2*int64(apart), "lower --n")
 	if err != nil {
 		return err
@@ -109,17 +109,20 @@ func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 	tile := g.blockingCache() / 2 / 4 / lineBytes * 8
 	width, height := min(g.n, tile), max(1, tile/g.n)
 	jacobi := compute.Jacobi(v.ISA, v.NonTemporal, g.pitch, (g.dims-2)*g.layer)
+	// A thread has some layers and, in 3-D, some rows of each. With whole planes, many threads would
+	// have unequal shares, and spend much of their time on their neighbours' planes.
+	pieces := shareOut(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
 	sweep := func(worker int) {
-		first, end := g.team.Part(worker, g.n, 1)
+		mine := pieces[worker]
 		for x := 0; x < g.n; x += width {
 			at, n := lead+g.layer+1+x, min(width, g.n-x)
 			if g.dims == 2 {
-				jacobi(g.to, g.from, at+first*g.layer, n, end-first)
+				jacobi(g.to, g.from, at+mine.top*g.layer, n, mine.rows)
 				continue
 			}
-			for y := 0; y < g.n; y += height {
-				for z := first; z < end; z++ {
-					jacobi(g.to, g.from, at+z*g.layer+(y+1)*g.pitch, n, min(height, g.n-y))
+			for y, end := mine.left, mine.left+mine.cols; y < end; y += height {
+				for z := mine.top; z < mine.top+mine.rows; z++ {
+					jacobi(g.to, g.from, at+z*g.layer+(y+1)*g.pitch, n, min(height, end-y))
 				}
 			}
 		}

@@ -5,15 +5,11 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/memory"
+	"gobench/internal/timed"
 	"gobench/kernels"
 )
 
-const (
-	pageElements = 512
-	// stagger, in bytes, keeps the same element of the three arrays in different cache sets and
-	// memory banks.
-	stagger = 1344
-)
+const pageElements = 512
 
 // arrays are a rank's a, b and c, of which each worker owns one part.
 type arrays struct {
@@ -30,7 +26,7 @@ type part struct {
 
 // allocate leaves the pages untouched, for fill to place them.
 func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) {
-	stride := (s.N+pageElements-1)/pageElements*pageElements*8 + stagger
+	stride := memory.Apart(8 * s.N)
 	block, err := r.Alloc(3*stride, lessMemory)
 	if err != nil {
 		return nil, err
@@ -62,26 +58,27 @@ func (a *arrays) fill() {
 
 // verify checks every element after some rounds since fill.
 func (a *arrays) verify(rounds int) error {
-	want, errs := after(rounds), make([]error, len(a.parts))
-	a.Do(func(worker int) {
+	want := after(rounds)
+	return a.Try(func(worker int) (err error) {
 		p := &a.parts[worker]
 		for i, data := range p.data {
-			errs[worker] = cmp.Or(errs[worker], verify("abc"[i], data, p.first, want[i]))
+			err = cmp.Or(err, verify("abc"[i], data, p.first, want[i]))
 		}
+		return err
 	})
-	return cmp.Or(errs...)
 }
 
-// pass returns a function that runs a loop for the step over the arrays, or over about `most`
+// passes returns a function that runs a loop for the step over the arrays, or over about `most`
 // elements of them, taken evenly from the workers' parts. The function does not allocate.
-func (a *arrays) pass(s step, loop kernels.Loop, most int64) func() {
-	work := func(worker int) {
+func (a *arrays) passes(s step, loop kernels.Loop, most int64) func(passes int) {
+	return timed.Each(a.Placement, func(worker, passes int) {
 		d := &a.parts[worker].data
 		n := len(d[0])
 		if most < a.N {
 			n = min(n, int(most)/len(a.parts))
 		}
-		loop(d[s.dst][:n], d[s.x][:n], d[s.y][:n], scalar)
-	}
-	return func() { a.Do(work) }
+		for range passes {
+			loop(d[s.dst][:n], d[s.x][:n], d[s.y][:n], scalar)
+		}
+	})
 }

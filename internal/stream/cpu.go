@@ -2,10 +2,12 @@ package stream
 
 import (
 	"maps"
+	"sync"
 
 	"gobench/internal/bench"
 	"gobench/internal/likwid"
 	"gobench/internal/record"
+	"gobench/internal/timed"
 	"gobench/kernels"
 )
 
@@ -14,8 +16,10 @@ type processor struct {
 	*arrays
 	run      *bench.Run
 	variants [len(steps)]kernels.Variant
-	passes   [len(steps)]func()
+	passes   [len(steps)]func(passes int)
 	info     record.Values
+	// doubts looks, once, at whether the threads have had their CPUs to themselves.
+	doubts func() []string
 }
 
 func runCPU(r *bench.Run) error {
@@ -46,31 +50,24 @@ func runCPU(r *bench.Run) error {
 		return err
 	}
 	for i, st := range steps {
-		c.passes[i] = a.pass(st, loopOf(st.Kernel, c.variants[i]), s.N)
+		c.passes[i] = a.passes(st, loopOf(st.Kernel, c.variants[i]), s.N)
 	}
+	c.doubts = sync.OnceValue(timed.WatchCPUs(r, p))
 	measure(r, s, c)
 	return nil
 }
 
-func (c *processor) warm() { c.passes[triad]() }
+func (c *processor) warm() { c.passes[triad](1) }
 
-// time has both barriers inside a pass, so even the least time spans the slowest rank's work.
 func (c *processor) time(step int) (pass, loop float64) {
 	region := likwid.Start(c.run, c.Team, steps[step].Name())
-	t0 := bench.Now()
-	c.run.Barrier()
-	t1 := bench.Now()
-	c.passes[step]()
-	t2 := bench.Now()
-	c.run.Barrier()
-	t3 := bench.Now()
-	region.Stop()
-	return (t3 - t0).Seconds(), (t2 - t1).Seconds()
+	defer region.Stop()
+	return timed.Sample(c.run, c.passes[step], 1)
 }
 
 func (c *processor) tick() float64 { return bench.ClockTick().Seconds() }
 
 func (c *processor) describe(step int, res *record.Result) {
-	res.Info = maps.Clone(c.info)
+	res.Info, res.Warnings = maps.Clone(c.info), append(res.Warnings, c.doubts()...)
 	c.run.NameVariant(res, c.variants[step])
 }

@@ -9,6 +9,7 @@ import (
 	"gobench/internal/job"
 	"gobench/internal/record"
 	"gobench/internal/stats"
+	"gobench/internal/timed"
 )
 
 // backend is a rank's three arrays and the kernels on them, in the host's memory or in a GPU's.
@@ -23,7 +24,7 @@ type backend interface {
 	time(step int) (pass, loop float64)
 	// tick is the resolution of those seconds.
 	tick() float64
-	// describe gives a step's result its Variant and Info. It is collective.
+	// describe gives a step's result its Variant and Info, and any warnings of the backend's. It is collective.
 	describe(step int, res *record.Result)
 }
 
@@ -107,8 +108,5 @@ func doubts(pass, loop []float64, tick float64) (warnings []string) {
 	case slices.Min(loop) < 0.9*passes.Min():
 		warnings = append(warnings, "barriers and waiting take over a tenth of a pass; use larger arrays, and a core for each rank")
 	}
-	if passes.Median() > 1.2*passes.Min() {
-		warnings = append(warnings, "the median pass is over 20% slower than the best; something else may be using the machine")
-	}
-	return warnings
+	return append(warnings, timed.Noise(passes)...)
 }

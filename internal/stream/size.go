@@ -4,6 +4,7 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/number"
+	"gobench/internal/timed"
 )
 
 // lessMemory is the advice when the arrays do not fit.
@@ -14,8 +15,8 @@ const lessMemory = "lower --stream-array-size or --per-rank"
 func size(r *bench.Run, wanted int64, room func() (int64, error)) (bench.Share, error) {
 	total := r.Int(arraySize)
 	switch {
-	case r.Given(perRank):
-		total = r.Int(perRank) / 8 * int64(r.Size)
+	case r.Given(timed.PerRank):
+		total = r.Int(timed.PerRank) / 8 * int64(r.Size)
 	case !r.Given(arraySize):
 		free, err := room()
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/gpu"
+	"gobench/internal/timed"
 	"gobench/kernels"
 )
 
@@ -17,10 +18,6 @@ var (
 	arraySize = &bench.Param{
 		Name: "stream_array_size", Kind: bench.Count, Min: 1, Max: mostElements,
 		Help: "elements in each array, over all ranks (default: 4 times the last-level caches; on a GPU, at least 1 GiB a rank)",
-	}
-	perRank = &bench.Param{
-		Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44,
-		Help: "bytes in each array on each rank, such as 512MiB",
 	}
 	ntest = &bench.Param{
 		Name: "ntest", Kind: bench.Count, Default: "10", Min: 2, Max: 100_000,
@@ -46,7 +43,7 @@ func init() {
 	one := bench.Benchmark{
 		Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
 		Params: []*bench.Param{
-			arraySize, perRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, bench.Stores, bench.Streams,
+			arraySize, timed.PerRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, bench.Stores, bench.Streams,
 			gpu.Backend, gpu.Ordinals,
 		},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
@@ -60,9 +57,9 @@ func init() {
 
 func check(a bench.Args) error {
 	switch {
-	case a.Given(arraySize) && a.Given(perRank):
+	case a.Given(arraySize) && a.Given(timed.PerRank):
 		return errors.New("give either --stream-array-size or --per-rank, not both")
-	case a.Int(perRank)%8 != 0:
+	case a.Int(timed.PerRank)%8 != 0:
 		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
 	}
 	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.MemNode, bench.ISA, bench.Stores, bench.Streams), bench.CheckVariant(a))

@@ -5,6 +5,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/gpu"
+	"gobench/internal/memory"
 	"gobench/internal/record"
 )
 
@@ -22,7 +23,7 @@ func printHead(s *bench.Sheet, first *record.Result) {
 	s.Printf(rule+"STREAM by gobench %s, with tuned kernels\n"+rule, s.Record.Build.Version)
 	s.Printf("This system uses 8 bytes per array element.\n" + rule)
 	if first.Bench == "stream" {
-		offset := stagger / 8
+		offset := memory.Stagger / 8
 		if gpu.Ran(first.Info) {
 			offset = 0
 		}

@@ -6,6 +6,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
+	"gobench/internal/timed"
 	"gobench/kernels"
 )
 
@@ -44,6 +45,7 @@ func prove(k kernels.Kernel, v kernels.Variant) error {
 // tune picks each step's variant on the real arrays, or on `enough` elements of very large ones.
 func tune(r *bench.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Variant, err error) {
 	r.Phase("trying the kernels' variants")
+	bytes := 3 * 8 * a.Total / int64(r.Size)
 	for i, s := range steps {
 		open, err := r.Variants(s.Variants())
 		if err != nil {
@@ -55,7 +57,7 @@ func tune(r *bench.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Var
 		if err := r.Agree(err); err != nil {
 			return chosen, err
 		}
-		chosen[i] = r.Tune(open, func(v kernels.Variant) func() { return a.pass(s, loopOf(s.Kernel, v), enough) })
+		chosen[i] = timed.Tune(r, a.Placement, open, bytes, func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v), enough) })
 	}
 	return chosen, nil
 }

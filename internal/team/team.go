@@ -2,6 +2,7 @@
 package team
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"runtime"
@@ -123,6 +124,13 @@ func (t *Team) Do(work func(worker int)) {
 		work(0)
 	}
 	t.busy.await(0, t.spin)
+}
+
+// Try is Do for work that may fail, such as a check. It returns the error of the first worker that has one.
+func (t *Team) Try(work func(worker int) error) error {
+	errs := make([]error, t.size)
+	t.Do(func(worker int) { errs[worker] = work(worker) })
+	return cmp.Or(errs...)
 }
 
 // Stop ends the helpers and gives the caller its mask back.

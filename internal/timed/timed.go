@@ -21,6 +21,9 @@ var (
 	TWarm = &bench.Param{Name: "twarm", Kind: bench.Count, Default: "1", Max: 600_000, Help: "milliseconds of warm-up"}
 )
 
+// PerRank is the size of arrays, given so that it need not change with the number of ranks.
+var PerRank = &bench.Param{Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"}
+
 // Kernel is work that all ranks repeat side by side.
 type Kernel struct {
 	Case string // of the result and of its LIKWID region, so without blanks
@@ -58,8 +61,9 @@ const (
 	mostRepeats      = 1 << 30
 )
 
-// timePasses returns the seconds from before one barrier to after the next, and of the passes alone.
-func timePasses(r *bench.Run, run func(passes int), passes int) (whole, own float64) {
+// Sample returns the seconds from before one barrier to after the next, and of the passes alone. Even
+// the least of the first over the ranks spans the slowest rank's passes. It is collective.
+func Sample(r *bench.Run, run func(passes int), passes int) (whole, own float64) {
 	t0 := bench.Now()
 	r.Barrier()
 	t1 := bench.Now()
@@ -75,7 +79,7 @@ func timePasses(r *bench.Run, run func(passes int), passes int) (whole, own floa
 func sampleCost(r *bench.Run, p *bench.Placement) float64 {
 	nothing, least := Each(p, func(int, int) {}), math.Inf(1)
 	for range 4 {
-		whole, _ := timePasses(r, nothing, 0)
+		whole, _ := Sample(r, nothing, 0)
 		least = min(least, whole)
 	}
 	return r.Combine(least, job.Max)
@@ -87,7 +91,7 @@ func warm(r *bench.Run, k Kernel, wanted float64) (repeat int) {
 	repeat = max(1, k.Repeat)
 	// One long sample may have been cold or interrupted, so it takes two in a row to settle the count.
 	for long := 0; r.Any(bench.Now() < end) || k.Repeat == 0 && long < 2; {
-		whole, _ := timePasses(r, k.Run, repeat)
+		whole, _ := Sample(r, k.Run, repeat)
 		if whole = r.Combine(whole, job.Min); whole >= wanted || k.Repeat > 0 || repeat == mostRepeats {
 			long++
 		} else {
@@ -113,7 +117,7 @@ func Measure(r *bench.Run, p *bench.Placement, k Kernel) record.Result {
 	region := likwid.Start(r, p.Team, k.Case)
 	r.Barrier()
 	for i := range whole {
-		whole[i], own[i] = timePasses(r, k.Run, repeat)
+		whole[i], own[i] = Sample(r, k.Run, repeat)
 	}
 	region.Stop()
 	warnings := interference()
@@ -165,8 +169,13 @@ func doubts(samples stats.Sorted, cost float64) (warnings []string) {
 	if cost > samples.Min()/20 {
 		warnings = append(warnings, "the clock, barriers and waiting take over 5% of a sample; give it more work, and each thread a core")
 	}
-	if samples.Median() > 1.2*samples.Min() {
-		warnings = append(warnings, "the median sample is over 20% slower than the best; something else may be using the machine")
+	return append(warnings, Noise(samples)...)
+}
+
+// Noise gives a warning if the times of samples that do the same work are far apart.
+func Noise(samples stats.Sorted) []string {
+	if samples.Median() <= 1.2*samples.Min() {
+		return nil
 	}
-	return warnings
+	return []string{"the median sample is over 20% slower than the best; something else may be using the machine"}
 }
