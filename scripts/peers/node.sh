@@ -4,11 +4,9 @@
 # Peers: likwid-bench on PATH, and FOLDER/node_gemm, which is node_gemm.c beside this file with OpenBLAS.
 # PARTS names some of "memory flops gemm". CHOICES names a file that keeps likwid-bench's best variants
 # from one run to the next, since finding them takes longer than the comparison.
-cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
 choices=${CHOICES:-$SCRATCH/choices}
 unset OPENBLAS_CORETYPE # the library is to choose for this processor
 
-cache() { lscpu -B -C=NAME,ONE-SIZE | awk -v name="$1" '$1 == name { print $2 }'; }
 l1=$(cache L1d) l2=$(cache L2) l3=$(cache L3)
 # By level, the bytes of all arrays, and those that a launch moves.
 declare -A bytes=([L1]=$((l1 / 2)) [L2]=$((l2 / 2)) [L3]=$((6 * l2 < l3 / 2 ? 6 * l2 : l3 / 2)) [memory]=$((12 * l3)) [flops]=$((l1 / 2)))
@@ -67,12 +65,12 @@ peakflops() {
 
 ours_gemm() {
 	local threads
-	for threads in 1 "$cores"; do means 0 gemm --n 2048 --ntest 3 --threads "$threads" | sed "s/ /_on_$threads /"; done
+	for threads in 1 "$CORES"; do means 0 gemm --n 2048 --ntest 3 --threads "$threads" | sed "s/ /_on_$threads /"; done
 }
 
 openblas() {
 	local threads
-	for threads in 1 "$cores"; do OPENBLAS_NUM_THREADS=$threads "$PEERS/node_gemm" 2048 3 | sed "s/ /_on_$threads /"; done
+	for threads in 1 "$CORES"; do OPENBLAS_NUM_THREADS=$threads "$PEERS/node_gemm" 2048 3 | sed "s/ /_on_$threads /"; done
 }
 
 for part in ${PARTS:-memory flops gemm}; do

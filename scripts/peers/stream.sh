@@ -1,20 +1,16 @@
 #!/usr/bin/env bash
 # STREAM at 512 MiB an array on all cores, in MB/s, mean against mean.
 # Peers: likwid-bench on PATH, and FOLDER/stream, which is stream.c with 67108864 elements and OpenMP.
-cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
+# LIKWID_COPY and LIKWID_TRIAD name likwid-bench's best variants, which saves finding them.
 bytes=$((512 << 20))
 
-from_table() {
-	awk -v bytes=$bytes '/^(Copy|Scale|Add|Triad):/ { print substr($1, 1, length($1) - 1), ($1 ~ /Copy|Scale/ ? 2 : 3) * bytes / $3 / 1e6 }'
-}
+ours() { "$GOBENCH" stream --per-rank $bytes --threads "$CORES" --quiet | stream_means $bytes; }
 
-ours() { "$GOBENCH" stream --per-rank $bytes --threads "$cores" --quiet | from_table; }
-
-stream_c() { OMP_NUM_THREADS=$cores OMP_PLACES=cores OMP_PROC_BIND=spread "$PEERS/stream" | from_table; }
+stream_c() { OMP_NUM_THREADS=$CORES OMP_PLACES=cores OMP_PROC_BIND=spread "$PEERS/stream" | stream_means $bytes; }
 
 # likwid_rate KERNEL ARRAYS. Its "stream" is STREAM's Triad.
 likwid_rate() {
-	likwid-bench -t "$1" -w "N:$(($2 * bytes / 1000))kB:$cores" -i 10 2>/dev/null | awk '/^MByte\/s/ { print $2 }'
+	likwid-bench -t "$1" -w "N:$(($2 * bytes / 1000))kB:$CORES" -i 10 2>/dev/null | awk '/^MByte\/s/ { print $2 }'
 }
 
 # likwid_best PATTERN ARRAYS names the fastest float64 variant that this processor runs.
@@ -25,9 +21,11 @@ likwid_best() {
 	done | sort -g | awk 'NF == 2 { best = $2 } END { print best }'
 }
 
+# likwid-bench has no Scale or Add. They load and store what Copy and Triad do, and meet those.
 likwid() {
-	echo "Copy $(likwid_rate "$copy" 2)"
-	echo "Triad $(likwid_rate "$triad" 3)"
+	local two three
+	two=$(likwid_rate "$copy" 2) three=$(likwid_rate "$triad" 3)
+	printf '%s %s\n' Copy "$two" Scale "$two" Add "$three" Triad "$three"
 }
 
 rivals=()
@@ -37,4 +35,4 @@ if have likwid-bench; then
 	echo "likwid-bench at its best: $copy, $triad"
 	rivals+=(likwid)
 fi
-alternate 8 ours "${rivals[@]}"
+if ((${#rivals[@]})); then alternate 8 ours "${rivals[@]}"; fi
