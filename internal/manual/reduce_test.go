@@ -1,0 +1,95 @@
+package manual
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+
+	"gobench/internal/bench"
+	_ "gobench/internal/families"
+	"gobench/internal/job"
+	"gobench/internal/scripttest"
+)
+
+// planOnly is the variable that makes gobench stop once its command line is a valid plan.
+const planOnly = "GOBENCH_PLAN_ONLY"
+
+// The gobench of these tests reads and plans a command as it is written, and measures with less.
+func TestMain(m *testing.M) {
+	for _, b := range bench.All() {
+		if os.Getenv(planOnly) != "" {
+			b.Join = func(job.Site, []bench.Args) (job.Job, error) {
+				os.Exit(0)
+				return nil, nil
+			}
+		}
+		run := b.Run
+		b.Run = func(r *bench.Run) (err error) {
+			if r.Args, err = reduce(b, r.Args); err != nil {
+				return fmt.Errorf("with the reductions of the manual's test: %w", err)
+			}
+			return run(r)
+		}
+	}
+	scripttest.Main(m)
+}
+
+// limits are all that the test changes in a benchmark's parameters. testdata/manual/standin has what it
+// changes in the launch.
+var limits = []struct {
+	benchmarks, param string
+	most              float64
+}{
+	{".*", "twarm", 1},
+	{".*", "threads", 2},
+	{"stream.*", "stream_array_size", 1e5},
+	{"stream.*|triad|axpy|roofline", "per_rank", 1 << 20},
+	{"triad", "total_memsize", 1024},
+	{"memory_latency", "size", 1 << 20},
+	{"memory_latency", "max_size", 16 << 10},
+	{"stencil|gemm", "n", 96},
+	{"spatter", "count", 4096},
+	{"gather|gather_md", "min_elems", 1024},
+	{"gather|gather_md", "max_elems", 1600},
+	{"gather|gather_md", "ntest", 2},
+	{"gather_trace", "timesteps", 2},
+	{"cuda_copy", "size", 1 << 20},
+	{"check", "per_node", 1 << 20},
+	{"mpi_.*|osu_.*", "budget", 0.001},
+	{"shmem_.*", "max", 128},
+	{"osu_oshm_.*", "message_size", 8},
+	{"barrier.*", "ntimes", 100},
+}
+
+// reduce lowers each parameter to its limit. One without a value stands for a size that the benchmark
+// would work out; it gets the limit too, unless another parameter gives that size.
+func reduce(b *bench.Benchmark, written bench.Args) (bench.Args, error) {
+	given := slices.DeleteFunc(slices.Clone(b.Params), func(p *bench.Param) bool { return !written.Given(p) })
+	slices.SortFunc(given, func(p, q *bench.Param) int { return map[bool]int{true: 1, false: -1}[written.After(p, q)] })
+	var settings, guesses []bench.Setting
+	for _, p := range given {
+		settings = append(settings, bench.Setting{Name: p.Name, Text: written.Text(p)})
+	}
+	for _, l := range limits {
+		p := b.Param(l.param)
+		if applies, _ := regexp.MatchString("^("+l.benchmarks+")$", b.Name); !applies || p == nil {
+			continue
+		}
+		less := bench.Setting{Name: p.Name, Text: strconv.FormatFloat(l.most, 'f', -1, 64)}
+		switch _, has := written.Values()[p.Name]; {
+		case has && (p.Kind == bench.Text || written.Float(p) > l.most):
+			settings = append(settings, less)
+		case !has && p.Name != bench.Threads.Name:
+			guesses = append(guesses, less)
+		}
+	}
+	for _, guess := range guesses {
+		if _, err := b.Resolve(append(settings, guess)); err == nil {
+			settings = append(settings, guess)
+		}
+	}
+	return b.Resolve(settings)
+}
