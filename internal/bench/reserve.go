@@ -60,18 +60,13 @@ type load struct {
 
 // loads returns, on rank 0, the load on every pool of the job.
 func (r *Run) loads(bytes int64) ([]*load, error) {
-	m := machine.Here()
-	mine := demand{bytes, m.Pools()}
 	domains, err := r.domains()
 	if err := r.Agree(err); err != nil {
 		return nil, err
 	}
-	if len(domains) == 1 {
-		mine.Pools = append(mine.Pools, m.DomainPool(domains[0]))
-	}
 	var all []*load
 	shared := map[[2]string]*load{}
-	for rank, d := range job.Gather(r.Group, mine) {
+	for rank, d := range job.Gather(r.Group, demand{bytes, machine.Here().Pools(domains...)}) {
 		for _, pool := range d.Pools {
 			key := [2]string{r.HostOf(rank), pool.Name}
 			l := shared[key]
@@ -86,7 +81,7 @@ func (r *Run) loads(bytes int64) ([]*load, error) {
 }
 
 // Reserve refuses, on all ranks together, if the bytes that each is about to allocate do not fit its
-// node, its cgroup or its address space. The advice says how to ask for less.
+// node, its NUMA nodes, its cgroup or its address space. The advice says how to ask for less.
 func (r *Run) Reserve(bytes int64, advice string) error {
 	loads, err := r.loads(bytes)
 	if err != nil {

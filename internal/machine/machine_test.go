@@ -102,6 +102,36 @@ func TestPools(t *testing.T) {
 	}
 }
 
+func TestPoolOfTheNUMANodesThatMemoryIsBoundTo(t *testing.T) {
+	for _, c := range []struct {
+		policy, cpuset string
+		named          []int
+		want           []Pool
+	}{
+		{"default", "0-2", nil, nil},
+		{"bind:0-2", "0-2", nil, nil},
+		{"prefer:1", "0-2", nil, nil},
+		{"interleave:0-1", "0-2", nil, nil},
+		{"bind:1", "0-2", nil, []Pool{{"NUMA node 1", 211 << 10, false}}},
+		{"bind=static:0,2", "0-2", nil, []Pool{{"NUMA nodes 0,2", 422 << 10, false}}},
+		{"default", "1-2", nil, []Pool{{"NUMA nodes 1-2", 522 << 10, false}}},
+		{"bind:1", "0-2", []int{2}, []Pool{{"NUMA node 2", 311 << 10, false}}},
+		{"bind:1", "0-2", []int{0, 1, 2}, nil},
+		{"default", "0", []int{0, 1, 2}, []Pool{{"NUMA node 0", 111 << 10, false}}},
+	} {
+		f := tree{}
+		f.put("0-2", nodeFolder+"/has_memory")
+		for id := range 3 {
+			f.put(fmt.Sprintf("Node %d MemFree: %d00 kB\nNode %[1]d Active(file): 10 kB\nNode %[1]d Inactive(file): 1 kB", id, id+1), "%s/node%d/meminfo", nodeFolder, id)
+		}
+		f.put("Mems_allowed:\t7\nMems_allowed_list:\t"+c.cpuset, "proc/self/status")
+		f.put("00400000 "+c.policy+" file=/bin/gobench mapped=2\n7f0000000000 bind:2 anon=1", "proc/self/numa_maps")
+		if got := Read(fstest.MapFS(f)).Pools(c.named...); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 func TestQuotas(t *testing.T) {
 	f := tree{}
 	f.put("4:cpu,cpuacct:/old\n3:cpuset:/job\n0::/job/task", "proc/self/cgroup")

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,8 +17,9 @@ type Pool struct {
 }
 
 // Pools returns every limit on what this process can allocate now: the node's available memory, its
-// cgroups and its address space.
-func (m *Machine) Pools() []Pool {
+// cgroups, its address space and the NUMA nodes that it is confined to. Any NUMA nodes that are given
+// take the place of the process's memory policy.
+func (m *Machine) Pools(domains ...int) []Pool {
 	var pools []Pool
 	if free := kibibytes(m.files.text("proc/meminfo"), "MemAvailable:"); free > 0 {
 		pools = append(pools, Pool{Name: "the node's memory", Free: free})
@@ -28,16 +30,45 @@ func (m *Machine) Pools() []Pool {
 		used := kibibytes(m.files.text("proc/self/status"), "VmSize:")
 		pools = append(pools, Pool{Name: "the address space (ulimit -v)", Free: max(0, limit-used), Private: true})
 	}
+	if domains == nil {
+		domains = m.boundDomains()
+	}
+	if allowed, err := ParseList(field(m.files.text("proc/self/status"), "Mems_allowed_list:")); err == nil { // by its cpuset
+		domains = slices.DeleteFunc(slices.Clone(domains), func(id int) bool { return !slices.Contains(allowed, id) })
+	}
+	if len(domains) > 0 && len(domains) < len(m.MemoryDomains()) {
+		pools = append(pools, m.domainPool(domains))
+	}
 	return pools
 }
 
-// DomainPool returns the memory of one NUMA node, counting file cache as free.
-func (m *Machine) DomainPool(id int) Pool {
-	info := m.files.text(fmt.Sprintf("%s/node%d/meminfo", nodeFolder, id))
-	return Pool{
-		Name: fmt.Sprintf("NUMA node %d", id),
-		Free: kibibytes(info, "MemFree:") + kibibytes(info, "Active(file):") + kibibytes(info, "Inactive(file):"),
+// boundDomains returns the NUMA nodes of a binding policy, as numactl --membind and srun --mem-bind set.
+// Under any other policy the kernel takes memory from all.
+func (m *Machine) boundDomains() []int {
+	// The first mapping is the program's, which has no policy of its own. To read on would count pages.
+	var address, policy string
+	if f, err := m.files.Open("proc/self/numa_maps"); err == nil {
+		_, _ = fmt.Fscan(f, &address, &policy) // "bind:0-1", or "bind=static:0"
+		_ = f.Close()
 	}
+	_, nodes, _ := strings.Cut(policy, ":")
+	if bound, err := ParseList(nodes); err == nil && strings.HasPrefix(policy, "bind") {
+		return bound
+	}
+	return m.MemoryDomains()
+}
+
+// domainPool returns the memory of some NUMA nodes, counting file cache as free.
+func (m *Machine) domainPool(domains []int) Pool {
+	pool := Pool{Name: "NUMA node " + FormatList(domains)}
+	if len(domains) > 1 {
+		pool.Name = "NUMA nodes " + FormatList(domains)
+	}
+	for _, id := range domains {
+		info := m.files.text(fmt.Sprintf("%s/node%d/meminfo", nodeFolder, id))
+		pool.Free += kibibytes(info, "MemFree:") + kibibytes(info, "Active(file):") + kibibytes(info, "Inactive(file):")
+	}
+	return pool
 }
 
 // MemoryDomains lists the NUMA nodes that have memory.
