@@ -7,6 +7,9 @@ import (
 	"gobench/internal/record"
 )
 
+// RowParams are the parameters by which benchmarks tell the rows of one point apart.
+var RowParams = []string{"size", "elements", "intensity", "config", "type", "host", "from", "to"}
+
 // Headline names the first of its benchmark's metrics that a result has, or returns "".
 func Headline(res *record.Result) string {
 	if b := Behind(res.Bench); b != nil {

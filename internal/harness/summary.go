@@ -40,7 +40,7 @@ func verdict(res *record.Result) string {
 // summary is the table that ends a sweep: a row for each result, with the values that vary.
 func summary(r *record.Record) string {
 	names := slices.Clone(r.Swept)
-	for _, name := range []string{"size", "elements", "intensity", "config", "type"} { // by which benchmarks tell the rows of a point apart
+	for _, name := range bench.RowParams {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}

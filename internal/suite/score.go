@@ -191,7 +191,7 @@ func (s *Suite) Score(r *record.Record) error {
 		end += b.Points
 		n := sort.Search(len(rest), func(i int) bool { return rest[i].Point >= end })
 		for _, v := range b.values {
-			figure, err := v.take(rest[:n])
+			figure, err := v.take(r, rest[:n])
 			settle(&v.Score, figure, err)
 			if r.Suite.Values = append(r.Suite.Values, v.Score); err != nil && len(s.scores) == 0 {
 				unavailable = append(unavailable, v.ID)

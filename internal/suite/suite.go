@@ -59,7 +59,7 @@ func Source(word string) (name string, data []byte, err error) {
 			continue
 		}
 		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(f, MostBytes+1))
+			data, err = io.ReadAll(io.LimitReader(f, mostBytes+1))
 			_ = f.Close()
 		}
 		return path, data, fault.With(fault.Usage, err)

@@ -125,6 +125,64 @@ func TestAStepOfRtriadIsAllItsRepeats(t *testing.T) {
 	}
 }
 
+// valueOf returns what a batch of one point takes from a result, or why it cannot.
+func valueOf(t *testing.T, kernel, v string, counterHz float64, results ...record.Result) string {
+	t.Helper()
+	s, err := parse("benchmark: {batch: [{id: b, kernel: " + kernel + ", v: [" + v + "]}]}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Batches[0].Points = 1
+	r := &record.Record{Launch: record.Launch{CounterHz: counterHz}, Results: results}
+	if s.Score(r) != nil {
+		return r.Suite.Values[0].Unavailable
+	}
+	return fmt.Sprint(*r.Suite.Values[0].Value)
+}
+
+func TestPercentilesWithoutEverySample(t *testing.T) {
+	var times []float64
+	for i := range 100 {
+		times = append(times, float64(i+1))
+	}
+	none, some := bench.SlowestTime.Of(times, bench.Mean), bench.Bandwidth.Rate(90, times, bench.Mean)
+	none.Samples, some.Samples = nil, some.Samples[:10]
+	res := record.Result{Valid: true, Metrics: map[string]record.Metric{"slowest_time": none, "bandwidth": some}}
+	for v, want := range map[string]string{
+		"slowest_time, p0": "1", "slowest_time, p50": "50.5", "slowest_time, p90": "90", "slowest_time, Q=0.9": "90", "slowest_time, p100": "100",
+		"slowest_time, p95": "the record keeps 0 of its 100 samples, and not that percentile",
+		"bandwidth, p10":    "1",
+		"bandwidth, p90":    "the record keeps 10 of its 100 samples, and not that percentile",
+	} {
+		kernel := "mpi_bcast"
+		if strings.HasPrefix(v, "bandwidth") {
+			kernel = "triad"
+		}
+		if got := valueOf(t, kernel, "["+v+"]", 0, res); got != want {
+			t.Errorf("%s: got %s, want %s", v, got, want)
+		}
+	}
+}
+
+func TestRowsAndTPBenchsOtherMetrics(t *testing.T) {
+	row := func(config int, rate float64) record.Result {
+		return record.Result{
+			Valid: true, Params: record.Values{"config": record.Int(config)}, Info: record.Values{"sum": record.Float(7.5)},
+			Metrics: map[string]record.Metric{"bandwidth": bench.Bandwidth.Exactly(rate)},
+		}
+	}
+	for want, got := range map[string]string{
+		"7.5": valueOf(t, "sum", "[Sum, mean]", 0, row(0, 1)),
+		"4":   valueOf(t, "triad", "['FOM,BANDWIDTH::Phystime', mean]", 2e9, row(0, 8e9)),
+		"it counts cycles; give the suite --timer tsc_asym or cntvct": valueOf(t, "triad", "[Phystime, mean]", 0, row(0, 8e9)),
+		"5": valueOf(t, "spatter, kargs: {pattern: 0}", "{metric: bandwidth, where: {config: 1}}", 0, row(0, 3), row(1, 5)),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	for text, code := range map[string]int{
 		`formula: one.t, at_least: 1, at_most: 1`: 0, `formula: one.t, at_least: 1.5`: fault.Short, `formula: one.t, at_most: 0.5`: fault.Short,
@@ -165,7 +223,7 @@ func TestErrorsGiveLineAndCause(t *testing.T) {
 		bomb:                   "aliases expand",
 		"a: &a [*a]":           "64 levels",
 		strings.Repeat("[", 70) + strings.Repeat("]", 70): "64 levels",
-		strings.Repeat(" ", MostBytes+1):                  "limit of 4 MiB",
+		strings.Repeat(" ", mostBytes+1):                  "limit of 4 MiB",
 	} {
 		if _, err := parse(text); fault.Code(err) != fault.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -15,7 +15,6 @@ import (
 	"gobench/internal/fault"
 	"gobench/internal/number"
 	"gobench/internal/record"
-	"gobench/internal/stats"
 )
 
 // value is a figure that a batch takes from its results.
@@ -23,7 +22,7 @@ type value struct {
 	record.Score // ID, Name, Unit and Better; after the run, Value or Unavailable
 	alias        string
 	source
-	reduce func(record.Metric) float64
+	reduce reducer
 	where  []bench.Setting
 	over   combiner // of the rows that match
 }
@@ -38,6 +37,8 @@ type source struct {
 	unit  string
 	// ofSample says that the time is that of all passes in a sample, not of one.
 	ofSample bool
+	// perCycle divides a rate by the frequency of the cycle counter.
+	perCycle bool
 	// fixed is the reducer of a name that is a single figure in TPBench.
 	fixed string
 }
@@ -51,9 +52,9 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Bench
 	} else {
 		p.fail(n, "expected [metric, reducer], in a list of such")
 	}
-	name, reducer := p.required(n, fields, "metric"), strings.ToLower(p.text(fields["reducer"]))
+	name, how := p.required(n, fields, "metric"), strings.ToLower(p.text(fields["reducer"]))
 	v := &value{alias: p.text(fields["id"]), where: p.settings(fields["where"], func(string) bench.Kind { return bench.Text })}
-	v.ID, v.Name = fmt.Sprintf("%s.v[%d]", b.ID, index), strings.TrimSpace(name+" "+reducer)
+	v.ID, v.Name = fmt.Sprintf("%s.v[%d]", b.ID, index), strings.TrimSpace(name+" "+how)
 	if v.alias != "" {
 		if slices.ContainsFunc(b.values, func(other *value) bool { return other.alias == v.alias }) {
 			p.fail(n, "two values have the id %q", v.alias)
@@ -70,13 +71,19 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Bench
 		}
 	}
 	// TPBench's names are averaged unless told otherwise; gobench's give the figure of the table.
-	if v.reduce, err = reducerOf(cmp.Or(reducer, map[bool]string{true: "mean", false: "value"}[v.unit != ""])); err != nil {
+	if v.unit != "" {
+		how = cmp.Or(how, "mean")
+	}
+	if v.reduce, err = reducerOf(cmp.Or(how, "value")); err != nil {
 		p.fail(n, "%w", err)
 	} else if v.fixed != "" {
-		v.reduce = reducers[v.fixed]
+		v.reduce, _ = reducerOf(v.fixed) // one of the statistics
 	}
-	for _, w := range v.where {
-		if v.Name += " " + w.Name + "=" + w.Text; benchmark.Param(w.Name) == nil && !slices.Contains(rowParams, w.Name) && !strings.HasPrefix(w.Name, "$") {
+	for i, w := range v.where {
+		v.Name += " " + w.Name + "=" + w.Text
+		if param := benchmark.Param(w.Name); param != nil {
+			v.where[i].Name = param.Name
+		} else if w.Name != "case" && !slices.Contains(bench.RowParams, w.Name) && !strings.HasPrefix(w.Name, "$") {
 			p.fail(fields["where"], "%s has no parameter %q", benchmark.Name, w.Name)
 		}
 	}
@@ -86,9 +93,6 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Bench
 	}
 	return v
 }
-
-// rowParams are those that benchmarks give their rows without declaring them.
-var rowParams = []string{"size", "elements", "intensity", "case"}
 
 var (
 	streamCases = []string{"copy", "scale", "add", "triad"}
@@ -124,7 +128,13 @@ func sourceOf(typed string, b *bench.Benchmark) (source, error) {
 	info := func(name string) source {
 		return source{fact: func(res *record.Result) record.Value { return res.Info[name] }}
 	}
-	theirs := map[string]source{"step": step, "walltime": rate, "total": as(step, "total"), "allocated memory size": info("bytes"), "repeat factor": info("passes")}
+	theirs := map[string]source{
+		"step": step, "total": as(step, "total"), "walltime": rate, "phystime": {metric: "bandwidth", scale: 1, unit: "B/cy", perCycle: true},
+		"allocated memory size": info("bytes"), "repeat factor": info("passes"),
+	}
+	if b.Name == "sum" {
+		theirs["sum"] = info("sum")
+	}
 	if b.Param("array_size") != nil {
 		theirs[b.Name+" array size"] = param("array_size")
 	}
@@ -156,40 +166,9 @@ func sourceOf(typed string, b *bench.Benchmark) (source, error) {
 	return s, nil
 }
 
-var reducers = map[string]func(record.Metric) float64{
-	"value":  func(m record.Metric) float64 { return m.Value },
-	"mean":   func(m record.Metric) float64 { return m.Mean },
-	"median": func(m record.Metric) float64 { return m.Median },
-	"min":    func(m record.Metric) float64 { return m.Min },
-	"max":    func(m record.Metric) float64 { return m.Max },
-	"total":  func(m record.Metric) float64 { return m.Mean * float64(m.N) },
-}
-
-// reducerOf also reads pX and Q=X, which count from the least sample, as in TPBench.
-func reducerOf(name string) (func(record.Metric) float64, error) {
-	if reduce := reducers[name]; reduce != nil {
-		return reduce, nil
-	}
-	percent, isPercent := strings.CutPrefix(name, "p")
-	fraction, isFraction := strings.CutPrefix(name, "q=")
-	q, err := number.Real(map[bool]string{true: percent, false: fraction}[isPercent])
-	if !isPercent && !isFraction || err != nil || q < 0 || q > 100 {
-		return nil, fmt.Errorf("unknown reducer %q; there are mean, median, min, max, value, total, p0 to p100 and Q=0 to Q=1", name)
-	}
-	if q > 1 || q == 1 && isPercent {
-		q /= 100
-	}
-	return func(m record.Metric) float64 {
-		if len(m.Samples) == 0 {
-			return m.Median
-		}
-		return stats.Sort(m.Samples)[min(int(q*float64(len(m.Samples))+1e-9), len(m.Samples)-1)]
-	}, nil
-}
-
 func (v *value) matches(res *record.Result) bool {
 	for _, w := range v.where {
-		have := res.Params[strings.ReplaceAll(w.Name, "-", "_")]
+		have := res.Params[w.Name]
 		if w.Name == "case" {
 			have = record.Text(res.Case)
 		}
@@ -202,8 +181,9 @@ func (v *value) matches(res *record.Result) bool {
 	return v.kase == "" || strings.EqualFold(v.kase, res.Case)
 }
 
-// take computes the value from all of its batch's results. Any failure among them leaves it without one.
-func (v *value) take(results []record.Result) (float64, error) {
+// take computes the value from all of its batch's results in a record. Any failure among them leaves
+// it without one.
+func (v *value) take(r *record.Record, results []record.Result) (float64, error) {
 	var figures []float64
 	why := "no result has it"
 	for i := range results {
@@ -217,14 +197,30 @@ func (v *value) take(results []record.Result) (float64, error) {
 		case !v.matches(res):
 		case v.fact != nil && v.fact(res).IsNumber():
 			figures = append(figures, v.fact(res).Float())
-		case has && v.ofSample:
-			figures = append(figures, v.reduce(m)*v.scale*float64(max(1, m.Batch)))
 		case has:
-			figures = append(figures, v.reduce(m)*v.scale)
+			figure, err := v.of(m, r.Setting(res).Launch.CounterHz)
+			if err != nil {
+				return 0, err
+			}
+			figures = append(figures, figure)
 		}
 	}
 	if figures == nil {
 		return 0, errors.New(why)
 	}
 	return v.over(figures, nil)
+}
+
+// of reduces one row's metric, in the value's unit.
+func (v *value) of(m record.Metric, counterHz float64) (float64, error) {
+	figure, err := v.reduce(m)
+	switch figure *= v.scale; {
+	case v.ofSample:
+		figure *= float64(max(1, m.Batch))
+	case v.perCycle && counterHz == 0:
+		return 0, errors.New("it counts cycles; give the suite --timer tsc_asym or cntvct")
+	case v.perCycle:
+		figure /= counterHz
+	}
+	return figure, err
 }

@@ -17,7 +17,7 @@ import (
 
 // The limits of a suite file.
 const (
-	MostBytes  = 4 << 20
+	mostBytes  = 4 << 20
 	mostLevels = 64
 	// mostNodes counts what aliases repeat, which a small file could otherwise make endless.
 	mostNodes = 4 << 20
@@ -36,8 +36,8 @@ func (p *parser) fail(n *yaml.Node, format string, args ...any) {
 }
 
 func (p *parser) document(data []byte) (*yaml.Node, error) {
-	if len(data) > MostBytes {
-		return nil, fault.Usagef("%s is larger than the limit of %s for a suite", p.file, number.FormatSize(MostBytes))
+	if len(data) > mostBytes {
+		return nil, fault.Usagef("%s is larger than the limit of %s for a suite", p.file, number.FormatSize(mostBytes))
 	}
 	data, err := text.Decode(data)
 	var root, extra yaml.Node
