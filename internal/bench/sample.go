@@ -36,8 +36,9 @@ const (
 	leastSamples  = 10
 	precision     = 0.02
 	defaultBudget = 50 * time.Millisecond
-	// A sample of this many clock ticks spends 0.5% on its reading of the clock.
-	ticksPerSample = 200
+	// A sample of this many clock ticks spends 0.1% on its reading of the clock, and one of the least 1%.
+	ticksPerSample = 1000
+	leastTicks     = 100
 	// A call into C is long enough to hide the Go runtime, and short enough to show progress.
 	callTime    = 500 * time.Millisecond
 	mostPerCall = 1 << 16
@@ -119,8 +120,8 @@ func (s *sampler) batchFor(seconds float64, count int64) int {
 	if s.timed > 0 {
 		batch = min(math.Ceil(seconds/s.timed), mostBatch)
 		if count > 0 {
-			// Down to half, the clock still costs under 1%, and a median needs samples for its interval.
-			batch = min(batch, max(math.Ceil(batch/2), float64(count/leastSamples)))
+			// A median needs samples for its interval.
+			batch = min(batch, max(math.Ceil(batch*leastTicks/ticksPerSample), float64(count/leastSamples)))
 		}
 	}
 	if s.calls < 2 || s.timed == 0 {

@@ -105,6 +105,12 @@ func TestTheClockCostsUnderOnePercent(t *testing.T) {
 	}
 }
 
+func TestALargeCountSpendsATenthOfAPercentOnTheClock(t *testing.T) {
+	if s := steady(30).sample(Sampling{Count: 100_000, Warmup: AutoWarmup, Batched: true}); s.Mean > 1.0015*30e-9 {
+		t.Errorf("operations of 30 ns read %g s in batches of %d", s.Mean, s.Batch)
+	}
+}
+
 func TestASmallCountGivesTenSamplesIfTheClockAllows(t *testing.T) {
 	for cost, want := range map[time.Duration]int{300: 10, 30: 2} {
 		s := steady(cost).sample(Sampling{Count: 100, Warmup: AutoWarmup, Batched: true})
