@@ -55,16 +55,19 @@ func (s Score) Remarks() string {
 	return strings.Join(slices.DeleteFunc(remarks, func(r string) bool { return r == "" }), "; ")
 }
 
-// ScoreMetric is the metric of the results that ScoreResults makes.
-const ScoreMetric = "score"
+// The benchmark and the metric of the results that ScoreResults makes.
+const (
+	SuiteBench  = "suite"
+	ScoreMetric = "score"
+)
 
-// ScoreResults returns the scores as results of a benchmark named suite, for exports and comparisons.
+// ScoreResults returns the scores as results, for exports and comparisons.
 func (r *Record) ScoreResults() (results []Result) {
 	if r.Suite == nil {
 		return nil
 	}
 	for _, s := range r.Suite.Scores {
-		res := Result{Bench: "suite", Point: r.Points, Case: s.ID, Params: Values{"suite": Text(r.Suite.Name)}, Error: s.Unavailable}
+		res := Result{Bench: SuiteBench, Point: r.Points, Case: s.ID, Params: Values{"suite": Text(r.Suite.Name)}, Error: s.Unavailable}
 		if res.Valid = s.Value != nil; res.Valid {
 			v := *s.Value
 			res.Metrics = map[string]Metric{ScoreMetric: {Unit: s.Unit, Better: s.Better, Value: v, Stat: "exact", Min: v, Median: v, Mean: v, Max: v, N: 1}}

@@ -114,7 +114,7 @@ func withinRuns(rows []row) (names []string) {
 func chartsOf(all []row) (charts []chart) {
 	recent := slices.DeleteFunc(slices.Clone(all), func(r row) bool { return r.run.Index < 0 })
 	switch {
-	case len(recent) == 0 || all[0].Bench == "suite": // scores have a table
+	case len(recent) == 0 || all[0].Bench == record.SuiteBench: // scores have a table
 	case all[0].Bench == "roofline":
 		charts = append(charts, roofline(recent))
 	default:
@@ -289,28 +289,6 @@ func rankSpread(rows []row) (charts []chart) {
 			c.series = append(c.series, s)
 		}
 		charts = append(charts, c)
-	}
-	return charts
-}
-
-// histories follow rows through three or more runs: every score, and of a table its first and last.
-func histories(rows []row) (charts []chart) {
-	const leastRuns = 3
-	params := append(withinRuns(rows), "size")
-	tracks := slices.DeleteFunc(groupBy(rows, func(r row) string { return r.name(params) + r.axis().label }),
-		func(track []row) bool { return len(groupBy(track, byRun)) < leastRuns })
-	if len(tracks) > 2 && rows[0].Bench != "suite" {
-		tracks = [][]row{tracks[0], tracks[len(tracks)-1]}
-	}
-	for _, track := range tracks {
-		s := series{joined: true, colour: len(palette) - 1}
-		for _, r := range track {
-			s.points = append(s.points, r.at(float64(r.run.Started.UnixMilli())/1e3))
-		}
-		charts = append(charts, chart{
-			title: strings.TrimSuffix("history: "+track[0].name(params), ": "), caption: caption(track[0]),
-			x: axis{label: "started (UTC)", scale: dates}, y: track[0].axis(), series: []series{s},
-		})
 	}
 	return charts
 }

@@ -111,6 +111,27 @@ func TestAxesSayWhatTheyShow(t *testing.T) {
 	}
 }
 
+func TestAHistoryJoinsOnlyRunsOfOneSetting(t *testing.T) {
+	var rows []row
+	for day, ranks := range []int{2, 4, 2, 4, 2, 2} {
+		r := &run{Record: invented(day)}
+		r.Launch.Ranks, r.Launch.Library = ranks, fmt.Sprint("version ", day)
+		if r.Results[0].Params["type"] = record.Text("mpi_char"); day == 5 {
+			r.Results[0].Params["type"] = record.Text("mpi_int")
+		}
+		rows = append(rows, row{&r.Figures()[0], r})
+	}
+	c := histories(rows)[0]
+	var lengths []int
+	for _, s := range c.series {
+		lengths = append(lengths, len(s.points))
+	}
+	const want = "Setting 1: ranks=2 type=mpi_char. Setting 2: ranks=4 type=mpi_char. Setting 3: ranks=2 type=mpi_int."
+	if fmt.Sprint(lengths) != "[3 2 1]" || !strings.HasSuffix(c.caption, want) {
+		t.Errorf("lines of %v points, under %q", lengths, c.caption)
+	}
+}
+
 func TestInChromium(t *testing.T) {
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
