@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -42,6 +43,9 @@ type Benchmark struct {
 	// Tool marks a command that describes and does not measure. It is neither listed nor stored.
 	Tool bool
 }
+
+// Recorded returns the name that the benchmark's results carry.
+func (b *Benchmark) Recorded() string { return cmp.Or(b.AliasOf, b.Name) }
 
 // MPI is the Join of a benchmark that needs MPI.
 func MPI(s job.Site, _ []Args) (job.Job, error) { return job.JoinMPI(s) }

@@ -25,7 +25,7 @@ func (r *Run) NotePairs(pairs, distance int, transport string) record.Values {
 	maps.Copy(info, r.pairEnd("origin", 0))
 	maps.Copy(info, r.pairEnd("target", distance))
 
-	text := r.Where(0) + " and " + r.Where(distance)
+	text := r.where(0) + " and " + r.where(distance)
 	switch {
 	case pairs > 1:
 		text = fmt.Sprintf("%s, %d within a host and %d between hosts; the first is %s", number.Plural(pairs, "pair"), local, pairs-local, text)

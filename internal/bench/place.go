@@ -17,11 +17,8 @@ import (
 
 // The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.
 var (
-	Threads = &Param{
-		Name: "threads", Kind: Count, Min: 1, Max: machine.MaxCPUs,
-		Help: "threads in each rank (default OMP_NUM_THREADS; else 1 under a launcher; else one a core)",
-	}
-	Pin = &Param{
+	Threads = PerCore.Param()
+	Pin     = &Param{
 		Name: "pin", Kind: Text, Default: "auto", Check: checkPin,
 		Help: "auto, none, or a list such as 0-3,8 with a CPU for each thread of each rank on the node",
 	}
@@ -47,6 +44,15 @@ const (
 	Unthreaded                  // one, whatever is asked
 )
 
+// Param returns Threads, with the help that tells this default.
+func (t Threading) Param() *Param {
+	otherwise := "1"
+	if t == PerCore {
+		otherwise = "1 under a launcher; else one a core"
+	}
+	return &Param{Name: "threads", Kind: Count, Min: 1, Max: machine.MaxCPUs, Help: "threads in each rank (default OMP_NUM_THREADS; else " + otherwise + ")"}
+}
+
 // Placement is a rank's threads, started and pinned. Stop ends them.
 type Placement struct {
 	*team.Team
@@ -66,10 +72,11 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 	}
 	m := machine.Here()
 	mine := claim{Threads: threads, Pinned: cpus != nil, Quotas: m.Quotas()}
+	reach := cpus
 	if cpus == nil {
-		mine.Cores = m.CoresIn(r.Mask)
+		reach, mine.Cores = r.Mask, m.CoresIn(r.Mask)
 	}
-	for _, id := range map[bool][]int{true: cpus, false: r.Mask}[mine.Pinned] {
+	for _, id := range reach {
 		mine.CPUs = append(mine.CPUs, claimed{id, m.CPU(id)})
 	}
 	var p Placement
@@ -187,7 +194,7 @@ func (r *Run) review(claims []claim) (p Placement) {
 			rank, how = sharedCPU, "share a core and take turns on it"
 		}
 		r.Warnf("ranks or threads %s, first at %s, whose mask is %s; start fewer, or give each its own core with %s",
-			how, r.Where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(claims[rank].Threads))
+			how, r.where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(claims[rank].Threads))
 	}
 	if loose {
 		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none")

@@ -44,10 +44,12 @@ func (r *Run) Timing(what string) { r.enter(what, true) }
 
 func (r *Run) enter(what string, timing bool) {
 	r.reporter.Progress(what)
-	if timing != r.timing {
-		r.timing = timing
-		debug.SetGCPercent(map[bool]int{true: -1, false: 100}[timing]) // waits for a collection under way
+	if timing && !r.timing {
+		debug.SetGCPercent(-1) // waits for a collection under way
+	} else if r.timing && !timing {
+		debug.SetGCPercent(100)
 	}
+	r.timing = timing
 }
 
 // Progress restarts the time-out. Call it between samples; it is cheap and does not allocate.
@@ -79,8 +81,8 @@ func (r *Run) Emit(res record.Result) {
 	r.reporter.Emit(res)
 }
 
-// Where says where a rank runs: "rank 1 (node7, socket 0, CPU 3)". It is for rank 0.
-func (r *Run) Where(rank int) string {
+// where says where a rank runs: "rank 1 (node7, socket 0, CPU 3)". It is for rank 0.
+func (r *Run) where(rank int) string {
 	seat := r.Seats[rank]
 	if seat.Pinned == "" {
 		return fmt.Sprintf("rank %d (%s, not pinned within CPUs %s)", rank, r.HostOf(rank), seat.Mask)

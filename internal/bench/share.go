@@ -26,11 +26,15 @@ func Split(total int64, rank, ranks int) Share {
 	return s
 }
 
+// NodeBeyondCache returns the bytes with which an array outgrows the caches of this node.
+func NodeBeyondCache() int64 {
+	return max(CacheMultiple*machine.Here().LastLevelBytes(), leastBeyondCache)
+}
+
 // BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches
 // of every node. It is collective.
 func (r *Run) BeyondCache() int64 {
 	const mebibyte = 1 << 20
-	bytes := max(CacheMultiple*machine.Here().LastLevelBytes(), leastBeyondCache)
-	mebibytes := (bytes-1)/int64(r.LocalSize)/mebibyte + 1
+	mebibytes := (NodeBeyondCache()-1)/int64(r.LocalSize)/mebibyte + 1
 	return int64(r.Combine(float64(mebibytes), job.Max)) * mebibyte
 }

@@ -162,7 +162,7 @@ func (q *request) addParam(cmd *cobra.Command, p *bench.Param) {
 
 // readWords validates the common flags, and adds the settings that the other words stand for.
 func (q *request) readWords(words []string) error {
-	if err := q.resolve(q.Name); err != nil {
+	if err := q.resolve(); err != nil {
 		return err
 	}
 	if q.Words != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -78,7 +79,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 			case len(words) == 0:
 				return errors.New("name a benchmark before its flags, or with --bench; see gobench list")
 			}
-			var names []string
+			names := user.Installed("")
 			for _, c := range cmd.Commands() {
 				names = append(names, c.Name())
 			}
@@ -116,7 +117,19 @@ func (in *invocation) commands(args []string) *cobra.Command {
 	return root
 }
 
+// tpbenchCommands say what stands in for the commands that only TPBench has.
+var tpbenchCommands = map[string]string{
+	"task":  "gobench db list, show and export do that",
+	"rtenv": "give variables with run --kenvs, and gobench db show prints those of a run",
+}
+
 func unknownBenchmark(word string, names []string) error {
+	if advice := tpbenchCommands[word]; advice != "" {
+		return fmt.Errorf("%q is TPBench's; %s", word, advice)
+	}
+	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && bench.Lookup(name) != nil {
+		return fmt.Errorf("unknown benchmark %q; start %s under an MPI launcher", word, name)
+	}
 	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
 }
 

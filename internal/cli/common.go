@@ -17,7 +17,6 @@ import (
 // keep the short flags of the tool that it replaces.
 type common struct {
 	harness.Options
-	formats   []string // the default first
 	labels    []string
 	timeout   string
 	timer     string
@@ -35,16 +34,43 @@ func workspaceFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVar(to, "workspace", "", "the `folder` for runs and users' kernels (default $GOBENCH_WORKSPACE, else ~/.local/share/gobench)")
 }
 
+// formatValue is a pflag.Value for --format.
+type formatValue struct {
+	to    *string
+	known []string
+}
+
+func (f formatValue) String() string { return *f.to }
+func (f formatValue) Type() string   { return "word" }
+
+func (f formatValue) Set(text string) error {
+	if *f.to = strings.ToLower(text); !slices.Contains(f.known, *f.to) {
+		return fmt.Errorf("this command prints %s", strings.Join(f.known, ", "))
+	}
+	return nil
+}
+
+// formatFlag adds --format, of which the first is the default.
+func formatFlag(cmd *cobra.Command, to *string, formats []string) {
+	*to = formats[0]
+	cmd.Flags().Var(formatValue{to, formats}, "format", "how to print: "+strings.Join(formats, ", "))
+	complete(cmd, "format", formats)
+}
+
+func outputFlag(cmd *cobra.Command, to *string) {
+	cmd.Flags().StringVar(to, "output", "", "print to this `file`, not to stdout")
+}
+
 // add defines the flags. A command that does not measure has fewer.
 func (c *common) add(cmd *cobra.Command, layouts []string, measures bool) {
-	c.formats, c.timer, c.libraries = append(slices.Clone(layouts), "json"), timers[0], map[string]*string{}
+	c.timer, c.libraries = timers[0], map[string]*string{}
+	formats := append(slices.Clone(layouts), "json")
 	if measures {
-		c.formats = append(c.formats, "csv")
+		formats = append(formats, "csv")
 	}
+	formatFlag(cmd, &c.Format, formats)
+	outputFlag(cmd, &c.Output)
 	flags := cmd.Flags()
-	flags.StringVar(&c.Format, "format", layouts[0], "how to print: "+strings.Join(c.formats, ", "))
-	complete(cmd, "format", c.formats)
-	flags.StringVar(&c.Output, "output", "", "print to this `file`, not to stdout")
 	if measures {
 		flags.StringArrayVar(&c.labels, "label", nil, "keep `name=value` with the run (repeatable)")
 		workspaceFlag(cmd, &c.Workspace)
@@ -60,10 +86,7 @@ func (c *common) add(cmd *cobra.Command, layouts []string, measures bool) {
 }
 
 // resolve validates the flags and fills in the Options.
-func (c *common) resolve(name string) (err error) {
-	if c.Format = strings.ToLower(c.Format); !slices.Contains(c.formats, c.Format) {
-		return fmt.Errorf("--format: %s prints %s, not %q", name, strings.Join(c.formats, ", "), c.Format)
-	}
+func (c *common) resolve() (err error) {
 	if !slices.Contains(timers, c.timer) {
 		return fmt.Errorf("--timer: %q is not one of %s", c.timer, strings.Join(timers, ", "))
 	}

@@ -27,7 +27,7 @@ The ratio is B's speed over A's, so above 1 is better, for times too.`,
 	}
 	metric := cmd.Flags().String("metric", "", "compare this `metric`, or all (default: each benchmark's first)")
 	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this")
-	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		if cmd.Flags().Changed("fail-under") && !(*floor > 0 && *floor <= 1) {
 			return fault.Usagef("--fail-under takes a ratio above 0 and up to 1, such as 0.95")
 		}
@@ -46,9 +46,9 @@ The ratio is B's speed over A's, so above 1 is better, for times too.`,
 		if len(result.Points) == 0 {
 			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", some(result.OnlyInA), some(result.OnlyInB))
 		}
-		switch c.format {
+		switch format {
 		case "json":
-			err = printJSON(w, result)
+			err = text.WriteJSON(w, result)
 		case "csv":
 			printComparisonCSV(w, result)
 		default:
@@ -58,7 +58,7 @@ The ratio is B's speed over A's, so above 1 is better, for times too.`,
 			return err
 		}
 		return gate(result, *floor)
-	}).Command
+	})
 }
 
 // some names the first few of a list.

@@ -35,7 +35,7 @@ func domainFlag(cmd *cobra.Command) *string {
 func dbExport() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [RUN...]", Short: "Print the figures of some runs, or of all that the filters pick, a row each"}
 	filter := filterFlags(cmd)
-	return newReader(cmd, []string{"csv", "json", "table"}, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, []string{"csv", "json", "table"}, func(s *db.Store, w io.Writer, format string, words []string) error {
 		f, err := filter()
 		if err != nil {
 			return err
@@ -62,13 +62,13 @@ func dbExport() *cobra.Command {
 				}
 			}
 		}
-		return fault.With(fault.Usage, db.Export(w, c.format, paths))
-	}).Command
+		return fault.With(fault.Usage, db.Export(w, format, paths))
+	})
 }
 
 func dbImport() *cobra.Command {
 	cmd := &cobra.Command{Use: "import WORKSPACE|FILE...", Short: "Copy runs into the workspace; twice is harmless", Args: cobra.MinimumNArgs(1)}
-	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		var paths []string
 		for _, word := range words {
 			more, err := db.FilesAt(word)
@@ -89,16 +89,16 @@ func dbImport() *cobra.Command {
 				counts[added]++
 			}
 		}
-		t := db.NewTidy(w, c.format, "imported", "already_there", "passed_over")
+		t := db.NewTidy(w, format, "imported", "already_there", "passed_over")
 		t.Row(record.Int(counts[true]), record.Int(counts[false]), record.Int(len(failures)))
 		t.End()
 		return errors.Join(failures...)
-	}).Command
+	})
 }
 
 func dbRemove() *cobra.Command {
 	cmd := &cobra.Command{Use: "rm ID...", Short: "Delete runs", Args: cobra.MinimumNArgs(1)}
-	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		var ids []string
 		for _, word := range words { // a mistake in any of them deletes nothing
 			id, err := s.Resolve(word)
@@ -107,7 +107,7 @@ func dbRemove() *cobra.Command {
 			}
 			ids = append(ids, id)
 		}
-		t := db.NewTidy(w, c.format, "removed")
+		t := db.NewTidy(w, format, "removed")
 		defer t.End()
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			if err := record.Remove(s.Dir, id); err != nil {
@@ -116,5 +116,5 @@ func dbRemove() *cobra.Command {
 			t.Row(record.Text(id))
 		}
 		return nil
-	}).Command
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"gobench/internal/db"
 	"gobench/internal/fault"
 	"gobench/internal/record"
+	"gobench/internal/text"
 )
 
 // filterFlags returns a function that reads them.
@@ -67,7 +68,7 @@ func dbList() *cobra.Command {
 	oldest := cmd.Flags().UintP("oldest", "N", 0, "this many of the oldest")
 	cmd.MarkFlagsMutuallyExclusive("newest", "oldest")
 	domainFlag(cmd)
-	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, _ []string) error {
+	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, _ []string) error {
 		f, err := filter()
 		if err != nil {
 			return err
@@ -82,12 +83,12 @@ func dbList() *cobra.Command {
 		if len(runs) == f.Limit && !f.Oldest && !cmd.Flags().Changed("newest") {
 			defer cmd.PrintErrf("gobench: these are the newest %d; -n 0 lists all\n", f.Limit)
 		}
-		if c.format == "json" {
-			return printJSON(w, runs)
+		if format == "json" {
+			return text.WriteJSON(w, runs)
 		}
-		printRuns(w, c.format, runs)
+		printRuns(w, format, runs)
 		return nil
-	}).Command
+	})
 }
 
 func printRuns(w io.Writer, format string, runs []db.Summary) {

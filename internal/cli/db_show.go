@@ -21,7 +21,7 @@ func dbShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
 	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
 	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
-	return newReader(cmd, plainFormats, func(c *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		if *id != "" {
 			words = append(words, *id)
 		}
@@ -36,17 +36,17 @@ func dbShow() *cobra.Command {
 			return fault.Usagef("%s names %d runs; gobench db list shows them", words[0], len(runs))
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
-		if c.format == "table" || !withRanks {
-			_, _ = io.WriteString(w, harness.Reprint(r, c.format))
+		if format == "table" || !withRanks {
+			_, _ = io.WriteString(w, harness.Reprint(r, format))
 		}
-		if c.format == "table" {
+		if format == "table" {
 			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")
 		}
 		if withRanks {
-			db.RankSamples(w, c.format, r)
+			db.RankSamples(w, format, r)
 		}
 		return nil
-	}).Command
+	})
 }
 
 func setting(r *record.Record) string {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +15,7 @@ import (
 	"gobench/internal/harness"
 	"gobench/internal/job"
 	"gobench/internal/sweep"
+	"gobench/internal/text"
 	"gobench/internal/user"
 )
 
@@ -69,6 +69,13 @@ func userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
 
 func kernelCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "kernel", Short: "Write, build and list kernels of your own", GroupID: tools}
+	cmd.FParseErrWhitelist.UnknownFlags = true // an unknown command is the error to report, not its flags
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		if len(words) == 0 {
+			return cmd.Help()
+		}
+		return fmt.Errorf("kernel has init, build and list, but no %q; gobench NAME --help describes a kernel", words[0])
+	}
 	cmd.AddCommand(kernelInitCommand(), kernelBuildCommand(), kernelListCommand())
 	return cmd
 }
@@ -143,14 +150,11 @@ func kernelListCommand() *cobra.Command {
 		lines := user.List(workspace)
 		for _, l := range listings() {
 			if l.Name != bench.UserKernel {
-				lines = append(lines, [3]string{l.Name, "built in", l.Summary})
+				lines = append(lines, []string{l.Name, "built in", l.Summary})
 			}
 		}
-		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		for _, line := range lines {
-			_, _ = fmt.Fprintln(table, strings.Join(line[:], "\t")) // Flush tells
-		}
-		return table.Flush()
+		_, err := fmt.Fprint(cmd.OutOrStdout(), text.Table(lines))
+		return err
 	}
 	return cmd
 }

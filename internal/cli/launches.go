@@ -16,6 +16,7 @@ import (
 	"gobench/internal/fault"
 	"gobench/internal/harness"
 	"gobench/internal/number"
+	"gobench/internal/record"
 	"gobench/internal/sweep"
 	"gobench/internal/user"
 )
@@ -25,42 +26,39 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 	if len(q.stages) == 1 {
 		return errors.New("run needs a --kernel; see gobench list")
 	}
-	if err := q.resolve("run"); err != nil {
+	if err := q.resolve(); err != nil {
 		return err
 	}
 	if !cmd.Flags().Changed("format") {
 		q.Format = "" // each benchmark's own default
 	}
-	if q.outargs != "" && !q.Quiet {
-		cmd.PrintErrln("gobench: --outargs has no effect; --format json and csv give every digit")
+	if cmd.Flags().Changed("outargs") && !q.Quiet {
+		cmd.PrintErrln("gobench: warning: --outargs changes nothing, since each table keeps its original's units and digits; --format json and csv give every digit")
 	}
 	if in.launcher.Launched() && !q.dryRun {
 		return in.runAsRank(q)
 	}
-	var launches []harness.Launch
-	var swept []string
-	points := 0
 	for _, s := range q.stages[1:] {
-		more, err := q.launches(s, passedOn(cmd.Flags()))
-		if err != nil {
+		if _, err := q.schedule(s, passedOn(cmd.Flags())); err != nil {
 			return err
 		}
-		if points += len(more) * len(more[0].Points); points > sweep.MostPoints {
-			return sweep.ErrTooMany
-		}
-		launches, swept = append(launches, more...), append(swept, more[0].Swept...)
 	}
+	return in.supervise(cmd, q, nil)
+}
+
+// supervise makes the launches that have been scheduled, or shows them.
+func (in *invocation) supervise(cmd *cobra.Command, q *runRequest, judge func(*record.Record) error) error {
 	if q.dryRun {
-		return showLaunches(cmd.OutOrStdout(), launches)
+		return showLaunches(cmd.OutOrStdout(), q.launches)
 	}
 	q.Command = in.argv
-	in.code = harness.Supervise(launches, varying(launches, swept), q.Options)
+	in.code = harness.Supervise(q.launches, varying(q.launches), q.Options, judge)
 	return nil
 }
 
 // findBenchmark returns a benchmark that is built in, or loads a user's kernel.
 func findBenchmark(name, workspace string) (*bench.Benchmark, error) {
-	if user.Named(name) {
+	if name = user.Qualify(name, workspace); user.Named(name) {
 		return user.Load(name, workspace)
 	}
 	if b := bench.Lookup(name); b != nil && !b.Tool {
@@ -94,37 +92,40 @@ func (q *runRequest) plan(s *stage) (harness.Plan, error) {
 	return planOf(b, spec)
 }
 
-// launches returns one launch of a stage for each set of its variables.
-func (q *runRequest) launches(s *stage, flags []string) ([]harness.Launch, error) {
+// schedule adds one launch of a stage for each set of its variables, and returns their points.
+func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) {
 	plan, err := q.plan(s)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	if layouts := plan.Benchmark.Layouts; slices.Contains(layouts[1:], q.Format) {
 		flags = append(flags, "--format="+q.Format)
 	}
 	command, err := q.command(s)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	n, err := sweep.Count(s.envDims)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	launches := make([]harness.Launch, n)
-	for i := range launches {
+	points = n * len(plan.Points)
+	if q.points += points; q.points > sweep.MostPoints {
+		return 0, sweep.ErrTooMany
+	}
+	for i := range n {
 		l := harness.Launch{Plan: plan, Command: slices.Concat(command, flags), Env: slices.Concat(s.env, sweep.At(s.envDims, i))}
 		for _, v := range l.Env {
 			if strings.ContainsAny(v.Name, " \t") {
-				return nil, fmt.Errorf("%q is not the name of a variable", v.Name)
+				return 0, fmt.Errorf("%q is not the name of a variable", v.Name)
 			}
 			if len(q.chain(s)) > 0 {
 				l.Command = append(l.Command, "--setenv", v.Name+"="+v.Text)
 			}
 		}
-		launches[i] = l
+		q.launches = append(q.launches, l)
 	}
-	return launches, nil
+	return points, nil
 }
 
 var launcherName = regexp.MustCompile(`(^|/)(mpirun|mpiexec|oshrun|srun|prterun)[^/]*$`)
@@ -147,7 +148,7 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 	if err != nil {
 		return nil, fault.With(fault.Failed, err)
 	}
-	words = append(words, self, s.kernel)
+	words = append(words, self, user.Qualify(s.kernel, q.Workspace))
 	for _, text := range s.kargs {
 		words = append(words, "--kargs", text)
 	}
@@ -159,20 +160,26 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 
 // varying names the parameters and variables that tell a run's points apart: those swept, and those
 // that two launches of one benchmark set differently.
-func varying(launches []harness.Launch, swept []string) []string {
+func varying(launches []harness.Launch) (names []string) {
+	add := func(list *[]string, name string) {
+		if !slices.Contains(*list, name) {
+			*list = append(*list, name)
+		}
+	}
 	seen := map[[2]string]string{}
 	note := func(benchmark, name, value string) {
 		if old, ok := seen[[2]string{benchmark, name}]; ok && old != value {
-			swept = append(swept, name)
+			add(&names, name)
 		}
 		seen[[2]string{benchmark, name}] = value
 	}
 	var variables []string
 	for _, l := range launches {
+		for _, name := range l.Swept {
+			add(&names, name)
+		}
 		for _, v := range l.Env {
-			if !slices.Contains(variables, v.Name) {
-				variables = append(variables, v.Name)
-			}
+			add(&variables, v.Name)
 		}
 	}
 	for _, l := range launches {
@@ -187,13 +194,7 @@ func varying(launches []harness.Launch, swept []string) []string {
 			note(l.Benchmark.Name, "$"+name, env[name])
 		}
 	}
-	var distinct []string
-	for _, name := range swept {
-		if !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	return distinct
+	return names
 }
 
 func showLaunches(w io.Writer, launches []harness.Launch) error {

@@ -2,15 +2,13 @@ package cli
 
 import (
 	"encoding/csv"
-	"encoding/json"
-	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"gobench/internal/bench"
+	"gobench/internal/text"
 )
 
 // listing is a benchmark as `list --format json` prints it.
@@ -61,34 +59,29 @@ func listings() []listing {
 func list(w io.Writer, format string) error {
 	switch format {
 	case "json":
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", " ")
-		return enc.Encode(listings())
+		return text.WriteJSON(w, listings())
 	case "csv":
 		rows := [][]string{{"name", "summary", "aliases"}}
 		for _, l := range listings() {
 			rows = append(rows, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
 		}
 		return csv.NewWriter(w).WriteAll(rows)
-	case "table":
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		for _, l := range listings() {
-			if l.Aliases != nil {
-				l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
-			}
-			if _, err := fmt.Fprintf(table, "%s\t%s\n", l.Name, l.Summary); err != nil {
-				return err
-			}
-		}
-		return table.Flush()
 	}
-	return fmt.Errorf("--format: list prints table, json, csv, not %q", format)
+	var rows [][]string
+	for _, l := range listings() {
+		if l.Aliases != nil {
+			l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
+		}
+		rows = append(rows, []string{l.Name, l.Summary})
+	}
+	_, err := io.WriteString(w, text.Table(rows))
+	return err
 }
 
 func listCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks", GroupID: tools, Args: cobra.NoArgs}
-	format := cmd.Flags().String("format", "table", "how to print: table, json (with parameters and metrics), csv")
-	complete(cmd, "format", []string{"table", "json", "csv"})
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), strings.ToLower(*format)) }
+	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks; as JSON, with their parameters and metrics", GroupID: tools, Args: cobra.NoArgs}
+	var format string
+	formatFlag(cmd, &format, plainFormats)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), format) }
 	return cmd
 }

@@ -15,11 +15,11 @@ func reportCommand() *cobra.Command {
 		Long: `Draw runs on one page of HTML that works offline. A RUN is an id or its beginning,
 last or last~N, a label as name=value, a record file or a workspace.`,
 	}
-	return newReader(cmd, []string{"html"}, func(_ *reader, s *db.Store, w io.Writer, words []string) error {
+	return reader(cmd, []string{"html"}, func(s *db.Store, w io.Writer, _ string, words []string) error {
 		runs, err := s.Load(words...)
 		if err != nil {
 			return err
 		}
 		return report.Write(w, runs)
-	}).Command
+	})
 }

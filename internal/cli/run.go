@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
+	"gobench/internal/harness"
 	"gobench/internal/sweep"
 )
 
@@ -27,9 +29,11 @@ type stage struct {
 // runRequest is the command line of `run`. Its first stage has no kernel, and holds the global wrappers.
 type runRequest struct {
 	common
-	stages  []*stage
-	dryRun  bool
-	outargs string
+	stages []*stage
+	dryRun bool
+
+	launches []harness.Launch // of the stages that have been scheduled
+	points   int              // of those launches
 }
 
 const runHelp = `Run benchmarks as TPBench does: with sweeps, variables and wrappers, into one record.
@@ -57,12 +61,26 @@ func (in *invocation) runCommand() *cobra.Command {
 	flags.SortFlags = false
 	q.addStageFlags(flags)
 	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "show the launches and their points, and run nothing")
-	flags.StringVar(&q.outargs, "outargs", "", "accepted for TPBench's sake; each table keeps its own units and digits")
+	flags.Func("outargs", "TPBench's `unit_cast=0|1,sigbit_trim=N`; it gets a warning, since each table keeps its own units and digits", checkOutargs)
 	q.add(cmd, []string{"table", "osu"}, true)
 	complete(cmd, "kernel", benchmarkNames())
 
 	in.helpFor(cmd, func() (*bench.Benchmark, error) { return findBenchmark(q.latest().kernel, q.Workspace) })
 	return cmd
+}
+
+// outargs declares the settings of TPBench's --outargs.
+var outargs = bench.Benchmark{Name: "run", Params: []*bench.Param{{Name: "unit_cast", Kind: bench.Switch}, {Name: "sigbit_trim", Kind: bench.Count}}}
+
+func checkOutargs(text string) error {
+	settings, err := sweep.ParsePairs(text, sweep.KindIn(&outargs))
+	if err == nil {
+		_, err = outargs.Resolve(settings)
+	}
+	if err != nil {
+		return errors.New("it takes unit_cast=0|1 and sigbit_trim=N")
+	}
+	return nil
 }
 
 func benchmarkNames() (names []string) {
@@ -120,9 +138,9 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		chain[len(chain)-1] = append(chain[len(chain)-1], words...)
 		return err
 	})
-	flags.BoolFunc("override-global", "leave out the global wrappers for this kernel; also -og", ofKernel(func(s *stage, _ string) error {
-		s.overrideGlobal = true
-		return nil
+	flags.BoolFunc("override-global", "leave out the global wrappers for this kernel; also -og", ofKernel(func(s *stage, text string) (err error) {
+		s.overrideGlobal, err = strconv.ParseBool(text)
+		return err
 	}))
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gobench/internal/bench"
-	"gobench/internal/harness"
 	"gobench/internal/suite"
 	"gobench/internal/sweep"
 )
@@ -50,7 +49,7 @@ func (in *invocation) suiteCommand() *cobra.Command {
 }
 
 func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) error {
-	if err := q.resolve("suite"); err != nil {
+	if err := q.resolve(); err != nil {
 		return err
 	}
 	if l := in.launcher; l.Launched() {
@@ -68,29 +67,15 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 	if err != nil {
 		return err
 	}
-	var launches []harness.Launch
-	var swept []string
-	points := 0
 	for _, b := range s.Batches {
-		more, err := q.launchesOf(cmd, b)
-		if err != nil {
+		if b.Points, err = q.scheduleBatch(cmd, b); err != nil {
 			return fmt.Errorf("%s: batch %s: %w", b.Place, b.ID, err)
 		}
-		b.Points = len(more) * len(more[0].Points)
-		if points += b.Points; points > sweep.MostPoints {
-			return sweep.ErrTooMany
-		}
-		launches, swept = append(launches, more...), append(swept, more[0].Swept...)
 	}
-	if q.dryRun {
-		return showLaunches(cmd.OutOrStdout(), launches)
-	}
-	q.Command = in.argv
-	in.code = harness.Judge(launches, varying(launches, swept), q.Options, s.Score)
-	return nil
+	return in.supervise(cmd, &q.runRequest, s.Score)
 }
 
-func (q *suiteRequest) launchesOf(cmd *cobra.Command, b *suite.Batch) ([]harness.Launch, error) {
+func (q *suiteRequest) scheduleBatch(cmd *cobra.Command, b *suite.Batch) (points int, err error) {
 	s := &stage{kernel: b.Kernel, dims: b.Dims, env: b.Env, envDims: b.EnvDims}
 	for _, setting := range b.Kargs {
 		s.kargs = append(s.kargs, setting.Name+"="+sweep.Quote(setting.Text))
@@ -98,12 +83,11 @@ func (q *suiteRequest) launchesOf(cmd *cobra.Command, b *suite.Batch) ([]harness
 	if wrapper := b.Wrapper; wrapper != nil {
 		program, args := cmp.Or(q.wrapper, wrapper[0]), wrapper[1:]
 		if cmd.Flags().Changed("wrapper-args") {
-			var err error
 			if args, err = shellquote.Split(q.wrapperArgs); err != nil {
-				return nil, fmt.Errorf("--wrapper-args: %w", err)
+				return 0, fmt.Errorf("--wrapper-args: %w", err)
 			}
 		}
 		s.wrappers = [][]string{append([]string{program}, args...)}
 	}
-	return q.launches(s, passedOn(cmd.Flags()))
+	return q.schedule(s, passedOn(cmd.Flags()))
 }

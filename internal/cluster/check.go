@@ -205,12 +205,11 @@ func (c *checker) introduce() (err error) {
 }
 
 func (c *checker) describe(mask string) (h *host, err error) {
-	const leastArray = 80e6 // STREAM's default, for a node whose caches are small or unknown
 	m := machine.Here()
 	hardware, _ := json.Marshal(m.Hardware) // plain data, which always encodes
 	h = &host{
 		Name: m.Host, Hardware: fmt.Sprintf("%s (%08x)", m.Processor, crc32.ChecksumIEEE(hardware)),
-		Bytes: cmp.Or(c.Int(perNode), max(bench.CacheMultiple*m.LastLevelBytes(), leastArray)),
+		Bytes: cmp.Or(c.Int(perNode), bench.NodeBeyondCache()),
 	}
 	// Other launchers may copy the first node's variables to the rest.
 	if h.Slurm, _, _ = strings.Cut(m.Host, "."); c.Site.Launcher.Kind == launch.Slurm {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"gobench/internal/bench"
@@ -76,6 +77,10 @@ func (n *nodeReport) take(r *bench.Run, p probe, t task) {
 		n.Variants[t.figure] = variantOf(res)
 	}
 	for _, w := range res.Warnings {
+		// What follows the cause is advice on the benchmark's own flags.
+		if cause, _, _ := strings.Cut(w, "; "); strings.Contains(cause, "cache") {
+			w = cause + "; raise --per-node"
+		}
 		n.Warnings = append(n.Warnings, fmt.Sprintf("gobench %s, inside check: %s", p.benchmark, w))
 	}
 }

@@ -45,8 +45,8 @@ func (f Filter) where() (clause string, args []any) {
 		clause += `)`
 	}
 	for _, name := range f.Benches {
-		if b := bench.Lookup(name); b != nil && b.AliasOf != "" {
-			name = b.AliasOf
+		if b := bench.Lookup(name); b != nil {
+			name = b.Recorded()
 		}
 		has(benchFact, "", name)
 	}

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -15,7 +16,7 @@ type Summary struct {
 	Started  time.Time         `json:"started"`
 	Status   record.Status     `json:"status"`
 	Benches  []string          `json:"benches"`
-	Ranks    int               `json:"ranks"`
+	Ranks    int               `json:"ranks"` // of its largest launch
 	Hosts    []string          `json:"hosts"`
 	Library  string            `json:"library,omitempty"`
 	Labels   map[string]string `json:"labels"`
@@ -41,7 +42,7 @@ const (
 
 func summarise(id string, r *record.Record) (Summary, []fact) {
 	s := Summary{
-		ID: id, Started: r.Started, Status: r.Status, Ranks: r.Launch.Ranks, Library: r.Launch.Library, Labels: r.Labels,
+		ID: id, Started: r.Started, Status: r.Status, Labels: r.Labels,
 		Benches: []string{}, Hosts: []string{}, Headline: headline(r),
 	}
 	facts := map[fact]bool{}
@@ -59,11 +60,15 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 		}
 	}
 	for _, word := range r.Command { // a run that never began has no results to name its benchmark
+		if b := bench.Lookup(word); b != nil {
+			word = b.Recorded()
+		}
 		if len(s.Benches) == 0 && bench.Behind(word) != nil && fresh(fact{benchFact, "", word}) {
 			s.Benches = append(s.Benches, word)
 		}
 	}
 	for _, p := range r.Launches() {
+		s.Ranks, s.Library = max(s.Ranks, p.Launch.Ranks), cmp.Or(s.Library, p.Launch.Library)
 		for _, node := range p.Nodes {
 			for _, h := range node.Hosts {
 				if fresh(fact{hostFact, "", h.Name}) {

@@ -51,7 +51,7 @@ var (
 	}
 
 	// onCore are the parameters that every benchmark has on the CPU.
-	onCore = []*bench.Param{line, bench.ISA, access, memTrace, bench.Threads, bench.Pin, bench.MemNode}
+	onCore = []*bench.Param{line, bench.ISA, access, memTrace, bench.Serial.Param(), bench.Pin, bench.MemNode}
 
 	cyclesPerGather  = bench.Metric{Name: "cycles_per_gather", Unit: "cycle", Better: bench.Lower}
 	cyclesPerElement = bench.Metric{Name: "cycles_per_element", Unit: "cycle", Better: bench.Lower}

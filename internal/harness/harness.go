@@ -177,7 +177,7 @@ func (s *session) Note(text string) { s.report.note(text) }
 
 // Emit implements bench.Reporter.
 func (s *session) Emit(res record.Result) {
-	res.Bench, res.Point = cmp.Or(s.Benchmark.AliasOf, s.Benchmark.Name), s.point
+	res.Bench, res.Point = s.Benchmark.Recorded(), s.point
 	if s.roster.Reseated { // to look at every seat for the result of every host would be quadratic
 		s.roster.Reseated = false
 		s.report.do(func() { s.report.seat(s.roster.Nodes) })

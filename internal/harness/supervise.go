@@ -52,13 +52,10 @@ type supervisor struct {
 
 // Supervise makes the launches one after another and returns the exit code. A point that fails, or
 // takes its launch down with it, is recorded as failed, and the rest go on.
-func Supervise(launches []Launch, swept []string, o Options) int {
-	return Judge(launches, swept, o, func(*record.Record) error { return nil })
-}
-
-// Judge is Supervise with a last step, which may add to the record. Its error of falling short counts
-// only where all was measured, and leaves the run's status ok.
-func Judge(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
+//
+// If there is a judge, it comes last and may add to the record. Its error of falling short counts only
+// where all was measured, and leaves the run's status ok.
+func Supervise(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
 	s := &supervisor{report: newReport(layoutOf(launches[0].Benchmark, o.Format), launch.Launcher{}, o)}
 	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
 	if err := s.report.open(); err != nil {
@@ -76,7 +73,10 @@ func Judge(launches []Launch, swept []string, o Options, judge func(*record.Reco
 		s.first += len(l.Points)
 	}
 	s.stop()
-	verdict := judge(s.report.record)
+	var verdict error
+	if judge != nil {
+		verdict = judge(s.report.record)
+	}
 	if fault.Code(verdict) != fault.Short {
 		return s.report.finish(verdict)
 	}
@@ -121,7 +121,7 @@ func (s *supervisor) attempt(l Launch, from int) int {
 		until = a.next + 1
 	}
 	for point := a.next; point < until; point++ {
-		a.add(record.Result{Bench: cmp.Or(l.Benchmark.AliasOf, l.Benchmark.Name), Point: point, Params: maps.Clone(l.Points[point].Values()), Warnings: []string{}, Error: err.Error()})
+		a.add(record.Result{Bench: l.Benchmark.Recorded(), Point: point, Params: maps.Clone(l.Points[point].Values()), Warnings: []string{}, Error: err.Error()})
 	}
 	if a.started {
 		s.report.endPoint(s.first+a.next, err)

@@ -51,7 +51,7 @@ type site struct {
 
 // register adds what the family's benchmarks have in common.
 func register(b bench.Benchmark, threading bench.Threading, run func(*site) error) {
-	b.Params = append(b.Params, timed.NTest, bench.Threads, bench.Pin, bench.MemNode)
+	b.Params = append(b.Params, timed.NTest, threading.Param(), bench.Pin, bench.MemNode)
 	b.Join = bench.MPIIfLaunched
 	if b.Table.Row == nil {
 		b.Table = timed.Table

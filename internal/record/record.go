@@ -5,9 +5,10 @@ package record
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"io"
 	"time"
+
+	"gobench/internal/text"
 )
 
 // Format is the version of the document.
@@ -163,9 +164,4 @@ func New(command []string, layout string, labels map[string]string) *Record {
 }
 
 // WriteJSON writes the document that --format json prints and the workspace stores.
-func (r *Record) WriteJSON(w io.Writer) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", " ")
-	return enc.Encode(r)
-}
+func (r *Record) WriteJSON(w io.Writer) error { return text.WriteJSON(w, r) }

@@ -1,8 +1,10 @@
-// Package text reads files that people have saved, and lays out plain tables.
+// Package text reads files that people have saved, and lays out plain tables and JSON.
 package text
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -54,4 +56,12 @@ func Table(rows [][]string) string {
 	}
 	_ = table.Flush()
 	return out.String()
+}
+
+// WriteJSON writes any of the documents that commands print.
+func WriteJSON(w io.Writer, document any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", " ")
+	return enc.Encode(document)
 }

@@ -58,7 +58,12 @@ func Init(name, dir string) (string, error) {
 	if err := create(filepath.Join(dir, headerName), header); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}
-	return sourceOf(name, dir), create(sourceOf(name, dir), skeleton)
+	path := sourceOf(name, dir)
+	err := create(path, skeleton)
+	if errors.Is(err, fs.ErrExist) {
+		err = fmt.Errorf("%s exists, and is left as it is; choose another name or --dir", path)
+	}
+	return path, err
 }
 
 // BuildOptions are the flags of `kernel build`. CC and the flags are split as a shell would.

@@ -14,7 +14,7 @@ import (
 	"gobench/internal/timed"
 )
 
-var sharedParams = []*bench.Param{timed.NTest, timed.TWarm, bench.Threads, bench.Pin, bench.MemNode}
+var sharedParams = []*bench.Param{timed.NTest, timed.TWarm, bench.Serial.Param(), bench.Pin, bench.MemNode}
 
 func init() {
 	bench.Register(&bench.Benchmark{

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -32,6 +33,14 @@ func Named(word string) bool {
 	return !strings.HasPrefix(word, "-") && (strings.HasPrefix(word, prefix) || strings.HasSuffix(word, suffix))
 }
 
+// Qualify turns NAME into user/NAME if the workspace has that kernel and no benchmark has the name.
+func Qualify(word, workspace string) string {
+	if bench.Lookup(word) == nil && slices.Contains(Installed(workspace), prefix+word) {
+		return prefix + word
+	}
+	return word
+}
+
 func checkName(name string) error {
 	if !plainName.MatchString(name) {
 		return fault.Usagef("%.80q cannot name a kernel; use up to 64 letters, digits, _ and -", name)
@@ -44,7 +53,8 @@ func folder(workspace string) (string, error) {
 	return filepath.Join(dir, "kernels"), err
 }
 
-func installed(workspace string) []string {
+// Installed names the kernels of a workspace, as user/NAME.
+func Installed(workspace string) []string {
 	dir, _ := folder(workspace)
 	entries, _ := os.ReadDir(dir) // a workspace need not have the folder
 	var names []string
@@ -78,7 +88,7 @@ func read(word, workspace string) ([]byte, error) {
 	}
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) && byName {
-		return nil, fault.Usagef("there is no kernel %s in %s%s; gobench kernel build installs one", word, filepath.Dir(path), fault.Suggest(word, installed(workspace)))
+		return nil, fault.Usagef("there is no kernel %s in %s%s; gobench kernel build installs one", word, filepath.Dir(path), fault.Suggest(word, Installed(workspace)))
 	}
 	if err != nil {
 		return nil, fault.With(fault.Usage, err)
@@ -133,18 +143,18 @@ func Distribute(g *job.Group, word, workspace string) (*bench.Benchmark, error) 
 }
 
 // List returns the name, the build and the summary of each kernel in the workspace.
-func List(workspace string) (lines [][3]string) {
-	for _, word := range installed(workspace) {
+func List(workspace string) (lines [][]string) {
+	for _, word := range Installed(workspace) {
 		l, err := load(word, workspace)
 		if err != nil {
-			lines = append(lines, [3]string{word, "unusable", err.Error()})
+			lines = append(lines, []string{word, "unusable", err.Error()})
 			continue
 		}
 		build := "built by hand"
 		if l.build != nil {
 			build = fmt.Sprintf("%s %s, source %.12s", l.build["cc"], l.build["cflags"], l.build["source_sha256"])
 		}
-		lines = append(lines, [3]string{word, build, l.summary})
+		lines = append(lines, []string{word, build, l.summary})
 	}
 	return lines
 }
