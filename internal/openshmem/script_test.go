@@ -45,3 +45,14 @@ func TestLibraries(t *testing.T) {
 		}
 	})
 }
+
+func TestSiteBuild(t *testing.T) {
+	scripttest.Need(t, "oshcc", "oshrun")
+	program := filepath.Join(t.TempDir(), "gobench")
+	build := exec.Command("go", "build", "-tags", "site_shmem", "-o", program, scripttest.Root())
+	build.Env = append(os.Environ(), "CC=oshcc")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	scripttest.Run(t, "shmem/site", "SITE="+program)
+}
