@@ -23,7 +23,7 @@ const char *gb_shmem_release(void);
 enum { GB_STAGE = 1 << 16 };
 
 typedef struct {
-	int me, pes, major, minor;
+	int me, pes, major, minor, teams;
 	char name[GB_NAME_MAX];
 	const char *missing; // a function that the reported version should have
 	int no_heap;
@@ -32,7 +32,7 @@ typedef struct {
 void gb_shmem_init(gb_shmem_start *start);
 void gb_shmem_finalize(void);
 void gb_shmem_abort(int code);
-void *gb_shmem_malloc(size_t bytes);
+void *gb_shmem_align(size_t alignment, size_t bytes);
 void gb_shmem_free(void *block);
 void gb_shmem_sync(void);
 int gb_shmem_reduce(double *values, int n, int op);
@@ -59,6 +59,7 @@ typedef struct {
 	void *dest, *source, *work;
 	size_t elements, stride, window;
 	uint64_t operand, fetched, swapped;
+	int64_t compute, starting, computing, waiting; // nanoseconds; the sums are of this call's timed operations
 } gb_shmem_op;
 
 int gb_shmem_time(gb_shmem_op *op, double *seconds, int samples, int batch);

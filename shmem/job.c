@@ -10,14 +10,13 @@ void gb_shmem_init(gb_shmem_start *start) {
 	start->pes = sh.pes = sh.n_pes();
 	sh.info_get_version(&start->major, &start->minor);
 	sh.info_get_name(start->name);
-	sh.teams = start->major > 1 || start->minor >= 5;
+	start->teams = sh.teams = start->major > 1 || start->minor >= 5;
 	long sync_value;
 	start->missing = gb_shmem_bind_version(&sync_value);
 
-	char *block = sh.malloc(sizeof(gb_control) + _Alignof(gb_control));
-	if ((start->no_heap = !block))
+	sh.control = sh.align(_Alignof(gb_control), sizeof(gb_control));
+	if ((start->no_heap = !sh.control))
 		return;
-	sh.control = (gb_control *)(block + -(uintptr_t)block % _Alignof(gb_control));
 	for (int i = 0; i < GB_SYNC_SIZE; i++)
 		sh.control->sync[i] = sh.control->timed_sync[i] = sync_value;
 	sh.barrier_all();
@@ -27,7 +26,8 @@ void gb_shmem_finalize(void) { sh.finalize(); }
 
 void gb_shmem_abort(int code) { sh.global_exit(code); }
 
-void *gb_shmem_malloc(size_t bytes) { return sh.malloc(bytes); }
+// Only the library can align a block: its address may differ from PE to PE, and its offset must not.
+void *gb_shmem_align(size_t alignment, size_t bytes) { return sh.align(alignment, bytes); }
 
 void gb_shmem_free(void *block) { sh.free(block); }
 

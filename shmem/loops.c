@@ -18,8 +18,8 @@
 		} \
 	} while (0)
 
-// TRANSFER times a call that uses `to` and `from`: alone and then completed, or in windows that walk
-// through both buffers.
+// TRANSFER times a call that uses `to` and `from`, alone or in windows that walk through both buffers,
+// and then completed.
 #define TRANSFER(call, complete) \
 	if (window == 0) { \
 		void *to = dest, *from = source; \
@@ -27,7 +27,7 @@
 	} else { \
 		BATCHES(void *to = dest, *from = source; \
 			for (size_t slot = 0; slot < window; slot++, to += bytes, from += bytes * stride) call; \
-			sh.quiet()); \
+			complete); \
 	}
 
 #define EITHER(routine, bytewise, typed, complete, ...) \
@@ -51,6 +51,27 @@ static void time_transfers(const gb_shmem_op *op, double *seconds, int samples, 
 		EITHER(GB_IPUT, iput8, long_iput, sh.quiet(), 1, stride, n, pe);
 		EITHER(GB_IGET, iget8, long_iget, , 1, stride, n, pe);
 	}
+}
+
+// time_overlap keeps the core out of the library between the start of a put and its quiet. The phases
+// share their readings of the clock, so they add up to the sample.
+static void time_overlap(gb_shmem_op *op, double *seconds, int samples, int batch) {
+	int64_t starting = 0, computing = 0, waiting = 0, done = gb_now();
+	for (int sample = 0; sample < samples; sample++) {
+		const int64_t first = done;
+		for (int run = 0; run < batch; run++) {
+			sh.putmem_nbi(op->dest, op->source, op->elements, op->target);
+			int64_t started = gb_now(), computed = started;
+			while (computed < started + op->compute)
+				computed = gb_now();
+			sh.quiet();
+			starting += started - done, computing += computed - started;
+			done = gb_now();
+			waiting += done - computed;
+		}
+		seconds[sample] = (done - first) * 1e-9;
+	}
+	op->starting = starting, op->computing = computing, op->waiting = waiting;
 }
 
 // APART times each call by itself. The barrier keeps calls from overlapping, and is also what the
@@ -135,6 +156,8 @@ static int time_any(gb_shmem_op *op, double *seconds, int samples, int batch) {
 		return time_collectives(op, seconds, samples, batch);
 	if (op->routine == GB_BARRIER_ALL)
 		BATCHES(sh.barrier_all());
+	else if (op->target >= 0 && op->compute > 0)
+		time_overlap(op, seconds, samples, batch);
 	else if (op->target >= 0 && op->routine <= GB_IGET)
 		time_transfers(op, seconds, samples, batch);
 	else if (op->target >= 0)

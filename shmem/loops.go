@@ -6,10 +6,12 @@ import "C"
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unsafe"
 )
 
-// Routine is a family of OpenSHMEM functions that differ only in the width of their elements.
+// Routine is a family of OpenSHMEM functions that differ only in the width of their elements. It is one
+// of the constants below, whose numbers may change.
 type Routine int
 
 // The routines that can be timed: transfers, collectives and atomics.
@@ -52,7 +54,7 @@ var stems = [...]string{
 func (r Routine) String() string { return stems[r] }
 
 // Function names the function that Time calls for elements of 1, 4 or 8 bytes, or says why this
-// library cannot run it. It needs Init.
+// library cannot run it.
 func (l *Library) Function(r Routine, width int) (string, error) {
 	name := "shmem_" + function(r, width, l.teams)
 	collective := r >= Broadcast && r <= SumReduce
@@ -86,40 +88,53 @@ func function(r Routine, width int, teams bool) string {
 	return integer + stem
 }
 
-// Operation is a call to time. Its buffers must come from Alloc, and be large enough.
+// Operation is a call to time. All PEs give the same one, but for Target and the fields after LeadIn.
 type Operation struct {
-	Routine
+	Routine Routine
 	// Elements of Width bytes go to each PE that receives any. They lie Stride elements apart in the
 	// Source, which must be 1 unless the routine is strided, and side by side in Dest.
 	Width            int
 	Elements, Stride int64
-	// Dest is also an atomic's word. Work is a reduction's, of WorkBytes.
+	// The buffers lie apart, at the same places of blocks from Alloc on every PE. Their lengths go unchecked:
+	// they hold a message for each transfer of a Window, and for each PE where a collective needs that.
+	// An atomic acts on the first element of Dest, and FetchNBI fetches into the first of Source.
+	// Work is a reduction's, of WorkBytes.
 	Dest, Source, Work []byte
 	// Target is the PE that a transfer or an atomic acts on, or -1 on a PE that only waits.
 	Target int
-	// Window is the number of transfers, to successive addresses, before each quiet. They count as one
-	// operation. With 0, each transfer is completed by itself.
+	// Window is the number of transfers, to successive addresses, that are completed together and count as
+	// one operation. With 0, each transfer is completed by itself.
 	Window int64
-	// LeadIn is the number of untimed operations with which each call of Time begins, the same on all
-	// PEs. However long the warm-up, the first operation after a pause takes microseconds more.
+	// LeadIn is the number of untimed operations with which each call of Time begins. However long the
+	// warm-up, the first operation after a pause takes microseconds more.
 	LeadIn int
 
 	// Operand is what Add and FetchAdd add. Set and Swap raise it by one before each time that they
 	// store it. CompareSwap expects it, offers one more, and leaves what it next expects.
 	Operand uint64
-	// Fetched sums what atomics returned, and Swapped counts the CompareSwaps that succeeded.
+	// Time adds what atomics returned to Fetched, and the CompareSwaps that succeeded to Swapped. Both
+	// include the LeadIn.
 	Fetched, Swapped uint64
+
+	// Compute is spent between the start of a PutNBI and its quiet. It needs a Width of 1 and no Window.
+	// If it is positive, Time adds the phases of the timed operations to the three sums.
+	Compute                      time.Duration
+	Starting, Computing, Waiting time.Duration
 }
 
 // WorkBytes is the size of the Work that a reduction of so many bytes needs.
 func WorkBytes(bytes int64) int64 { return bytes/2 + 8*C.GB_MIN_WORK }
 
-// Time stores the seconds that each of len(seconds) samples of `batch` completed operations took. It
-// is collective, and begins and ends with a barrier. Go's runtime leaves the loop alone if GOMAXPROCS is 1.
+// Time stores the seconds that each of len(seconds) samples of `batch` completed operations took, and
+// leaves them alone on a PE that only waits. It is collective, with the same counts on all PEs, and begins
+// and ends with a barrier. Go's runtime leaves the loop alone if GOMAXPROCS is 1.
 func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
 	name, err := l.Function(o.Routine, o.Width)
 	if err != nil {
 		return err
+	}
+	if o.Compute > 0 && (o.Routine != PutNBI || o.Width != 1 || o.Window != 0) {
+		return fmt.Errorf("only a single shmem_putmem_nbi can overlap a computation, and not this %s", name)
 	}
 	address := func(buffer []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(buffer)) }
 	op := C.gb_shmem_op{
@@ -127,8 +142,12 @@ func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
 		dest: address(o.Dest), source: address(o.Source), work: address(o.Work),
 		elements: C.size_t(o.Elements), stride: C.size_t(o.Stride), window: C.size_t(o.Window),
 		operand: C.uint64_t(o.Operand), fetched: C.uint64_t(o.Fetched), swapped: C.uint64_t(o.Swapped),
+		compute: C.int64_t(o.Compute),
 	}
 	code := C.gb_shmem_time(&op, (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds)), C.int(batch))
 	o.Operand, o.Fetched, o.Swapped = uint64(op.operand), uint64(op.fetched), uint64(op.swapped)
+	o.Starting += time.Duration(op.starting)
+	o.Computing += time.Duration(op.computing)
+	o.Waiting += time.Duration(op.waiting)
 	return check(name, code)
 }

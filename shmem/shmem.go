@@ -1,5 +1,7 @@
 // Package shmem binds an OpenSHMEM 1.4 or 1.5 library that is loaded at run time. Every call must come
-// from the main thread, locked with runtime.LockOSThread.
+// from the main thread, locked with runtime.LockOSThread, and a Library's other methods between its Init
+// and its Close. A collective call is made by all PEs, in the same order. After one has returned an error,
+// the PEs may be out of step, and only Abort is safe.
 package shmem
 
 /*
@@ -75,7 +77,8 @@ func Open(name string) (l *Library, err error) {
 
 func (l *Library) isOpenMPI4() bool { return strings.HasPrefix(l.Product, "Open MPI 4.") }
 
-// Init joins the job. The size of the symmetric heap must be in the environment by now.
+// Init joins the job, once in a process. It is collective. The size of the symmetric heap must be in the
+// environment by now, with 256 KiB to spare for the Library's own buffers. After an error the job has been left.
 func (l *Library) Init() error {
 	// With its patcher of memory calls, Open MPI 4 crashes in shmem_finalize, from C as well.
 	if _, set := os.LookupEnv("OMPI_MCA_memory"); !set && l.isOpenMPI4() {
@@ -85,7 +88,7 @@ func (l *Library) Init() error {
 	}
 	var start C.gb_shmem_start
 	cgo.KeepSignals(func() { C.gb_shmem_init(&start) })
-	l.rank, l.size, l.teams = int(start.me), int(start.pes), start.major > 1 || start.minor >= 5
+	l.rank, l.size, l.teams = int(start.me), int(start.pes), start.teams != 0
 	l.Name, l.Version = C.GoString(&start.name[0]), fmt.Sprintf("%d.%d", start.major, start.minor)
 	if l.Product == linkedProduct {
 		l.Product = l.Name
@@ -101,16 +104,16 @@ func (l *Library) Init() error {
 	return nil
 }
 
-// Close leaves the job. It is collective.
+// Close leaves the job, and ends the life of every block from Alloc. It is collective.
 func (l *Library) Close() error {
 	C.gb_shmem_finalize()
 	return nil
 }
 
-// Abort asks the launcher to end every PE with the exit code.
+// Abort ends every PE with the exit code, by shmem_global_exit. Any one PE may call it.
 func (l *Library) Abort(code int) { C.gb_shmem_abort(C.int(code)) }
 
-// Rank is this PE's number.
+// Rank is this PE's number, from 0.
 func (l *Library) Rank() int { return l.rank }
 
 // Size is the number of PEs.
@@ -125,16 +128,15 @@ func (l *Library) Barrier() error {
 	return nil
 }
 
-// Alloc returns a page-aligned block of the symmetric heap, for which it takes a page more, or nil if
-// there is no room. It is collective, and so is free.
+// Alloc returns a page-aligned block of the symmetric heap, with any contents, or nil if there is no room.
+// It is collective, with the same positive size on all PEs, and so is free.
 func (l *Library) Alloc(bytes int64) (block []byte, free func()) {
 	const page = 4096
-	start := C.gb_shmem_malloc(C.size_t(bytes + page))
+	start := C.gb_shmem_align(page, C.size_t(bytes))
 	if start == nil {
 		return nil, func() {}
 	}
-	aligned := unsafe.Add(start, -uintptr(start)%page)
-	return unsafe.Slice((*byte)(aligned), bytes), func() { C.gb_shmem_free(start) }
+	return unsafe.Slice((*byte)(start), bytes), func() { C.gb_shmem_free(start) }
 }
 
 func check(call string, code C.int) error {
@@ -144,7 +146,7 @@ func check(call string, code C.int) error {
 	return nil
 }
 
-// Reduce replaces each value, on every PE, with its combination over all PEs.
+// Reduce replaces each value, on every PE, with its combination over all PEs, which each give as many. It is collective.
 func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	for piece := range slices.Chunk(values, C.GB_STAGE/8) {
 		if err := check("a reduction", C.gb_shmem_reduce((*C.double)(&piece[0]), C.int(len(piece)), C.int(op))); err != nil {
@@ -154,7 +156,7 @@ func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	return nil
 }
 
-// Broadcast fills data, which has the same length on every PE, with PE 0's.
+// Broadcast fills data, which has the same length on every PE, with PE 0's. It is collective.
 func (l *Library) Broadcast(data []byte) error {
 	for piece := range slices.Chunk(data, C.GB_STAGE) {
 		if err := check("a broadcast", C.gb_shmem_broadcast(unsafe.Pointer(&piece[0]), C.int(len(piece)))); err != nil {
@@ -164,7 +166,7 @@ func (l *Library) Broadcast(data []byte) error {
 	return nil
 }
 
-// Gather returns every PE's data, of any length, on PE 0, and nil elsewhere.
+// Gather returns every PE's data, of any length, on PE 0, and nil elsewhere. It is collective.
 func (l *Library) Gather(mine []byte) ([][]byte, error) {
 	longest := []float64{float64(len(mine))}
 	if err := l.Reduce(longest, cgo.Max); err != nil {

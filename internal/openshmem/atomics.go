@@ -56,7 +56,8 @@ func firstOperand(routine shmem.Routine, pe int) uint64 {
 	return addend
 }
 
-func (e *pe) atomic(routine shmem.Routine, width int) {
+// atomicOperation is this PE's part in an atomic. It sets the PE's own word.
+func (e *pe) atomicOperation(routine shmem.Routine, width int) *shmem.Operation {
 	op := &shmem.Operation{
 		Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, LeadIn: leadIn(0),
 		Operand: firstOperand(routine, e.Rank),
@@ -69,7 +70,11 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 		op.Target = e.partner
 	}
 	store(e.dest, initial, width)
+	return op
+}
 
+func (e *pe) atomic(routine shmem.Routine, width int) {
+	op := e.atomicOperation(routine, width)
 	mine := tally{Target: op.Target, First: op.Operand}
 	e.Timing("timing shmem_" + routine.String())
 	samples := e.Sample(e.sampling(), func(seconds []float64, batch int) error {

@@ -8,8 +8,12 @@ import (
 	"gobench/shmem"
 )
 
+func (e *pe) barrierOperation() *shmem.Operation {
+	return &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element, LeadIn: leadIn(0)}
+}
+
 func (e *pe) barrier() {
-	op := &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element, LeadIn: leadIn(0)}
+	op := e.barrierOperation()
 	e.Timing("timing " + e.name)
 	samples := e.Sample(e.sampling(), e.loop(op))
 	e.Phase("checking the barrier")

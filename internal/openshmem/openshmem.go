@@ -21,6 +21,7 @@ type kind int
 const (
 	transfer    kind = iota // between the PEs of each pair
 	messageRate             // the same, summed over the pairs
+	overlap                 // a transfer, and then the same with a computation before its quiet
 	collective
 	barrier
 	atomic
@@ -57,7 +58,7 @@ var (
 	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"}
 	window = &bench.Param{
 		Name: "window", Kind: bench.Count, Min: 1, Max: 1 << 20,
-		Help: "transfers before each quiet (default 64, and fewer of large messages)",
+		Help: "transfers that are completed together (default 64, and fewer of large messages)",
 	}
 	element   = &bench.Param{Name: "element", Kind: bench.Choice, Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"}
 	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}
@@ -82,6 +83,7 @@ func init() {
 	declare(test{"put_mr", messageRate, shmem.Put, true, "Put"})
 	declare(test{"put_nbi_mr", messageRate, shmem.PutNBI, true, "Put_nb"})
 	declare(test{"get_nbi_mr", messageRate, shmem.GetNBI, true, "Get_nb"})
+	declare(test{"put_overlap", overlap, shmem.PutNBI, true, "Put_nbi"})
 	both(collective, shmem.AllToAll, "All-to-All")
 	both(collective, shmem.AllToAllS, "Strided All-to-All")
 	both(collective, shmem.Broadcast, "Broadcast")
@@ -121,10 +123,14 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 	switch t.kind {
 	case transfer:
 		return "OpenSHMEM bandwidth or latency of " + t.name + " between pairs of PEs",
-			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then calls\n" +
-				"shmem_quiet; bibw does so in both directions at once.", metrics
+			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then completes\n" +
+				"all; bibw does so in both directions at once.", metrics
 	case messageRate:
 		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{bench.MessageRate}, metrics...)
+	case overlap:
+		return "OpenSHMEM latency of putmem_nbi, and its overlap with computation",
+			pairs + " After the plain\nlatency, the origin computes for as long again between each put and its quiet.",
+			[]bench.Metric{bench.Time, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.WaitTime, osu.Overlap}
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
 			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.", metrics
@@ -154,6 +160,7 @@ func (t *test) params() []*bench.Param {
 	switch {
 	case t.kind <= messageRate:
 		params = append(params, window)
+	case t.kind == overlap:
 	case t.kind == collective && !t.bytewise:
 		params = append(params, element, full)
 	case t.kind <= barrier:
@@ -205,7 +212,7 @@ func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.
 			if err != nil {
 				return err
 			}
-			return p.run(r)
+			return p.setUp(r, (*pe).run)
 		},
 		Table: bench.Table{Head: t.printHead, Row: t.printRow, Foot: t.printFoot},
 	}

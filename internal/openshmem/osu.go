@@ -20,7 +20,7 @@ var (
 func declareAliases() {
 	for alias, name := range map[string]string{
 		"put": "putmem", "get": "getmem", "put_nb": "putmem_nbi", "get_nb": "getmem_nbi",
-		"put_mr": "put_mr", "put_mr_nb": "put_nbi_mr", "get_mr_nb": "get_nbi_mr", "atomics": "atomics",
+		"put_mr": "put_mr", "put_mr_nb": "put_nbi_mr", "get_mr_nb": "get_nbi_mr", "put_overlap": "put_overlap", "atomics": "atomics",
 		"barrier": "barrier_all", "broadcast": "broadcast", "collect": "collect", "fcollect": "fcollect", "reduce": "reduce",
 	} {
 		t := tests["shmem_"+name]
@@ -28,7 +28,8 @@ func declareAliases() {
 		b.Name, b.AliasOf, b.Layouts = "osu_oshm_"+alias, t.name, []string{osu.Layout, "table"}
 		b.Usage, b.Words = "[heap]", heapOnly
 		b.Params = map[kind][]*bench.Param{
-			transfer: {messageSize}, messageRate: {messageSize}, collective: {messageSize, full, memLimit}, barrier: {full},
+			transfer: {messageSize}, messageRate: {messageSize}, overlap: {messageSize},
+			collective: {messageSize, full, memLimit}, barrier: {full},
 		}[t.kind]
 		b.Params = append(b.Params, iterations, bench.Pin)
 		bench.Register(b)
@@ -50,7 +51,7 @@ func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
 	p = t.plan(pes)
 	p.count, p.benchtype = a.Int(iterations), latency
 	switch t.kind {
-	case transfer:
+	case transfer, overlap:
 		p.Range = osu.Range{Min: 1, Max: 1 << 20}
 	case messageRate:
 		p.Range, p.benchtype, p.window = osu.Range{Min: 1, Max: 4 << 20}, bw, 500
@@ -83,6 +84,7 @@ func (t *test) osuTitle(first *record.Result) string {
 		return "OpenSHMEM Atomic Operation Rate Test"
 	case t.kind == messageRate:
 		what = " Message Rate"
+	case t.kind == overlap:
 	case t.kind != transfer:
 		what = " Latency"
 	case asked == bw:
@@ -112,6 +114,14 @@ func (t *test) osuColumns(row *record.Result) []osu.Column {
 		}
 	case t.kind == messageRate:
 		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[bench.MessageRate.Name].Value)}
+	case t.kind == overlap:
+		micros := func(heading string, m bench.Metric) osu.Column {
+			return osu.Microseconds(heading, row.Metrics[m.Name].Value)
+		}
+		return []osu.Column{
+			size, micros("Compute(us)", osu.ComputeTime), micros("Coll. Init(us)", osu.InitTime), micros("MPI_Wait(us)", osu.WaitTime),
+			micros("Pure Comm.(us)", bench.Time), osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value),
+		}
 	case t.kind == transfer && row.Params[benchtype.Name].String() == latency:
 		return []osu.Column{size, osu.Microseconds("Latency (us)", time.Value)}
 	case t.kind == transfer:

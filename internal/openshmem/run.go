@@ -24,7 +24,8 @@ type pe struct {
 	info    record.Values
 }
 
-func (p *plan) run(r *bench.Run) error {
+// setUp pins this PE, gives it its buffers and its partner, and has it do the work.
+func (p *plan) setUp(r *bench.Run, work func(*pe) error) error {
 	joined, _ := r.Job.(job.SHMEM)
 	e := &pe{Run: r, plan: p, lib: joined.Library, partner: -1}
 	if p.kind != allAtomics {
@@ -51,11 +52,15 @@ func (p *plan) run(r *bench.Run) error {
 	if p.kind != collective && p.kind != barrier && !p.contended {
 		e.pair()
 	}
-	switch p.kind {
+	return work(e)
+}
+
+func (e *pe) run() error {
+	switch e.kind {
 	case barrier:
 		e.barrier()
 	case atomic:
-		e.atomic(p.routine, p.element)
+		e.atomic(e.routine, e.element)
 	case allAtomics:
 		e.allAtomics()
 	default:

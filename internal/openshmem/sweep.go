@@ -3,8 +3,10 @@ package openshmem
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/osu"
 	"gobench/internal/record"
 	"gobench/shmem"
 )
@@ -54,8 +56,9 @@ func (e *pe) receives() bool { return e.bothWays() || e.partner >= 0 && e.origin
 
 func (e *pe) bothWays() bool { return e.kind == collective || e.benchtype == bibw && e.partner >= 0 }
 
-func (e *pe) measure(size int64) record.Result {
-	width, slots := e.widthAt(size), e.windowAt(size)
+// operation is this PE's part at a size.
+func (e *pe) operation(size int64) *shmem.Operation {
+	width := e.widthAt(size)
 	_, blocks := e.blocksAt(size)
 	op := &shmem.Operation{
 		Routine: e.routine, Width: width, Elements: size / int64(width), Stride: e.stride,
@@ -65,15 +68,24 @@ func (e *pe) measure(size int64) record.Result {
 		op.Target = e.partner
 	}
 	if e.windowed() {
-		op.Window = slots
+		op.Window = e.windowAt(size)
 	}
 	if e.routine == shmem.SumReduce {
 		fillTerms(e.source[:size], width, e.Rank)
 	}
+	return op
+}
 
+func (e *pe) measure(size int64) record.Result {
+	op, slots := e.operation(size), e.windowAt(size)
 	e.wipe(op)
 	e.Timing(fmt.Sprintf("timing %s on %d bytes", e.name, size))
 	samples := e.Sample(e.sampling(), e.loop(op))
+	var overall bench.Samples
+	if e.kind == overlap { // the same operations again, each with a computation as long as this PE's mean
+		op.Compute = max(1, time.Duration(samples.Mean*float64(time.Second)))
+		overall = e.Sample(bench.Sampling{Count: samples.Operations, Batched: true}, e.loop(op))
+	}
 	e.Phase(fmt.Sprintf("checking %d bytes", size))
 	wrong := e.check(op)
 	// What is there may date from the warm-up, so the routine must also deliver once more.
@@ -92,6 +104,11 @@ func (e *pe) measure(size int64) record.Result {
 		res.Params[window.Name] = record.Int(slots)
 	}
 	e.addRates(&res, t, size)
+	if e.kind == overlap {
+		osu.AddOverlap(e.Run, &res, e.Collect(overall), map[bench.Metric]time.Duration{
+			osu.InitTime: op.Starting, osu.ComputeTime: op.Computing, osu.WaitTime: op.Waiting,
+		})
+	}
 	return res
 }
 

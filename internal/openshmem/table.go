@@ -28,6 +28,9 @@ func microseconds(seconds float64) string { return figure(seconds*1e6, 3) }
 func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	if s.Record.Layout == osu.Layout {
 		osu.Title(s, t.osuTitle(first))
+		if t.kind == overlap {
+			s.Printf(osu.OverlapLegend)
+		}
 		osu.Headings(s, t.osuColumns(first))
 		return
 	}
@@ -66,6 +69,11 @@ func (t *test) columns(row *record.Result) []osu.Column {
 		return append(columns,
 			osu.Column{Heading: "Min Time (us)", Text: microseconds(time.Ranks.Min), Width: -16},
 			osu.Column{Heading: "Max Time (us)", Text: microseconds(time.Ranks.Max), Width: -16})
+	case overlap:
+		return append(columns,
+			osu.Column{Heading: "Overall (us)", Text: microseconds(row.Metrics[osu.OverallTime.Name].Value), Width: -16},
+			osu.Column{Heading: "Compute (us)", Text: microseconds(row.Metrics[osu.ComputeTime.Name].Value), Width: -16},
+			osu.Column{Heading: "Overlap (%)", Text: strconv.FormatFloat(row.Metrics[osu.Overlap.Name].Value, 'f', 2, 64), Width: -14})
 	case messageRate:
 		return append(columns, osu.Column{Heading: "Messages/s", Text: figure(row.Metrics[bench.MessageRate.Name].Value, 2), Width: -16})
 	}

@@ -4,8 +4,9 @@
 //	long     large transfers move one element too many
 //	tired    large transfers work only the first time
 //	stall    one large transfer in 2000 takes 50 ms longer
+//	offload  a large transfer is complete 2 ms after it began
 //	barrier  shmem_barrier_all does not wait
-//	full     shmem_malloc finds no room for large blocks
+//	full     shmem_align finds no room for large blocks
 //
 // Every argument of these functions is an integer or a pointer, so one signature serves for all.
 #define _GNU_SOURCE
@@ -13,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef long function(long, long, long, long, long, long, long, long, long);
@@ -63,7 +65,17 @@ static void transfer(long dest) {
 	last_dest = dest;
 }
 
+static struct timespec due;
+
+static void offload(void) {
+	clock_gettime(CLOCK_MONOTONIC, &due);
+	due.tv_nsec += 2000000;
+	due.tv_sec += due.tv_nsec / 1000000000, due.tv_nsec %= 1000000000;
+}
+
 static void quiet(void) {
+	if (pending && due.tv_sec)
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 	if (pending > most_window)
 		most_window = pending;
 	if (pending && (!least_window || pending < least_window))
@@ -79,6 +91,7 @@ static void use_sync(long sync) {
 // The macros take the places of the count, the pSync array and the PE among the arguments.
 #define TRANSFER(name, n) \
 	WRAP(name, transfer(a[0]); \
+		if (spoils("offload") && large(a[n])) offload(); \
 		if (spoils("stall") && large(a[n]) && ++large_calls % 2000 == 0) usleep(50000); \
 		if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
 #define ON_SET(name, n, sync) WRAP(name, use_sync(a[sync]); a[n] = spoilt_count(a[n]))
@@ -112,6 +125,6 @@ static int barriers_left_out;
 WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && barriers_left_out++) return 0)
 WRAP(sync_all, busy_sync = 0; if (barriers_left_out > 1 && me() == 0) return real(0, 0, 0, 0, 0, 0, 0, 0, 0), usleep(20000))
 WRAP(quiet, quiet())
-WRAP(malloc, if (spoils("full") && a[0] > 1 << 20) return 0)
+WRAP(align, if (spoils("full") && a[1] > 1 << 20) return 0)
 WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld and %ld\n",
 	least_window, most_window, overlaps, own_atomics, early_reuses, stretch_before, last_stretch))
