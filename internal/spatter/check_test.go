@@ -45,7 +45,9 @@ func copyOf(c *config) sparse.Copy {
 	return k
 }
 
-func runReference(k sparse.Copy, s span) { k.Loop(kernels.Indexed{ISA: kernels.Go}, s.from, s.to)() }
+func runReference(k sparse.Copy, s span) {
+	k.Loop(sparse.Variant{Indexed: kernels.Indexed{ISA: kernels.Go}, Streams: 1}, s.from, s.to)()
+}
 
 // stores lists, for each element of the destination, every value that the assignment brings to it.
 func stores(c *config, k sparse.Copy) [][]float64 {

@@ -2,12 +2,9 @@ package spatter
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 
 	"gobench/internal/bench"
-	"gobench/internal/gpu"
 	"gobench/internal/job"
 	"gobench/internal/likwid"
 	"gobench/internal/record"
@@ -17,21 +14,11 @@ import (
 
 func init() {
 	addBackend(&backend{names: []string{"serial"}, title: "Serial", check: checkCPU, open: openCPU(bench.Unthreaded)})
-	addBackend(&backend{names: []string{"openmp", "threads"}, title: "OpenMP", check: checkCPU, open: openCPU(bench.PerCore)})
+	addBackend(&backend{names: []string{"openmp", "threads", "cpu"}, title: "OpenMP", check: checkCPU, open: openCPU(bench.PerCore)})
 }
 
 // loopOf is a variable so that tests can put a faulty kernel in.
 var loopOf = sparse.Copy.Loop
-
-// contestMoves bounds the elements that a variant moves in one trial.
-const contestMoves = 1 << 26
-
-func checkCPU(a bench.Args) error {
-	if a.Text(bench.ISA) == string(kernels.Go) && a.Text(access) == "hw" {
-		return errors.New("--isa go has no gather or scatter instructions")
-	}
-	return gpu.CheckFlags(a, false)
-}
 
 // cpu runs configurations on pinned threads, each of which takes one stretch of the iterations.
 type cpu struct {
@@ -39,8 +26,9 @@ type cpu struct {
 	team *bench.Placement
 	isas []kernels.ISA
 	*arrays
-	variant kernels.Indexed
+	variant sparse.Variant
 	pass    func()
+	passes  int // so far, of all variants
 }
 
 func openCPU(threading bench.Threading) func(*bench.Run, []*config) (engine, error) {
@@ -49,7 +37,7 @@ func openCPU(threading bench.Threading) func(*bench.Run, []*config) (engine, err
 		if err != nil {
 			return nil, err
 		}
-		if r.Text(access) == "scalar" && isas[0] == kernels.AVX512 {
+		if (r.Text(access) == "scalar" || r.Text(access) == "nt") && isas[0] == kernels.AVX512 {
 			isas = append(isas, kernels.AVX2) // AVX-512 adds nothing to scalar accesses
 		}
 		team, err := r.Place(threading)
@@ -97,48 +85,38 @@ func (e *cpu) layOut(c *config) layout {
 func (e *cpu) load(c *config) (err error) {
 	e.free()
 	if e.arrays, err = allocate(e.r, e.team, c, e.layOut(c)); err == nil && c.tracing {
-		e.pass = e.passOf(e.variant, c.Count)
+		e.pass = e.passOf(e.variant, whole)
 	}
 	return err
 }
 
-// passOf returns a function that runs the first `most` iterations of each worker. It does not allocate.
-func (e *cpu) passOf(v kernels.Indexed, most int64) func() {
-	loops := make([]func(), len(e.spans))
+// passOf returns a function in which each worker runs one of the pieces that cut makes of its iterations:
+// with each pass, the next. The function does not allocate.
+func (e *cpu) passOf(v sparse.Variant, cut func(span) []span) func() {
+	loops := make([][]func(), len(e.spans))
 	e.team.Do(func(worker int) { // each goes through the whole pattern
-		s := e.spans[worker]
-		loops[worker] = loopOf(e.copies[worker], v, s.from, min(s.to, s.from+most))
+		for _, s := range cut(e.spans[worker]) {
+			loops[worker] = append(loops[worker], loopOf(e.copies[worker], v, s.from, s.to))
+		}
 	})
-	work := func(worker int) { loops[worker]() }
-	return func() { e.team.Do(work) }
+	work := func(worker int) { loops[worker][e.passes%len(loops[worker])]() }
+	return func() {
+		e.passes++
+		e.team.Do(work)
+	}
 }
 
-// allowed lists the variants that the flags leave open.
-func (e *cpu) allowed() []kernels.Indexed {
-	open := slices.DeleteFunc(e.copies[0].Variants(), func(v kernels.Indexed) bool {
-		atomic := e.copies[0].Atomic // which only the reference can be, whatever --isa says
-		return !atomic && !slices.Contains(e.isas, v.ISA) || e.r.Text(access) == map[bool]string{true: "scalar", false: "hw"}[v.Hardware]
-	})
-	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
-		return open[:last] // never the fastest
-	}
-	return open
-}
+func whole(s span) []span { return []span{s} }
+
+func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
 func (e *cpu) tune() (skipped string, err error) {
-	open := e.allowed()
+	open := allowed(e.r.Args, e.isas, &e.copies[0], e.r.Any(e.inCache()))
 	if e.r.Any(len(open) == 0) {
-		if e.copies[0].Atomic {
-			return fmt.Sprintf("%sthere is no atomic %s with --variant hw, since atomic stores are scalar", e.c.Origin, e.c.Kernel), nil
-		}
-		return fmt.Sprintf("%sthere is no %s with --variant %s and --isa %s on this processor", e.c.Origin, e.c.Kernel, e.r.Text(access), e.r.Text(bench.ISA)), nil
+		return e.c.Origin + whyNone(e.r.Args, e.c.Kernel, e.copies[0].Atomic), nil
 	}
-	passes := make([]func(), len(open))
-	for i, v := range open {
-		passes[i] = e.passOf(v, max(1, contestMoves/e.c.length()))
-	}
-	e.variant = open[e.r.Fastest(len(open), func(candidate int) { passes[candidate]() })]
-	e.pass = e.passOf(e.variant, e.c.Count)
+	e.variant = fastest(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) })
+	e.pass = e.passOf(e.variant, whole)
 	e.blank()
 	return "", nil
 }
@@ -159,9 +137,11 @@ func (e *cpu) describe(res *record.Result) {
 		name = string(e.variant.ISA) + "-atomic"
 	}
 	res.Variant = e.r.ByType(name)
+	res.Info[bench.Streams.Name] = record.Text(e.r.ByType(fmt.Sprint(e.variant.Streams)))
+	res.Info[prefetch.Name] = record.Text(e.r.ByType(onOff(e.variant.Prefetch)))
 	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
 	res.Info["huge_page_bytes"] = record.Int(e.r.CountHugePages())
-	if e.bytes < e.team.CacheShare {
+	if e.inCache() {
 		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count")
 	}
 	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*bench.ClockTick().Seconds() {

@@ -19,7 +19,7 @@ func init() {
 	addBackend(&backend{
 		names: []string{gpu.CUDA}, title: "CUDA", params: []*bench.Param{gpu.Ordinals}, banner: printGPU, open: openGPU,
 		check: func(a bench.Args) error {
-			return gpu.CheckFlags(a, true, bench.ISA, access, bench.MemNode, denseShared)
+			return gpu.CheckFlags(a, true, append([]*bench.Param{bench.MemNode, denseShared}, variantParams...)...)
 		},
 	})
 }

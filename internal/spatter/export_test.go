@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 
-	"gobench/kernels"
 	"gobench/kernels/sparse"
 )
 
@@ -16,7 +15,7 @@ func init() {
 	if how == "" || rank != os.Getenv("SPOIL_RANK") {
 		return
 	}
-	loopOf = func(c sparse.Copy, v kernels.Indexed, from, to int64) func() {
+	loopOf = func(c sparse.Copy, v sparse.Variant, from, to int64) func() {
 		switch how {
 		case "last-only": // leaves what the true loop leaves at a wrap of 1
 			from = max(from, to-1)

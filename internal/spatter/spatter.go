@@ -79,8 +79,12 @@ var (
 	sharedMemory = &bench.Param{Name: "shared_memory", Short: "m", Kind: bench.Size, Max: math.MaxInt32, Help: "bytes of shared memory for a block, on a GPU"}
 	operation    = &bench.Param{Name: "op", Short: "o", Kind: bench.Count, Help: "has no effect, as in Spatter"}
 	access       = &bench.Param{
-		Name: "variant", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "scalar", "hw"},
-		Help: "an instruction for each element, or gather and scatter instructions",
+		Name: "variant", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "hw", "scalar", "nt"},
+		Help: "gather and scatter instructions, an instruction for each element, or that with non-temporal stores",
+	}
+	prefetch = &bench.Param{
+		Name: "prefetch", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "on", "off"},
+		Help: "ask ahead for the lines that later iterations will index",
 	}
 )
 
@@ -95,7 +99,7 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 		outerPattern, gatherPattern, scatterPattern, kernelName, outerDelta, gatherDelta, scatterDelta, count, wrap, runs,
 		patternSize, boundary, compress, seed, configName, file, backendName, threads, verbosity, aggregate,
 		atomicWrites, threadFence, denseBuffers, denseShared, workSize, sharedMemory, operation,
-		bench.Pin, bench.MemNode, bench.ISA, access,
+		bench.Pin, bench.MemNode, bench.ISA, access, bench.Streams, prefetch,
 	},
 	Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
 	Join:    bench.MPIIfLaunched, Run: run,

@@ -1,5 +1,6 @@
 // Package sparse holds Spatter's five loops: a plain Go reference, and assembly for AVX2, AVX-512 and
-// NEON. Every variant makes each load and store of the reference, in its order, once.
+// NEON. Every variant makes each load and store of the reference once, each indexed one by its own
+// address, and leaves what the reference leaves. With one stream, it also keeps the reference's order.
 package sparse
 
 import (
@@ -13,7 +14,7 @@ import (
 type Access struct {
 	// Index has an entry for each element: its offset or, if Outer is set, where to find that in Outer.
 	Index, Outer []int64
-	// Delta is the distance in elements from one base to the next.
+	// Delta is the distance in elements from one base to the next. No delta, index or offset is negative.
 	Delta int64
 }
 
@@ -28,7 +29,7 @@ func (a Access) Offset(j int) int64 {
 	return a.Index[j]
 }
 
-// Bounds returns the least and the greatest Offset.
+// Bounds returns the least and the greatest Offset. They mean nothing for a dense access.
 func (a Access) Bounds() (least, greatest int64) {
 	least = math.MaxInt64
 	for j := range a.Index {
@@ -37,12 +38,12 @@ func (a Access) Bounds() (least, greatest int64) {
 	return least, greatest
 }
 
-// Copy moves elements from one array to another. Either one side is dense, or both have equally many
-// indices and no Outer.
+// Copy moves elements from one array to another, which must not overlap it. Either one side is dense,
+// or both have equally many indices and no Outer. A side that is not dense has at least one index.
 type Copy struct {
 	Src, Dst   []float64
 	Load, Save Access
-	// Wrap is the number of rows on the dense side.
+	// Wrap is the number of rows on the dense side. It is at least 1, even where there is none.
 	Wrap int64
 	// Order, if set, puts the base of iteration i at Delta*Order[i], and not at Delta*i.
 	Order []uint32

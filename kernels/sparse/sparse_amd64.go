@@ -6,7 +6,7 @@ import "gobench/kernels"
 
 func init() {
 	assembly = []family{
-		{"gather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, false, []routine{
 			gatherAVX512HWAny,
 			gatherAVX512HW1,
 			gatherAVX512HW2,
@@ -25,7 +25,7 @@ func init() {
 			gatherAVX512HW15,
 			gatherAVX512HW16,
 		}},
-		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, false, []routine{
 			gatherAVX2HWAny,
 			gatherAVX2HW1,
 			gatherAVX2HW2,
@@ -44,7 +44,7 @@ func init() {
 			gatherAVX2HW15,
 			gatherAVX2HW16,
 		}},
-		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, false, []routine{
 			gatherAVX2ScalarAny,
 			gatherAVX2Scalar1,
 			gatherAVX2Scalar2,
@@ -63,7 +63,26 @@ func init() {
 			gatherAVX2Scalar15,
 			gatherAVX2Scalar16,
 		}},
-		{"scatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, true, []routine{
+			gatherAVX2NTAny,
+			gatherAVX2NT1,
+			gatherAVX2NT2,
+			gatherAVX2NT3,
+			gatherAVX2NT4,
+			gatherAVX2NT5,
+			gatherAVX2NT6,
+			gatherAVX2NT7,
+			gatherAVX2NT8,
+			gatherAVX2NT9,
+			gatherAVX2NT10,
+			gatherAVX2NT11,
+			gatherAVX2NT12,
+			gatherAVX2NT13,
+			gatherAVX2NT14,
+			gatherAVX2NT15,
+			gatherAVX2NT16,
+		}},
+		{"scatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, false, []routine{
 			scatterAVX512HWAny,
 			scatterAVX512HW1,
 			scatterAVX512HW2,
@@ -82,7 +101,7 @@ func init() {
 			scatterAVX512HW15,
 			scatterAVX512HW16,
 		}},
-		{"scatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, false, []routine{
 			scatterAVX2ScalarAny,
 			scatterAVX2Scalar1,
 			scatterAVX2Scalar2,
@@ -101,7 +120,26 @@ func init() {
 			scatterAVX2Scalar15,
 			scatterAVX2Scalar16,
 		}},
-		{"gs", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, true, []routine{
+			scatterAVX2NTAny,
+			scatterAVX2NT1,
+			scatterAVX2NT2,
+			scatterAVX2NT3,
+			scatterAVX2NT4,
+			scatterAVX2NT5,
+			scatterAVX2NT6,
+			scatterAVX2NT7,
+			scatterAVX2NT8,
+			scatterAVX2NT9,
+			scatterAVX2NT10,
+			scatterAVX2NT11,
+			scatterAVX2NT12,
+			scatterAVX2NT13,
+			scatterAVX2NT14,
+			scatterAVX2NT15,
+			scatterAVX2NT16,
+		}},
+		{"gs", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, false, []routine{
 			gsAVX512HWAny,
 			gsAVX512HW1,
 			gsAVX512HW2,
@@ -112,7 +150,7 @@ func init() {
 			gsAVX512HW7,
 			gsAVX512HW8,
 		}},
-		{"gs", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, false, []routine{
 			gsAVX2ScalarAny,
 			gsAVX2Scalar1,
 			gsAVX2Scalar2,
@@ -123,7 +161,18 @@ func init() {
 			gsAVX2Scalar7,
 			gsAVX2Scalar8,
 		}},
-		{"multigather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, true, []routine{
+			gsAVX2NTAny,
+			gsAVX2NT1,
+			gsAVX2NT2,
+			gsAVX2NT3,
+			gsAVX2NT4,
+			gsAVX2NT5,
+			gsAVX2NT6,
+			gsAVX2NT7,
+			gsAVX2NT8,
+		}},
+		{"multigather", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, false, []routine{
 			multigatherAVX512HWAny,
 			multigatherAVX512HW1,
 			multigatherAVX512HW2,
@@ -142,7 +191,7 @@ func init() {
 			multigatherAVX512HW15,
 			multigatherAVX512HW16,
 		}},
-		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: true}, false, []routine{
 			multigatherAVX2HWAny,
 			multigatherAVX2HW1,
 			multigatherAVX2HW2,
@@ -161,7 +210,7 @@ func init() {
 			multigatherAVX2HW15,
 			multigatherAVX2HW16,
 		}},
-		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, false, []routine{
 			multigatherAVX2ScalarAny,
 			multigatherAVX2Scalar1,
 			multigatherAVX2Scalar2,
@@ -180,7 +229,26 @@ func init() {
 			multigatherAVX2Scalar15,
 			multigatherAVX2Scalar16,
 		}},
-		{"multiscatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, true, []routine{
+			multigatherAVX2NTAny,
+			multigatherAVX2NT1,
+			multigatherAVX2NT2,
+			multigatherAVX2NT3,
+			multigatherAVX2NT4,
+			multigatherAVX2NT5,
+			multigatherAVX2NT6,
+			multigatherAVX2NT7,
+			multigatherAVX2NT8,
+			multigatherAVX2NT9,
+			multigatherAVX2NT10,
+			multigatherAVX2NT11,
+			multigatherAVX2NT12,
+			multigatherAVX2NT13,
+			multigatherAVX2NT14,
+			multigatherAVX2NT15,
+			multigatherAVX2NT16,
+		}},
+		{"multiscatter", kernels.Indexed{ISA: kernels.AVX512, Hardware: true}, false, []routine{
 			multiscatterAVX512HWAny,
 			multiscatterAVX512HW1,
 			multiscatterAVX512HW2,
@@ -199,7 +267,7 @@ func init() {
 			multiscatterAVX512HW15,
 			multiscatterAVX512HW16,
 		}},
-		{"multiscatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, false, []routine{
 			multiscatterAVX2ScalarAny,
 			multiscatterAVX2Scalar1,
 			multiscatterAVX2Scalar2,
@@ -218,569 +286,819 @@ func init() {
 			multiscatterAVX2Scalar15,
 			multiscatterAVX2Scalar16,
 		}},
+		{"multiscatter", kernels.Indexed{ISA: kernels.AVX2, Hardware: false}, true, []routine{
+			multiscatterAVX2NTAny,
+			multiscatterAVX2NT1,
+			multiscatterAVX2NT2,
+			multiscatterAVX2NT3,
+			multiscatterAVX2NT4,
+			multiscatterAVX2NT5,
+			multiscatterAVX2NT6,
+			multiscatterAVX2NT7,
+			multiscatterAVX2NT8,
+			multiscatterAVX2NT9,
+			multiscatterAVX2NT10,
+			multiscatterAVX2NT11,
+			multiscatterAVX2NT12,
+			multiscatterAVX2NT13,
+			multiscatterAVX2NT14,
+			multiscatterAVX2NT15,
+			multiscatterAVX2NT16,
+		}},
 	}
 }
 
 //go:noescape
-func gatherAVX512HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HWAny(a arguments)
 
 //go:noescape
-func gatherAVX512HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW1(a arguments)
 
 //go:noescape
-func gatherAVX512HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW2(a arguments)
 
 //go:noescape
-func gatherAVX512HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW3(a arguments)
 
 //go:noescape
-func gatherAVX512HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW4(a arguments)
 
 //go:noescape
-func gatherAVX512HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW5(a arguments)
 
 //go:noescape
-func gatherAVX512HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW6(a arguments)
 
 //go:noescape
-func gatherAVX512HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW7(a arguments)
 
 //go:noescape
-func gatherAVX512HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW8(a arguments)
 
 //go:noescape
-func gatherAVX512HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW9(a arguments)
 
 //go:noescape
-func gatherAVX512HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW10(a arguments)
 
 //go:noescape
-func gatherAVX512HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW11(a arguments)
 
 //go:noescape
-func gatherAVX512HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW12(a arguments)
 
 //go:noescape
-func gatherAVX512HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW13(a arguments)
 
 //go:noescape
-func gatherAVX512HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW14(a arguments)
 
 //go:noescape
-func gatherAVX512HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW15(a arguments)
 
 //go:noescape
-func gatherAVX512HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX512HW16(a arguments)
 
 //go:noescape
-func gatherAVX2HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HWAny(a arguments)
 
 //go:noescape
-func gatherAVX2HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW1(a arguments)
 
 //go:noescape
-func gatherAVX2HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW2(a arguments)
 
 //go:noescape
-func gatherAVX2HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW3(a arguments)
 
 //go:noescape
-func gatherAVX2HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW4(a arguments)
 
 //go:noescape
-func gatherAVX2HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW5(a arguments)
 
 //go:noescape
-func gatherAVX2HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW6(a arguments)
 
 //go:noescape
-func gatherAVX2HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW7(a arguments)
 
 //go:noescape
-func gatherAVX2HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW8(a arguments)
 
 //go:noescape
-func gatherAVX2HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW9(a arguments)
 
 //go:noescape
-func gatherAVX2HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW10(a arguments)
 
 //go:noescape
-func gatherAVX2HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW11(a arguments)
 
 //go:noescape
-func gatherAVX2HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW12(a arguments)
 
 //go:noescape
-func gatherAVX2HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW13(a arguments)
 
 //go:noescape
-func gatherAVX2HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW14(a arguments)
 
 //go:noescape
-func gatherAVX2HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW15(a arguments)
 
 //go:noescape
-func gatherAVX2HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2HW16(a arguments)
 
 //go:noescape
-func gatherAVX2ScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2ScalarAny(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar1(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar2(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar3(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar4(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar5(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar6(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar7(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar8(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar9(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar10(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar11(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar12(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar13(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar14(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar15(a arguments)
 
 //go:noescape
-func gatherAVX2Scalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2Scalar16(a arguments)
 
 //go:noescape
-func scatterAVX512HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NTAny(a arguments)
 
 //go:noescape
-func scatterAVX512HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT1(a arguments)
 
 //go:noescape
-func scatterAVX512HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT2(a arguments)
 
 //go:noescape
-func scatterAVX512HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT3(a arguments)
 
 //go:noescape
-func scatterAVX512HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT4(a arguments)
 
 //go:noescape
-func scatterAVX512HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT5(a arguments)
 
 //go:noescape
-func scatterAVX512HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT6(a arguments)
 
 //go:noescape
-func scatterAVX512HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT7(a arguments)
 
 //go:noescape
-func scatterAVX512HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT8(a arguments)
 
 //go:noescape
-func scatterAVX512HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT9(a arguments)
 
 //go:noescape
-func scatterAVX512HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT10(a arguments)
 
 //go:noescape
-func scatterAVX512HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT11(a arguments)
 
 //go:noescape
-func scatterAVX512HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT12(a arguments)
 
 //go:noescape
-func scatterAVX512HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT13(a arguments)
 
 //go:noescape
-func scatterAVX512HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT14(a arguments)
 
 //go:noescape
-func scatterAVX512HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT15(a arguments)
 
 //go:noescape
-func scatterAVX512HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherAVX2NT16(a arguments)
 
 //go:noescape
-func scatterAVX2ScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HWAny(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW1(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW2(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW3(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW4(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW5(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW6(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW7(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW8(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW9(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW10(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW11(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW12(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW13(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW14(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW15(a arguments)
 
 //go:noescape
-func scatterAVX2Scalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX512HW16(a arguments)
 
 //go:noescape
-func gsAVX512HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2ScalarAny(a arguments)
 
 //go:noescape
-func gsAVX512HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar1(a arguments)
 
 //go:noescape
-func gsAVX512HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar2(a arguments)
 
 //go:noescape
-func gsAVX512HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar3(a arguments)
 
 //go:noescape
-func gsAVX512HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar4(a arguments)
 
 //go:noescape
-func gsAVX512HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar5(a arguments)
 
 //go:noescape
-func gsAVX512HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar6(a arguments)
 
 //go:noescape
-func gsAVX512HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar7(a arguments)
 
 //go:noescape
-func gsAVX512HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar8(a arguments)
 
 //go:noescape
-func gsAVX2ScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar9(a arguments)
 
 //go:noescape
-func gsAVX2Scalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar10(a arguments)
 
 //go:noescape
-func gsAVX2Scalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar11(a arguments)
 
 //go:noescape
-func gsAVX2Scalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar12(a arguments)
 
 //go:noescape
-func gsAVX2Scalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar13(a arguments)
 
 //go:noescape
-func gsAVX2Scalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar14(a arguments)
 
 //go:noescape
-func gsAVX2Scalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar15(a arguments)
 
 //go:noescape
-func gsAVX2Scalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2Scalar16(a arguments)
 
 //go:noescape
-func gsAVX2Scalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NTAny(a arguments)
 
 //go:noescape
-func multigatherAVX512HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT1(a arguments)
 
 //go:noescape
-func multigatherAVX512HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT2(a arguments)
 
 //go:noescape
-func multigatherAVX512HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT3(a arguments)
 
 //go:noescape
-func multigatherAVX512HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT4(a arguments)
 
 //go:noescape
-func multigatherAVX512HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT5(a arguments)
 
 //go:noescape
-func multigatherAVX512HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT6(a arguments)
 
 //go:noescape
-func multigatherAVX512HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT7(a arguments)
 
 //go:noescape
-func multigatherAVX512HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT8(a arguments)
 
 //go:noescape
-func multigatherAVX512HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT9(a arguments)
 
 //go:noescape
-func multigatherAVX512HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT10(a arguments)
 
 //go:noescape
-func multigatherAVX512HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT11(a arguments)
 
 //go:noescape
-func multigatherAVX512HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT12(a arguments)
 
 //go:noescape
-func multigatherAVX512HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT13(a arguments)
 
 //go:noescape
-func multigatherAVX512HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT14(a arguments)
 
 //go:noescape
-func multigatherAVX512HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT15(a arguments)
 
 //go:noescape
-func multigatherAVX512HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterAVX2NT16(a arguments)
 
 //go:noescape
-func multigatherAVX512HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HWAny(a arguments)
 
 //go:noescape
-func multigatherAVX2HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW1(a arguments)
 
 //go:noescape
-func multigatherAVX2HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW2(a arguments)
 
 //go:noescape
-func multigatherAVX2HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW3(a arguments)
 
 //go:noescape
-func multigatherAVX2HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW4(a arguments)
 
 //go:noescape
-func multigatherAVX2HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW5(a arguments)
 
 //go:noescape
-func multigatherAVX2HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW6(a arguments)
 
 //go:noescape
-func multigatherAVX2HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW7(a arguments)
 
 //go:noescape
-func multigatherAVX2HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX512HW8(a arguments)
 
 //go:noescape
-func multigatherAVX2HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2ScalarAny(a arguments)
 
 //go:noescape
-func multigatherAVX2HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar1(a arguments)
 
 //go:noescape
-func multigatherAVX2HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar2(a arguments)
 
 //go:noescape
-func multigatherAVX2HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar3(a arguments)
 
 //go:noescape
-func multigatherAVX2HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar4(a arguments)
 
 //go:noescape
-func multigatherAVX2HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar5(a arguments)
 
 //go:noescape
-func multigatherAVX2HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar6(a arguments)
 
 //go:noescape
-func multigatherAVX2HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar7(a arguments)
 
 //go:noescape
-func multigatherAVX2HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2Scalar8(a arguments)
 
 //go:noescape
-func multigatherAVX2ScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NTAny(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT1(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT2(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT3(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT4(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT5(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT6(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT7(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsAVX2NT8(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HWAny(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW1(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW2(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW3(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW4(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW5(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW6(a arguments)
 
 //go:noescape
-func multigatherAVX2Scalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW7(a arguments)
 
 //go:noescape
-func multiscatterAVX512HWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW8(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW9(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW10(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW11(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW12(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW13(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW14(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW15(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX512HW16(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HWAny(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW1(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW2(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW3(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW4(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW5(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW6(a arguments)
 
 //go:noescape
-func multiscatterAVX512HW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW7(a arguments)
 
 //go:noescape
-func multiscatterAVX2ScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW8(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW9(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW10(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW11(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW12(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW13(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW14(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW15(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2HW16(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2ScalarAny(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar1(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar2(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar3(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar4(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar5(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar6(a arguments)
 
 //go:noescape
-func multiscatterAVX2Scalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherAVX2Scalar7(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar8(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar9(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar10(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar11(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar12(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar13(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar14(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar15(a arguments)
+
+//go:noescape
+func multigatherAVX2Scalar16(a arguments)
+
+//go:noescape
+func multigatherAVX2NTAny(a arguments)
+
+//go:noescape
+func multigatherAVX2NT1(a arguments)
+
+//go:noescape
+func multigatherAVX2NT2(a arguments)
+
+//go:noescape
+func multigatherAVX2NT3(a arguments)
+
+//go:noescape
+func multigatherAVX2NT4(a arguments)
+
+//go:noescape
+func multigatherAVX2NT5(a arguments)
+
+//go:noescape
+func multigatherAVX2NT6(a arguments)
+
+//go:noescape
+func multigatherAVX2NT7(a arguments)
+
+//go:noescape
+func multigatherAVX2NT8(a arguments)
+
+//go:noescape
+func multigatherAVX2NT9(a arguments)
+
+//go:noescape
+func multigatherAVX2NT10(a arguments)
+
+//go:noescape
+func multigatherAVX2NT11(a arguments)
+
+//go:noescape
+func multigatherAVX2NT12(a arguments)
+
+//go:noescape
+func multigatherAVX2NT13(a arguments)
+
+//go:noescape
+func multigatherAVX2NT14(a arguments)
+
+//go:noescape
+func multigatherAVX2NT15(a arguments)
+
+//go:noescape
+func multigatherAVX2NT16(a arguments)
+
+//go:noescape
+func multiscatterAVX512HWAny(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW1(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW2(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW3(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW4(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW5(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW6(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW7(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW8(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW9(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW10(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW11(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW12(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW13(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW14(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW15(a arguments)
+
+//go:noescape
+func multiscatterAVX512HW16(a arguments)
+
+//go:noescape
+func multiscatterAVX2ScalarAny(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar1(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar2(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar3(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar4(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar5(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar6(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar7(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar8(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar9(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar10(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar11(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar12(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar13(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar14(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar15(a arguments)
+
+//go:noescape
+func multiscatterAVX2Scalar16(a arguments)
+
+//go:noescape
+func multiscatterAVX2NTAny(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT1(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT2(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT3(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT4(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT5(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT6(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT7(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT8(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT9(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT10(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT11(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT12(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT13(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT14(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT15(a arguments)
+
+//go:noescape
+func multiscatterAVX2NT16(a arguments)

@@ -2,22 +2,22 @@
 
 #include "textflag.h"
 
-// func gatherAVX512HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-104
-	MOVQ  src+0(FP), SI
-	MOVQ  dst+8(FP), DI
-	MOVQ  n+88(FP), CX
-	MOVQ  srcStep+48(FP), DX
-	MOVQ  load+16(FP), BX
-	ADDQ  DI, slots+72(FP)
-	ADDQ  slot+64(FP), DI
-	MOVQ  dst+8(FP), R8
-	MOVQ  slots+72(FP), R9
-	MOVQ  length+80(FP), R10
-	MOVQ  length+80(FP), R12
+// func gatherAVX512HWAny(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-160
+	MOVQ  a_src+0(FP), SI
+	MOVQ  a_dst+8(FP), DI
+	MOVQ  a_n+136(FP), CX
+	MOVQ  a_srcStep+64(FP), DX
+	MOVQ  a_load+16(FP), BX
+	ADDQ  DI, a_slots+120(FP)
+	ADDQ  a_slot+112(FP), DI
+	MOVQ  a_dst+8(FP), R8
+	MOVQ  a_slots+120(FP), R9
+	MOVQ  a_length+128(FP), R10
+	MOVQ  a_length+128(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  length+80(FP), R13
+	MOVQ  a_length+128(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -25,6 +25,7 @@ TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-104
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
+	MOVQ  CX, a_n+136(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -44,7 +45,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000007, length+80(FP)
+	TESTQ      $0x00000007, a_length+128(FP)
 	JEQ        moved
 	VMOVUPD.Z  (BX)(R11*8), K1, Z0
 	KMOVB      K1, K2
@@ -61,41 +62,74 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW1(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW1(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW1(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -112,41 +146,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW2(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW2(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW2(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -163,41 +230,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW3(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW3(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW3(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -214,41 +314,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW4(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW4(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW4(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -265,41 +398,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW5(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW5(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW5(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -316,41 +482,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW6(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW6(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW6(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -367,41 +566,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW7(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW7(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW7(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -418,35 +650,68 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX512HW8(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -463,43 +728,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW9(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW9(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW9(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -520,43 +818,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW10(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW10(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW10(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -577,43 +908,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW11(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW11(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW11(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -634,43 +998,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW12(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW12(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW12(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -691,43 +1088,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW13(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW13(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW13(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -748,43 +1178,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW14(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW14(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW14(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -805,43 +1268,76 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW15(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func gatherAVX512HW15(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW15(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -862,37 +1358,70 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX512HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·gatherAVX512HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX512HW16(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gatherAVX512HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -913,36 +1442,68 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	MOVQ         load+16(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
-	MOVQ         length+80(FP), R12
+// func gatherAVX2HWAny(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	MOVQ         a_load+16(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
+	MOVQ         a_length+128(FP), R12
 	ANDQ         $-4, R12
-	MOVQ         length+80(FP), R13
+	MOVQ         a_length+128(FP), R13
 	ANDQ         $0x03, R13
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -952,6 +1513,7 @@ TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-104
 	VPCMPGTQ     Y1, Y0, Y0
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -971,7 +1533,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000003, length+80(FP)
+	TESTQ      $0x00000003, a_length+128(FP)
 	JEQ        moved
 	VMASKMOVPD (BX)(R11*8), Y0, Y1
 	VMOVDQA    Y0, Y3
@@ -988,32 +1550,64 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW1(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1021,10 +1615,11 @@ TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1041,32 +1636,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW2(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1074,10 +1701,11 @@ TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1094,32 +1722,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW3(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1127,10 +1787,11 @@ TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1147,35 +1808,68 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW4(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX2HW4(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW4(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1192,32 +1886,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW5(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1225,12 +1951,13 @@ TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1251,32 +1978,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW6(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1284,12 +2043,13 @@ TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1310,32 +2070,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW7(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1343,12 +2135,13 @@ TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1369,37 +2162,70 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX2HW8(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1420,32 +2246,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW9(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1453,14 +2311,15 @@ TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1485,32 +2344,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW10(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1518,14 +2409,15 @@ TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1550,32 +2442,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW11(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1583,14 +2507,15 @@ TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1615,39 +2540,72 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW12(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX2HW12(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW12(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Y2
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1672,32 +2630,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW13(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1705,16 +2695,17 @@ TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1743,32 +2734,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW14(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1776,16 +2799,17 @@ TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1814,32 +2838,64 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         srcStep+48(FP), DX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), BX
-	MOVQ         slots+72(FP), R8
-	MOVQ         length+80(FP), R9
+// func gatherAVX2HW15(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_srcStep+64(FP), DX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), BX
+	MOVQ         a_slots+120(FP), R8
+	MOVQ         a_length+128(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1847,16 +2903,17 @@ TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-104
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1885,41 +2942,74 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·gatherAVX2HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    load+16(FP), AX
+// func gatherAVX2HW16(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·gatherAVX2HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Y2
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 96(AX), Y3
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1948,37 +3038,70 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2ScalarAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2ScalarAny(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ load+16(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ length+80(FP), R10
-	MOVQ length+80(FP), R12
+// func gatherAVX2ScalarAny(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2ScalarAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_load+16(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_length+128(FP), R10
+	MOVQ a_length+128(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2013,7 +3136,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, length+80(FP)
+	TESTQ  $0x00000004, a_length+128(FP)
 	JEQ    after4
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -2028,7 +3151,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, length+80(FP)
+	TESTQ  $0x00000002, a_length+128(FP)
 	JEQ    after2
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -2038,7 +3161,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, length+80(FP)
+	TESTQ $0x00000001, a_length+128(FP)
 	JEQ   after1
 	MOVQ  (BX)(R11*8), AX
 	MOVSD (SI)(AX*8), X0
@@ -2054,34 +3177,67 @@ after1:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE2
-TEXT ·gatherAVX2Scalar1(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2Scalar1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2096,35 +3252,68 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar2(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar2(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2140,36 +3329,69 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar3(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar3(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2187,37 +3409,70 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar4(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar4(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	MOVQ 24(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2236,31 +3491,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar5(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -2268,6 +3555,7 @@ TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-104
 	MOVQ 32(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2288,31 +3576,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar6(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -2321,6 +3641,7 @@ TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-104
 	MOVQ 40(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2342,31 +3663,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar7(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -2376,6 +3729,7 @@ TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-104
 	MOVQ 48(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2399,31 +3753,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar8(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -2434,6 +3820,7 @@ TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-104
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2458,31 +3845,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2496,6 +3915,7 @@ TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-104
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2524,31 +3944,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2565,6 +4017,7 @@ TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-104
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2596,31 +4049,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2640,6 +4125,7 @@ TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-104
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2675,31 +4161,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2722,6 +4240,7 @@ TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-104
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2760,31 +4279,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2810,6 +4361,7 @@ TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-104
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2852,31 +4404,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -2905,6 +4489,7 @@ TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-104
 	MOVQ 104(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -2950,31 +4535,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -3006,6 +4623,7 @@ TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-104
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3055,31 +4673,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gatherAVX2Scalar16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ load+16(FP), AX
+// func gatherAVX2Scalar16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -3114,6 +4764,7 @@ TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3166,35 +4817,1959 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    DI, R8
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX512HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-104
-	MOVQ  src+0(FP), SI
-	MOVQ  dst+8(FP), DI
-	MOVQ  n+88(FP), CX
-	MOVQ  dstStep+56(FP), DX
-	MOVQ  save+24(FP), BX
-	ADDQ  SI, slots+72(FP)
-	ADDQ  slot+64(FP), SI
-	MOVQ  src+0(FP), R8
-	MOVQ  slots+72(FP), R9
-	MOVQ  length+80(FP), R10
-	MOVQ  length+80(FP), R12
+// func gatherAVX2NTAny(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NTAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_load+16(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_length+128(FP), R11
+	MOVQ a_length+128(FP), R13
+	ANDQ $-8, R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	XORL  R12, R12
+	TESTQ R13, R13
+	JEQ   rest
+
+block:
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)(R12*8)
+	MOVQ    16(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)(R12*8)
+	MOVQ    24(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)(R12*8)
+	MOVQ    32(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)(R12*8)
+	MOVQ    40(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)(R12*8)
+	MOVQ    48(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)(R12*8)
+	MOVQ    56(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)(R12*8)
+	ADDQ    $0x08, R12
+	CMPQ    R12, R13
+	JNE     block
+
+rest:
+	TESTQ   $0x00000004, a_length+128(FP)
+	JEQ     after4
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)(R12*8)
+	MOVQ    16(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)(R12*8)
+	MOVQ    24(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)(R12*8)
+	ADDQ    $0x04, R12
+
+after4:
+	TESTQ   $0x00000002, a_length+128(FP)
+	JEQ     after2
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)(R12*8)
+	ADDQ    $0x02, R12
+
+after2:
+	TESTQ   $0x00000001, a_length+128(FP)
+	JEQ     after1
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	ADDQ    $0x01, R12
+
+after1:
+	ADDQ    BX, SI
+	LEAQ    (DI)(R11*8), DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT2(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000010, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT3(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 16(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000018, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT4(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 16(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 24(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT5(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 16(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 32(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000028, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT6(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 16(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 32(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 40(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000030, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT7(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	MOVQ 48(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 16(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 32(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 48(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000038, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	MOVQ 24(AX), R12
+	MOVQ 32(AX), R13
+	MOVQ 40(AX), R14
+	MOVQ 48(AX), R15
+	MOVQ 56(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, 16(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 32(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 48(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 56(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	MOVQ 40(AX), R13
+	MOVQ 48(AX), R14
+	MOVQ 56(AX), R15
+	MOVQ 64(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, 32(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 48(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 64(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000048, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	MOVQ 56(AX), R14
+	MOVQ 64(AX), R15
+	MOVQ 72(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVQ    (SI)(R13*8), DX
+	MOVNTIQ DX, 48(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 64(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 72(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000050, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	MOVQ 72(AX), R15
+	MOVQ 80(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVQ    (SI)(R14*8), DX
+	MOVNTIQ DX, 64(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 80(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000058, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	MOVQ 88(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVL    R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 64(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVQ    (SI)(R15*8), DX
+	MOVNTIQ DX, 80(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 88(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000060, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVL    R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 64(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVL    R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 80(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 88(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 96(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000068, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	RORQ $0x20, BP
+	ORQ  104(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVL    R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 64(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVL    R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 80(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 88(DI)
+	MOVL    BP, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 96(DI)
+	SHRXQ   CX, BP, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 104(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000070, DI
+	CMPQ    DI, R9
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 64(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVL    R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 80(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 88(DI)
+	MOVL    R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 96(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 104(DI)
+	MOVQ    (SI)(BP*8), DX
+	MOVNTIQ DX, 112(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000078, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gatherAVX2NT16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gatherAVX2NT16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	RORQ $0x20, BP
+	ORQ  120(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 8(DI)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 16(DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 24(DI)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 32(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 40(DI)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 48(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 56(DI)
+	MOVL    R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 64(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 72(DI)
+	MOVL    R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 80(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 88(DI)
+	MOVL    R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 96(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 104(DI)
+	MOVL    BP, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 112(DI)
+	SHRXQ   CX, BP, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, 120(DI)
+	ADDQ    BX, SI
+	ADDQ    $0x00000080, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX512HWAny(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-160
+	MOVQ  a_src+0(FP), SI
+	MOVQ  a_dst+8(FP), DI
+	MOVQ  a_n+136(FP), CX
+	MOVQ  a_dstStep+72(FP), DX
+	MOVQ  a_save+24(FP), BX
+	ADDQ  SI, a_slots+120(FP)
+	ADDQ  a_slot+112(FP), SI
+	MOVQ  a_src+0(FP), R8
+	MOVQ  a_slots+120(FP), R9
+	MOVQ  a_length+128(FP), R10
+	MOVQ  a_length+128(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  length+80(FP), R13
+	MOVQ  a_length+128(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -3202,6 +6777,7 @@ TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-104
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
+	MOVQ  CX, a_n+136(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -3220,7 +6796,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, length+80(FP)
+	TESTQ       $0x00000007, a_length+128(FP)
 	JEQ         moved
 	VMOVUPD.Z   (SI)(R11*8), K1, Z0
 	VMOVUPD.Z   (BX)(R11*8), K1, Z1
@@ -3236,41 +6812,74 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW1(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW1(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW1(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3286,41 +6895,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW2(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW2(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW2(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3336,41 +6978,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW3(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW3(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW3(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3386,41 +7061,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW4(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW4(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW4(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3436,41 +7144,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW5(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW5(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW5(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3486,41 +7227,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW6(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW6(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW6(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3536,41 +7310,74 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW7(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW7(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW7(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3586,35 +7393,68 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    dstStep+56(FP), DX
-	ADDQ    SI, slots+72(FP)
-	ADDQ    slot+64(FP), SI
-	MOVQ    src+0(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    save+24(FP), AX
+// func scatterAVX512HW8(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_dstStep+72(FP), DX
+	ADDQ    SI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_src+0(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -3630,43 +7470,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW9(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW9(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW9(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3685,43 +7558,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW10(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW10(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW10(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3740,43 +7646,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW11(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW11(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW11(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3795,43 +7734,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW12(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW12(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW12(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3850,43 +7822,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW13(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW13(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW13(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3905,43 +7910,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW14(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW14(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW14(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -3960,43 +7998,76 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW15(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      dstStep+56(FP), DX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), BX
-	MOVQ      slots+72(FP), R8
-	MOVQ      length+80(FP), R9
+// func scatterAVX512HW15(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW15(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_dstStep+72(FP), DX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), BX
+	MOVQ      a_slots+120(FP), R8
+	MOVQ      a_length+128(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -4015,37 +8086,70 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX512HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·scatterAVX512HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    dstStep+56(FP), DX
-	ADDQ    SI, slots+72(FP)
-	ADDQ    slot+64(FP), SI
-	MOVQ    src+0(FP), BX
-	MOVQ    slots+72(FP), R8
-	MOVQ    save+24(FP), AX
+// func scatterAVX512HW16(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·scatterAVX512HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_dstStep+72(FP), DX
+	ADDQ    SI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_src+0(FP), BX
+	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
-	MOVQ    save+24(FP), AX
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -4064,37 +8168,70 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func scatterAVX2ScalarAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2ScalarAny(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	MOVQ save+24(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ length+80(FP), R10
-	MOVQ length+80(FP), R12
+// func scatterAVX2ScalarAny(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2ScalarAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	MOVQ a_save+24(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_length+128(FP), R10
+	MOVQ a_length+128(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4129,7 +8266,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, length+80(FP)
+	TESTQ  $0x00000004, a_length+128(FP)
 	JEQ    after4
 	MOVUPS (SI)(R11*8), X0
 	MOVQ   (BX)(R11*8), AX
@@ -4144,7 +8281,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, length+80(FP)
+	TESTQ  $0x00000002, a_length+128(FP)
 	JEQ    after2
 	MOVUPS (SI)(R11*8), X0
 	MOVQ   (BX)(R11*8), AX
@@ -4154,7 +8291,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, length+80(FP)
+	TESTQ $0x00000001, a_length+128(FP)
 	JEQ   after1
 	MOVSD (SI)(R11*8), X0
 	MOVQ  (BX)(R11*8), AX
@@ -4170,34 +8307,67 @@ after1:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE2
-TEXT ·scatterAVX2Scalar1(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2Scalar1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4212,35 +8382,68 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar2(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar2(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4256,36 +8459,69 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar3(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar3(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4303,37 +8539,70 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar4(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar4(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	MOVQ 24(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4352,31 +8621,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar5(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -4384,6 +8685,7 @@ TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-104
 	MOVQ 32(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4404,31 +8706,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar6(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -4437,6 +8771,7 @@ TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-104
 	MOVQ 40(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4458,31 +8793,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar7(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -4492,6 +8859,7 @@ TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-104
 	MOVQ 48(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4515,31 +8883,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar8(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
@@ -4550,6 +8950,7 @@ TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-104
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4574,31 +8975,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -4612,6 +9045,7 @@ TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-104
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4640,31 +9074,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -4681,6 +9147,7 @@ TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-104
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4712,31 +9179,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -4756,6 +9255,7 @@ TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-104
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4791,31 +9291,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -4838,6 +9370,7 @@ TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-104
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4876,31 +9409,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -4926,6 +9491,7 @@ TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-104
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4968,31 +9534,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -5021,6 +9619,7 @@ TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-104
 	MOVQ 104(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5066,31 +9665,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -5122,6 +9753,7 @@ TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-104
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5171,31 +9803,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func scatterAVX2Scalar16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ dstStep+56(FP), DX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), BX
-	MOVQ slots+72(FP), R8
-	MOVQ save+24(FP), AX
+// func scatterAVX2Scalar16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), DX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), BX
+	MOVQ a_slots+120(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -5230,6 +9894,7 @@ TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5282,33 +9947,1957 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ DX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    BX, AX
+	SUBQ    R8, AX
+	CMPQ    SI, R8
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX512HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-104
-	MOVQ  src+0(FP), SI
-	MOVQ  dst+8(FP), DI
-	MOVQ  n+88(FP), CX
-	MOVQ  srcStep+48(FP), DX
-	MOVQ  load+16(FP), BX
-	MOVQ  dstStep+56(FP), R8
-	MOVQ  save+24(FP), R9
-	MOVQ  length+80(FP), R10
-	MOVQ  length+80(FP), R12
+// func scatterAVX2NTAny(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NTAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_save+24(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_length+128(FP), R11
+	MOVQ a_length+128(FP), R13
+	ANDQ $-8, R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	XORL  R12, R12
+	TESTQ R13, R13
+	JEQ   rest
+
+block:
+	MOVQ    (SI)(R12*8), DX
+	MOVQ    (R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI)(R12*8), DX
+	MOVQ    8(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI)(R12*8), DX
+	MOVQ    16(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI)(R12*8), DX
+	MOVQ    24(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI)(R12*8), DX
+	MOVQ    32(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI)(R12*8), DX
+	MOVQ    40(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI)(R12*8), DX
+	MOVQ    48(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI)(R12*8), DX
+	MOVQ    56(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x08, R12
+	CMPQ    R12, R13
+	JNE     block
+
+rest:
+	TESTQ   $0x00000004, a_length+128(FP)
+	JEQ     after4
+	MOVQ    (SI)(R12*8), DX
+	MOVQ    (R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI)(R12*8), DX
+	MOVQ    8(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI)(R12*8), DX
+	MOVQ    16(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI)(R12*8), DX
+	MOVQ    24(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x04, R12
+
+after4:
+	TESTQ   $0x00000002, a_length+128(FP)
+	JEQ     after2
+	MOVQ    (SI)(R12*8), DX
+	MOVQ    (R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI)(R12*8), DX
+	MOVQ    8(R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x02, R12
+
+after2:
+	TESTQ   $0x00000001, a_length+128(FP)
+	JEQ     after1
+	MOVQ    (SI)(R12*8), DX
+	MOVQ    (R8)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x01, R12
+
+after1:
+	ADDQ    BX, DI
+	LEAQ    (SI)(R11*8), SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT2(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000010, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT3(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000018, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT4(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    24(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT5(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    24(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    32(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000028, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT6(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    24(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    32(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    40(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000030, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT7(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	MOVQ 8(AX), R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	MOVQ 48(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	MOVQ    8(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    24(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    32(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    40(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    48(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000038, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	MOVQ 24(AX), R12
+	MOVQ 32(AX), R13
+	MOVQ 40(AX), R14
+	MOVQ 48(AX), R15
+	MOVQ 56(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    24(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    32(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    40(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    48(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    56(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000040, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	MOVQ 40(AX), R13
+	MOVQ 48(AX), R14
+	MOVQ 56(AX), R15
+	MOVQ 64(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    40(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    48(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    56(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    64(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000048, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	MOVQ 56(AX), R14
+	MOVQ 64(AX), R15
+	MOVQ 72(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    56(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    64(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    72(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000050, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	MOVQ 72(AX), R15
+	MOVQ 80(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    72(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    80(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000058, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	MOVQ 88(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    72(SI), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    80(SI), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    88(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000060, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    72(SI), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    80(SI), DX
+	MOVL    R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    88(SI), DX
+	SHRXQ   CX, R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    96(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000068, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	RORQ $0x20, BP
+	ORQ  104(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    72(SI), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    80(SI), DX
+	MOVL    R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    88(SI), DX
+	SHRXQ   CX, R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    96(SI), DX
+	MOVL    BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    104(SI), DX
+	SHRXQ   CX, BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000070, SI
+	CMPQ    SI, R9
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R9, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R9, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    72(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    80(SI), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    88(SI), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    96(SI), DX
+	MOVL    R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    104(SI), DX
+	SHRXQ   CX, R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    112(SI), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000078, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func scatterAVX2NT16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·scatterAVX2NT16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	RORQ $0x20, BP
+	ORQ  120(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), DX
+	MOVL    R9, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(SI), DX
+	SHRXQ   CX, R9, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(SI), DX
+	MOVL    R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(SI), DX
+	SHRXQ   CX, R10, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(SI), DX
+	MOVL    R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(SI), DX
+	SHRXQ   CX, R11, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(SI), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(SI), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    64(SI), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    72(SI), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    80(SI), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    88(SI), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    96(SI), DX
+	MOVL    R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    104(SI), DX
+	SHRXQ   CX, R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    112(SI), DX
+	MOVL    BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    120(SI), DX
+	SHRXQ   CX, BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    BX, DI
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ R8, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ BX, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX512HWAny(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-160
+	MOVQ  a_src+0(FP), SI
+	MOVQ  a_dst+8(FP), DI
+	MOVQ  a_n+136(FP), CX
+	MOVQ  a_srcStep+64(FP), DX
+	MOVQ  a_load+16(FP), BX
+	MOVQ  a_dstStep+72(FP), R8
+	MOVQ  a_save+24(FP), R9
+	MOVQ  a_length+128(FP), R10
+	MOVQ  a_length+128(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  length+80(FP), R13
+	MOVQ  a_length+128(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -5316,6 +11905,7 @@ TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-104
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
+	MOVQ  CX, a_n+136(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -5337,7 +11927,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, length+80(FP)
+	TESTQ       $0x00000007, a_length+128(FP)
 	JEQ         moved
 	VMOVUPD.Z   (BX)(R11*8), K1, Z0
 	KMOVB       K1, K2
@@ -5354,43 +11944,84 @@ moved:
 	JCC  iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ R8, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW1(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW1(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW1(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5406,43 +12037,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW2(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW2(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW2(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5458,43 +12130,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW3(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW3(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW3(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5510,43 +12223,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW4(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW4(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW4(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5562,43 +12316,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW5(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW5(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW5(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5614,43 +12409,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW6(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW6(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW6(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5666,43 +12502,84 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW7(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      srcStep+48(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	MOVQ      length+80(FP), R8
+// func gsAVX512HW7(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW7(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_srcStep+64(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	MOVQ      a_length+128(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -5718,37 +12595,78 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX512HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gsAVX512HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    srcStep+48(FP), DX
-	MOVQ    dstStep+56(FP), BX
-	MOVQ    load+16(FP), AX
+// func gsAVX512HW8(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·gsAVX512HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_srcStep+64(FP), DX
+	MOVQ    a_dstStep+72(FP), BX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
-	MOVQ    save+24(FP), AX
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -5764,38 +12682,79 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func gsAVX2ScalarAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: SSE, SSE2
-TEXT ·gsAVX2ScalarAny(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ load+16(FP), BX
-	MOVQ dstStep+56(FP), R8
-	MOVQ save+24(FP), R9
-	MOVQ length+80(FP), R10
-	MOVQ length+80(FP), R12
+// func gsAVX2ScalarAny(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2ScalarAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_load+16(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_save+24(FP), R9
+	MOVQ a_length+128(FP), R10
+	MOVQ a_length+128(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5842,7 +12801,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, length+80(FP)
+	TESTQ  $0x00000004, a_length+128(FP)
 	JEQ    after4
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -5863,7 +12822,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, length+80(FP)
+	TESTQ  $0x00000002, a_length+128(FP)
 	JEQ    after2
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -5876,7 +12835,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, length+80(FP)
+	TESTQ $0x00000001, a_length+128(FP)
 	JEQ   after1
 	MOVQ  (BX)(R11*8), AX
 	MOVSD (SI)(AX*8), X0
@@ -5891,36 +12850,77 @@ after1:
 	JCC  iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ R8, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: SSE2
-TEXT ·gsAVX2Scalar1(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2Scalar1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5933,38 +12933,79 @@ iteration:
 	JCC   iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: SSE, SSE2
-TEXT ·gsAVX2Scalar2(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar2(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5979,40 +13020,81 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: SSE, SSE2
-TEXT ·gsAVX2Scalar3(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar3(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
 	MOVQ 16(AX), R10
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	MOVQ 16(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6029,42 +13111,83 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: SSE, SSE2
-TEXT ·gsAVX2Scalar4(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar4(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
 	MOVQ 16(AX), R10
 	MOVQ 24(AX), R11
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R12
 	MOVQ 8(AX), R13
 	MOVQ 16(AX), R14
 	MOVQ 24(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6083,31 +13206,71 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, SSE, SSE2
-TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar5(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
 	ORQ  8(AX), R8
@@ -6115,7 +13278,7 @@ TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-104
 	MOVQ 16(AX), R9
 	MOVQ 24(AX), R10
 	MOVQ 32(AX), R11
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R12
 	MOVQ 8(AX), R13
 	MOVQ 16(AX), R14
@@ -6123,6 +13286,7 @@ TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-104
 	MOVQ 32(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6145,31 +13309,71 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, SSE, SSE2
-TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar6(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
 	ORQ  8(AX), R8
@@ -6182,7 +13386,7 @@ TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-104
 	RORQ $0x20, R10
 	ORQ  40(AX), R10
 	RORQ $0x20, R10
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	MOVQ 16(AX), R13
@@ -6191,6 +13395,7 @@ TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-104
 	MOVQ 40(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6219,31 +13424,71 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, SSE, SSE2
-TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar7(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
 	ORQ  8(AX), R8
@@ -6257,7 +13502,7 @@ TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-104
 	ORQ  40(AX), R10
 	RORQ $0x20, R10
 	MOVQ 48(AX), R11
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	RORQ $0x20, R11
 	ORQ  (AX), R11
 	RORQ $0x20, R11
@@ -6271,6 +13516,7 @@ TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-104
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6305,31 +13551,71 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func gsAVX2Scalar8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, SSE, SSE2
-TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ srcStep+48(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ load+16(FP), AX
+// func gsAVX2Scalar8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
 	ORQ  8(AX), R8
@@ -6346,7 +13632,7 @@ TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-104
 	RORQ $0x20, R11
 	ORQ  56(AX), R11
 	RORQ $0x20, R11
-	MOVQ save+24(FP), AX
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R12
 	RORQ $0x20, R12
 	ORQ  8(AX), R12
@@ -6363,6 +13649,7 @@ TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-104
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6403,39 +13690,1111 @@ iteration:
 	JCC    iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ DX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX512HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-104
-	MOVQ  src+0(FP), SI
-	MOVQ  dst+8(FP), DI
-	MOVQ  n+88(FP), CX
-	MOVQ  outer+32(FP), DX
-	MOVQ  srcStep+48(FP), BX
-	MOVQ  load+16(FP), R8
-	ADDQ  DI, slots+72(FP)
-	ADDQ  slot+64(FP), DI
-	MOVQ  dst+8(FP), R9
-	MOVQ  slots+72(FP), R10
-	MOVQ  length+80(FP), R11
-	MOVQ  length+80(FP), R13
+// func gsAVX2NTAny(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2NTAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_load+16(FP), R8
+	MOVQ a_dstStep+72(FP), R9
+	MOVQ a_save+24(FP), R10
+	MOVQ a_length+128(FP), R11
+	MOVQ a_length+128(FP), R13
+	ANDQ $-8, R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	XORL  R12, R12
+	TESTQ R13, R13
+	JEQ   rest
+
+block:
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    (R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    8(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    16(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    24(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    32(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    32(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    40(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    40(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    48(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    48(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    56(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    56(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x08, R12
+	CMPQ    R12, R13
+	JNE     block
+
+rest:
+	TESTQ   $0x00000004, a_length+128(FP)
+	JEQ     after4
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    (R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    8(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    16(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    16(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    24(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    24(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x04, R12
+
+after4:
+	TESTQ   $0x00000002, a_length+128(FP)
+	JEQ     after2
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    (R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVQ    8(R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    8(R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x02, R12
+
+after2:
+	TESTQ   $0x00000001, a_length+128(FP)
+	JEQ     after1
+	MOVQ    (R8)(R12*8), AX
+	MOVQ    (SI)(AX*8), DX
+	MOVQ    (R10)(R12*8), AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    $0x01, R12
+
+after1:
+	ADDQ BX, SI
+	ADDQ R9, DI
+	SUBQ $0x40, CX
+	JCC  iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R9, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R9*8), DX
+	MOVNTIQ DX, (DI)(R10*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT2(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	MOVQ 8(AX), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R9*8), DX
+	MOVNTIQ DX, (DI)(R11*8)
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT3(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	MOVQ 8(AX), R10
+	MOVQ 16(AX), R11
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R12
+	MOVQ 8(AX), R13
+	MOVQ 16(AX), R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R9*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT4(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT4(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	MOVQ 8(AX), R10
+	MOVQ 16(AX), R11
+	MOVQ 24(AX), R12
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R13
+	MOVQ 8(AX), R14
+	MOVQ 16(AX), R15
+	MOVQ 24(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI)(R9*8), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVQ    (SI)(R10*8), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    (SI)(R12*8), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT5(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT5(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R12
+	MOVQ 8(AX), R13
+	MOVQ 16(AX), R14
+	MOVQ 24(AX), R15
+	MOVQ 32(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R12*8)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVQ    (SI)(R11*8), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT6(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT6(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R12
+	RORQ $0x20, R12
+	ORQ  8(AX), R12
+	RORQ $0x20, R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	MOVQ 32(AX), R15
+	MOVQ 40(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R13*8)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R14*8)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT7(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	MOVQ a_save+24(FP), AX
+	RORQ $0x20, R12
+	ORQ  (AX), R12
+	RORQ $0x20, R12
+	MOVQ 8(AX), R13
+	RORQ $0x20, R13
+	ORQ  16(AX), R13
+	RORQ $0x20, R13
+	MOVQ 24(AX), R14
+	RORQ $0x20, R14
+	ORQ  32(AX), R14
+	RORQ $0x20, R14
+	MOVQ 40(AX), R15
+	MOVQ 48(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R12, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(R15*8)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVNTIQ DX, (DI)(BP*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func gsAVX2NT8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·gsAVX2NT8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R13
+	RORQ $0x20, R13
+	ORQ  8(AX), R13
+	RORQ $0x20, R13
+	MOVQ 16(AX), R14
+	RORQ $0x20, R14
+	ORQ  24(AX), R14
+	RORQ $0x20, R14
+	MOVQ 32(AX), R15
+	RORQ $0x20, R15
+	ORQ  40(AX), R15
+	RORQ $0x20, R15
+	MOVQ 48(AX), BP
+	RORQ $0x20, BP
+	ORQ  56(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R9, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R13, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R10, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R10, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R14, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R11, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R11, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, R15, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	MOVL    R12, AX
+	MOVQ    (SI)(AX*8), DX
+	MOVL    BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	SHRXQ   CX, R12, AX
+	MOVQ    (SI)(AX*8), DX
+	SHRXQ   CX, BP, AX
+	MOVNTIQ DX, (DI)(AX*8)
+	ADDQ    BX, SI
+	ADDQ    R8, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ BX, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ  a_dstAhead+56(FP), CX
+	MOVQ  (CX), AX
+	TESTQ AX, AX
+	JEQ   dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX512HWAny(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-160
+	MOVQ  a_src+0(FP), SI
+	MOVQ  a_dst+8(FP), DI
+	MOVQ  a_n+136(FP), CX
+	MOVQ  a_outer+32(FP), DX
+	MOVQ  a_srcStep+64(FP), BX
+	MOVQ  a_load+16(FP), R8
+	ADDQ  DI, a_slots+120(FP)
+	ADDQ  a_slot+112(FP), DI
+	MOVQ  a_dst+8(FP), R9
+	MOVQ  a_slots+120(FP), R10
+	MOVQ  a_length+128(FP), R11
+	MOVQ  a_length+128(FP), R13
 	ANDQ  $-8, R13
-	MOVQ  length+80(FP), R14
+	MOVQ  a_length+128(FP), R14
 	ANDQ  $0x07, R14
 	XORL  AX, AX
 	BTSQ  R14, AX
@@ -6443,6 +14802,7 @@ TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-104
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
+	MOVQ  CX, a_n+136(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -6465,7 +14825,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000007, length+80(FP)
+	TESTQ      $0x00000007, a_length+128(FP)
 	JEQ        moved
 	VMOVUPD.Z  (R8)(R12*8), K1, Z0
 	KMOVB      K1, K2
@@ -6485,42 +14845,75 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW1(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW1(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW1(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6540,42 +14933,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW2(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW2(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW2(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6595,42 +15021,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW3(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW3(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW3(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6650,42 +15109,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW4(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW4(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW4(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6705,42 +15197,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW5(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW5(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW5(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6760,42 +15285,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW6(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW6(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW6(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6815,42 +15373,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW7(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW7(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW7(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6870,36 +15461,69 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX512HW8(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -6919,44 +15543,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW9(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW9(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW9(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6983,44 +15640,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW10(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW10(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW10(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7047,44 +15737,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW11(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW11(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW11(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7111,44 +15834,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW12(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW12(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW12(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7175,44 +15931,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW13(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW13(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW13(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7239,44 +16028,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW14(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW14(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW14(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7303,44 +16125,77 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW15(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      srcStep+48(FP), BX
-	ADDQ      DI, slots+72(FP)
-	ADDQ      slot+64(FP), DI
-	MOVQ      dst+8(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multigatherAVX512HW15(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW15(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_srcStep+64(FP), BX
+	ADDQ      DI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_dst+8(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      load+16(FP), AX
+	MOVQ      a_load+16(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7367,38 +16222,71 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX512HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multigatherAVX512HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX512HW16(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multigatherAVX512HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -7425,37 +16313,69 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	MOVQ         load+16(FP), R8
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R9
-	MOVQ         slots+72(FP), R10
-	MOVQ         length+80(FP), R11
-	MOVQ         length+80(FP), R13
+// func multigatherAVX2HWAny(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	MOVQ         a_load+16(FP), R8
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R9
+	MOVQ         a_slots+120(FP), R10
+	MOVQ         a_length+128(FP), R11
+	MOVQ         a_length+128(FP), R13
 	ANDQ         $-4, R13
-	MOVQ         length+80(FP), R14
+	MOVQ         a_length+128(FP), R14
 	ANDQ         $0x03, R14
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7465,6 +16385,7 @@ TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-104
 	VPCMPGTQ     Y1, Y0, Y0
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7487,7 +16408,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000003, length+80(FP)
+	TESTQ      $0x00000003, a_length+128(FP)
 	JEQ        moved
 	VMASKMOVPD (R8)(R12*8), Y0, Y1
 	VMOVDQA    Y0, Y3
@@ -7507,33 +16428,65 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW1(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7541,10 +16494,11 @@ TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7564,33 +16518,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW2(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7598,10 +16584,11 @@ TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7621,33 +16608,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW3(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7655,10 +16674,11 @@ TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7678,36 +16698,69 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW4(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX2HW4(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW4(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -7727,33 +16780,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW5(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7761,12 +16846,13 @@ TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7793,33 +16879,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW6(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7827,12 +16945,13 @@ TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7859,33 +16978,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW7(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -7893,12 +17044,13 @@ TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -7925,38 +17077,71 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX2HW8(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -7983,33 +17168,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW9(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8017,14 +17234,15 @@ TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8058,33 +17276,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW10(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8092,14 +17342,15 @@ TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8133,33 +17384,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW11(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8167,14 +17450,15 @@ TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8208,40 +17492,73 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW12(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX2HW12(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW12(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Y2
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -8275,33 +17592,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW13(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8309,16 +17658,17 @@ TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8359,33 +17709,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW14(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8393,16 +17775,17 @@ TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8443,33 +17826,65 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-104
-	MOVQ         src+0(FP), SI
-	MOVQ         dst+8(FP), DI
-	MOVQ         n+88(FP), CX
-	MOVQ         outer+32(FP), DX
-	MOVQ         srcStep+48(FP), BX
-	ADDQ         DI, slots+72(FP)
-	ADDQ         slot+64(FP), DI
-	MOVQ         dst+8(FP), R8
-	MOVQ         slots+72(FP), R9
-	MOVQ         length+80(FP), R10
+// func multigatherAVX2HW15(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-160
+	MOVQ         a_src+0(FP), SI
+	MOVQ         a_dst+8(FP), DI
+	MOVQ         a_n+136(FP), CX
+	MOVQ         a_outer+32(FP), DX
+	MOVQ         a_srcStep+64(FP), BX
+	ADDQ         DI, a_slots+120(FP)
+	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_dst+8(FP), R8
+	MOVQ         a_slots+120(FP), R9
+	MOVQ         a_length+128(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -8477,16 +17892,17 @@ TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-104
 	VMOVQ        R10, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      (AX), Y1
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      32(AX), Y2
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMOVUPD      64(AX), Y3
-	MOVQ         load+16(FP), AX
+	MOVQ         a_load+16(FP), AX
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
+	MOVQ         CX, a_n+136(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -8527,42 +17943,75 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX2, CMOV
-TEXT ·multigatherAVX2HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    srcStep+48(FP), BX
-	ADDQ    DI, slots+72(FP)
-	ADDQ    slot+64(FP), DI
-	MOVQ    dst+8(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    load+16(FP), AX
+// func multigatherAVX2HW16(a arguments)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·multigatherAVX2HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_srcStep+64(FP), BX
+	ADDQ    DI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_dst+8(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Y2
-	MOVQ    load+16(FP), AX
+	MOVQ    a_load+16(FP), AX
 	VMOVUPD 96(AX), Y3
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -8603,38 +18052,71 @@ iteration:
 	JCC        iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multigatherAVX2ScalarAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2ScalarAny(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	MOVQ load+16(FP), R8
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R9
-	MOVQ slots+72(FP), R10
-	MOVQ length+80(FP), R11
-	MOVQ length+80(FP), R13
+// func multigatherAVX2ScalarAny(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2ScalarAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_load+16(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_length+128(FP), R11
+	MOVQ a_length+128(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8677,7 +18159,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, length+80(FP)
+	TESTQ  $0x00000004, a_length+128(FP)
 	JEQ    after4
 	MOVQ   (R8)(R12*8), AX
 	MOVQ   (DX)(AX*8), AX
@@ -8696,7 +18178,7 @@ rest:
 	ADDQ   $0x04, R12
 
 after4:
-	TESTQ  $0x00000002, length+80(FP)
+	TESTQ  $0x00000002, a_length+128(FP)
 	JEQ    after2
 	MOVQ   (R8)(R12*8), AX
 	MOVQ   (DX)(AX*8), AX
@@ -8708,7 +18190,7 @@ after4:
 	ADDQ   $0x02, R12
 
 after2:
-	TESTQ $0x00000001, length+80(FP)
+	TESTQ $0x00000001, a_length+128(FP)
 	JEQ   after1
 	MOVQ  (R8)(R12*8), AX
 	MOVQ  (DX)(AX*8), AX
@@ -8725,35 +18207,68 @@ after1:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE2
-TEXT ·multigatherAVX2Scalar1(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2Scalar1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8769,36 +18284,69 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar2(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar2(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8816,37 +18364,70 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar3(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar3(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8867,38 +18448,71 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar4(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar4(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8921,32 +18535,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar5(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -8954,6 +18600,7 @@ TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-104
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8979,32 +18626,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar6(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -9013,6 +18692,7 @@ TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-104
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9040,32 +18720,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar7(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -9075,6 +18787,7 @@ TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-104
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9105,32 +18818,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9143,6 +18888,7 @@ TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-104
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9177,32 +18923,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9218,6 +18996,7 @@ TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-104
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9257,32 +19036,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9301,6 +19112,7 @@ TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-104
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9344,32 +19156,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9391,6 +19235,7 @@ TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-104
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9439,32 +19284,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9489,6 +19366,7 @@ TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-104
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9541,32 +19419,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9594,6 +19504,7 @@ TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-104
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9651,32 +19562,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -9707,6 +19650,7 @@ TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9768,31 +19712,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    DI, R9
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -9824,6 +19800,7 @@ TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-104
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9882,37 +19859,69 @@ iteration:
 	MOVSD   X0, 112(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000078, DI
-	CMPQ    DI, slots+72(FP)
+	CMPQ    DI, a_slots+120(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multigatherAVX2Scalar16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ srcStep+48(FP), BX
-	ADDQ DI, slots+72(FP)
-	ADDQ slot+64(FP), DI
-	MOVQ dst+8(FP), R8
-	MOVQ load+16(FP), AX
+// func multigatherAVX2Scalar16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), BX
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R8
+	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -9947,6 +19956,7 @@ TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10009,42 +20019,2154 @@ iteration:
 	MOVUPS  X0, 112(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000080, DI
-	CMPQ    DI, slots+72(FP)
+	CMPQ    DI, a_slots+120(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), SI
 	IMULQ BX, SI
-	ADDQ  src+0(FP), SI
+	ADDQ  a_src+0(FP), SI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX512HWAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-104
-	MOVQ  src+0(FP), SI
-	MOVQ  dst+8(FP), DI
-	MOVQ  n+88(FP), CX
-	MOVQ  outer+32(FP), DX
-	MOVQ  dstStep+56(FP), BX
-	MOVQ  save+24(FP), R8
-	ADDQ  SI, slots+72(FP)
-	ADDQ  slot+64(FP), SI
-	MOVQ  src+0(FP), R9
-	MOVQ  slots+72(FP), R10
-	MOVQ  length+80(FP), R11
-	MOVQ  length+80(FP), R13
+// func multigatherAVX2NTAny(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NTAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	MOVQ a_load+16(FP), R9
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R10
+	MOVQ a_slots+120(FP), R11
+	MOVQ a_length+128(FP), R12
+	MOVQ a_length+128(FP), R14
+	ANDQ $-8, R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	XORL  R13, R13
+	TESTQ R14, R14
+	JEQ   rest
+
+block:
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)(R13*8)
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)(R13*8)
+	MOVQ    16(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)(R13*8)
+	MOVQ    24(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)(R13*8)
+	MOVQ    32(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)(R13*8)
+	MOVQ    40(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)(R13*8)
+	MOVQ    48(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)(R13*8)
+	MOVQ    56(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)(R13*8)
+	ADDQ    $0x08, R13
+	CMPQ    R13, R14
+	JNE     block
+
+rest:
+	TESTQ   $0x00000004, a_length+128(FP)
+	JEQ     after4
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)(R13*8)
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)(R13*8)
+	MOVQ    16(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)(R13*8)
+	MOVQ    24(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)(R13*8)
+	ADDQ    $0x04, R13
+
+after4:
+	TESTQ   $0x00000002, a_length+128(FP)
+	JEQ     after2
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)(R13*8)
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)(R13*8)
+	ADDQ    $0x02, R13
+
+after2:
+	TESTQ   $0x00000001, a_length+128(FP)
+	JEQ     after1
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)(R13*8)
+	ADDQ    $0x01, R13
+
+after1:
+	ADDQ    R8, SI
+	LEAQ    (DI)(R12*8), DI
+	CMPQ    DI, R11
+	CMOVQEQ R10, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R10, AX
+	SUBQ    R11, AX
+	CMPQ    DI, R11
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT2(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000010, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT3(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000018, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT4(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT5(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	MOVQ 32(AX), R15
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000028, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT6(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT6(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	MOVQ 32(AX), R15
+	MOVQ 40(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (DX)(R11*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000030, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT7(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	MOVQ 48(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVQ    (DX)(R12*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000038, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	MOVQ 40(AX), R14
+	MOVQ 48(AX), R15
+	MOVQ 56(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVQ    (DX)(R13*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	MOVQ 56(AX), R15
+	MOVQ 64(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVQ    (DX)(R14*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000048, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	MOVQ 72(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVQ    (DX)(R15*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000050, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	RORQ $0x20, R15
+	ORQ  72(AX), R15
+	RORQ $0x20, R15
+	MOVQ 80(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000058, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	RORQ $0x20, R15
+	ORQ  72(AX), R15
+	RORQ $0x20, R15
+	MOVQ 80(AX), BP
+	RORQ $0x20, BP
+	ORQ  88(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 88(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000060, DI
+	CMPQ    DI, R10
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    DI, R10
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 88(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 96(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000068, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_dst+8(FP), R9
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	RORQ $0x20, BP
+	ORQ  104(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 88(DI)
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 96(DI)
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 104(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000070, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ R9, DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    R9, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 88(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 96(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 104(DI)
+	MOVQ    (DX)(BP*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 112(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000078, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ a_dst+8(FP), DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    a_dst+8(FP), AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multigatherAVX2NT16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multigatherAVX2NT16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_srcStep+64(FP), R8
+	ADDQ DI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), DI
+	MOVQ a_load+16(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	RORQ $0x20, BP
+	ORQ  120(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVL    R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, (DI)
+	SHRXQ   CX, R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 8(DI)
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 16(DI)
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 24(DI)
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 32(DI)
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 40(DI)
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 48(DI)
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 56(DI)
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 64(DI)
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 72(DI)
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 80(DI)
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 88(DI)
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 96(DI)
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 104(DI)
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 112(DI)
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVQ    (SI)(AX*8), BX
+	MOVNTIQ BX, 120(DI)
+	ADDQ    R8, SI
+	ADDQ    $0x00000080, DI
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQEQ a_dst+8(FP), DI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), SI
+	IMULQ R8, SI
+	ADDQ  a_src+0(FP), SI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    DI, AX
+	ADDQ    a_dst+8(FP), AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    DI, a_slots+120(FP)
+	CMOVQCC AX, DI
+	MOVQ    a_srcAhead+48(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     srcAheadDone
+
+srcAhead:
+	PREFETCHT0 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAhead
+
+srcAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX512HWAny(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-160
+	MOVQ  a_src+0(FP), SI
+	MOVQ  a_dst+8(FP), DI
+	MOVQ  a_n+136(FP), CX
+	MOVQ  a_outer+32(FP), DX
+	MOVQ  a_dstStep+72(FP), BX
+	MOVQ  a_save+24(FP), R8
+	ADDQ  SI, a_slots+120(FP)
+	ADDQ  a_slot+112(FP), SI
+	MOVQ  a_src+0(FP), R9
+	MOVQ  a_slots+120(FP), R10
+	MOVQ  a_length+128(FP), R11
+	MOVQ  a_length+128(FP), R13
 	ANDQ  $-8, R13
-	MOVQ  length+80(FP), R14
+	MOVQ  a_length+128(FP), R14
 	ANDQ  $0x07, R14
 	XORL  AX, AX
 	BTSQ  R14, AX
@@ -10052,6 +22174,7 @@ TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-104
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
+	MOVQ  CX, a_n+136(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -10073,7 +22196,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, length+80(FP)
+	TESTQ       $0x00000007, a_length+128(FP)
 	JEQ         moved
 	VMOVUPD.Z   (SI)(R12*8), K1, Z0
 	VMOVUPD.Z   (R8)(R12*8), K1, Z1
@@ -10092,42 +22215,75 @@ moved:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW1(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW1(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW1(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10146,42 +22302,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW2(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW2(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW2(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10200,42 +22389,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW3(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW3(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW3(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10254,42 +22476,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW4(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW4(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW4(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10308,42 +22563,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW5(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW5(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW5(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10362,42 +22650,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW6(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW6(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW6(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10416,42 +22737,75 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW7(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW7(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW7(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10470,36 +22824,69 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW8(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    dstStep+56(FP), BX
-	ADDQ    SI, slots+72(FP)
-	ADDQ    slot+64(FP), SI
-	MOVQ    src+0(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    save+24(FP), AX
+// func multiscatterAVX512HW8(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW8(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_dstStep+72(FP), BX
+	ADDQ    SI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_src+0(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -10518,44 +22905,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW9(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW9(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW9(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10580,44 +23000,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW10(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW10(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW10(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10642,44 +23095,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW11(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW11(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW11(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10704,44 +23190,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW12(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW12(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW12(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10766,44 +23285,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW13(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW13(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW13(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10828,44 +23380,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW14(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW14(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW14(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10890,44 +23475,77 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW15(SB), NOSPLIT, $0-104
-	MOVQ      src+0(FP), SI
-	MOVQ      dst+8(FP), DI
-	MOVQ      n+88(FP), CX
-	MOVQ      outer+32(FP), DX
-	MOVQ      dstStep+56(FP), BX
-	ADDQ      SI, slots+72(FP)
-	ADDQ      slot+64(FP), SI
-	MOVQ      src+0(FP), R8
-	MOVQ      slots+72(FP), R9
-	MOVQ      length+80(FP), R10
+// func multiscatterAVX512HW15(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW15(SB), NOSPLIT, $0-160
+	MOVQ      a_src+0(FP), SI
+	MOVQ      a_dst+8(FP), DI
+	MOVQ      a_n+136(FP), CX
+	MOVQ      a_outer+32(FP), DX
+	MOVQ      a_dstStep+72(FP), BX
+	ADDQ      SI, a_slots+120(FP)
+	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_src+0(FP), R8
+	MOVQ      a_slots+120(FP), R9
+	MOVQ      a_length+128(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
 	DECQ      AX
 	KMOVB     AX, K1
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD   (AX), Z0
-	MOVQ      save+24(FP), AX
+	MOVQ      a_save+24(FP), AX
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
+	MOVQ      CX, a_n+136(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -10952,38 +23570,71 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX512HW16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
-TEXT ·multiscatterAVX512HW16(SB), NOSPLIT, $0-104
-	MOVQ    src+0(FP), SI
-	MOVQ    dst+8(FP), DI
-	MOVQ    n+88(FP), CX
-	MOVQ    outer+32(FP), DX
-	MOVQ    dstStep+56(FP), BX
-	ADDQ    SI, slots+72(FP)
-	ADDQ    slot+64(FP), SI
-	MOVQ    src+0(FP), R8
-	MOVQ    slots+72(FP), R9
-	MOVQ    save+24(FP), AX
+// func multiscatterAVX512HW16(a arguments)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·multiscatterAVX512HW16(SB), NOSPLIT, $0-160
+	MOVQ    a_src+0(FP), SI
+	MOVQ    a_dst+8(FP), DI
+	MOVQ    a_n+136(FP), CX
+	MOVQ    a_outer+32(FP), DX
+	MOVQ    a_dstStep+72(FP), BX
+	ADDQ    SI, a_slots+120(FP)
+	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_src+0(FP), R8
+	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
-	MOVQ    save+24(FP), AX
+	MOVQ    a_save+24(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
+	MOVQ    CX, a_n+136(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -11008,38 +23659,71 @@ iteration:
 	JCC         iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	VZEROUPPER
 	RET
 
-// func multiscatterAVX2ScalarAny(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2ScalarAny(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	MOVQ save+24(FP), R8
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R9
-	MOVQ slots+72(FP), R10
-	MOVQ length+80(FP), R11
-	MOVQ length+80(FP), R13
+// func multiscatterAVX2ScalarAny(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2ScalarAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_save+24(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_length+128(FP), R11
+	MOVQ a_length+128(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11082,7 +23766,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, length+80(FP)
+	TESTQ  $0x00000004, a_length+128(FP)
 	JEQ    after4
 	MOVUPS (SI)(R12*8), X0
 	MOVQ   (R8)(R12*8), AX
@@ -11101,7 +23785,7 @@ rest:
 	ADDQ   $0x04, R12
 
 after4:
-	TESTQ  $0x00000002, length+80(FP)
+	TESTQ  $0x00000002, a_length+128(FP)
 	JEQ    after2
 	MOVUPS (SI)(R12*8), X0
 	MOVQ   (R8)(R12*8), AX
@@ -11113,7 +23797,7 @@ after4:
 	ADDQ   $0x02, R12
 
 after2:
-	TESTQ $0x00000001, length+80(FP)
+	TESTQ $0x00000001, a_length+128(FP)
 	JEQ   after1
 	MOVSD (SI)(R12*8), X0
 	MOVQ  (R8)(R12*8), AX
@@ -11130,35 +23814,68 @@ after1:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar1(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE2
-TEXT ·multiscatterAVX2Scalar1(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2Scalar1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11174,36 +23891,69 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar2(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar2(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar2(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11221,37 +23971,70 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar3(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar3(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar3(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11272,38 +24055,71 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar4(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar4(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar4(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11326,32 +24142,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar5(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar5(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -11359,6 +24207,7 @@ TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-104
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11384,32 +24233,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar6(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar6(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -11418,6 +24299,7 @@ TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-104
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11445,32 +24327,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar7(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar7(a arguments)
+// Requires: CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
@@ -11480,6 +24394,7 @@ TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-104
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11510,32 +24425,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar8(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11548,6 +24495,7 @@ TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-104
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11582,32 +24530,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar9(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11623,6 +24603,7 @@ TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-104
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11662,32 +24643,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar10(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11706,6 +24719,7 @@ TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-104
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11749,32 +24763,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar11(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11796,6 +24842,7 @@ TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-104
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11844,32 +24891,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar12(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11894,6 +24973,7 @@ TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-104
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11946,32 +25026,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar13(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -11999,6 +25111,7 @@ TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-104
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12056,32 +25169,64 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar14(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ slots+72(FP), R9
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_slots+120(FP), R9
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
 	ORQ  8(AX), R10
@@ -12112,6 +25257,7 @@ TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12173,31 +25319,63 @@ iteration:
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    R9, AX
+	CMPQ    SI, R9
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar15(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -12229,6 +25407,7 @@ TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-104
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12287,37 +25466,69 @@ iteration:
 	MOVSD   X0, (DI)(AX*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000078, SI
-	CMPQ    SI, slots+72(FP)
+	CMPQ    SI, a_slots+120(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
 
 done:
 	RET
 
-// func multiscatterAVX2Scalar16(src *float64, dst *float64, load *int64, save *int64, outer *int64, order *uint32, srcStep int64, dstStep int64, slot int64, slots int64, length int64, n int64, ordered int64)
-// Requires: BMI2, CMOV, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-104
-	MOVQ src+0(FP), SI
-	MOVQ dst+8(FP), DI
-	MOVQ n+88(FP), CX
-	MOVQ outer+32(FP), DX
-	MOVQ dstStep+56(FP), BX
-	ADDQ SI, slots+72(FP)
-	ADDQ slot+64(FP), SI
-	MOVQ src+0(FP), R8
-	MOVQ save+24(FP), AX
+// func multiscatterAVX2Scalar16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE, SSE2
+TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), BX
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R8
+	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
 	ORQ  8(AX), R9
@@ -12352,6 +25563,7 @@ TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-104
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12414,21 +25626,2133 @@ iteration:
 	MOVHPS  X0, (DI)(AX*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000080, SI
-	CMPQ    SI, slots+72(FP)
+	CMPQ    SI, a_slots+120(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	SUBQ  $0x01, ordered+96(FP)
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
 	JCS   done
-	MOVQ  order+40(FP), AX
-	ADDQ  $0x04, order+40(FP)
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
 	MOVL  (AX), DI
 	IMULQ BX, DI
-	ADDQ  dst+8(FP), DI
+	ADDQ  a_dst+8(FP), DI
 	MOVL  $0x00000020, CX
 	JMP   iteration
 
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R8, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
 done:
+	RET
+
+// func multiscatterAVX2NTAny(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NTAny(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_save+24(FP), R9
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R10
+	MOVQ a_slots+120(FP), R11
+	MOVQ a_length+128(FP), R12
+	MOVQ a_length+128(FP), R14
+	ANDQ $-8, R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	XORL  R13, R13
+	TESTQ R14, R14
+	JEQ   rest
+
+block:
+	MOVQ    (SI)(R13*8), BX
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI)(R13*8), BX
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI)(R13*8), BX
+	MOVQ    16(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI)(R13*8), BX
+	MOVQ    24(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI)(R13*8), BX
+	MOVQ    32(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI)(R13*8), BX
+	MOVQ    40(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI)(R13*8), BX
+	MOVQ    48(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI)(R13*8), BX
+	MOVQ    56(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    $0x08, R13
+	CMPQ    R13, R14
+	JNE     block
+
+rest:
+	TESTQ   $0x00000004, a_length+128(FP)
+	JEQ     after4
+	MOVQ    (SI)(R13*8), BX
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI)(R13*8), BX
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI)(R13*8), BX
+	MOVQ    16(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI)(R13*8), BX
+	MOVQ    24(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    $0x04, R13
+
+after4:
+	TESTQ   $0x00000002, a_length+128(FP)
+	JEQ     after2
+	MOVQ    (SI)(R13*8), BX
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI)(R13*8), BX
+	MOVQ    8(R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    $0x02, R13
+
+after2:
+	TESTQ   $0x00000001, a_length+128(FP)
+	JEQ     after1
+	MOVQ    (SI)(R13*8), BX
+	MOVQ    (R9)(R13*8), AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    $0x01, R13
+
+after1:
+	ADDQ    R8, DI
+	LEAQ    (SI)(R12*8), SI
+	CMPQ    SI, R11
+	CMOVQEQ R10, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R10, AX
+	SUBQ    R11, AX
+	CMPQ    SI, R11
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT1(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT1(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000008, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT2(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT2(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000010, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT3(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT3(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000018, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT4(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT4(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000020, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT5(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT5(SB), NOSPLIT, $0-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	MOVQ 32(AX), R15
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000028, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT6(a arguments)
+// Requires: CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT6(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	MOVQ 8(AX), R12
+	MOVQ 16(AX), R13
+	MOVQ 24(AX), R14
+	MOVQ 32(AX), R15
+	MOVQ 40(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVQ    (DX)(R11*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000030, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT7(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT7(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	MOVQ 24(AX), R13
+	MOVQ 32(AX), R14
+	MOVQ 40(AX), R15
+	MOVQ 48(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVQ    (DX)(R12*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000038, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT8(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT8(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	MOVQ 40(AX), R14
+	MOVQ 48(AX), R15
+	MOVQ 56(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVQ    (DX)(R13*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000040, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT9(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT9(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	MOVQ 56(AX), R15
+	MOVQ 64(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVQ    (DX)(R14*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000048, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT10(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT10(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	MOVQ 72(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVQ    (DX)(R15*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000050, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT11(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT11(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	RORQ $0x20, R15
+	ORQ  72(AX), R15
+	RORQ $0x20, R15
+	MOVQ 80(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000058, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT12(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT12(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_slots+120(FP), R10
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R11
+	RORQ $0x20, R11
+	ORQ  8(AX), R11
+	RORQ $0x20, R11
+	MOVQ 16(AX), R12
+	RORQ $0x20, R12
+	ORQ  24(AX), R12
+	RORQ $0x20, R12
+	MOVQ 32(AX), R13
+	RORQ $0x20, R13
+	ORQ  40(AX), R13
+	RORQ $0x20, R13
+	MOVQ 48(AX), R14
+	RORQ $0x20, R14
+	ORQ  56(AX), R14
+	RORQ $0x20, R14
+	MOVQ 64(AX), R15
+	RORQ $0x20, R15
+	ORQ  72(AX), R15
+	RORQ $0x20, R15
+	MOVQ 80(AX), BP
+	RORQ $0x20, BP
+	ORQ  88(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    88(SI), BX
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000060, SI
+	CMPQ    SI, R10
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    R10, AX
+	CMPQ    SI, R10
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT13(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT13(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    88(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    96(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000068, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT14(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT14(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_src+0(FP), R9
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R10
+	RORQ $0x20, R10
+	ORQ  8(AX), R10
+	RORQ $0x20, R10
+	MOVQ 16(AX), R11
+	RORQ $0x20, R11
+	ORQ  24(AX), R11
+	RORQ $0x20, R11
+	MOVQ 32(AX), R12
+	RORQ $0x20, R12
+	ORQ  40(AX), R12
+	RORQ $0x20, R12
+	MOVQ 48(AX), R13
+	RORQ $0x20, R13
+	ORQ  56(AX), R13
+	RORQ $0x20, R13
+	MOVQ 64(AX), R14
+	RORQ $0x20, R14
+	ORQ  72(AX), R14
+	RORQ $0x20, R14
+	MOVQ 80(AX), R15
+	RORQ $0x20, R15
+	ORQ  88(AX), R15
+	RORQ $0x20, R15
+	MOVQ 96(AX), BP
+	RORQ $0x20, BP
+	ORQ  104(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    88(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    96(SI), BX
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    104(SI), BX
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000070, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ R9, SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    R9, AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT15(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT15(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    88(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    96(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    104(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    112(SI), BX
+	MOVQ    (DX)(BP*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000078, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ a_src+0(FP), SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    a_src+0(FP), AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
+	RET
+
+// func multiscatterAVX2NT16(a arguments)
+// Requires: BMI2, CMOV, MMX+, SSE2
+TEXT ·multiscatterAVX2NT16(SB), NOSPLIT, $8-160
+	MOVQ a_src+0(FP), SI
+	MOVQ a_dst+8(FP), DI
+	MOVQ a_n+136(FP), CX
+	MOVQ a_outer+32(FP), DX
+	MOVQ a_dstStep+72(FP), R8
+	ADDQ SI, a_slots+120(FP)
+	ADDQ a_slot+112(FP), SI
+	MOVQ a_save+24(FP), AX
+	MOVQ (AX), R9
+	RORQ $0x20, R9
+	ORQ  8(AX), R9
+	RORQ $0x20, R9
+	MOVQ 16(AX), R10
+	RORQ $0x20, R10
+	ORQ  24(AX), R10
+	RORQ $0x20, R10
+	MOVQ 32(AX), R11
+	RORQ $0x20, R11
+	ORQ  40(AX), R11
+	RORQ $0x20, R11
+	MOVQ 48(AX), R12
+	RORQ $0x20, R12
+	ORQ  56(AX), R12
+	RORQ $0x20, R12
+	MOVQ 64(AX), R13
+	RORQ $0x20, R13
+	ORQ  72(AX), R13
+	RORQ $0x20, R13
+	MOVQ 80(AX), R14
+	RORQ $0x20, R14
+	ORQ  88(AX), R14
+	RORQ $0x20, R14
+	MOVQ 96(AX), R15
+	RORQ $0x20, R15
+	ORQ  104(AX), R15
+	RORQ $0x20, R15
+	MOVQ 112(AX), BP
+	RORQ $0x20, BP
+	ORQ  120(AX), BP
+	RORQ $0x20, BP
+	SHLQ $0x06, CX
+	SUBQ $0x20, CX
+	MOVQ CX, a_n+136(FP)
+	JCS  next
+
+	PCALIGN $64
+iteration:
+	MOVQ    (SI), BX
+	MOVL    R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    8(SI), BX
+	SHRXQ   CX, R9, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    16(SI), BX
+	MOVL    R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    24(SI), BX
+	SHRXQ   CX, R10, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    32(SI), BX
+	MOVL    R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    40(SI), BX
+	SHRXQ   CX, R11, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    48(SI), BX
+	MOVL    R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    56(SI), BX
+	SHRXQ   CX, R12, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    64(SI), BX
+	MOVL    R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    72(SI), BX
+	SHRXQ   CX, R13, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    80(SI), BX
+	MOVL    R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    88(SI), BX
+	SHRXQ   CX, R14, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    96(SI), BX
+	MOVL    R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    104(SI), BX
+	SHRXQ   CX, R15, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    112(SI), BX
+	MOVL    BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	MOVQ    120(SI), BX
+	SHRXQ   CX, BP, AX
+	MOVQ    (DX)(AX*8), AX
+	MOVNTIQ BX, (DI)(AX*8)
+	ADDQ    R8, DI
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQEQ a_src+0(FP), SI
+	SUBQ    $0x40, CX
+	JCC     iteration
+
+next:
+	MOVQ  a_turns+144(FP), CX
+	SUBQ  $0x01, a_turns+144(FP)
+	JCS   done
+	MOVQ  a_order+40(FP), AX
+	TESTQ AX, AX
+	JEQ   hop
+	ADDQ  $0x04, a_order+40(FP)
+	MOVL  (AX), DI
+	IMULQ R8, DI
+	ADDQ  a_dst+8(FP), DI
+	MOVL  $0x00000020, CX
+	JMP   iteration
+
+hop:
+	TESTQ   CX, a_lastStream+152(FP)
+	MOVQ    a_srcHop+80(FP), AX
+	CMOVQEQ a_srcBack+96(FP), AX
+	LEAQ    (SI)(AX*1), SI
+	MOVQ    a_dstHop+88(FP), AX
+	CMOVQEQ a_dstBack+104(FP), AX
+	LEAQ    (DI)(AX*1), DI
+	MOVQ    SI, AX
+	ADDQ    a_src+0(FP), AX
+	SUBQ    a_slots+120(FP), AX
+	CMPQ    SI, a_slots+120(FP)
+	CMOVQCC AX, SI
+	MOVQ    a_dstAhead+56(FP), CX
+	MOVQ    (CX), AX
+	TESTQ   AX, AX
+	JEQ     dstAheadDone
+
+dstAhead:
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAhead
+
+dstAheadDone:
+	MOVQ a_n+136(FP), CX
+	JMP  iteration
+
+done:
+	SFENCE
 	RET

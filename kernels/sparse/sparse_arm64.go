@@ -6,7 +6,7 @@ import "gobench/kernels"
 
 func init() {
 	assembly = []family{
-		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, false, []routine{
 			gatherNEONHWAny,
 			gatherNEONHW1,
 			gatherNEONHW2,
@@ -25,7 +25,7 @@ func init() {
 			gatherNEONHW15,
 			gatherNEONHW16,
 		}},
-		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
+		{"gather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, false, []routine{
 			gatherNEONScalarAny,
 			gatherNEONScalar1,
 			gatherNEONScalar2,
@@ -44,7 +44,7 @@ func init() {
 			gatherNEONScalar15,
 			gatherNEONScalar16,
 		}},
-		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, false, []routine{
 			scatterNEONHWAny,
 			scatterNEONHW1,
 			scatterNEONHW2,
@@ -63,7 +63,7 @@ func init() {
 			scatterNEONHW15,
 			scatterNEONHW16,
 		}},
-		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
+		{"scatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, false, []routine{
 			scatterNEONScalarAny,
 			scatterNEONScalar1,
 			scatterNEONScalar2,
@@ -82,7 +82,7 @@ func init() {
 			scatterNEONScalar15,
 			scatterNEONScalar16,
 		}},
-		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, false, []routine{
 			gsNEONHWAny,
 			gsNEONHW1,
 			gsNEONHW2,
@@ -93,7 +93,7 @@ func init() {
 			gsNEONHW7,
 			gsNEONHW8,
 		}},
-		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
+		{"gs", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, false, []routine{
 			gsNEONScalarAny,
 			gsNEONScalar1,
 			gsNEONScalar2,
@@ -104,7 +104,7 @@ func init() {
 			gsNEONScalar7,
 			gsNEONScalar8,
 		}},
-		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, false, []routine{
 			multigatherNEONHWAny,
 			multigatherNEONHW1,
 			multigatherNEONHW2,
@@ -123,7 +123,7 @@ func init() {
 			multigatherNEONHW15,
 			multigatherNEONHW16,
 		}},
-		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
+		{"multigather", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, false, []routine{
 			multigatherNEONScalarAny,
 			multigatherNEONScalar1,
 			multigatherNEONScalar2,
@@ -142,7 +142,7 @@ func init() {
 			multigatherNEONScalar15,
 			multigatherNEONScalar16,
 		}},
-		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: true}, false, []routine{
 			multiscatterNEONHWAny,
 			multiscatterNEONHW1,
 			multiscatterNEONHW2,
@@ -161,7 +161,7 @@ func init() {
 			multiscatterNEONHW15,
 			multiscatterNEONHW16,
 		}},
-		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, []routine{
+		{"multiscatter", kernels.Indexed{ISA: kernels.NEON, Hardware: false}, false, []routine{
 			multiscatterNEONScalarAny,
 			multiscatterNEONScalar1,
 			multiscatterNEONScalar2,
@@ -184,463 +184,463 @@ func init() {
 }
 
 //go:noescape
-func gatherNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHWAny(a arguments)
 
 //go:noescape
-func gatherNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW1(a arguments)
 
 //go:noescape
-func gatherNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW2(a arguments)
 
 //go:noescape
-func gatherNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW3(a arguments)
 
 //go:noescape
-func gatherNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW4(a arguments)
 
 //go:noescape
-func gatherNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW5(a arguments)
 
 //go:noescape
-func gatherNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW6(a arguments)
 
 //go:noescape
-func gatherNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW7(a arguments)
 
 //go:noescape
-func gatherNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW8(a arguments)
 
 //go:noescape
-func gatherNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW9(a arguments)
 
 //go:noescape
-func gatherNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW10(a arguments)
 
 //go:noescape
-func gatherNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW11(a arguments)
 
 //go:noescape
-func gatherNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW12(a arguments)
 
 //go:noescape
-func gatherNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW13(a arguments)
 
 //go:noescape
-func gatherNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW14(a arguments)
 
 //go:noescape
-func gatherNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW15(a arguments)
 
 //go:noescape
-func gatherNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONHW16(a arguments)
 
 //go:noescape
-func gatherNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalarAny(a arguments)
 
 //go:noescape
-func gatherNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar1(a arguments)
 
 //go:noescape
-func gatherNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar2(a arguments)
 
 //go:noescape
-func gatherNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar3(a arguments)
 
 //go:noescape
-func gatherNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar4(a arguments)
 
 //go:noescape
-func gatherNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar5(a arguments)
 
 //go:noescape
-func gatherNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar6(a arguments)
 
 //go:noescape
-func gatherNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar7(a arguments)
 
 //go:noescape
-func gatherNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar8(a arguments)
 
 //go:noescape
-func gatherNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar9(a arguments)
 
 //go:noescape
-func gatherNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar10(a arguments)
 
 //go:noescape
-func gatherNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar11(a arguments)
 
 //go:noescape
-func gatherNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar12(a arguments)
 
 //go:noescape
-func gatherNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar13(a arguments)
 
 //go:noescape
-func gatherNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar14(a arguments)
 
 //go:noescape
-func gatherNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar15(a arguments)
 
 //go:noescape
-func gatherNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gatherNEONScalar16(a arguments)
 
 //go:noescape
-func scatterNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHWAny(a arguments)
 
 //go:noescape
-func scatterNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW1(a arguments)
 
 //go:noescape
-func scatterNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW2(a arguments)
 
 //go:noescape
-func scatterNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW3(a arguments)
 
 //go:noescape
-func scatterNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW4(a arguments)
 
 //go:noescape
-func scatterNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW5(a arguments)
 
 //go:noescape
-func scatterNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW6(a arguments)
 
 //go:noescape
-func scatterNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW7(a arguments)
 
 //go:noescape
-func scatterNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW8(a arguments)
 
 //go:noescape
-func scatterNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW9(a arguments)
 
 //go:noescape
-func scatterNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW10(a arguments)
 
 //go:noescape
-func scatterNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW11(a arguments)
 
 //go:noescape
-func scatterNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW12(a arguments)
 
 //go:noescape
-func scatterNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW13(a arguments)
 
 //go:noescape
-func scatterNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW14(a arguments)
 
 //go:noescape
-func scatterNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW15(a arguments)
 
 //go:noescape
-func scatterNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONHW16(a arguments)
 
 //go:noescape
-func scatterNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalarAny(a arguments)
 
 //go:noescape
-func scatterNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar1(a arguments)
 
 //go:noescape
-func scatterNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar2(a arguments)
 
 //go:noescape
-func scatterNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar3(a arguments)
 
 //go:noescape
-func scatterNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar4(a arguments)
 
 //go:noescape
-func scatterNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar5(a arguments)
 
 //go:noescape
-func scatterNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar6(a arguments)
 
 //go:noescape
-func scatterNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar7(a arguments)
 
 //go:noescape
-func scatterNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar8(a arguments)
 
 //go:noescape
-func scatterNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar9(a arguments)
 
 //go:noescape
-func scatterNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar10(a arguments)
 
 //go:noescape
-func scatterNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar11(a arguments)
 
 //go:noescape
-func scatterNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar12(a arguments)
 
 //go:noescape
-func scatterNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar13(a arguments)
 
 //go:noescape
-func scatterNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar14(a arguments)
 
 //go:noescape
-func scatterNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar15(a arguments)
 
 //go:noescape
-func scatterNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func scatterNEONScalar16(a arguments)
 
 //go:noescape
-func gsNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHWAny(a arguments)
 
 //go:noescape
-func gsNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW1(a arguments)
 
 //go:noescape
-func gsNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW2(a arguments)
 
 //go:noescape
-func gsNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW3(a arguments)
 
 //go:noescape
-func gsNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW4(a arguments)
 
 //go:noescape
-func gsNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW5(a arguments)
 
 //go:noescape
-func gsNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW6(a arguments)
 
 //go:noescape
-func gsNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW7(a arguments)
 
 //go:noescape
-func gsNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONHW8(a arguments)
 
 //go:noescape
-func gsNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalarAny(a arguments)
 
 //go:noescape
-func gsNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar1(a arguments)
 
 //go:noescape
-func gsNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar2(a arguments)
 
 //go:noescape
-func gsNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar3(a arguments)
 
 //go:noescape
-func gsNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar4(a arguments)
 
 //go:noescape
-func gsNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar5(a arguments)
 
 //go:noescape
-func gsNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar6(a arguments)
 
 //go:noescape
-func gsNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar7(a arguments)
 
 //go:noescape
-func gsNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func gsNEONScalar8(a arguments)
 
 //go:noescape
-func multigatherNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHWAny(a arguments)
 
 //go:noescape
-func multigatherNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW1(a arguments)
 
 //go:noescape
-func multigatherNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW2(a arguments)
 
 //go:noescape
-func multigatherNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW3(a arguments)
 
 //go:noescape
-func multigatherNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW4(a arguments)
 
 //go:noescape
-func multigatherNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW5(a arguments)
 
 //go:noescape
-func multigatherNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW6(a arguments)
 
 //go:noescape
-func multigatherNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW7(a arguments)
 
 //go:noescape
-func multigatherNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW8(a arguments)
 
 //go:noescape
-func multigatherNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW9(a arguments)
 
 //go:noescape
-func multigatherNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW10(a arguments)
 
 //go:noescape
-func multigatherNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW11(a arguments)
 
 //go:noescape
-func multigatherNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW12(a arguments)
 
 //go:noescape
-func multigatherNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW13(a arguments)
 
 //go:noescape
-func multigatherNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW14(a arguments)
 
 //go:noescape
-func multigatherNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW15(a arguments)
 
 //go:noescape
-func multigatherNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONHW16(a arguments)
 
 //go:noescape
-func multigatherNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalarAny(a arguments)
 
 //go:noescape
-func multigatherNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar1(a arguments)
 
 //go:noescape
-func multigatherNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar2(a arguments)
 
 //go:noescape
-func multigatherNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar3(a arguments)
 
 //go:noescape
-func multigatherNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar4(a arguments)
 
 //go:noescape
-func multigatherNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar5(a arguments)
 
 //go:noescape
-func multigatherNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar6(a arguments)
 
 //go:noescape
-func multigatherNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar7(a arguments)
 
 //go:noescape
-func multigatherNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar8(a arguments)
 
 //go:noescape
-func multigatherNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar9(a arguments)
 
 //go:noescape
-func multigatherNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar10(a arguments)
 
 //go:noescape
-func multigatherNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar11(a arguments)
 
 //go:noescape
-func multigatherNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar12(a arguments)
 
 //go:noescape
-func multigatherNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar13(a arguments)
 
 //go:noescape
-func multigatherNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar14(a arguments)
 
 //go:noescape
-func multigatherNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar15(a arguments)
 
 //go:noescape
-func multigatherNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multigatherNEONScalar16(a arguments)
 
 //go:noescape
-func multiscatterNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHWAny(a arguments)
 
 //go:noescape
-func multiscatterNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW1(a arguments)
 
 //go:noescape
-func multiscatterNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW2(a arguments)
 
 //go:noescape
-func multiscatterNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW3(a arguments)
 
 //go:noescape
-func multiscatterNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW4(a arguments)
 
 //go:noescape
-func multiscatterNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW5(a arguments)
 
 //go:noescape
-func multiscatterNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW6(a arguments)
 
 //go:noescape
-func multiscatterNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW7(a arguments)
 
 //go:noescape
-func multiscatterNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW8(a arguments)
 
 //go:noescape
-func multiscatterNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW9(a arguments)
 
 //go:noescape
-func multiscatterNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW10(a arguments)
 
 //go:noescape
-func multiscatterNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW11(a arguments)
 
 //go:noescape
-func multiscatterNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW12(a arguments)
 
 //go:noescape
-func multiscatterNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW13(a arguments)
 
 //go:noescape
-func multiscatterNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW14(a arguments)
 
 //go:noescape
-func multiscatterNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW15(a arguments)
 
 //go:noescape
-func multiscatterNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONHW16(a arguments)
 
 //go:noescape
-func multiscatterNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalarAny(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar1(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar2(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar3(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar4(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar5(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar6(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar7(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar8(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar9(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar10(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar11(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar12(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar13(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar14(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar15(a arguments)
 
 //go:noescape
-func multiscatterNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+func multiscatterNEONScalar16(a arguments)

@@ -2,23 +2,23 @@
 
 #include "textflag.h"
 
-// func gatherNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHWAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHWAny(a arguments)
+TEXT ·gatherNEONHWAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
+	MOVD a_load+16(FP), R10
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -93,33 +93,58 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW1(a arguments)
+TEXT ·gatherNEONHW1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -132,34 +157,59 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW2(a arguments)
+TEXT ·gatherNEONHW2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -174,35 +224,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW3(a arguments)
+TEXT ·gatherNEONHW3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -219,36 +294,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW4(a arguments)
+TEXT ·gatherNEONHW4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -267,37 +367,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW5(a arguments)
+TEXT ·gatherNEONHW5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -318,26 +443,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW6(a arguments)
+TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -345,11 +495,11 @@ TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -372,26 +522,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW7(a arguments)
+TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -400,11 +575,11 @@ TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -429,26 +604,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW8(a arguments)
+TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -458,11 +658,11 @@ TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -489,26 +689,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW9(a arguments)
+TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -519,11 +744,11 @@ TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -552,26 +777,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW10(a arguments)
+TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -583,11 +833,11 @@ TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -618,26 +868,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW11(a arguments)
+TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -650,11 +925,11 @@ TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -687,26 +962,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW12(a arguments)
+TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -720,11 +1020,11 @@ TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -759,26 +1059,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW13(a arguments)
+TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -793,11 +1118,11 @@ TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -834,26 +1159,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW14(a arguments)
+TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -869,11 +1219,11 @@ TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -912,26 +1262,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW15(a arguments)
+TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -948,11 +1323,11 @@ TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -993,26 +1368,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONHW16(a arguments)
+TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1030,11 +1430,11 @@ TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1077,37 +1477,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalarAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalarAny(a arguments)
+TEXT ·gatherNEONScalarAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
+	MOVD a_load+16(FP), R10
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -1175,33 +1600,58 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar1(a arguments)
+TEXT ·gatherNEONScalar1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1214,34 +1664,59 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar2(a arguments)
+TEXT ·gatherNEONScalar2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1255,35 +1730,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar3(a arguments)
+TEXT ·gatherNEONScalar3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1299,36 +1799,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar4(a arguments)
+TEXT ·gatherNEONScalar4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1345,37 +1870,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar5(a arguments)
+TEXT ·gatherNEONScalar5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1394,26 +1944,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar6(a arguments)
+TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1421,11 +1996,11 @@ TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1445,26 +2020,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar7(a arguments)
+TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1473,11 +2073,11 @@ TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1499,26 +2099,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar8(a arguments)
+TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1528,11 +2153,11 @@ TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1555,26 +2180,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar9(a arguments)
+TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1585,11 +2235,11 @@ TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1614,26 +2264,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar10(a arguments)
+TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1645,11 +2320,11 @@ TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1675,26 +2350,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar11(a arguments)
+TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1707,11 +2407,11 @@ TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1739,26 +2439,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar12(a arguments)
+TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1772,11 +2497,11 @@ TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1805,26 +2530,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar13(a arguments)
+TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1839,11 +2589,11 @@ TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1874,26 +2624,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar14(a arguments)
+TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1909,11 +2684,11 @@ TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1945,26 +2720,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar15(a arguments)
+TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -1981,11 +2781,11 @@ TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2019,26 +2819,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gatherNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gatherNEONScalar16(a arguments)
+TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2056,11 +2881,11 @@ TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2095,37 +2920,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHWAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHWAny(a arguments)
+TEXT ·scatterNEONHWAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD save+24(FP), R11
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -2200,33 +3050,58 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW1(a arguments)
+TEXT ·scatterNEONHW1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2239,34 +3114,59 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW2(a arguments)
+TEXT ·scatterNEONHW2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2281,35 +3181,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW3(a arguments)
+TEXT ·scatterNEONHW3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2326,36 +3251,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW4(a arguments)
+TEXT ·scatterNEONHW4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2374,37 +3324,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW5(a arguments)
+TEXT ·scatterNEONHW5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2425,26 +3400,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW6(a arguments)
+TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2452,11 +3452,11 @@ TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2479,26 +3479,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW7(a arguments)
+TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2507,11 +3532,11 @@ TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2536,26 +3561,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW8(a arguments)
+TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2565,11 +3615,11 @@ TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2596,26 +3646,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW9(a arguments)
+TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2626,11 +3701,11 @@ TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2659,26 +3734,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW10(a arguments)
+TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2690,11 +3790,11 @@ TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2725,26 +3825,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW11(a arguments)
+TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2757,11 +3882,11 @@ TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2794,26 +3919,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW12(a arguments)
+TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2827,11 +3977,11 @@ TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2866,26 +4016,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW13(a arguments)
+TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2900,11 +4075,11 @@ TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2941,26 +4116,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW14(a arguments)
+TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -2976,11 +4176,11 @@ TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3019,26 +4219,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW15(a arguments)
+TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3055,11 +4280,11 @@ TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3100,26 +4325,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONHW16(a arguments)
+TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3137,11 +4387,11 @@ TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3184,37 +4434,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalarAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalarAny(a arguments)
+TEXT ·scatterNEONScalarAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD save+24(FP), R11
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -3282,33 +4557,58 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar1(a arguments)
+TEXT ·scatterNEONScalar1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3321,34 +4621,59 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar2(a arguments)
+TEXT ·scatterNEONScalar2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3362,35 +4687,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar3(a arguments)
+TEXT ·scatterNEONScalar3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3406,36 +4756,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar4(a arguments)
+TEXT ·scatterNEONScalar4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3452,37 +4827,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar5(a arguments)
+TEXT ·scatterNEONScalar5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3501,26 +4901,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar6(a arguments)
+TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3528,11 +4953,11 @@ TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3552,26 +4977,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar7(a arguments)
+TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3580,11 +5030,11 @@ TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3606,26 +5056,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar8(a arguments)
+TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3635,11 +5110,11 @@ TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3662,26 +5137,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar9(a arguments)
+TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3692,11 +5192,11 @@ TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3721,26 +5221,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar10(a arguments)
+TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3752,11 +5277,11 @@ TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3782,26 +5307,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar11(a arguments)
+TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3814,11 +5364,11 @@ TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3846,26 +5396,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar12(a arguments)
+TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3879,11 +5454,11 @@ TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3912,26 +5487,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar13(a arguments)
+TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -3946,11 +5546,11 @@ TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3981,26 +5581,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar14(a arguments)
+TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -4016,11 +5641,11 @@ TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4052,26 +5677,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar15(a arguments)
+TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -4088,11 +5738,11 @@ TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4126,26 +5776,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func scatterNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func scatterNEONScalar16(a arguments)
+TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -4163,11 +5838,11 @@ TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4202,35 +5877,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHWAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+// func gsNEONHWAny(a arguments)
+TEXT ·gsNEONHWAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
-	MOVD save+24(FP), R11
+	MOVD a_load+16(FP), R10
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -4333,33 +6033,63 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW1(a arguments)
+TEXT ·gsNEONHW1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R11
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4370,35 +6100,65 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW2(a arguments)
+TEXT ·gsNEONHW2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R12
 	MOVD 8(R8), R13
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4413,37 +6173,67 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW3(a arguments)
+TEXT ·gsNEONHW3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R13
 	MOVD 8(R8), R14
 	MOVD 16(R8), R15
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4460,39 +6250,69 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW4(a arguments)
+TEXT ·gsNEONHW4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R14
 	MOVD 8(R8), R15
 	MOVD 16(R8), R16
 	MOVD 24(R8), R17
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4513,41 +6333,71 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW5(a arguments)
+TEXT ·gsNEONHW5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R15
 	MOVD 8(R8), R16
 	MOVD 16(R8), R17
 	MOVD 24(R8), R19
 	MOVD 32(R8), R20
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4570,43 +6420,73 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW6(a arguments)
+TEXT ·gsNEONHW6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R16
 	MOVD 8(R8), R17
 	MOVD 16(R8), R19
 	MOVD 24(R8), R20
 	MOVD 32(R8), R21
 	MOVD 40(R8), R22
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4633,28 +6513,58 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW7(a arguments)
+TEXT ·gsNEONHW7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -4662,8 +6572,8 @@ TEXT ·gsNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R17
 	MOVD 8(R8), R19
 	MOVD 16(R8), R20
@@ -4671,7 +6581,7 @@ TEXT ·gsNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R22
 	MOVD 40(R8), R23
 	MOVD 48(R8), R24
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4700,28 +6610,58 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONHW8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONHW8(a arguments)
+TEXT ·gsNEONHW8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -4730,8 +6670,8 @@ TEXT ·gsNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R19
 	MOVD 8(R8), R20
 	MOVD 16(R8), R21
@@ -4740,7 +6680,7 @@ TEXT ·gsNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R24
 	MOVD 48(R8), R25
 	MOVD 56(R8), R26
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4773,37 +6713,67 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalarAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+// func gsNEONScalarAny(a arguments)
+TEXT ·gsNEONScalarAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
-	MOVD save+24(FP), R11
+	MOVD a_load+16(FP), R10
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -4892,33 +6862,63 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar1(a arguments)
+TEXT ·gsNEONScalar1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R11
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4929,35 +6929,65 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar2(a arguments)
+TEXT ·gsNEONScalar2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R12
 	MOVD 8(R8), R13
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4970,37 +7000,67 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar3(a arguments)
+TEXT ·gsNEONScalar3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R13
 	MOVD 8(R8), R14
 	MOVD 16(R8), R15
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5015,39 +7075,69 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar4(a arguments)
+TEXT ·gsNEONScalar4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R14
 	MOVD 8(R8), R15
 	MOVD 16(R8), R16
 	MOVD 24(R8), R17
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5064,41 +7154,71 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar5(a arguments)
+TEXT ·gsNEONScalar5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R15
 	MOVD 8(R8), R16
 	MOVD 16(R8), R17
 	MOVD 24(R8), R19
 	MOVD 32(R8), R20
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5117,43 +7237,73 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar6(a arguments)
+TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R16
 	MOVD 8(R8), R17
 	MOVD 16(R8), R19
 	MOVD 24(R8), R20
 	MOVD 32(R8), R21
 	MOVD 40(R8), R22
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5174,28 +7324,58 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar7(a arguments)
+TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5203,8 +7383,8 @@ TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R17
 	MOVD 8(R8), R19
 	MOVD 16(R8), R20
@@ -5212,7 +7392,7 @@ TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R22
 	MOVD 40(R8), R23
 	MOVD 48(R8), R24
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5235,28 +7415,58 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func gsNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func gsNEONScalar8(a arguments)
+TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5265,8 +7475,8 @@ TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R19
 	MOVD 8(R8), R20
 	MOVD 16(R8), R21
@@ -5275,7 +7485,7 @@ TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R24
 	MOVD 48(R8), R25
 	MOVD 56(R8), R26
-	MOVD n+88(FP), R7
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5300,40 +7510,70 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
-	MOVD dst+8(FP), R1
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHWAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHWAny(a arguments)
+TEXT ·multigatherNEONHWAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
+	MOVD a_load+16(FP), R10
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -5423,34 +7663,59 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW1(a arguments)
+TEXT ·multigatherNEONHW1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5464,35 +7729,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW2(a arguments)
+TEXT ·multigatherNEONHW2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5509,36 +7799,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW3(a arguments)
+TEXT ·multigatherNEONHW3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5558,37 +7873,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW4(a arguments)
+TEXT ·multigatherNEONHW4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5611,38 +7951,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW5(a arguments)
+TEXT ·multigatherNEONHW5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5668,26 +8033,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW6(a arguments)
+TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5695,12 +8085,12 @@ TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5729,26 +8119,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW7(a arguments)
+TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5757,12 +8172,12 @@ TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5794,26 +8209,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW8(a arguments)
+TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5823,12 +8263,12 @@ TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5863,26 +8303,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW9(a arguments)
+TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5893,12 +8358,12 @@ TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5936,26 +8401,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW10(a arguments)
+TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -5967,12 +8457,12 @@ TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6013,26 +8503,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW11(a arguments)
+TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6045,12 +8560,12 @@ TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6094,26 +8609,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW12(a arguments)
+TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6127,12 +8667,12 @@ TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6179,26 +8719,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW13(a arguments)
+TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6213,12 +8778,12 @@ TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6268,26 +8833,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW14(a arguments)
+TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6303,12 +8893,12 @@ TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6361,26 +8951,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW15(a arguments)
+TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6397,12 +9012,12 @@ TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6458,26 +9073,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONHW16(a arguments)
+TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6495,12 +9135,12 @@ TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6559,38 +9199,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalarAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalarAny(a arguments)
+TEXT ·multigatherNEONScalarAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD load+16(FP), R10
+	MOVD a_load+16(FP), R10
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -6673,34 +9338,59 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar1(a arguments)
+TEXT ·multigatherNEONScalar1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6714,35 +9404,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar2(a arguments)
+TEXT ·multigatherNEONScalar2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6758,36 +9473,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar3(a arguments)
+TEXT ·multigatherNEONScalar3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6806,37 +9546,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar4(a arguments)
+TEXT ·multigatherNEONScalar4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6857,38 +9622,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar5(a arguments)
+TEXT ·multigatherNEONScalar5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6912,26 +9702,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar6(a arguments)
+TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6939,12 +9754,12 @@ TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6970,26 +9785,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar7(a arguments)
+TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -6998,12 +9838,12 @@ TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7032,26 +9872,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar8(a arguments)
+TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7061,12 +9926,12 @@ TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7097,26 +9962,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar9(a arguments)
+TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7127,12 +10017,12 @@ TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7166,26 +10056,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar10(a arguments)
+TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7197,12 +10112,12 @@ TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7238,26 +10153,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar11(a arguments)
+TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7270,12 +10210,12 @@ TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7314,26 +10254,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar12(a arguments)
+TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7347,12 +10312,12 @@ TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7393,26 +10358,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar13(a arguments)
+TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7427,12 +10417,12 @@ TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7476,26 +10466,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar14(a arguments)
+TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7511,12 +10526,12 @@ TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7562,26 +10577,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar15(a arguments)
+TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7598,12 +10638,12 @@ TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7652,26 +10692,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multigatherNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD srcStep+48(FP), R2
-	MOVD load+16(FP), R8
+// func multigatherNEONScalar16(a arguments)
+TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_srcStep+64(FP), R2
+	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -7689,12 +10754,12 @@ TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R1
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7745,38 +10810,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD src+0(FP), R0
+	MOVD R8, a_order+40(FP)
+	MOVD a_src+0(FP), R0
 	MADD R7, R0, R2, R0
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R1, R8
+	ADD R5, R8
+	CSEL HS, R8, R1, R1
+	MOVD a_srcAhead+48(FP), R7
+srcAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, srcAheadDone
+	ADD R0, R8
+	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHWAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHWAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHWAny(a arguments)
+TEXT ·multiscatterNEONHWAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD save+24(FP), R11
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -7866,34 +10956,59 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW1(a arguments)
+TEXT ·multiscatterNEONHW1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7907,35 +11022,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW2(a arguments)
+TEXT ·multiscatterNEONHW2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7952,36 +11092,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW3(a arguments)
+TEXT ·multiscatterNEONHW3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8001,37 +11166,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW4(a arguments)
+TEXT ·multiscatterNEONHW4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8054,38 +11244,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW5(a arguments)
+TEXT ·multiscatterNEONHW5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8111,26 +11326,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW6(a arguments)
+TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8138,12 +11378,12 @@ TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8172,26 +11412,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW7(a arguments)
+TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8200,12 +11465,12 @@ TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8237,26 +11502,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW8(a arguments)
+TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8266,12 +11556,12 @@ TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8306,26 +11596,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW9(a arguments)
+TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8336,12 +11651,12 @@ TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8379,26 +11694,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW10(a arguments)
+TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8410,12 +11750,12 @@ TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8456,26 +11796,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW11(a arguments)
+TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8488,12 +11853,12 @@ TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8537,26 +11902,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW12(a arguments)
+TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8570,12 +11960,12 @@ TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8622,26 +12012,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW13(a arguments)
+TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8656,12 +12071,12 @@ TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8711,26 +12126,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW14(a arguments)
+TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8746,12 +12186,12 @@ TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8804,26 +12244,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW15(a arguments)
+TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8840,12 +12305,12 @@ TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8901,26 +12366,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONHW16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONHW16(a arguments)
+TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -8938,12 +12428,12 @@ TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9002,38 +12492,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalarAny(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalarAny(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalarAny(a arguments)
+TEXT ·multiscatterNEONScalarAny(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD length+80(FP), R12
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_length+128(FP), R12
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
-	MOVD save+24(FP), R11
+	MOVD a_save+24(FP), R11
 	AND $-8, R12, R9
 	CBZ R9, rest
 block:
@@ -9116,34 +12631,59 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar1(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar1(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar1(a arguments)
+TEXT ·multiscatterNEONScalar1(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9157,35 +12697,60 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar2(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar2(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar2(a arguments)
+TEXT ·multiscatterNEONScalar2(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9201,36 +12766,61 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar3(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar3(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar3(a arguments)
+TEXT ·multiscatterNEONScalar3(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9249,37 +12839,62 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar4(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar4(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar4(a arguments)
+TEXT ·multiscatterNEONScalar4(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9300,38 +12915,63 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar5(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar5(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar5(a arguments)
+TEXT ·multiscatterNEONScalar5(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9355,26 +12995,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar6(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar6(a arguments)
+TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9382,12 +13047,12 @@ TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-104
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9413,26 +13078,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar7(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar7(a arguments)
+TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9441,12 +13131,12 @@ TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-104
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9475,26 +13165,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar8(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar8(a arguments)
+TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9504,12 +13219,12 @@ TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-104
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9540,26 +13255,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar9(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar9(a arguments)
+TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9570,12 +13310,12 @@ TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-104
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9609,26 +13349,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar10(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar10(a arguments)
+TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9640,12 +13405,12 @@ TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-104
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9681,26 +13446,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar11(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar11(a arguments)
+TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9713,12 +13503,12 @@ TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-104
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9757,26 +13547,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar12(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar12(a arguments)
+TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9790,12 +13605,12 @@ TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-104
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9836,26 +13651,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar13(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar13(a arguments)
+TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9870,12 +13710,12 @@ TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-104
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9919,26 +13759,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar14(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar14(a arguments)
+TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -9954,12 +13819,12 @@ TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-104
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10005,26 +13870,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar15(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar15(a arguments)
+TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -10041,12 +13931,12 @@ TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-104
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10095,26 +13985,51 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET
 
-// func multiscatterNEONScalar16(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
-TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-104
-	MOVD src+0(FP), R0
-	MOVD dst+8(FP), R1
-	MOVD dstStep+56(FP), R3
-	MOVD save+24(FP), R8
+// func multiscatterNEONScalar16(a arguments)
+TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-160
+	MOVD a_src+0(FP), R0
+	MOVD a_dst+8(FP), R1
+	MOVD a_dstStep+72(FP), R3
+	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
@@ -10132,12 +14047,12 @@ TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-104
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD slots+72(FP), R6
+	MOVD a_slots+120(FP), R6
 	ADD R5, R6
-	MOVD slot+64(FP), R8
+	MOVD a_slot+112(FP), R8
 	ADD R8, R0
-	MOVD outer+32(FP), R4
-	MOVD n+88(FP), R7
+	MOVD a_outer+32(FP), R4
+	MOVD a_n+136(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10188,16 +14103,41 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD ordered+96(FP), R8
-	CBZ R8, done
-	SUB $1, R8
-	MOVD R8, ordered+96(FP)
-	MOVD order+40(FP), R8
+	MOVD a_turns+144(FP), R7
+	CBZ R7, done
+	SUB $1, R7, R8
+	MOVD R8, a_turns+144(FP)
+	MOVD a_order+40(FP), R8
+	CBZ R8, hop
 	MOVWU.P 4(R8), R7
-	MOVD R8, order+40(FP)
-	MOVD dst+8(FP), R1
+	MOVD R8, a_order+40(FP)
+	MOVD a_dst+8(FP), R1
 	MADD R7, R1, R3, R1
 	MOVD $1, R7
+	B iteration
+hop:
+	MOVD a_lastStream+152(FP), R8
+	TST R8, R7
+	MOVD a_srcHop+80(FP), R8
+	MOVD a_srcBack+96(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R0
+	MOVD a_dstHop+88(FP), R8
+	MOVD a_dstBack+104(FP), R9
+	CSEL EQ, R9, R8, R8
+	ADD R8, R1
+	SUBS R6, R0, R8
+	ADD R5, R8
+	CSEL HS, R8, R0, R0
+	MOVD a_dstAhead+56(FP), R7
+dstAhead:
+	MOVD.P 8(R7), R8
+	CBZ R8, dstAheadDone
+	ADD R1, R8
+	PRFM (R8), PSTL1KEEP
+	B dstAhead
+dstAheadDone:
+	MOVD a_n+136(FP), R7
 	B iteration
 done:
 	RET

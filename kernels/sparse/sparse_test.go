@@ -22,6 +22,8 @@ type shape struct {
 	from                int64
 	deltas              [2]int64
 	ordered             bool
+	// filling scatters to a permutation of its first elements.
+	filling bool
 }
 
 // guarded returns a copy of the values that ends, or else begins, at a forbidden page.
@@ -54,6 +56,17 @@ func (s shape) build(t *testing.T, random *rand.Rand) Copy {
 			a.Index, a.Outer = draw(s.length, 11), draw(11, 50)
 		default:
 			return Access{}, guarded(t, make([]float64, s.length*s.wrap), atEnd)
+		}
+		if s.filling && plain == "scatter" {
+			offsets := a.Index
+			if a.Outer != nil {
+				a.Outer = draw(s.length, 1)
+				offsets = a.Outer
+			}
+			for j, offset := range random.Perm(int(s.length)) {
+				a.Index[j] = s.length - 1 - int64(j)
+				offsets[j] = int64(offset)
+			}
 		}
 		_, greatest := a.Bounds()
 		return a, guarded(t, make([]float64, greatest+delta*(s.count-1)+1), atEnd)
@@ -112,6 +125,9 @@ func TestEveryVariantMakesTheAssignment(t *testing.T) {
 					{count: 5, from: 5, wrap: 1, deltas: [2]int64{8, 8}},
 					{count: 9, wrap: 9, deltas: [2]int64{1, apart}},
 					{count: 67, from: 5, wrap: 3, deltas: [2]int64{3, 1}},
+					{count: 83, from: 2, wrap: 1, deltas: [2]int64{8, length}, filling: true},
+					{count: 150, from: 7, wrap: 11, deltas: [2]int64{2, length}, filling: true},
+					{count: 70, from: 3, wrap: 70, deltas: [2]int64{12, 8 * apart}},
 					{count: 4, from: 1, wrap: 1, deltas: [2]int64{0, 0}},
 					{count: 13, wrap: 13, deltas: [2]int64{5, apart}, ordered: true},
 					{count: 13, from: 4, wrap: 5, deltas: [2]int64{2, 3}, ordered: true},
@@ -123,7 +139,7 @@ func TestEveryVariantMakesTheAssignment(t *testing.T) {
 						for _, v := range c.Variants() {
 							clear(c.Dst)
 							if c.Loop(v, s.from, s.count)(); !slices.Equal(c.Dst, want) {
-								t.Fatalf("%s on %+v gives\n%v, want\n%v", v, s, c.Dst, want)
+								t.Fatalf("%#v on %+v gives\n%v, want\n%v", v, s, c.Dst, want)
 							}
 						}
 					}
@@ -183,14 +199,15 @@ func TestLoopRefusesToLeaveAnArray(t *testing.T) {
 }
 
 func TestEachInstructionSetHasAGatherThatDoesNotAllocate(t *testing.T) {
-	c := shape{kernel: "gather", length: 8, count: 4, wrap: 1}.build(t, rand.New(rand.NewPCG(5, 6)))
+	c := shape{kernel: "gather", length: 8, count: 40, wrap: 2, deltas: [2]int64{8}}.build(t, rand.New(rand.NewPCG(5, 6)))
 	for _, isa := range kernels.Supported() {
-		at := slices.IndexFunc(c.Variants(), func(v kernels.Indexed) bool { return v.ISA == isa })
-		if at < 0 {
+		if !slices.ContainsFunc(c.Variants(), func(v Variant) bool { return v.ISA == isa }) {
 			t.Fatalf("%s is not among %v", isa, c.Variants())
 		}
-		if n := testing.AllocsPerRun(5, c.Loop(c.Variants()[at], 0, 4)); n > 0 {
-			t.Errorf("%s allocates", isa)
+	}
+	for _, v := range c.Variants() {
+		if n := testing.AllocsPerRun(5, c.Loop(v, 0, 40)); n > 0 {
+			t.Errorf("%#v allocates", v)
 		}
 	}
 }

@@ -1,9 +1,7 @@
 package sparse
 
 import (
-	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -12,17 +10,33 @@ import (
 
 //go:generate go -C ../gen run ./sparse -dir ../sparse
 
-// routine runs n iterations from the given bases and then, for each of the `ordered` entries of order,
-// one iteration at that many steps from them. Steps, slot and slots are in bytes; the dense side begins
-// at its slot and returns to 0 on reaching slots.
-type routine func(src, dst *float64, load, save, outer *int64, order *uint32, srcStep, dstStep, slot, slots, length, n, ordered int64)
+// Variant is one way to run a Copy.
+type Variant struct {
+	kernels.Indexed
+	// NonTemporal stores are scalar and go past the caches, which saves reading each line before it is written.
+	NonTemporal bool
+	// Streams is the number of equal stretches of the iterations that take turns, a few lines at a time.
+	// The processor's prefetcher follows each, so more of them keep more lines in flight.
+	Streams int
+	// Prefetch has each turn ask for the lines that a later one will index.
+	Prefetch bool
+}
 
-// family is the routines for one kernel in one variant. Entry n is for n indices below 2^32, which it
-// keeps in registers. Entry 0 is for any pattern.
+// String joins the instruction set and the kind of access or store: "avx512-hw", "avx2-nt".
+func (v Variant) String() string {
+	if v.NonTemporal {
+		return string(v.ISA) + "-nt"
+	}
+	return v.Indexed.String()
+}
+
+// family is the routines for one kernel with one kind of instruction. Entry n is for n indices below
+// 2^32, which it keeps in registers. Entry 0 is for any pattern.
 type family struct {
-	kernel   string
-	variant  kernels.Indexed
-	routines []routine
+	kernel string
+	kernels.Indexed
+	nonTemporal bool
+	routines    []routine
 }
 
 // assembly holds the families for this architecture.
@@ -42,54 +56,52 @@ func (c *Copy) kernel() string {
 	return "gs"
 }
 
-// Variants lists those in which this processor can run the Copy. The reference is last.
-func (c *Copy) Variants() []kernels.Indexed {
-	var list []kernels.Indexed
+// Variants lists those in which this processor can run the Copy: widest instruction set first, then
+// Hardware first, ordinary stores first, fewest streams first and no prefetching first. The reference
+// is last. Which have non-temporal stores, several streams or prefetching depends on the pattern, and
+// later versions may add more.
+func (c *Copy) Variants() []Variant {
+	regular := c.Order == nil && c.length() <= page
+	streams := []int{1}
+	if regular && max(c.Load.Delta, c.Save.Delta) <= page && !c.storesOverlap() {
+		streams = append(streams, 2, 4, 8)
+	}
+	var list []Variant
 	for _, f := range assembly {
-		runs := slices.Contains(kernels.Supported(), f.variant.ISA) && (f.variant.ISA != kernels.AVX2 || cpuid.CPU.Supports(cpuid.BMI2))
+		runs := slices.Contains(kernels.Supported(), f.ISA) && (f.ISA != kernels.AVX2 || cpuid.CPU.Supports(cpuid.BMI2))
 		// An atomic store costs so much more than the loop around it that assembly would gain nothing.
-		if runs && f.kernel == c.kernel() && (!c.Atomic || c.Save.Dense()) {
-			list = append(list, f.variant)
+		if !runs || f.kernel != c.kernel() || c.Atomic && !c.Save.Dense() || f.nonTemporal && !c.fillsLines() {
+			continue
+		}
+		for _, n := range streams {
+			list = append(list, Variant{f.Indexed, f.nonTemporal, n, false})
+			if regular && (c.Load.Delta > 0 || c.Save.Delta > 0 && !f.nonTemporal) {
+				list = append(list, Variant{f.Indexed, f.nonTemporal, n, true})
+			}
 		}
 	}
-	return append(list, kernels.Indexed{ISA: kernels.Go})
+	return append(list, Variant{Indexed: kernels.Indexed{ISA: kernels.Go}, Streams: 1})
 }
 
-// Loop returns a function that runs the iterations [from, to) in one of the Variants, without
-// allocating. It panics if they would leave an array. Indices and Order must not change afterwards.
-func (c Copy) Loop(v kernels.Indexed, from, to int64) func() {
-	if v.ISA == kernels.Go || from >= to {
-		return func() { c.reference(from, to) }
-	}
-	length, first, last, n := int64(c.length()), from, to-1, to-from
-	var order []uint32
-	if c.Order != nil {
-		order = c.Order[from:to]
-		first, last, n = 0, int64(slices.Max(order)), 0
-	}
-	begin := func(a Access, data []float64) *float64 {
-		if a.Dense() {
-			return &data[: length*c.Wrap : len(data)][0]
-		}
-		least, greatest := a.Bounds()
-		_, _, _ = data[least], data[greatest+a.Delta*last], a.Index[length-1]
-		return &data[a.Delta*first]
-	}
-	src, dst, run := begin(c.Load, c.Src), begin(c.Save, c.Dst), c.routine(v)
-	load, save, outer := unsafe.SliceData(c.Load.Index), unsafe.SliceData(c.Save.Index), unsafe.SliceData(c.Load.Outer)
-	if outer == nil {
-		outer = unsafe.SliceData(c.Save.Outer)
-	}
-	slot, slots := 8*length*(from%c.Wrap), 8*length*c.Wrap
-	return func() {
-		run(src, dst, load, save, outer, unsafe.SliceData(order), 8*c.Load.Delta, 8*c.Save.Delta, slot, slots, length, n, int64(len(order)))
-	}
+// storesOverlap reports whether one iteration scatters among another's elements, so that their order may show.
+func (c *Copy) storesOverlap() bool {
+	least, greatest := c.Save.Bounds()
+	return !c.Save.Dense() && greatest-least >= c.Save.Delta
 }
 
-func (c *Copy) routine(v kernels.Indexed) routine {
-	f := assembly[slices.IndexFunc(assembly, func(f family) bool { return f.kernel == c.kernel() && f.variant == v })]
-	if c.length() < len(f.routines) && slices.Max(slices.Concat(c.Load.Index, c.Save.Index)) <= math.MaxUint32 {
-		return f.routines[c.length()]
+// fillsLines reports whether each iteration stores on from where the last one ended, and leaves no gaps.
+// A non-temporal store of part of a line is many times slower than an ordinary one.
+func (c *Copy) fillsLines() bool {
+	if c.Save.Dense() {
+		return c.Wrap > 1
 	}
-	return f.routines[0]
+	if c.Order != nil || c.Save.Delta != int64(c.length()) || c.storesOverlap() {
+		return false
+	}
+	least, _ := c.Save.Bounds()
+	stored := make([]bool, c.length())
+	for j := range stored {
+		stored[c.Save.Offset(j)-least] = true
+	}
+	return !slices.Contains(stored, false)
 }

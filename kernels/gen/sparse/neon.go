@@ -21,7 +21,8 @@ const (
 	endOfRows = "R6"
 	left      = "R7"
 	temp      = "R8"
-	blocks    = "R9" // that are left in a pattern of any length
+	blocks    = "R9"   // that are left in a pattern of any length
+	spare     = blocks // between turns
 	// A routine for any length holds no indices, and has these instead.
 	length = "R12"
 )
@@ -29,14 +30,17 @@ const (
 var (
 	held    = strings.Fields("R10 R11 R12 R13 R14 R15 R16 R17 R19 R20 R21 R22 R23 R24 R25 R26")
 	walkers = [2]string{"R10", "R11"} // in the lists of indices
-	args    = strings.Fields(strings.NewReplacer("(", "", ")", "", ",", "", "*float64", "", "*int64", "", "*uint32", "", "int64", "").Replace(signature))
+
 )
 
 func (e *neon) line(format string, values ...any) {
 	fmt.Fprintf(&e.Buffer, "\t"+format+"\n", values...)
 }
 
-func arg(name string) string { return fmt.Sprintf("%s+%d(FP)", name, 8*slices.Index(args, name)) }
+func arg(name string) string {
+	symbol, offset := argument(name)
+	return fmt.Sprintf("%s+%d(FP)", symbol, offset)
+}
 
 // transfer loads or stores, as the side asks.
 func (e *neon) transfer(instruction string, side int, memory, register string) {
@@ -140,7 +144,7 @@ func (e *neon) prepare() {
 }
 
 func (e *neon) emit() {
-	fmt.Fprintf(&e.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(args))
+	fmt.Fprintf(&e.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(arguments))
 	e.prepare()
 	e.line("CBZ %s, next", left)
 	e.line("PCALIGN $32")
@@ -159,17 +163,23 @@ func (e *neon) emit() {
 	}
 	e.line("SUBS $1, %s", left)
 	e.line("BNE iteration")
+
+	e.WriteString("next:\n")
+	e.line("MOVD %s, %s", arg("turns"), left)
+	e.line("CBZ %s, done", left)
+	e.line("SUB $1, %s, %s", left, temp)
+	e.line("MOVD %s, %s", temp, arg("turns"))
+	e.line("MOVD %s, %s", arg("order"), temp)
+	e.line("CBZ %s, hop", temp)
 	e.nextInOrder()
+	e.WriteString("hop:\n")
+	e.nextStream()
+	e.WriteString("done:\n")
+	e.line("RET")
 }
 
-// nextInOrder sets up a single iteration for the next entry of the order, or returns.
+// nextInOrder begins a turn of one iteration, at the entry of the order that temp points to.
 func (e *neon) nextInOrder() {
-	e.WriteString("next:\n")
-	e.line("MOVD %s, %s", arg("ordered"), temp)
-	e.line("CBZ %s, done", temp)
-	e.line("SUB $1, %s", temp)
-	e.line("MOVD %s, %s", temp, arg("ordered"))
-	e.line("MOVD %s, %s", arg("order"), temp)
 	e.line("MOVWU.P 4(%s), %s", temp, left)
 	e.line("MOVD %s, %s", temp, arg("order"))
 	for _, side := range e.sparseSides() {
@@ -178,8 +188,35 @@ func (e *neon) nextInOrder() {
 	}
 	e.line("MOVD $1, %s", left)
 	e.line("B iteration")
-	e.WriteString("done:\n")
-	e.line("RET")
+}
+
+// nextStream begins a turn in the next stream. left holds the turns that remain.
+func (e *neon) nextStream() {
+	e.line("MOVD %s, %s", arg("lastStream"), temp)
+	e.line("TST %s, %s", temp, left)
+	for side := range e.sides {
+		e.line("MOVD %s, %s", arg(hopArgs[side]), temp)
+		e.line("MOVD %s, %s", arg(backArgs[side]), spare)
+		e.line("CSEL EQ, %s, %s, %[2]s", spare, temp)
+		e.line("ADD %s, R%d", temp, side)
+	}
+	if side, ok := e.denseSide(); ok {
+		e.line("SUBS %s, R%d, %s", endOfRows, side, temp)
+		e.line("ADD %s, %s", firstRow, temp)
+		e.line("CSEL HS, %s, R%d, R%[2]d", temp, side)
+	}
+	for _, side := range e.sparseSides() {
+		e.line("MOVD %s, %s", arg(aheadArgs[side]), left)
+		fmt.Fprintf(&e.Buffer, "%s:\n", aheadArgs[side])
+		e.line("MOVD.P 8(%s), %s", left, temp)
+		e.line("CBZ %s, %sDone", temp, aheadArgs[side])
+		e.line("ADD R%d, %s", side, temp)
+		e.line("PRFM (%s), %s", temp, []string{from: "PLDL1KEEP", to: "PSTL1KEEP"}[side])
+		e.line("B %s", aheadArgs[side])
+		fmt.Fprintf(&e.Buffer, "%sDone:\n", aheadArgs[side])
+	}
+	e.line("MOVD %s, %s", arg("n"), left)
+	e.line("B iteration")
 }
 
 func assembleNEON(all [][]routine) []byte {

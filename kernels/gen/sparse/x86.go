@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -20,6 +21,7 @@ type x86 struct {
 	arrays [2]reg.GPPhysical // the iteration's base, or its dense row
 	outer  reg.GPPhysical
 	temp   reg.GPPhysical
+	value  reg.GPPhysical // carries an element to a non-temporal store
 	// left is 64 times the iterations after this one, plus 32. A shift looks only at the low six bits
 	// of its count, so this register also serves to shift by 32.
 	left reg.GPPhysical
@@ -45,11 +47,7 @@ func (e *x86) take() reg.GPPhysical {
 
 // arg is where an argument lies. A routine may change it there.
 func (e *x86) arg(name string) operand.Mem {
-	basic, err := e.Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
+	return operand.NewParamAddr(argument(name))
 }
 
 func (e *x86) loadArg(name string) reg.GPPhysical {
@@ -102,6 +100,9 @@ func (e *x86) emit(b body) {
 	if e.isNested() {
 		e.outer = e.loadArg("outer")
 	}
+	if e.nonTemporal {
+		e.value = e.take()
+	}
 	var steps [2]operand.Op
 	for _, side := range e.sparseSides() {
 		steps[side] = e.constant(stepArgs[side])
@@ -124,6 +125,7 @@ func (e *x86) emit(b body) {
 	b.prepare()
 	e.SHLQ(operand.U8(6), e.left)
 	e.SUBQ(operand.U8(32), e.left)
+	e.MOVQ(e.left, e.arg("n"))
 	e.JCS(operand.LabelRef("next"))
 
 	e.Comment("align")
@@ -143,15 +145,29 @@ func (e *x86) emit(b body) {
 	}
 	e.SUBQ(operand.U8(64), e.left)
 	e.JCC(operand.LabelRef("iteration"))
-	e.nextInOrder(steps)
-}
 
-// nextInOrder sets up a single iteration for the next entry of the order, or returns.
-func (e *x86) nextInOrder(steps [2]operand.Op) {
 	e.Label("next")
-	e.SUBQ(operand.U8(1), e.arg("ordered"))
+	e.MOVQ(e.arg("turns"), e.left)
+	e.SUBQ(operand.U8(1), e.arg("turns"))
 	e.JCS(operand.LabelRef("done"))
 	e.MOVQ(e.arg("order"), e.temp)
+	e.TESTQ(e.temp, e.temp)
+	e.JEQ(operand.LabelRef("hop"))
+	e.nextInOrder(steps)
+	e.Label("hop")
+	e.nextStream(firstRow, endOfRows)
+	e.Label("done")
+	if e.hardware {
+		e.VZEROUPPER()
+	}
+	if e.nonTemporal {
+		e.SFENCE() // the clock must not stop while stores are still buffered
+	}
+	e.RET()
+}
+
+// nextInOrder begins a turn of one iteration, at the entry of the order that temp points to.
+func (e *x86) nextInOrder(steps [2]operand.Op) {
 	e.ADDQ(operand.U8(4), e.arg("order"))
 	for _, side := range e.sparseSides() {
 		e.MOVL(operand.Mem{Base: e.temp}, e.arrays[side].As32())
@@ -160,20 +176,51 @@ func (e *x86) nextInOrder(steps [2]operand.Op) {
 	}
 	e.MOVL(operand.U32(32), e.left.As32())
 	e.JMP(operand.LabelRef("iteration"))
-	e.Label("done")
-	if e.hardware {
-		e.VZEROUPPER()
+}
+
+// nextStream begins a turn in the next stream. left holds the turns that remain.
+func (e *x86) nextStream(firstRow, endOfRows operand.Op) {
+	e.TESTQ(e.left, e.arg("lastStream"))
+	for side, array := range e.arrays {
+		e.MOVQ(e.arg(hopArgs[side]), e.temp)
+		e.CMOVQEQ(e.arg(backArgs[side]), e.temp)
+		e.LEAQ(operand.Mem{Base: array, Index: e.temp, Scale: 1}, array)
 	}
-	e.RET()
+	if side, ok := e.denseSide(); ok {
+		row := e.arrays[side]
+		e.MOVQ(row, e.temp)
+		e.ADDQ(firstRow, e.temp)
+		e.SUBQ(endOfRows, e.temp)
+		e.CMPQ(row, endOfRows)
+		e.CMOVQCC(e.temp, row)
+	}
+	for _, side := range e.sparseSides() {
+		again, fetched := aheadArgs[side], aheadArgs[side]+"Done"
+		offset := func() {
+			e.MOVQ(operand.Mem{Base: e.left}, e.temp)
+			e.TESTQ(e.temp, e.temp)
+		}
+		e.MOVQ(e.arg(aheadArgs[side]), e.left)
+		offset()
+		e.JEQ(operand.LabelRef(fetched))
+		e.Label(again)
+		e.PREFETCHT0(operand.Mem{Base: e.arrays[side], Index: e.temp, Scale: 1})
+		e.ADDQ(operand.U8(8), e.left)
+		offset()
+		e.JNE(operand.LabelRef(again))
+		e.Label(fetched)
+	}
+	e.MOVQ(e.arg("n"), e.left)
+	e.JMP(operand.LabelRef("iteration"))
 }
 
 func assembleX86(all [][]routine) ([]byte, error) {
-	c := build.NewContext()
+	c, sized := build.NewContext(), fmt.Sprintf("(a [%d]int64)", len(arguments)) // avo needs only the size
 	for _, family := range all {
 		for _, r := range family {
 			c.Function(r.symbol())
 			c.Attributes(attr.NOSPLIT)
-			c.SignatureExpr("func" + signature)
+			c.SignatureExpr(fmt.Sprint("func", sized))
 			e := &x86{Context: c, routine: r, free: []reg.GPPhysical{
 				reg.RSI, reg.RDI, reg.RAX, reg.RCX, reg.RDX, reg.RBX, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14, reg.R15, reg.RBP,
 			}}
@@ -185,6 +232,7 @@ func assembleX86(all [][]routine) ([]byte, error) {
 		}
 	}
 	code, err := vector.PrintX86(c, "kernels/gen/sparse")
+	code = bytes.ReplaceAll(code, []byte(sized), []byte(signature))
 	// avo has no PCALIGN. Without it, a short loop's speed would depend on where the linker puts it.
 	return bytes.ReplaceAll(code, []byte("// align\n"), []byte("PCALIGN $64\n")), err
 }

@@ -59,16 +59,37 @@ func (s *scalarBody) prepare() {
 
 func (s *scalarBody) move() {
 	if s.length > 0 {
-		moveElements(s, s.kernel, s.length)
+		s.elements(s.length)
 		return
 	}
-	s.blocks(block, func() { moveElements(s, s.kernel, block) })
+	s.blocks(block, func() { s.elements(block) })
 	for n := block / 2; n > 0; n /= 2 {
 		s.ifRest(n, fmt.Sprint("after", n), func() {
-			moveElements(s, s.kernel, n)
+			s.elements(n)
 			s.ADDQ(operand.U8(n), s.j)
 		})
 	}
+}
+
+// elements emits the loads and stores for those below n. The only non-temporal store of one element takes
+// a general register.
+func (s *scalarBody) elements(n int) {
+	if !s.nonTemporal {
+		moveElements(s, s.kernel, n)
+		return
+	}
+	for j := range n {
+		s.MOVQ(s.address(from, j), s.value)
+		s.MOVNTIQ(s.value, s.address(to, j))
+	}
+}
+
+// address returns where element j lies on a side.
+func (s *scalarBody) address(side, j int) operand.Mem {
+	if s.sides[side] == dense {
+		return s.consecutive(s.arrays[side], j)
+	}
+	return operand.Mem{Base: s.arrays[side], Index: s.index(side, j), Scale: 8}
 }
 
 // index returns the register with the offset of element j.
@@ -105,7 +126,7 @@ func (s *scalarBody) dense(side, j, elements int) {
 	if elements == 1 {
 		instruction = s.MOVSD
 	}
-	transfer(instruction, side, s.consecutive(s.arrays[side], j), reg.X0)
+	transfer(instruction, side, s.address(side, j), reg.X0)
 }
 
 func (s *scalarBody) element(side, j int) {
@@ -113,5 +134,5 @@ func (s *scalarBody) element(side, j int) {
 	if j%2 == 1 {
 		instruction = s.MOVHPS
 	}
-	transfer(instruction, side, operand.Mem{Base: s.arrays[side], Index: s.index(side, j), Scale: 8}, reg.X0)
+	transfer(instruction, side, s.address(side, j), reg.X0)
 }

@@ -1,0 +1,101 @@
+package spatter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gobench/internal/bench"
+	"gobench/internal/gpu"
+	"gobench/kernels"
+	"gobench/kernels/sparse"
+)
+
+// variantParams narrow the choice of a loop on a CPU.
+var variantParams = []*bench.Param{bench.ISA, access, bench.Streams, prefetch}
+
+func checkCPU(a bench.Args) error {
+	if a.Text(bench.ISA) == string(kernels.Go) {
+		switch {
+		case a.Text(access) == "hw":
+			return errors.New("--isa go has no gather or scatter instructions")
+		case a.Text(prefetch) == "on":
+			return errors.New("--isa go has no prefetch instruction")
+		}
+	}
+	if err := bench.CheckVariant(a); err != nil {
+		return err
+	}
+	return gpu.CheckFlags(a, false)
+}
+
+func onOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}
+
+// allowed lists the variants that the flags leave open.
+func allowed(a bench.Args, isas []kernels.ISA, c *sparse.Copy, inCache bool) []sparse.Variant {
+	admits := func(p *bench.Param, value string) bool { return a.Text(p) == "auto" || a.Text(p) == value }
+	open := slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
+		_, kind, _ := strings.Cut(v.String(), "-")
+		return !c.Atomic && !slices.Contains(isas, v.ISA) || // only the reference can be atomic, whatever --isa says
+			!admits(access, kind) || !admits(bench.Streams, fmt.Sprint(v.Streams)) || !admits(prefetch, onOff(v.Prefetch)) ||
+			// Its trials would empty the cache for the others, and so win.
+			v.NonTemporal && inCache && a.Text(access) == "auto"
+	})
+	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
+		return open[:last] // never the fastest
+	}
+	return open
+}
+
+// whyNone explains a configuration for which no variant is allowed.
+func whyNone(a bench.Args, kernel string, atomic bool) string {
+	var flags []string
+	for _, p := range variantParams {
+		if a.Text(p) != "auto" && (p != bench.ISA || !atomic) {
+			flags = append(flags, fmt.Sprintf("--%s %s", bench.Flag(p.Name), a.Text(p)))
+		}
+	}
+	if atomic {
+		return fmt.Sprintf("there is no atomic %s with %s, since atomic stores are scalar and in order", kernel, strings.Join(flags, " "))
+	}
+	return fmt.Sprintf("there is no %s with %s for this processor and configuration", kernel, strings.Join(flags, " "))
+}
+
+// fastest settles one trait at a time, since every combination would take longer than the benchmark:
+// the instructions, then prefetching, then the streams. It is collective.
+func fastest(r *bench.Run, open []sparse.Variant, pass func(sparse.Variant) func()) sparse.Variant {
+	best := open[0]
+	for _, rival := range []func(v sparse.Variant) bool{
+		func(v sparse.Variant) bool { return v.Streams == best.Streams && v.Prefetch == best.Prefetch },
+		func(v sparse.Variant) bool { return v.String() == best.String() && v.Streams == best.Streams },
+		func(v sparse.Variant) bool { return v.String() == best.String() && v.Prefetch == best.Prefetch },
+	} {
+		field := slices.DeleteFunc(slices.Clone(open), func(v sparse.Variant) bool { return !rival(v) })
+		passes := make([]func(), len(field))
+		for i, v := range field {
+			passes[i] = pass(v)
+		}
+		best = field[r.Fastest(len(field), func(candidate int) { passes[candidate]() })]
+	}
+	return best
+}
+
+// trials cuts a worker's iterations into equal pieces of a few milliseconds. Many short trials find a
+// quiet moment for each variant, and taken in turn they find the caches as a whole run does.
+func (c *config) trials(s span) []span {
+	const moves, most = 1 << 22, 32
+	n, size := s.to-s.from, max(1, moves/c.length())
+	count := max(1, n/size)
+	// Each costs a pass over the pattern to prepare, so a long pattern gets few.
+	pieces := make([]span, min(count, most, size))
+	for i := range int64(len(pieces)) {
+		pieces[i] = span{s.from + i*(n/count), s.from + (i+1)*(n/count)}
+	}
+	return pieces
+}
