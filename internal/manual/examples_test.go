@@ -58,7 +58,7 @@ func (d desk) execute(t *testing.T, command ...string) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%w\n%s%s", err, out, &stderr)
+		return "", fmt.Errorf("%w\n%s%.2000s", err, &stderr, out)
 	}
 	for line := range strings.Lines(stderr.String()) {
 		if strings.HasPrefix(line, "stand-in: ") {

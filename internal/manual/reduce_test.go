@@ -5,12 +5,12 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 
 	"gobench/internal/bench"
 	_ "gobench/internal/families"
 	"gobench/internal/job"
+	"gobench/internal/number"
 	"gobench/internal/scripttest"
 )
 
@@ -39,37 +39,37 @@ func TestMain(m *testing.M) {
 
 // limits are all that the test changes in a benchmark's parameters. testdata/manual/standin has what it
 // changes in the launch.
-var limits = []struct {
-	benchmarks, param string
-	most              float64
-}{
-	{".*", "twarm", 1},
-	{".*", "threads", 2},
-	{"stream.*", "stream_array_size", 1e5},
-	{"stream.*|triad|axpy|roofline", "per_rank", 1 << 20},
-	{"triad", "total_memsize", 1024},
-	{"memory_latency", "size", 1 << 20},
-	{"memory_latency", "max_size", 16 << 10},
-	{"stencil|gemm", "n", 96},
-	{"spatter", "count", 4096},
-	{"gather|gather_md", "min_elems", 1024},
-	{"gather|gather_md", "max_elems", 1600},
-	{"gather|gather_md", "ntest", 2},
-	{"gather_trace", "timesteps", 2},
-	{"cuda_copy", "size", 1 << 20},
-	{"check", "per_node", 1 << 20},
-	{"mpi_.*|osu_.*", "budget", 0.001},
-	{"shmem_.*", "max", 128},
-	{"osu_oshm_.*", "message_size", 8},
-	{"barrier.*", "ntimes", 100},
+var limits = []struct{ benchmarks, param, most string }{
+	{".*", "twarm", "1"},
+	{".*", "pin", "auto"},
+	{"stream.*|triad", "threads", "2"},
+	{"stream.*", "stream_array_size", "1e5"},
+	{"stream.*", "streams", "1"},
+	{"stream.*|triad|axpy|roofline", "per_rank", "1e6"},
+	{"triad", "total_memsize", "1024"},
+	{"memory_latency", "max_size", "16384"},
+	{"memory_latency", "size", "1e6"},
+	{"flops|memory_latency|roofline|gather|gather_md", "ntest", "2"},
+	{"stencil|gemm", "n", "96"},
+	{"spatter", "count", "4096"},
+	{"gather|gather_md", "min_elems", "1024"},
+	{"gather|gather_md", "max_elems", "1600"},
+	{"gather_trace", "timesteps", "2"},
+	{"cuda_copy", "size", "1e6"},
+	{"check", "per_node", "2^20"},
+	{"mpi_.*|osu_.*", "budget", "0.001"},
+	{"mpi_.*|osu_.*", "window_size", "4"},
+	{"shmem_.*", "max", "128"},
+	{"osu_oshm_.*", "message_size", "8"},
+	{"barrier.*", "ntimes", "100"},
 }
 
-// reduce lowers each parameter to its limit. One without a value stands for a size that the benchmark
-// would work out; it gets the limit too, unless another parameter gives that size.
+// reduce lowers each parameter to its limit, and gives it to a size that the benchmark would work out.
+// A limit that does not go with the other parameters is left out.
 func reduce(b *bench.Benchmark, written bench.Args) (bench.Args, error) {
 	given := slices.DeleteFunc(slices.Clone(b.Params), func(p *bench.Param) bool { return !written.Given(p) })
 	slices.SortFunc(given, func(p, q *bench.Param) int { return map[bool]int{true: 1, false: -1}[written.After(p, q)] })
-	var settings, guesses []bench.Setting
+	var settings []bench.Setting
 	for _, p := range given {
 		settings = append(settings, bench.Setting{Name: p.Name, Text: written.Text(p)})
 	}
@@ -78,17 +78,14 @@ func reduce(b *bench.Benchmark, written bench.Args) (bench.Args, error) {
 		if applies, _ := regexp.MatchString("^("+l.benchmarks+")$", b.Name); !applies || p == nil {
 			continue
 		}
-		less := bench.Setting{Name: p.Name, Text: strconv.FormatFloat(l.most, 'f', -1, 64)}
-		switch _, has := written.Values()[p.Name]; {
-		case has && (p.Kind == bench.Text || written.Float(p) > l.most):
-			settings = append(settings, less)
-		case !has && p.Name != bench.Threads.Name:
-			guesses = append(guesses, less)
+		most, _ := number.Real(l.most) // a word replaces any other
+		switch value, has := written.Values()[p.Name]; {
+		case value.String() == l.most, value.IsNumber() && value.Float() <= most, !has && p.Name == "threads":
+			continue
 		}
-	}
-	for _, guess := range guesses {
-		if _, err := b.Resolve(append(settings, guess)); err == nil {
-			settings = append(settings, guess)
+		less := append(slices.Clip(settings), bench.Setting{Name: p.Name, Text: l.most})
+		if _, err := b.Resolve(less); err == nil {
+			settings = less
 		}
 	}
 	return b.Resolve(settings)
