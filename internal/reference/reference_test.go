@@ -1,0 +1,69 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gobench/internal/bench"
+	"gobench/internal/cli"
+)
+
+// Folding must lose nothing: each benchmark's name, flags and metrics are on the page.
+func TestReferenceNamesEverything(t *testing.T) {
+	text := markdown(cli.Commands())
+	for _, b := range bench.All() {
+		if b.Tool || b.Name == bench.UserKernel {
+			continue
+		}
+		wanted := []string{"`" + b.Name + "`", b.Needs}
+		if b.Usage != "" && familyOf(b) != "" {
+			wanted[0] = "`" + b.Name + " "
+		}
+		for _, p := range b.Params {
+			wanted = append(wanted, "--"+bench.Flag(p.Name))
+		}
+		for _, m := range b.Metrics {
+			wanted = append(wanted, "`"+m.Name+"` | "+m.Unit)
+		}
+		for _, want := range wanted {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s: %q is missing", b.Name, want)
+			}
+		}
+	}
+}
+
+func TestFoldSaysWhomEachRowIsFor(t *testing.T) {
+	var family []entry
+	for _, name := range []string{"x_get", "x_get_nb", "x_getmem", "x_put", "x_put_nb", "x_putmem", "x_sum"} {
+		e := entry{Benchmark: &bench.Benchmark{Name: name}, options: []option{{spelling: "--all"}}}
+		if name != "x_put" {
+			e.options = append(e.options, option{spelling: "--most"})
+		}
+		if strings.HasPrefix(name, "x_get") {
+			e.options = append(e.options, option{spelling: "--n", preset: "1"})
+		} else if name == "x_put" || name == "x_sum" {
+			e.options = append(e.options, option{spelling: "--n", preset: "2"})
+		}
+		family = append(family, e)
+	}
+	want := [][]string{
+		{"`--all`", "", "", "all"},
+		{"`--most`", "", "", "all but `x_put`"},
+		{"`--n`", "`1`", "", "`x_get*`"},
+		{"`--n`", "`2`", "", "`x_put`, `x_sum`"},
+	}
+	if got := fold(family, optionRows); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestHelpIsNotReadAsRoff(t *testing.T) {
+	var p page
+	p.section("X", ".so a\\b\n'c' --d\n\nas in\n  a = s*b")
+	want := ".SH X\n\\&.so a\\eb\n\\(aqc\\(aq \\-\\-d\n.PP\n.nf\nas in\n  a = s*b\n.fi\n"
+	if p.String() != want {
+		t.Errorf("got %q, want %q", p.String(), want)
+	}
+}
