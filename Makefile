@@ -1,15 +1,25 @@
 GOLANGCI  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GOTESTSUM := gotest.tools/gotestsum@v1.13.0
-COMMIT    := $(shell git describe --always --dirty --abbrev=12 2>/dev/null)
+PREFIX    ?= $(HOME)/.local
+# An unpacked tarball knows its commit, and may lie inside some other repository.
+COMMIT    := $(shell test -e .git && git describe --always --dirty --abbrev=40 --exclude='*')
+STAMP     := $(if $(COMMIT),-ldflags '-X gobench/internal/record.commit=$(COMMIT)')
 
-.PHONY: build run test lint generate check-generated clean
+.PHONY: build run install dist test lint generate check-generated check-install clean
 
 build:
 	@scripts/install-deps build
-	go build -ldflags '-X gobench/internal/record.commit=$(COMMIT)' -o gobench .
+	go build $(STAMP) -o gobench .
 
 run: build
 	@scripts/run-local ./gobench
+
+install: build
+	install -D gobench '$(DESTDIR)$(PREFIX)/bin/gobench'
+	scripts/install-share '$(DESTDIR)$(PREFIX)'
+
+dist:
+	@scripts/dist $(COMMIT)
 
 # Ranks spin while they wait, so launches run one at a time.
 test:
@@ -25,10 +35,15 @@ lint:
 	shellcheck -x .ci/run $$(grep -rlE --exclude='*.txtar' '^#!.*sh$$' scripts testdata)
 
 generate:
-	go generate ./kernels/...
+	go generate ./...
 
 check-generated:
 	@scripts/check-generated
 
+check-install:
+	@scripts/install-deps check-install
+	@scripts/dist $(COMMIT)
+	@scripts/check-install
+
 clean:
-	rm -f gobench
+	rm -rf gobench dist

@@ -9,8 +9,10 @@ import (
 
 const version = "0.1.0"
 
-// commit is set by the Makefile, for builds in which Go does not stamp it.
-var commit string
+// commit is filled in by git archive and scripts/dist, whose trees have no .git, and set by the Makefile,
+// as GOFLAGS may forbid Go's own stamp. It outranks that stamp, which for an unpacked tree would be of
+// whatever repository lies around it.
+var commit = "$Format:%H$"
 
 // Build identifies the binary.
 type Build struct {
@@ -23,18 +25,21 @@ type Build struct {
 
 // ThisBuild describes the running binary.
 func ThisBuild() Build {
-	b := Build{Version: version, Commit: commit, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	b := Build{Version: version, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, s := range info.Settings {
 			switch {
 			case s.Key == "-tags":
 				b.Tags = s.Value
-			case s.Key == "vcs.revision" && commit == "":
+			case s.Key == "vcs.revision":
 				b.Commit = s.Value
-			case s.Key == "vcs.modified" && s.Value == "true" && commit == "":
+			case s.Key == "vcs.modified" && s.Value == "true":
 				b.Commit += "-dirty"
 			}
 		}
+	}
+	if !strings.HasPrefix(commit, "$") {
+		b.Commit = commit
 	}
 	return b
 }
