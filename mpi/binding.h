@@ -50,7 +50,7 @@ static const char *bind_symbols(void) {
 #define TRY(call) \
 	do { \
 		int code_ = (call); \
-		if (code_ != 0) \
+		if (__builtin_expect(code_ != 0, 0)) \
 			return code_; \
 	} while (0)
 

@@ -2,12 +2,10 @@
 
 // begin makes the call. Only a non-blocking one sets the request.
 INLINE int begin(gb_mpi_loop *l, MPI_Request *request) {
-	void *out = next(&l->send), *in = next(&l->receive);
+	void *out = l->send.base + l->send.at, *in = l->receive.base + l->receive.at;
 	const int n = l->count, root = l->root, *counts = l->counts, *starts = l->starts;
 	MPI_Datatype type = element;
 	MPI_Comm all = mpi.COMM_WORLD;
-	if ((l->root += l->root_step) == l->ranks)
-		l->root = 0;
 	switch (l->operation) {
 	case GB_BCAST:          return mpi.Bcast(l->rank == root ? out : in, n, type, root, all);
 	case GB_REDUCE:         return mpi.Reduce(out, in, n, type, mpi.SUM, root, all);
@@ -27,6 +25,14 @@ INLINE int begin(gb_mpi_loop *l, MPI_Request *request) {
 	case GB_IALLTOALL:      return mpi.Ialltoall(out, n, type, in, n, type, all, request);
 	}
 	__builtin_trap();
+}
+
+// move_on steps to the next call's buffers and root.
+INLINE void move_on(gb_mpi_loop *l) {
+	next(l, &l->send);
+	next(l, &l->receive);
+	if ((l->root += l->root_step) == l->ranks)
+		l->root = 0;
 }
 
 INLINE int world_barrier(gb_mpi_loop *l) { return mpi.Barrier(mpi.COMM_WORLD); }
@@ -72,16 +78,23 @@ static int overlapped(gb_mpi_loop *l, double *seconds) {
 	TRY(mpi.Wait(&request, mpi.STATUS_IGNORE));
 	lap(&mark, &l->waiting);
 	*seconds += (mark - start) / 1e9;
+	move_on(l);
 	return 0;
 }
 
-static int time_collective(gb_mpi_loop *l, samples s) {
-	if (l->operation == GB_BARRIER)
-		return back_to_back(l, s, world_barrier);
-	if (l->operation < GB_IBARRIER)
-		return one_by_one(l, s, blocking);
-	if (l->compute == 0)
-		return one_by_one(l, s, begin_and_wait);
+static int time_collective(gb_mpi_loop l, samples s) {
+#define BLOCKING(call) CASE(l.operation, GB_##call, one_by_one(&l, s, blocking, move_on))
+#define STARTED(call) CASE(l.operation, GB_##call, one_by_one(&l, s, begin_and_wait, move_on))
+	switch (l.operation) {
+		BLOCKING(BCAST); BLOCKING(REDUCE); BLOCKING(ALLREDUCE); BLOCKING(REDUCE_SCATTER);
+		BLOCKING(GATHER); BLOCKING(GATHERV); BLOCKING(SCATTER); BLOCKING(SCATTERV);
+		BLOCKING(ALLGATHER); BLOCKING(ALLGATHERV); BLOCKING(ALLTOALL); BLOCKING(ALLTOALLV);
+		STARTED(IBARRIER); STARTED(IBCAST); STARTED(IALLREDUCE); STARTED(IALLTOALL);
+	}
+	return back_to_back(&l, s, world_barrier);
+}
+
+static int time_overlap(gb_mpi_loop *l, samples s) {
 	TRY(line_up());
 	for (int i = 0; i < s.n; i++) {
 		s.seconds[i] = 0;

@@ -50,8 +50,8 @@ type Loop struct {
 	Call, Datatype string
 	Count          int // elements in a message
 	// Message number i uses slot i of each pool, modulo its Slots. A one-sided call takes its offset
-	// in both pools and in the window from Send. MPI_Compare_and_swap swaps the first word of the
-	// window for Send's next slot, if it holds what the slot after that does.
+	// in both pools and in the window from Send, whose Slots must be a multiple of Messages. For
+	// MPI_Compare_and_swap it has two, which take turns as the old and the new first word of the window.
 	Send, Receive Pool
 
 	// The origin of a pair begins each operation, and alone times it. Peer is negative on a rank that
@@ -94,7 +94,8 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	c := C.gb_mpi_loop{
 		operation: operation, datatype: datatype, count: C.int(loop.Count),
 		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
-		rank: l.rank, ranks: l.size, timed: truth(loop.Origin || operation >= C.GB_BARRIER),
+		moves: truth(max(loop.Send.Slots, loop.Receive.Slots) > 1),
+		rank:  l.rank, ranks: l.size, timed: truth(loop.Origin || operation >= C.GB_BARRIER),
 		flow: C.int(loop.Flow), peer: C.int(loop.Peer), origin: truth(loop.Origin), messages: C.int(messages), in_step: truth(loop.InStep),
 		requests: unsafe.Pointer(&requests[0]),
 		root:     C.int(loop.Root), root_step: truth(loop.Rotates),

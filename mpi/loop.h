@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
 	int operation, datatype, count;
 	gb_mpi_pool send, receive;
+	int moves; // one of the pools has several buffers
 	int rank, ranks;
 	int timed; // this rank reads the clock
 

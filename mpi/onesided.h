@@ -46,8 +46,12 @@ static int call_close_window(void) {
 }
 
 // issue_one reaches the same offset in the peer's window as in the local pools.
-INLINE int issue_one(gb_mpi_loop *l) {
-	size_t at = take(&l->send);
+INLINE int issue_one(gb_mpi_loop *l, size_t at) {
+	if (l->operation == GB_COMPARE_AND_SWAP) {
+		// Two values take turns in one word, so that every swap succeeds.
+		char *value = l->send.base + l->send.at, *old = l->send.base + (l->send.at ^= l->send.stride);
+		return mpi.Compare_and_swap(value, old, l->receive.base, element, l->peer, window.start, window.handle);
+	}
 	char *out = l->send.base + at, *in = l->receive.base + at;
 	MPI_Aint there = window.start + at;
 	if (l->operation == GB_PUT)
@@ -56,15 +60,17 @@ INLINE int issue_one(gb_mpi_loop *l) {
 		return mpi.Get(in, l->count, element, l->peer, there, l->count, element, window.handle);
 	if (l->operation == GB_ACCUMULATE)
 		return mpi.Accumulate(out, l->count, element, l->peer, there, l->count, element, mpi.SUM, window.handle);
-	if (l->operation == GB_FETCH_AND_OP)
-		return mpi.Fetch_and_op(out, in, element, l->peer, there, mpi.SUM, window.handle);
-	// Two values take turns in one word, so that every swap succeeds.
-	return mpi.Compare_and_swap(out, l->send.base + l->send.at, l->receive.base, element, l->peer, window.start, window.handle);
+	return mpi.Fetch_and_op(out, in, element, l->peer, there, mpi.SUM, window.handle);
 }
 
+// issue makes an operation's calls, which lie in consecutive slots.
 INLINE int issue(gb_mpi_loop *l) {
-	for (int i = 0; i < l->messages; i++)
-		TRY(issue_one(l));
+	if (!l->moves)
+		return issue_one(l, 0);
+	size_t at = l->send.at, end = at + l->messages * l->send.stride;
+	l->send.at = end < l->send.span ? end : 0;
+	for (; at < end; at += l->send.stride)
+		TRY(issue_one(l, at));
 	return 0;
 }
 
@@ -73,25 +79,27 @@ INLINE int with_flush(gb_mpi_loop *l) {
 	return mpi.Win_flush(l->peer, window.handle);
 }
 
+// As in OSU's programs, the next put to the same bytes may be under way before this one has arrived. MPI
+// leaves the outcome of such puts undefined; these carry the same data, which is checked afterwards.
 INLINE int with_flush_local(gb_mpi_loop *l) {
 	TRY(issue(l));
 	return mpi.Win_flush_local(l->peer, window.handle);
 }
 
-static int with_lock(gb_mpi_loop *l) {
+INLINE int with_lock(gb_mpi_loop *l) {
 	// As in OSU's programs, the atomic operations that fetch take the exclusive lock.
 	TRY(mpi.Win_lock(l->operation >= GB_FETCH_AND_OP ? mpi.LOCK_EXCLUSIVE : mpi.LOCK_SHARED, l->peer, 0, window.handle));
 	TRY(issue(l));
 	return mpi.Win_unlock(l->peer, window.handle);
 }
 
-static int with_lock_all(gb_mpi_loop *l) {
+INLINE int with_lock_all(gb_mpi_loop *l) {
 	TRY(mpi.Win_lock_all(0, window.handle));
 	TRY(issue(l));
 	return mpi.Win_unlock_all(window.handle);
 }
 
-static int with_fence(gb_mpi_loop *l) {
+INLINE int with_fence(gb_mpi_loop *l) {
 	TRY(mpi.Win_fence(0, window.handle));
 	if (l->origin || l->flow == GB_BOTH_WAYS)
 		TRY(issue(l));
@@ -103,13 +111,13 @@ static int with_fence(gb_mpi_loop *l) {
 	return mpi.Win_fence(0, window.handle);
 }
 
-static int access_epoch(gb_mpi_loop *l) {
+INLINE int access_epoch(gb_mpi_loop *l) {
 	TRY(mpi.Win_start(window.peer, 0, window.handle));
 	TRY(issue(l));
 	return mpi.Win_complete(window.handle);
 }
 
-static int with_pscw(gb_mpi_loop *l) {
+INLINE int with_pscw(gb_mpi_loop *l) {
 	if (l->origin && l->flow != GB_BOTH_WAYS)
 		TRY(access_epoch(l));
 	if (l->origin && l->flow == GB_ONE_WAY)
@@ -121,18 +129,40 @@ static int with_pscw(gb_mpi_loop *l) {
 	return !l->origin && l->flow == GB_PING_PONG ? access_epoch(l) : 0;
 }
 
-static int time_onesided(gb_mpi_loop *l, samples s) {
+INLINE int by_sync(gb_mpi_loop *l, samples s) {
+	switch (window.sync) {
+	case GB_LOCK:        return back_to_back(l, s, with_lock);
+	case GB_LOCK_ALL:    return back_to_back(l, s, with_lock_all);
+	case GB_FLUSH:       return back_to_back(l, s, with_flush);
+	case GB_FLUSH_LOCAL: return back_to_back(l, s, with_flush_local);
+	case GB_FENCE:       return back_to_back(l, s, with_fence);
+	default:             return back_to_back(l, s, with_pscw);
+	}
+}
+
+static int by_call(gb_mpi_loop l, samples s) {
+	switch (l.operation) {
+		CASE(l.operation, GB_PUT, EITHER(l.moves, by_sync(&l, s)));
+		CASE(l.operation, GB_GET, EITHER(l.moves, by_sync(&l, s)));
+		CASE(l.operation, GB_ACCUMULATE, EITHER(l.moves, by_sync(&l, s)));
+		CASE(l.operation, GB_FETCH_AND_OP, EITHER(l.moves, by_sync(&l, s)));
+		CASE(l.operation, GB_COMPARE_AND_SWAP, (l.moves = 0, by_sync(&l, s)));
+	}
+	__builtin_trap();
+}
+
+static int time_onesided(gb_mpi_loop l, samples s) {
 	if (window.sync >= GB_FENCE)
-		return back_to_back(l, s, window.sync == GB_FENCE ? with_fence : with_pscw);
+		return by_call(l, s);
 	// Neither rank may lock the other's window while that one still holds its own.
 	TRY(mpi.Barrier(control));
-	if (!l->origin)
+	if (!l.origin)
 		return line_up();
 	if (window.sync < GB_FLUSH)
-		return back_to_back(l, s, window.sync == GB_LOCK ? with_lock : with_lock_all);
-	TRY(mpi.Win_lock(mpi.LOCK_SHARED, l->peer, 0, window.handle));
+		return by_call(l, s);
+	TRY(mpi.Win_lock(mpi.LOCK_SHARED, l.peer, 0, window.handle));
 	// A library may put off taking the lock until a flush, which must not be the first sample's.
-	TRY(mpi.Win_flush(l->peer, window.handle));
-	TRY(window.sync == GB_FLUSH ? back_to_back(l, s, with_flush) : back_to_back(l, s, with_flush_local));
-	return mpi.Win_unlock(l->peer, window.handle);
+	TRY(mpi.Win_flush(l.peer, window.handle));
+	TRY(by_call(l, s));
+	return mpi.Win_unlock(l.peer, window.handle);
 }

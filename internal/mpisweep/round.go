@@ -61,7 +61,7 @@ func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
 		if cache > 0 {
 			// The gaps are never read, so they push nothing out of the cache.
 			touched := roundUp(max(1, bytes), cacheLine)
-			p.Slots = max(2, messages, (2*cache+touched-1)/touched)
+			p.Slots = roundUp(max(2, (2*cache+touched-1)/touched), messages)
 		}
 		return p
 	}
