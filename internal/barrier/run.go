@@ -104,18 +104,23 @@ func run(r *bench.Run, polled bool) error {
 	return nil
 }
 
-// measure times exactly --ntimes barriers. The harness splits them into calls and talks to the other
-// ranks in between, so each call begins with an untimed barrier that brings the ranks into step.
-func measure(r *bench.Run, barriers loop) (taken series, err error) {
-	r.Timing("timing the barriers")
-	taken.inside = r.Sample(bench.Sampling{Count: r.Int(ntimes)}, func(seconds []float64, _ int) error {
+// inStep begins each call with an untimed barrier, because the harness talks to the other ranks between
+// calls. It appends what is not the time inside the library to taken.
+func inStep(barriers loop, taken *series) bench.Loop {
+	return func(seconds []float64, _ int) error {
 		s, err := barriers(1 + len(seconds))
 		copy(seconds, s.inside[1:])
 		if s.polls != nil {
 			taken.elapsed, taken.polls = append(taken.elapsed, s.elapsed[1:]...), append(taken.polls, s.polls[1:]...)
 		}
 		return err
-	}).Times
+	}
+}
+
+// measure times exactly --ntimes barriers.
+func measure(r *bench.Run, barriers loop) (taken series, err error) {
+	r.Timing("timing the barriers")
+	taken.inside = r.Sample(bench.Sampling{Count: r.Int(ntimes)}, inStep(barriers, &taken)).Times
 	if taken.inside == nil || slices.Min(taken.inside) < 0 {
 		err = errors.New("the counter stood still or ran backwards; pin the ranks, or raise --ntimes")
 	}

@@ -108,7 +108,7 @@ func init() {
 			},
 			Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
 			Join: bench.MPI,
-			Run:  func(r *bench.Run) error { return t.run(r, memories) },
+			Run:  func(r *bench.Run) error { return t.setUp(r, memories, (*sweep).run) },
 		}
 		alias := b
 		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+t.name, b.Name, []string{osu.Layout, "table"}

@@ -38,7 +38,8 @@ type sweep struct {
 	window        *mpi.Window
 }
 
-func (t *test) run(r *bench.Run, memories string) error {
+// setUp places the rank and makes its buffers, which last until use returns.
+func (t *test) setUp(r *bench.Run, memories string, use func(*sweep)) error {
 	s := &sweep{test: t, Run: r, library: r.Job.(job.MPI).Library, peer: -1, flow: t.flow, messages: max(1, int(r.Int(windowSize)))}
 	if err := cmp.Or(s.takeRoles(), s.chooseSizes()); err != nil {
 		return err
@@ -58,8 +59,14 @@ func (t *test) run(r *bench.Run, memories string) error {
 		return err
 	}
 	defer free()
-	if t.class != collective {
-		s.info = r.NotePairs(s.pairs, r.Size/2, s.transport())
+	use(s)
+	return nil
+}
+
+// run measures each size, up to the first that fails its check.
+func (s *sweep) run() {
+	if s.class != collective {
+		s.info = s.NotePairs(s.pairs, s.Size/2, s.transport())
 	}
 	for block, one := range s.all {
 		c := s.contents(one.element)
@@ -68,13 +75,12 @@ func (t *test) run(r *bench.Run, memories string) error {
 			if block > 0 && row == 0 {
 				res.Info[opensBlock] = record.Bool(true)
 			}
-			if r.Emit(res); !res.Valid {
-				return nil
+			if s.Emit(res); !res.Valid {
+				return
 			}
 		}
 	}
-	r.CountHugePages()
-	return nil
+	s.CountHugePages()
 }
 
 // takeRoles works out this rank's part. Like chooseSizes, it gives the same error on every rank.

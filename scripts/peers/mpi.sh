@@ -2,8 +2,9 @@
 # The MPI sweeps on two bound ranks, in microseconds and MB/s, under Open MPI and MPICH.
 # Peers: OSU 7 installed under FOLDER/osu-openmpi and FOLDER/osu-mpich, and the bare loops of mpi_bare.c.
 # MPI_LIBRARIES and MPI_PARTS choose among the libraries and among the parts: bare, sweep and points.
-# MPI_POINTS lists the points, as test:size.
-sources=$(dirname "${BASH_SOURCE[0]}")
+# MPI_POINTS lists the points, as test:size. MPI_BARE is a regular expression for the rows of bare.
+# shellcheck source=scripts/peers/bare.bash
+source "$(dirname "${BASH_SOURCE[0]}")/bare.bash"
 points=${MPI_POINTS:-latency:8 bw:1048576 bw:8 bibw:1048576 put_latency:8 get_bw:65536 allreduce:8 alltoall:65536}
 
 launch() { "mpirun.$library" -np 2 -bind-to core "$@"; }
@@ -12,21 +13,6 @@ osu_program() { find "$PEERS/osu-$library" -type f -name "osu_$1" 2>/dev/null | 
 # The table has two decimals, which are too few for a put.
 ours_at() { launch "${@:3}" "$GOBENCH" "mpi_$1" -m "$2:$2" --quiet --no-record --format json; }
 figure() { awk '/"(time|bandwidth)": \{/ { scale = /time/ ? 1e6 : 1e-6 } scale && /"value":/ { print $2 * scale; scale = 0 }'; }
-
-# Both figures come from one launch, so each round's second runner only reads what the first has left.
-same_launch() {
-	local point
-	if [[ -e $SCRATCH/launched ]]; then
-		rm "$SCRATCH/launched"
-		return
-	fi
-	touch "$SCRATCH/launched"
-	for point in latency:8 bw:1048576; do
-		ours_at "${point%:*}" "${point#*:}" env BARE="${point%:*}" LD_PRELOAD="$SCRATCH/bare.so" >"$SCRATCH/$point"
-	done
-}
-beside_bare() { same_launch && for p in latency:8 bw:1048576; do echo "$p $(figure <"$SCRATCH/$p")"; done; }
-bare_loop() { same_launch && for p in latency:8 bw:1048576; do echo "$p $(awk '/^bare/ { print $2 }' "$SCRATCH/$p")"; done; }
 
 our_points() { for p in $points; do echo "$p $(ours_at "${p%:*}" "${p#*:}" | figure)"; done; }
 osu_points() { for p in $points; do launch "$(osu_program "${p%:*}")" -m "${p#*:}:${p#*:}" | awk -v p="$p" '/^[0-9]/ { print p, $2 }'; done; }
@@ -54,7 +40,7 @@ for library in ${MPI_LIBRARIES:-openmpi mpich}; do
 	for part in ${MPI_PARTS:-bare sweep points}; do
 		echo "-- $library, $part"
 		case $part in
-		bare) have "mpicc.$library" && "mpicc.$library" -O2 -shared -fPIC -o "$SCRATCH/bare.so" "$sources/mpi_bare.c" && alternate 30 beside_bare bare_loop ;;
+		bare) build_bare mpi_bare.c "mpicc.$library" && beside_bare 20 mpisweep --only "${MPI_BARE:-.}" ;;
 		sweep) have "$(osu_program latency)" && alternate 30 our_sweep osu_sweep && spread ;;
 		points) have "$(osu_program latency)" && alternate 30 our_points osu_points ;;
 		esac || true
