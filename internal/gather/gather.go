@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
+	"gobench/internal/gpu"
 	"gobench/internal/timed"
 	"gobench/kernels"
 )
@@ -69,7 +70,7 @@ type backend struct {
 }
 
 var cpu = &backend{
-	name:     "cpu",
+	name:     gpu.Backend.Default,
 	params:   append([]*bench.Param{like(timed.NTest, "", "20"), like(timed.TWarm, "", "20")}, onCore...),
 	mdParams: []*bench.Param{padding, firstDimOnly},
 	metrics:  []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth},
@@ -78,8 +79,6 @@ var cpu = &backend{
 
 // backends have the default first.
 var backends = []*backend{cpu, onGPU}
-
-var backendName = &bench.Param{Name: "backend", Kind: bench.Choice, Default: cpu.name, Help: "where to run"}
 
 // backendOf returns the default for a name that this build does not know, as in another's record.
 func backendOf(name string) *backend {
@@ -92,9 +91,6 @@ const sweepHelp = `A pass loads item (i*stride) mod N for each i below N, and N 
 to row. The figures are means. All that the timed code loads is summed and checked.`
 
 func init() {
-	for _, b := range backends {
-		backendName.Choices = append(backendName.Choices, b.name)
-	}
 	plain := sweepBenchmark("gather", "Cycles of the gather instruction on an array, by stride and size", 1)
 	plain.Usage, plain.Words = "[STRIDE [GHZ [LINE]]]", positional
 	bench.Register(plain, sweepBenchmark("gather_md", "Cycles to gather x, y and z of strided items, by layout and size", 3))
@@ -104,7 +100,7 @@ func sweepBenchmark(name, summary string, dims int) *bench.Benchmark {
 	out := &bench.Benchmark{
 		Name: name, Summary: summary, Help: sweepHelp, Join: alone, Check: checkSweep,
 		Params: []*bench.Param{stride, freq, minElems, maxElems},
-		Run:    func(r *bench.Run) error { return backendOf(r.Text(backendName)).run(r, layoutOf(r.Args, dims)) },
+		Run:    func(r *bench.Run) error { return backendOf(r.Text(gpu.Backend)).run(r, layoutOf(r.Args, dims)) },
 		Table:  byBackend,
 	}
 	if dims > 1 {
@@ -121,7 +117,7 @@ func sweepBenchmark(name, summary string, dims int) *bench.Benchmark {
 			}
 		}
 	}
-	out.Params = append(out.Params, backendName)
+	out.Params = append(out.Params, gpu.Backend)
 	return out
 }
 
@@ -142,7 +138,7 @@ func checkSweep(a bench.Args) error {
 	if a.Given(maxElems) && a.Int(minElems) > a.Int(maxElems) {
 		return fmt.Errorf("--min-elems %d is above --max-elems %d", a.Int(minElems), a.Int(maxElems))
 	}
-	chosen := backendOf(a.Text(backendName))
+	chosen := backendOf(a.Text(gpu.Backend))
 	for _, b := range backends {
 		for _, p := range slices.Concat(b.params, b.mdParams) {
 			if b != chosen && a.Given(p) {

@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 
@@ -52,15 +51,15 @@ func runSweep(r *bench.Run, l layout) error {
 	}
 	defer block.Free()
 	addresses := &addressFile{pattern: r.Text(memTrace)}
-	arrays, errs := make([]strided, c.threads.Size()), make([]error, c.threads.Size())
+	arrays := make([]strided, c.threads.Size())
 	for _, n := range all {
 		r.Phase(fmt.Sprintf("filling %d items", n))
-		c.threads.Do(func(worker int) {
+		err := c.threads.Try(func(worker int) error {
 			s := &arrays[worker]
 			*s = strided{data: view[float64](block, worker, 0, l.elements(n)), index: view[int32](block, worker, 1, n)}
-			errs[worker] = c.prepare(s)
+			return c.prepare(s)
 		})
-		if err := cmp.Or(errs...); err != nil {
+		if err != nil {
 			return fault.With(fault.Invalid, fmt.Errorf("data check failed before timing: %w", err))
 		}
 		if err := addresses.write(c, n, func(w *addressWriter) { w.list(arrays[0].data, n, arrays[0].index) }); err != nil {

@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/gpu"
 	"gobench/internal/record"
 )
 
 func tableOf(row *record.Result) bench.Table {
-	return backendOf(row.Params[backendName.Name].String()).table
+	return backendOf(row.Params[gpu.Backend.Name].String()).table
 }
 
 // byBackend prints results with the table of the back end that made them, which has no foot.

@@ -1,7 +1,6 @@
 package spatter
 
 import (
-	"cmp"
 	"fmt"
 
 	"gobench/internal/bench"
@@ -149,11 +148,7 @@ func (e *cpu) describe(res *record.Result) {
 	}
 }
 
-func (e *cpu) verify() error {
-	errs := make([]error, len(e.spans))
-	e.team.Do(func(worker int) { errs[worker] = e.check(worker) })
-	return cmp.Or(errs...)
-}
+func (e *cpu) verify() error { return e.team.Try(e.check) }
 
 func (e *cpu) threads() int { return e.team.Size() }
 

@@ -65,7 +65,9 @@ func (t *tally) Read(data []byte) (int, error) {
 	return n, err
 }
 
-// reader takes a file as a stream, so that only its indices are ever held.
+// reader takes a file as a stream, so that only its indices are ever held. The tokens of encoding/json
+// would take 5 s for ten million indices, not 1. jsontext is what the standard library offers under
+// GOEXPERIMENT=jsonv2; import it from there once it needs no such setting.
 type reader struct {
 	*planner
 	*jsontext.Decoder

@@ -10,6 +10,8 @@ import (
 	"gobench/internal/job"
 	"gobench/internal/likwid"
 	"gobench/internal/record"
+	"gobench/internal/stats"
+	"gobench/internal/timed"
 )
 
 const warmRuns = 10
@@ -93,7 +95,7 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 	r.Phase("checking the results")
 	wrong := e.verify()
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
-	res.Metrics = metrics(r, float64(c.bytes()), times)
+	res.Metrics, res.Warnings = metrics(r, float64(c.bytes()), times)
 	e.describe(&res)
 	if err := e.load(c.traced()); err != nil {
 		return res, err
@@ -103,9 +105,6 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 		res.Error = wrong.Error()
 	}
 	res.Valid = wrong == nil
-	if t := res.Metrics[bench.Time.Name]; t.Median > 1.2*t.Min {
-		res.Warnings = append(res.Warnings, "the median run is over 20% slower than the best; something else may be using the machine")
-	}
 	return res, nil
 }
 
@@ -148,7 +147,7 @@ func (c *config) params() record.Values {
 
 // metrics follow Spatter: the best run is that with the least time summed over the ranks, and its
 // bandwidth is the sum of their own. They are nil off rank 0.
-func metrics(r *bench.Run, bytes float64, own []float64) map[string]record.Metric {
+func metrics(r *bench.Run, bytes float64, own []float64) (_ map[string]record.Metric, warnings []string) {
 	ranks := float64(r.Size)
 	mean, speed := make([]float64, len(own)), make([]float64, len(own))
 	for i, t := range own {
@@ -159,7 +158,7 @@ func metrics(r *bench.Run, bytes float64, own []float64) map[string]record.Metri
 	best := job.Share(r.Group, slices.Index(mean, slices.Min(mean)))
 	times := slices.Concat(r.GatherFloats(own[best : best+1])...)
 	if r.Rank != 0 {
-		return nil
+		return nil, nil
 	}
 	harmonic, rates := make([]float64, len(own)), make([]float64, r.Size)
 	for i, s := range speed {
@@ -171,5 +170,5 @@ func metrics(r *bench.Run, bytes float64, own []float64) map[string]record.Metri
 	bandwidth, time := bench.Bandwidth.Rate(bytes*ranks, harmonic, bench.Best), bench.Time.Of(mean, bench.Best)
 	bandwidth.Value = bytes * ranks / harmonic[best]
 	bandwidth.Ranks, time.Ranks = bench.Bandwidth.AcrossRanks(rates), bench.Time.AcrossRanks(times)
-	return map[string]record.Metric{bench.Bandwidth.Name: bandwidth, bench.Time.Name: time}
+	return map[string]record.Metric{bench.Bandwidth.Name: bandwidth, bench.Time.Name: time}, timed.Noise(stats.Sort(mean))
 }

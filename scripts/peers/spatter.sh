@@ -6,7 +6,6 @@
 # FOLDER/spatter-stock, if there, is a build without -march, which has no gather instructions.
 # THREADS overrides the counts of threads, and FILES the files (default "amg lulesh nekbone cpu-stream").
 # SHRINK divides each count over 200,000, for both sides: cpu-ustride and pennant take minutes a launch.
-cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
 suite=$PEERS/standard-suite
 read -ra files <<<"${FILES:-amg lulesh nekbone cpu-stream}"
 
@@ -54,7 +53,7 @@ elif have "$PEERS/spatter" && have jq; then
 		jq --argjson by "${SHRINK:-1}" 'map(if .count > 200000 then .count |= (. / $by | floor) else . end)' \
 			"$suite"/*/"$file.json" >"$SCRATCH/$file.json"
 	done
-	for threads in ${THREADS:-$(printf '%s\n' 1 "$cores" | uniq)}; do
+	for threads in ${THREADS:-$(printf '%s\n' 1 "$CORES" | uniq)}; do
 		echo "threads: $threads"
 		alternate 6 ours better_build
 	done
