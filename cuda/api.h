@@ -49,6 +49,7 @@ struct CUuuid_st; // 16 bytes
 
 // K(name, value), as in cuda.h.
 #define GB_CUDA_CONSTANTS(K) \
+	K(CUDA_ERROR_STUB_LIBRARY, 34) \
 	K(CUDA_ERROR_NO_DEVICE, 100) \
 	K(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
 	K(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13) \

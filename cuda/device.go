@@ -18,7 +18,7 @@ import (
 //go:embed kernels.ptx
 var ptx string
 
-// Device is a GPU with the kernels loaded.
+// Device is a GPU with the kernels loaded. Its methods may be called only while it is the last that Use returned.
 type Device struct {
 	GPU
 	context    C.gb_cuda_context
@@ -30,8 +30,8 @@ type Device struct {
 // Pointer is an address that the device knows: of its own memory, or of the host's.
 type Pointer uint64
 
-// Use makes a GPU the one that all calls go to, until the next Use. It stays set up for the life of
-// the process.
+// Use makes one of the GPUs the one that all calls go to, until the next Use, even one that fails. It stays
+// set up for the life of the process.
 func (d *Driver) Use(ordinal int) (*Device, error) {
 	if dev := d.used[ordinal]; dev != nil {
 		return dev, dev.failure("selecting it", C.gb_cuCtxSetCurrent(dev.context))
@@ -91,7 +91,8 @@ func (d *Device) Available() (int64, error) {
 	return int64(free), d.failure("asking for its free memory", code)
 }
 
-// Alloc takes plain device memory, which is never paged or migrated.
+// Alloc takes a positive amount of plain device memory, which is never paged or migrated. It has any
+// contents, and is aligned for every type.
 func (d *Device) Alloc(bytes int64) (Pointer, error) {
 	var p C.gb_cuda_pointer
 	code := C.gb_cuMemAlloc_v2(&p, C.size_t(bytes))
@@ -103,22 +104,31 @@ func (d *Device) Free(p Pointer) error {
 	return d.failure("freeing memory", C.gb_cuMemFree_v2(C.gb_cuda_pointer(p)))
 }
 
-// Lock page-locks host memory from outside the Go heap, so that the device can copy it directly.
+func address(host []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(host)) }
+
+// Lock page-locks host memory from outside the Go heap, so that the device can copy it directly. It must
+// stay mapped until Unlock.
 func (d *Device) Lock(host []byte) error {
-	return d.failure("page-locking host memory", C.gb_cuMemHostRegister_v2(unsafe.Pointer(&host[0]), C.size_t(len(host)), 0))
+	return d.failure("page-locking host memory", C.gb_cuMemHostRegister_v2(address(host), C.size_t(len(host)), 0))
 }
 
-// Unlock undoes Lock.
+// Unlock undoes the Lock of the same slice.
 func (d *Device) Unlock(host []byte) error {
-	return d.failure("unlocking host memory", C.gb_cuMemHostUnregister(unsafe.Pointer(&host[0])))
+	return d.failure("unlocking host memory", C.gb_cuMemHostUnregister(address(host)))
 }
 
-// Write copies to the device.
+// Write copies to the device. When it returns, the bytes may be changed, and later work sees the copy.
 func (d *Device) Write(to Pointer, from []byte) error {
-	return d.failure("copying to it", C.gb_cuMemcpyHtoD_v2(C.gb_cuda_pointer(to), unsafe.Pointer(&from[0]), C.size_t(len(from))))
+	if len(from) == 0 {
+		return nil
+	}
+	return d.failure("copying to it", C.gb_cuMemcpyHtoD_v2(C.gb_cuda_pointer(to), address(from), C.size_t(len(from))))
 }
 
-// Read copies from the device.
+// Read copies from the device, after all earlier work, and returns when it has the bytes.
 func (d *Device) Read(to []byte, from Pointer) error {
-	return d.failure("copying from it", C.gb_cuMemcpyDtoH_v2(unsafe.Pointer(&to[0]), C.gb_cuda_pointer(from), C.size_t(len(to))))
+	if len(to) == 0 {
+		return nil
+	}
+	return d.failure("copying from it", C.gb_cuMemcpyDtoH_v2(address(to), C.gb_cuda_pointer(from), C.size_t(len(to))))
 }

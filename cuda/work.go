@@ -19,14 +19,15 @@ const (
 	MostBlocks = math.MaxInt32
 )
 
-// Shape is the size of a launch.
+// Shape is the size of a launch: from 1 to MostBlocks blocks, each within the GPU's MostThreads and MostShared.
 type Shape struct {
 	Blocks  int64
 	Threads int // in a block
 	Shared  int // bytes that each block holds, unused, so that fewer run at once
 }
 
-// Work is a kernel launch or a copy, ready to be run any number of times.
+// Work is a launch from Kernel or a copy from Copy, ready to be run any number of times on the device
+// whose memory it names.
 type Work struct {
 	c     *C.gb_cuda_work
 	doing string
@@ -34,12 +35,16 @@ type Work struct {
 	onHost bool
 }
 
-// Kernel prepares a launch of one of the kernels in the folder of that name. Each of their arguments
-// is one 64-bit word: a Pointer, a count or the bits of a float64.
+// Kernel prepares a launch of one of those in this package's kernels folder, which serve gobench's
+// benchmarks and change with them. Each argument is one 64-bit word: a Pointer, a count or the bits of a
+// float64. Shared memory over 48 KiB is granted to the kernel itself, so the latest such Shape holds.
 func (d *Device) Kernel(name string, s Shape, args ...uint64) (Work, error) {
 	w := Work{doing: "running " + name}
 	if s.Blocks > MostBlocks {
 		return w, fmt.Errorf("%s would need %d blocks, and the limit is %d", name, s.Blocks, MostBlocks)
+	}
+	if len(args) > C.GB_CUDA_MOST_ARGUMENTS {
+		return w, fmt.Errorf("%s is given %d arguments, and no kernel has over %d", name, len(args), C.GB_CUDA_MOST_ARGUMENTS)
 	}
 	cname := C.CString(name)
 	defer C.free(unsafe.Pointer(cname))
@@ -55,8 +60,8 @@ func (d *Device) Kernel(name string, s Shape, args ...uint64) (Work, error) {
 	return w, d.failure("preparing "+name, code)
 }
 
-// Copy prepares a copy by the driver. Either end may be host memory from outside the Go heap; it is
-// pageable unless it has been through Lock.
+// Copy prepares a copy by the driver, between places that do not overlap. Either may be host memory from
+// outside the Go heap; the caller says that it is pageable unless it has been through Lock.
 func Copy(to, from Pointer, bytes int64, pageable bool) Work {
 	w := Work{c: new(C.gb_cuda_work), doing: "copying", onHost: pageable}
 	w.c.word[0], w.c.word[1], w.c.word[2] = C.ulonglong(to), C.ulonglong(from), C.ulonglong(bytes)
@@ -84,5 +89,5 @@ func (d *Device) Time(w Work, seconds []float64, batch int) error {
 	if w.onHost {
 		lead = nil // the host would stage its data during the hold, outside the sample
 	}
-	return d.failure(w.doing, C.gb_cuda_time(w.c, lead, d.start, d.end, (*C.double)(&seconds[0]), C.size_t(len(seconds)), C.int(batch)))
+	return d.failure(w.doing, C.gb_cuda_time(w.c, lead, d.start, d.end, (*C.double)(unsafe.SliceData(seconds)), C.size_t(len(seconds)), C.int(batch)))
 }

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -74,18 +73,16 @@ func (d *Device) Release() {
 	d.held = nil
 }
 
-// Word is the type of an array's elements.
-type Word interface{ float64 | uint64 | int64 }
+// word is the type of an array's elements.
+type word interface{ float64 | uint64 | int64 }
 
-func bytesOf[T Word | int32 | uint32](values []T) []byte {
+func bytesOf[T word | int32 | uint32](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }
 
-// Upload copies values, if there are any, to the device.
-func Upload[T Word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
-	if len(values) > 0 {
-		d.run.Must(d.Write(to, bytesOf(values)))
-	}
+// Upload copies values to the device.
+func Upload[T word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
+	d.run.Must(d.Write(to, bytesOf(values)))
 }
 
 // Stage makes Verify bring back at least so many words at a time.
@@ -97,18 +94,16 @@ func (d *Device) Stage(words int64) {
 
 // Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
 // `first`. It returns the error of the first piece that is wrong.
-func Verify[T Word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
+func Verify[T word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
 	d.Stage(min(n, stageWords))
 	most := int64(len(d.stage))
-	errs := make([]error, t.Size())
 	for first := int64(0); first < n; first += most {
 		stage := unsafe.Slice((*T)(unsafe.Pointer(&d.stage[0])), min(most, n-first))
 		d.run.Must(d.Read(bytesOf(stage), array+cuda.Pointer(8*first)))
-		t.Do(func(worker int) {
+		if err := t.Try(func(worker int) error {
 			from, to := t.Part(worker, len(stage), 8)
-			errs[worker] = check(first+int64(from), stage[from:to])
-		})
-		if err := cmp.Or(errs...); err != nil {
+			return check(first+int64(from), stage[from:to])
+		}); err != nil {
 			return err
 		}
 		d.run.Progress()

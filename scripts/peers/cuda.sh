@@ -3,6 +3,11 @@
 # Peers: FOLDER/spatter-cuda with its inputs in FOLDER/standard-suite, and FOLDER/cuda-gather-bench.
 # Both sides count the same bytes, and neither stores what it gathers.
 
+if ! problem=$("$GOBENCH" cuda_copy --size 8 --direction device_to_device --quiet --no-record 2>&1); then
+	echo "not compared: ${problem##*gobench: }"
+	return
+fi
+
 triad() { "$GOBENCH" stream --backend cuda --quiet | awk '/^Triad:/ { print "Triad", $2 }'; }
 
 device_copy() { "$GOBENCH" cuda_copy --direction device_to_device --quiet | awk '/^device_to_device/ { print "Triad", $2 }'; }

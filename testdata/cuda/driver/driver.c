@@ -4,6 +4,7 @@
 //
 //	DRIVER_VERSION, DRIVER_MAJOR  the CUDA version, and the compute capability
 //	DRIVER_MEBIBYTES              the memory of each GPU
+//	DRIVER_STUB                   it starts as the toolkit's stub does
 //	DRIVER_FAIL=FUNCTION          that function fails
 //	DRIVER_SKIP=KERNEL            kernels whose names begin so leave out their first thread; "copy" leaves out the last word
 //	DRIVER_STRAY=KERNEL           those kernels also change word 1 of their first argument
@@ -79,6 +80,8 @@ unsigned cuGetErrorString(unsigned code, const char **text) { return *text = cod
 
 unsigned cuInit(unsigned flags) {
 	MAY_FAIL
+	if (getenv("DRIVER_STUB"))
+		return GB_CUDA_ERROR_STUB_LIBRARY;
 	return flags ? INVALID_VALUE : visible() ? 0 : GB_CUDA_ERROR_NO_DEVICE;
 }
 
