@@ -86,15 +86,6 @@ var (
 	}
 )
 
-var (
-	overallTime = bench.Metric{Name: "overall_time", Unit: "s", Better: bench.Lower}
-	initTime    = bench.Metric{Name: "init_time", Unit: "s", Better: bench.Lower}
-	computeTime = bench.Metric{Name: "compute_time", Unit: "s"}
-	testTime    = bench.Metric{Name: "test_time", Unit: "s", Better: bench.Lower}
-	waitTime    = bench.Metric{Name: "wait_time", Unit: "s", Better: bench.Lower}
-	overlap     = bench.Metric{Name: "overlap", Unit: "%", Better: bench.Higher}
-)
-
 func init() {
 	for _, t := range tests {
 		// The words after the flags say where buffers should lie. They are no parameter, as all lie in one place.
@@ -158,7 +149,7 @@ func (t *test) metrics() []bench.Metric {
 	case t.streams:
 		return []bench.Metric{bench.Bandwidth, bench.MessageRate}
 	case t.overlaps:
-		return []bench.Metric{bench.Time, bench.SlowestTime, overallTime, initTime, computeTime, testTime, waitTime, overlap}
+		return []bench.Metric{bench.Time, bench.SlowestTime, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.TestTime, osu.WaitTime, osu.Overlap}
 	case t.class == collective || t.class == manyPairs:
 		return []bench.Metric{bench.Time, bench.SlowestTime}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"gobench/internal/bench"
@@ -118,32 +117,7 @@ func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
 func (s *sweep) measureOverlap(res *record.Result, r *round, pure bench.Samples) {
 	r.Compute, r.Tests = max(1, time.Duration(pure.Mean*float64(time.Second))), int(s.Int(testCalls))
 	timings := s.Collect(s.Sample(bench.Sampling{Count: pure.Operations}, s.loop(r)), osu.Percentiles(s.Values())...)
-	phases := []bench.Metric{initTime, computeTime, testTime, waitTime}
-	var mine []float64
-	for _, sum := range []time.Duration{r.Starting, r.Computing, r.Testing, r.Waiting} {
-		mine = append(mine, sum.Seconds()/float64(pure.Operations))
-	}
-	ranks := s.GatherFloats(mine)
-	if s.Rank != 0 {
-		return
-	}
-	for i, phase := range phases {
-		var sum float64
-		for _, theirs := range ranks {
-			sum += theirs[i]
-		}
-		res.Metrics[phase.Name] = derived(phase, sum/float64(s.Size))
-	}
-	overall := timings.Cost(overallTime)
-	res.Metrics[overallTime.Name] = overall
-	exposed := overall.Value - res.Metrics[computeTime.Name].Value
-	res.Metrics[overlap.Name] = derived(overlap, max(0, 100-100*exposed/res.Metrics[bench.Time.Name].Value))
-	res.Warnings = slices.Compact(append(res.Warnings, timings.Warnings...))
-}
-
-// derived is a figure that comes from means, and has no samples of its own.
-func derived(m bench.Metric, value float64) record.Metric {
-	out := m.Exactly(value)
-	out.Stat = string(bench.Mean)
-	return out
+	osu.AddOverlap(s.Run, res, timings, map[bench.Metric]time.Duration{
+		osu.InitTime: r.Starting, osu.ComputeTime: r.Computing, osu.TestTime: r.Testing, osu.WaitTime: r.Waiting,
+	})
 }

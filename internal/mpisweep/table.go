@@ -26,7 +26,7 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	case t.inStep():
 		s.Printf("# [ pairs: %v ] [ window size: %v ]\n", first.Info["pairs"], p[windowSize.Name])
 	case t.overlaps:
-		s.Printf("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n")
+		s.Printf(osu.OverlapLegend)
 	}
 	if !first.Info[opensBlock].Bool() {
 		t.printHeadings(s, first)
@@ -79,12 +79,12 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 		tail = bench.Bandwidth
 		add(true, osu.Megabytes("Bandwidth (MB/s)", row.Metrics[bench.Bandwidth.Name].Value))
 	case t.overlaps:
-		tail = overallTime
-		add(true, micros("Overall(us)", overallTime), micros("Compute(us)", computeTime))
-		add(isFull, micros("Coll. Init(us)", initTime), micros("MPI_Test(us)", testTime), micros("MPI_Wait(us)", waitTime))
+		tail = osu.OverallTime
+		add(true, micros("Overall(us)", osu.OverallTime), micros("Compute(us)", osu.ComputeTime))
+		add(isFull, micros("Coll. Init(us)", osu.InitTime), micros("MPI_Test(us)", osu.TestTime), micros("MPI_Wait(us)", osu.WaitTime))
 		add(true, micros("Pure Comm.(us)", bench.Time))
 		add(spread, osu.Microseconds("Min Comm.(us)", ranks.Min), osu.Microseconds("Max Comm.(us)", ranks.Max))
-		add(true, osu.Figure("Overlap(%)", row.Metrics[overlap.Name].Value))
+		add(true, osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value))
 	case t.class == oneSided:
 		add(true, micros("Latency (us)", bench.Time))
 	default:
