@@ -78,9 +78,10 @@ func heapSettings(getenv func(string) string, bytes int64, exact bool, advice st
 	return settings, nil
 }
 
-// parseHeapSize reads a size as OpenSHMEM defines it, in which every multiplier is a power of two.
+// parseHeapSize reads a size as OpenSHMEM defines it, in which every multiplier is a power of two, and
+// what follows one is ignored.
 func parseHeapSize(text string) (bytes int64, ok bool) {
-	parts := regexp.MustCompile(`^\s*([0-9.]+(?:e\+?[0-9]+)?)\s*(?:([kmgt])i?)?b?\s*$`).FindStringSubmatch(strings.ToLower(text))
+	parts := regexp.MustCompile(`^\s*([0-9.]+(?:e\+?[0-9]+)?)\s*(?:([kmgt]).*|b?\s*)$`).FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
 		return 0, false
 	}

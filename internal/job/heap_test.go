@@ -9,11 +9,13 @@ import (
 func TestHeapSettings(t *testing.T) {
 	const both = "map[SHMEM_SYMMETRIC_HEAP_SIZE:%d SHMEM_SYMMETRIC_SIZE:%[1]d]"
 	for set, want := range map[string]string{
-		"":                                fmt.Sprintf(both, 11<<20),
-		"SHMEM_SYMMETRIC_SIZE=1.5G":       fmt.Sprintf(both, 3<<29),
-		"SHMEM_SYMMETRIC_SIZE=2GB":        fmt.Sprintf(both, 2<<30),
-		"SHMEM_SYMMETRIC_SIZE=1e9":        fmt.Sprintf(both, int(1e9)),
-		"SHMEM_SYMMETRIC_HEAP_SIZE=11MiB": fmt.Sprintf(both, 11<<20),
+		"":                                 fmt.Sprintf(both, 11<<20),
+		"SHMEM_SYMMETRIC_SIZE=1.5G":        fmt.Sprintf(both, 3<<29),
+		"SHMEM_SYMMETRIC_SIZE=2GB":         fmt.Sprintf(both, 2<<30),
+		"SHMEM_SYMMETRIC_SIZE=.5gigabytes": fmt.Sprintf(both, 1<<29),
+		"SHMEM_SYMMETRIC_SIZE=20x":         "is not a size",
+		"SHMEM_SYMMETRIC_SIZE=1e9":         fmt.Sprintf(both, int(1e9)),
+		"SHMEM_SYMMETRIC_HEAP_SIZE=11MiB":  fmt.Sprintf(both, 11<<20),
 		"SHMEM_SYMMETRIC_SIZE=20m SHMEM_SYMMETRIC_HEAP_SIZE=1k": fmt.Sprintf(both, 20<<20),
 		"SMA_SYMMETRIC_SIZE=16M":                                "map[SMA_SYMMETRIC_SIZE:16777216]",
 		"SMA_SYMMETRIC_SIZE=1 SHMEM_SYMMETRIC_SIZE=16M":         "map[SHMEM_SYMMETRIC_SIZE:16777216 SMA_SYMMETRIC_SIZE:16777216]",
