@@ -246,21 +246,29 @@ func (h *hardware) gather(indices []reg.VecVirtual, newMask func() reg.Register)
 }
 
 func (h *hardware) take(count int) {
-	indices := make([]reg.VecVirtual, count)
-	for i := range indices {
-		indices[i] = h.newIndex()
-		h.VMOVDQU(operand.Mem{Base: h.at, Disp: 4 * i * h.lanes()}, indices[i])
+	together := count
+	if !h.wide && h.dims > 1 {
+		together = 1 // six of these gathers in a row take 1% longer than twice three
 	}
-	h.gather(indices, func() reg.Register {
-		if h.wide {
-			k := h.K()
-			h.KXNORW(reg.K0, reg.K0, k)
-			return k
+	for first := 0; first < count; first += together {
+		indices := make([]reg.VecVirtual, together)
+		for i := range indices {
+			indices[i] = h.newIndex()
+			h.VMOVDQU(operand.Mem{Base: h.at, Disp: 4 * (first + i) * h.lanes()}, indices[i])
 		}
-		v := h.YMM()
-		h.VPCMPEQD(v, v, v)
-		return v
-	})
+		h.gather(indices, h.fullMask)
+	}
+}
+
+func (h *hardware) fullMask() reg.Register {
+	if h.wide {
+		k := h.K()
+		h.KXNORW(reg.K0, reg.K0, k)
+		return k
+	}
+	v := h.YMM()
+	h.VPCMPEQD(v, v, v)
+	return v
 }
 
 func (h *hardware) last() {
