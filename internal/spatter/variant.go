@@ -68,13 +68,19 @@ func whyNone(a bench.Args, kernel string, atomic bool) string {
 }
 
 // fastest settles one trait at a time, since every combination would take longer than the benchmark:
-// the instructions, then prefetching, then the streams. It is collective.
+// the instructions, prefetching, the streams, and then the instructions again, now with non-temporal
+// stores among them. It is collective.
 func fastest(r *bench.Run, open []sparse.Variant, pass func(sparse.Variant) func()) sparse.Variant {
 	best := open[0]
 	for _, rival := range []func(v sparse.Variant) bool{
-		func(v sparse.Variant) bool { return v.Streams == best.Streams && v.Prefetch == best.Prefetch },
+		func(v sparse.Variant) bool {
+			return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams && v.Prefetch == best.Prefetch
+		},
 		func(v sparse.Variant) bool { return v.String() == best.String() && v.Streams == best.Streams },
 		func(v sparse.Variant) bool { return v.String() == best.String() && v.Prefetch == best.Prefetch },
+		func(v sparse.Variant) bool {
+			return v.Streams == best.Streams && (v.Prefetch == best.Prefetch || v.NonTemporal)
+		},
 	} {
 		field := slices.DeleteFunc(slices.Clone(open), func(v sparse.Variant) bool { return !rival(v) })
 		passes := make([]func(), len(field))
