@@ -26,7 +26,12 @@ const deadline = 120 * time.Second
 
 // exits runs its command under timeout(1), which ends with SIGKILL.
 func exits(ts *testscript.TestScript, args []string) {
-	err := ts.Exec("timeout", append([]string{"-k", "5", fmt.Sprint(deadline.Seconds())}, args[1:]...)...)
+	line := []string{"-k", "5", fmt.Sprint(deadline.Seconds())}
+	// After a failure Open MPI gives the other ranks 2 s to end. With these codes none has anything left to do.
+	if slices.Contains([]string{"2", "3", "4"}, args[0]) {
+		line = append(line, "env", "OMPI_MCA_odls_base_sigkill_timeout=0")
+	}
+	err := ts.Exec("timeout", append(line, args[1:]...)...)
 	if exitCode(ts, err) == 124 {
 		ts.Fatalf("still running after %v", deadline)
 	}
