@@ -38,7 +38,8 @@ static inline void gb_sleep(int64_t nanoseconds) {
 
 // gb_poll_barriers polls n barriers to their ends, and sleeps for `work` nanoseconds between polls.
 // poll starts a barrier if `first` is set, and tests it in any case. For each barrier the loop stores
-// the seconds inside poll, the seconds from start to end, and the number of polls.
+// the seconds inside poll, the seconds from start to end, and the number of polls. Without work it reads
+// the counter only at the ends: the barrier would go on during other readings, and no sample would have that time.
 GB_LOOP gb_poll_barriers(int (*poll)(int first, int *done), double hz, int64_t work, double *inside, double *elapsed, double *polls, int n) {
 	double tick = gb_tick_seconds(hz);
 	gb_outwait_monitor();
@@ -46,15 +47,16 @@ GB_LOOP gb_poll_barriers(int (*poll)(int first, int *done), double hz, int64_t w
 		int64_t start = gb_ticks(hz), before = start, after, sum = 0, count = 0;
 		for (;;) {
 			int done = 0, code = poll(count == 0, &done);
-			after = gb_ticks(hz);
 			if (code != 0)
 				return code;
-			sum += after - before;
 			count++;
+			if (!done && work == 0)
+				continue;
+			after = gb_ticks(hz);
+			sum += after - before;
 			if (done)
 				break;
-			if (work > 0)
-				gb_sleep(work);
+			gb_sleep(work);
 			before = gb_ticks(hz);
 		}
 		inside[i] = (double)sum * tick;

@@ -19,7 +19,7 @@ func init() {
 			defer p.Stop()
 			runtime.GOMAXPROCS(1)
 			hz := counterHz()
-			for _, name := range []string{"barrier", polledName} {
+			for _, name := range []string{"barrier", "barrier_unread", polledName} {
 				if _, polls := r.Job.(poller); polls || name != polledName {
 					ours := inStep(libraryLoop(r.Job, hz, name == polledName, 0), &series{})
 					bareloop.Alternate(r, name, ours, false, bareloop.Find(r, name, nil, nil, 0))

@@ -1,5 +1,4 @@
-// Bare loops of barriers, for LD_PRELOAD: MPI's, or with -DSHMEM or -DGASPI those libraries'. They read
-// no clock between barriers, so gobench's reading for each one counts against it.
+// Bare loops of barriers, for LD_PRELOAD: MPI's, or with -DSHMEM or -DGASPI those libraries'.
 #if defined(SHMEM)
 void shmem_barrier_all(void);
 #define BARRIER() shmem_barrier_all()
@@ -18,7 +17,26 @@ int gaspi_barrier(unsigned char group, unsigned long timeout);
 #endif
 #include "bare.h"
 
-BARE(barrier) { return WHOLE(BARRIER()); }
+static inline long long ticks(void) {
+#ifdef __x86_64__
+	return __builtin_ia32_rdtsc();
+#else
+	long long count;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+	return count;
+#endif
+}
+
+// A median of single barriers needs a reading of the counter after each.
+BARE(barrier) {
+	volatile long long readings[n];
+	for (int i = 0; i < n; i++)
+		readings[i] = 0;
+	return WHOLE(BARRIER(); readings[i] = ticks());
+}
+
+// This one shows what that reading costs.
+BARE(barrier_unread) { return WHOLE(BARRIER()); }
 
 #ifdef POLLED
 BARE(barrier_nb) { return WHOLE(POLLED()); }
