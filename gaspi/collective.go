@@ -22,7 +22,8 @@ func allreduce[T float64 | uint64](l *Library, values []T, op cgo.Op) error {
 	return nil
 }
 
-// Reduce replaces each value, on every rank, with its combination over all ranks.
+// Reduce replaces each value, on every rank, with its combination over all ranks. Like Broadcast and
+// Gather, it is collective.
 func (l *Library) Reduce(values []float64, op cgo.Op) error { return allreduce(l, values, op) }
 
 // merge gives every rank what each has written into its own part of the data, where the others have

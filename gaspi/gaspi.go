@@ -13,6 +13,7 @@ import "C"
 import (
 	"fmt"
 	"time"
+	"unsafe"
 
 	"gobench/cgo"
 )
@@ -59,7 +60,7 @@ func dotted(version int) string {
 	return fmt.Sprintf("%d.%d.%d", version/100, version/10%10, version%10)
 }
 
-// Init joins the job. The library finds its rank in the variables that gaspi_run sets or, if it was
+// Init joins the job, once in a process. The library finds its rank in the variables that gaspi_run sets or, if it was
 // built with MPI, from an MPI library that has been started.
 func (l *Library) Init() error {
 	var rank, size, code C.int
@@ -101,9 +102,9 @@ func (l *Library) Size() int { return l.size }
 func (l *Library) Barrier() error { return check("gaspi_barrier", C.gb_gaspi_barrier()) }
 
 // TimeBarriers runs a barrier for each element of seconds, and stores its time there. hz is what
-// cgo.CounterHz returned.
+// cgo.CounterHz returned. The first finds the ranks out of step. It is collective.
 func (l *Library) TimeBarriers(hz float64, seconds []float64) error {
-	return check("gaspi_barrier", C.gb_gaspi_time_barriers(C.double(hz), (*C.double)(&seconds[0]), C.int(len(seconds))))
+	return check("gaspi_barrier", C.gb_gaspi_time_barriers(C.double(hz), (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds))))
 }
 
 // PollBarriers is TimeBarriers for barriers that are polled, with a sleep of `work` between polls. It
@@ -111,5 +112,5 @@ func (l *Library) TimeBarriers(hz float64, seconds []float64) error {
 func (l *Library) PollBarriers(hz float64, work time.Duration, inside, elapsed, polls []float64) error {
 	n := min(len(inside), len(elapsed), len(polls))
 	return check("gaspi_barrier", C.gb_gaspi_poll_barriers(C.double(hz), C.int64_t(work),
-		(*C.double)(&inside[0]), (*C.double)(&elapsed[0]), (*C.double)(&polls[0]), C.int(n)))
+		(*C.double)(unsafe.SliceData(inside)), (*C.double)(unsafe.SliceData(elapsed)), (*C.double)(unsafe.SliceData(polls)), C.int(n)))
 }

@@ -3,6 +3,7 @@
 
 // HANDLE(name, type, Open MPI's symbol, MPICH's value, the standard ABI's value)
 HANDLE(COMM_WORLD, MPI_Comm, ompi_mpi_comm_world, 0x44000000, 0x101)
+HANDLE(COMM_SELF, MPI_Comm, ompi_mpi_comm_self, 0x44000001, 0x102)
 HANDLE(ERRORS_RETURN, MPI_Errhandler, ompi_mpi_errors_return, 0x54000001, 0x143)
 HANDLE(INFO_NULL, MPI_Info, ompi_mpi_info_null, 0x1c000000, 0x130)
 HANDLE(BYTE, MPI_Datatype, ompi_mpi_byte, 0x4c00010d, 0x247)

@@ -6,9 +6,12 @@ static MPI_Comm control;
 static int call_init(int *rank, int *size) {
 	// The process has other threads, but only the main one calls MPI. That is MPI_THREAD_FUNNELED, yet
 	// at any level above MPI_THREAD_SINGLE Open MPI takes locks, which add a third to its latency.
+	// Applications and OSU's programs do not pay that, so the lower level is asked for on purpose.
 	int provided;
 	TRY(mpi.Init_thread(NULL, NULL, mpi.THREAD_SINGLE, &provided));
 	TRY(mpi.Comm_set_errhandler(mpi.COMM_WORLD, mpi.ERRORS_RETURN));
+	// From MPI 4 on, a call without a communicator or window raises its errors here.
+	TRY(mpi.Comm_set_errhandler(mpi.COMM_SELF, mpi.ERRORS_RETURN));
 	TRY(mpi.Comm_dup(mpi.COMM_WORLD, &control));
 	TRY(mpi.Comm_rank(control, rank));
 	return mpi.Comm_size(control, size);

@@ -37,7 +37,8 @@ const (
 )
 
 // Pool is a ring of buffers that lie Stride bytes apart. Bytes is outside the Go heap and, on a rank
-// whose calls use it, long enough for the last of the Slots.
+// whose calls use it, long enough for the last of the Slots. MPI forbids pending receives to share a
+// buffer, but with fewer Slots than Messages they do, as in OSU's programs.
 type Pool struct {
 	Bytes         []byte
 	Stride, Slots int
@@ -85,7 +86,7 @@ type Loop struct {
 func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	operation, known := operations[loop.Call]
 	datatype, typed := datatypes[loop.Datatype]
-	if !known || !typed || loop.Count > math.MaxInt32 {
+	if !known || !typed || loop.Count < 0 || loop.Count > math.MaxInt32 {
 		return fmt.Errorf("there is no loop for %s of %d %s", loop.Call, loop.Count, loop.Datatype)
 	}
 	messages := max(1, loop.Messages)
@@ -143,7 +144,7 @@ func (l *Library) WorldBarrier(nonBlocking bool) error {
 }
 
 // Sendrecv sends out to one rank while it receives in from another, on MPI_COMM_WORLD. A negative rank
-// stands for none.
+// stands for none. The two must not overlap.
 func (l *Library) Sendrecv(out []float64, to int, in []float64, from int) error {
 	if max(len(out), len(in)) > math.MaxInt32 {
 		return errors.New("MPI_Sendrecv takes fewer than 2^31 elements")

@@ -1,4 +1,4 @@
-// Package mpi binds an MPI library that is loaded at run time. Every call must come from the main
+// Package mpi binds a library of MPI 3.0 or later that is loaded at run time. Every call must come from the main
 // thread, locked with runtime.LockOSThread.
 package mpi
 
@@ -59,7 +59,8 @@ func check(call string, code C.int) error {
 	return fmt.Errorf("%s failed with code %d: %s", call, code, strings.Join(strings.Fields(C.GoString(&text[0])), " "))
 }
 
-// Init joins the job.
+// Init joins the job, once in a process. From then on the library returns its errors, after which the
+// ranks can only Abort.
 func (l *Library) Init() (err error) {
 	var rank, size C.int
 	cgo.KeepSignals(func() { err = check("MPI_Init_thread", C.gb_mpi_init(&rank, &size)) })
@@ -82,7 +83,8 @@ func (l *Library) Size() int { return int(l.size) }
 // Barrier returns once every rank has called it.
 func (l *Library) Barrier() error { return check("MPI_Barrier", C.gb_mpi_barrier()) }
 
-// Reduce replaces each value, on every rank, with its combination over all ranks.
+// Reduce replaces each value, on every rank, with its combination over all ranks. Like Broadcast and
+// Gather, it is collective, and uses a communicator that no Loop does.
 func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	if len(values) == 0 {
 		return nil

@@ -67,6 +67,17 @@ static long sum(const int *counts) {
 	return total;
 }
 
+// MPI 4 raises the errors of calls without a communicator on MPI_COMM_SELF, where they are fatal by default.
+static void require_returned_errors(MPI_Comm comm) {
+	MPI_Errhandler handler;
+	PMPI_Comm_get_errhandler(comm, &handler);
+	if (handler != MPI_ERRORS_RETURN) {
+		fputs("an error would end the job without a word from gobench\n", stderr);
+		abort();
+	}
+	PMPI_Errhandler_free(&handler);
+}
+
 static long carried; // calls with data in this trace
 
 static void trace(const char *name, long size, int root, const void *buffer) {
@@ -85,6 +96,8 @@ static void trace(const char *name, long size, int root, const void *buffer) {
 		if (!(file = fopen(path, "a")))
 			abort();
 		carried = 0;
+		require_returned_errors(MPI_COMM_WORLD);
+		require_returned_errors(MPI_COMM_SELF);
 	}
 	fprintf(file, "%s %ld %d %lu\n", name, size, root, (unsigned long)buffer);
 	fflush(file);
