@@ -25,7 +25,7 @@ func TestFromEnvironment(t *testing.T) {
 		{step + "OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_RANK=7", false, Launcher{Kind: OpenMPI, Rank: 7, Size: 8, LocalRank: -1}},
 		{step + "PMI_SIZE=8 PMI_RANK=7 MPI_LOCALRANKID=2", false, Launcher{Kind: Hydra, Rank: 7, Size: 8, LocalRank: 2}},
 		{step + "GASPI_NRANKS=4 GASPI_RANK=3 GASPI_SOCKET=1", false, Launcher{Kind: GASPI, Rank: 3, Size: 4, LocalRank: 1}},
-		{"PMIX_RANK=5", false, Launcher{Kind: Other, Rank: 5, LocalRank: -1, PMIx: true}},
+		{"PMIX_RANK=5", false, Launcher{Kind: other, Rank: 5, LocalRank: -1, PMIx: true}},
 	} {
 		env := map[string]string{}
 		for pair := range strings.FieldsSeq(c.env) {
@@ -52,7 +52,7 @@ func TestSearchOrder(t *testing.T) {
 	t.Setenv("LD_LIBRARY_PATH", ":/nowhere:"+dir+"/module")
 	t.Setenv("PATH", dir+"/path/bin")
 	files := []string{"libx.so.2", "libx.so.1"}
-	l := Launcher{Program: dir + "/launcher/bin/hydra_pmi_proxy"}
+	l := Launcher{program: dir + "/launcher/bin/hydra_pmi_proxy"}
 	expect := func(want string) {
 		t.Helper()
 		if got := strings.TrimPrefix(l.Search(files, "xrun")[0].Name, dir); got != want {
@@ -60,7 +60,7 @@ func TestSearchOrder(t *testing.T) {
 		}
 	}
 	expect("/launcher/lib/release/libx.so.1")
-	l.Program = ""
+	l.program = ""
 	expect("/module/libx.so.1")
 	t.Setenv("LD_LIBRARY_PATH", "")
 	expect("/path/lib64/libx.so.1")

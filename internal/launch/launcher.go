@@ -22,7 +22,7 @@ const (
 	Hydra   Kind = "Hydra's mpiexec"
 	Slurm   Kind = "srun"
 	GASPI   Kind = "gaspi_run"
-	Other   Kind = "a PMI launcher"
+	other   Kind = "a PMI launcher"
 )
 
 // Launcher is what the environment says about the job, before any library is up.
@@ -33,8 +33,9 @@ type Launcher struct {
 	LocalRank int // -1 if the launcher does not say
 	// PMIx says that the launcher offers PMIx, and not only PMI-1 or PMI-2.
 	PMIx bool
-	// Program is the launcher's process that this one descends from, if that names an installation.
-	Program string
+	// program is the launcher's process that this one descends from, if that names an installation.
+	program string
+	pmi     socket // Hydra's, in a job of several ranks
 }
 
 // signature is the variables by which a launcher is known: it sets `mark` and `rank`.
@@ -51,20 +52,23 @@ var signatures = []signature{
 	{Hydra, "MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
 	{Hydra, "MPI_LOCALRANKID", "PMI_ID", "", "MPI_LOCALRANKID"}, // mpiexec -pmi-port
 	{GASPI, "GASPI_NRANKS", "GASPI_RANK", "GASPI_NRANKS", "GASPI_SOCKET"},
-	{Other, "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
-	{Other, "FLUX_JOB_SIZE", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
-	{Other, "PMI_SIZE", "PMI_RANK", "PMI_SIZE", ""},
+	{other, "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
+	{other, "FLUX_JOB_SIZE", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
+	{other, "PMI_SIZE", "PMI_RANK", "PMI_SIZE", ""},
 	{Slurm, "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
-	{Other, "PALS_RANKID", "PALS_RANKID", "", "PALS_LOCAL_RANKID"},
-	{Other, "ALPS_APP_PE", "ALPS_APP_PE", "", ""},
-	{Other, "PMIX_RANK", "PMIX_RANK", "", ""},
+	{other, "PALS_RANKID", "PALS_RANKID", "", "PALS_LOCAL_RANKID"},
+	{other, "ALPS_APP_PE", "ALPS_APP_PE", "", ""},
+	{other, "PMIX_RANK", "PMIX_RANK", "", ""},
 }
 
 // Detect looks at this process's environment and ancestors.
 func Detect() Launcher {
 	l := fromEnvironment(os.Getenv, typedInShell())
 	if l.Kind != None {
-		l.Program = ancestor()
+		l.program = ancestor()
+	}
+	if l.Kind == Hydra && l.Size > 1 {
+		l.pmi = hydraSocket()
 	}
 	return l
 }
@@ -124,9 +128,6 @@ func ancestor() string {
 	return ""
 }
 
-// Several reports whether the launcher started, or may have started, more than this process.
-func (l Launcher) Several() bool { return l.Kind != None && l.Size != 1 }
-
 // Arguments returns a command line as it was typed. The gaspi_run of GPI-2 1.6 passes all of a
 // program's arguments as one.
 func (l Launcher) Arguments(argv []string) []string {
@@ -138,7 +139,7 @@ func (l Launcher) Arguments(argv []string) []string {
 
 // Launched reports whether the process is a rank of a job. A Slurm step of one task is how some sites
 // start a script, so that does not count.
-func (l Launcher) Launched() bool { return l.Kind != None && (l.Kind != Slurm || l.Several()) }
+func (l Launcher) Launched() bool { return l.Kind != None && (l.Kind != Slurm || l.Size != 1) }
 
 // BindAdvice names the launcher's flags that give each rank `threads` cores of its own.
 func (l Launcher) BindAdvice(threads int) string {
@@ -153,7 +154,7 @@ func (l Launcher) BindAdvice(threads int) string {
 		return fmt.Sprintf("srun --cpus-per-task=%d --hint=nomultithread", threads)
 	case l.Kind == GASPI:
 		return "fewer lines for the host in gaspi_run's machine file"
-	case l.Kind == Other:
+	case l.Kind == other:
 		return "the launcher's binding option"
 	}
 	return "a wider CPU mask"

@@ -61,8 +61,8 @@ func Named(name string, files []string) string {
 // installed with the launcher; else, as under srun, the first in LD_LIBRARY_PATH; else the one
 // installed with `command` on PATH. Only if none is there are the names left to the loader.
 func (l Launcher) Search(files []string, command string) []Candidate {
-	if path := beside(l.Program, files); path != "" {
-		return []Candidate{{path, "it is installed with the launcher, " + l.Program}}
+	if path := beside(l.program, files); path != "" {
+		return []Candidate{{path, "it is installed with the launcher, " + l.program}}
 	}
 	if path := firstIn(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), files); path != "" {
 		return []Candidate{{path, "it is the first in LD_LIBRARY_PATH"}}
