@@ -5,17 +5,15 @@
 # MPI_POINTS lists the points, as test:size. MPI_BARE is a regular expression for the rows of bare.
 # shellcheck source=scripts/peers/bare.bash
 source "$(dirname "${BASH_SOURCE[0]}")/bare.bash"
-points=${MPI_POINTS:-latency:8 bw:1048576 bw:8 bibw:1048576 put_latency:8 get_bw:65536 allreduce:8 alltoall:65536}
+points=${MPI_POINTS:-latency:8 bw:1048576 bibw:65536 mbw_mr:8 put_latency:65536 get_bw:65536 bcast:65536 allreduce:8 alltoall:65536}
 
 launch() { "mpirun.$library" -np 2 -bind-to core "$@"; }
 osu_program() { find "$PEERS/osu-$library" -type f -name "osu_$1" 2>/dev/null | grep . || echo "$PEERS/osu-$library/osu_$1"; }
 
-# The table has two decimals, which are too few for a put.
-ours_at() { launch "${@:3}" "$GOBENCH" "mpi_$1" -m "$2:$2" --quiet --no-record --format json; }
-figure() { awk '/"(time|bandwidth)": \{/ { scale = /time/ ? 1e6 : 1e-6 } scale && /"value":/ { print $2 * scale; scale = 0 }'; }
-
-our_points() { for p in $points; do echo "$p $(ours_at "${p%:*}" "${p#*:}" | figure)"; done; }
-osu_points() { for p in $points; do launch "$(osu_program "${p%:*}")" -m "${p#*:}:${p#*:}" | awk -v p="$p" '/^[0-9]/ { print p, $2 }'; done; }
+# figure POINT COMMAND... prints the first figure of the point's row.
+figure() { launch "${@:2}" -m "${1#*:}:${1#*:}" | awk -v point="$1" '/^[0-9]/ { print point, $2 }'; }
+our_points() { for p in $points; do figure "$p" "$GOBENCH" "osu_${p%:*}" --quiet --no-record; done; }
+osu_points() { for p in $points; do figure "$p" "$(osu_program "${p%:*}")"; done; }
 
 # whole_sweep COMMAND... prints the default latency sweep, and the seconds from launch to exit.
 whole_sweep() {
@@ -26,13 +24,17 @@ whole_sweep() {
 our_sweep() { whole_sweep "$GOBENCH" osu_latency --quiet; }
 osu_sweep() { whole_sweep "$(osu_program latency)"; }
 
-# spread prints the standard deviation of each figure's logarithm over the launches, averaged over the sizes.
+# spread prints the standard deviation of each figure's logarithm over the launches, averaged over the sizes
+# for which OSU has the same count.
 spread() {
-	awk '$3 ~ /^latency/ { k = $1 SUBSEP $3; n[k]++; sum[k] += log($4); squares[k] += log($4) ^ 2; runner[k] = $1 }
+	awk '$3 ~ /^latency/ {
+		k = $1 SUBSEP $3; n[k]++; sum[k] += log($4); squares[k] += log($4) ^ 2
+		group[k] = $1 (substr($3, 9) + 0 > 8192 ? " above" : " up to") " 8 KiB"
+	}
 	END {
-		for (k in n) if (n[k] > 1) { total[runner[k]] += sqrt((squares[k] - sum[k] ^ 2 / n[k]) / (n[k] - 1)); sizes[runner[k]]++ }
-		for (r in total) printf "%s varies by %.1f%% from launch to launch\n", r, 100 * total[r] / sizes[r]
-	}' "$SCRATCH/figures"
+		for (k in n) if (n[k] > 1) { total[group[k]] += sqrt((squares[k] - sum[k] ^ 2 / n[k]) / (n[k] - 1)); sizes[group[k]]++ }
+		for (g in total) printf "%s varies by %.1f%% from launch to launch\n", g, 100 * total[g] / sizes[g]
+	}' "$SCRATCH/figures" | sort
 }
 
 for library in ${MPI_LIBRARIES:-openmpi mpich}; do
