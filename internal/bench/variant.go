@@ -55,26 +55,16 @@ func (r *Run) Variants(all []kernels.Variant) ([]kernels.Variant, error) {
 	return open, r.Agree(err)
 }
 
-// Tune picks the variant whose pass is quickest. To try every combination would take longer than the
-// benchmark, so it settles one trait at a time: the kind of store, then the number of streams, then
-// the instruction set. It is collective.
+// Tune picks the variant whose pass is quickest: first the kind of store, then the number of streams,
+// then the instruction set. It is collective.
 func (r *Run) Tune(open []kernels.Variant, pass func(kernels.Variant) func()) kernels.Variant {
-	best := open[0]
-	for _, rival := range []func(v kernels.Variant) bool{
-		func(v kernels.Variant) bool { return v.ISA == best.ISA && v.Streams == best.Streams },
-		func(v kernels.Variant) bool { return v.ISA == best.ISA && v.NonTemporal == best.NonTemporal },
-		func(v kernels.Variant) bool { return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams },
-	} {
-		var field []kernels.Variant
-		var passes []func()
-		for _, v := range open {
-			if rival(v) {
-				field, passes = append(field, v), append(passes, pass(v))
-			}
-		}
-		best = field[r.Fastest(len(field), func(candidate int) { passes[candidate]() })]
-	}
-	return best
+	return Settle(r, open, pass,
+		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.Streams == best.Streams },
+		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.NonTemporal == best.NonTemporal },
+		func(v, best kernels.Variant) bool {
+			return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams
+		},
+	)
 }
 
 // ByType joins what each hardware type says, in the order of their first ranks. It is collective, and

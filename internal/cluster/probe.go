@@ -133,8 +133,10 @@ func variantOf(res record.Result) string {
 	if variant != "" {
 		kargs += ",variant=" + variant
 	}
-	if streams := res.Info["streams"].String(); streams != "" {
-		kargs += ",streams=" + streams
+	for _, trait := range []string{"streams", "prefetch"} {
+		if value := res.Info[trait].String(); value != "" {
+			kargs += "," + trait + "=" + value
+		}
 	}
 	return kargs
 }

@@ -123,6 +123,22 @@ func TestTheTracedFormMissesNoIteration(t *testing.T) {
 	})
 }
 
+func TestTrialsAreEqualPiecesOfTheRun(t *testing.T) {
+	property(t, func(t *rapid.T) {
+		c := &config{Kernel: gather, Patterns: [slots][]int64{make([]int64, rapid.SampledFrom([]int{1, 8, 1000, 1 << 20}).Draw(t, "length"))}}
+		from := rapid.Int64Range(0, 1<<30).Draw(t, "from")
+		run := span{from, from + rapid.Int64Range(0, 1<<30).Draw(t, "iterations")}
+		pieces, next := c.trials(run), from
+		size := pieces[0].to - pieces[0].from
+		for _, p := range pieces {
+			if p.from != next || p.to-p.from != size || p.to > run.to || size == 0 && run.to > from || size*c.length() > 1<<23 {
+				t.Fatalf("%v is cut into %v", run, pieces)
+			}
+			next = p.to
+		}
+	})
+}
+
 func TestASeedVisitsEachBaseOnce(t *testing.T) {
 	property(t, func(t *rapid.T) {
 		c := &config{Count: rapid.Int64Range(1, 3000).Draw(t, "count"), Seed: rapid.Int64Min(0).Draw(t, "seed")}

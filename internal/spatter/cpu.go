@@ -110,11 +110,11 @@ func whole(s span) []span { return []span{s} }
 func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
 func (e *cpu) tune() (skipped string, err error) {
-	open := allowed(e.r.Args, e.isas, &e.copies[0], e.r.Any(e.inCache()))
+	open := e.allowed()
 	if e.r.Any(len(open) == 0) {
 		return e.c.Origin + whyNone(e.r.Args, e.c.Kernel, e.copies[0].Atomic), nil
 	}
-	e.variant = fastest(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) })
+	e.variant = bench.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
 	e.pass = e.passOf(e.variant, whole)
 	e.blank()
 	return "", nil

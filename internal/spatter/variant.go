@@ -37,15 +37,21 @@ func onOff(on bool) string {
 	return "off"
 }
 
-// allowed lists the variants that the flags leave open.
-func allowed(a bench.Args, isas []kernels.ISA, c *sparse.Copy, inCache bool) []sparse.Variant {
-	admits := func(p *bench.Param, value string) bool { return a.Text(p) == "auto" || a.Text(p) == value }
+// fewIterations, for each worker, leave several streams no whole turn, so all variants would be the plain loop.
+const fewIterations = 64
+
+// allowed lists the variants that the flags leave open. It is collective.
+func (e *cpu) allowed() []sparse.Variant {
+	c, inCache, few := &e.copies[0], e.r.Any(e.inCache()), e.r.Any(e.c.Count < fewIterations*int64(e.threads()))
+	admits := func(p *bench.Param, value string, worthTrying bool) bool {
+		return e.r.Text(p) == value || e.r.Text(p) == "auto" && worthTrying
+	}
 	open := slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
 		_, kind, _ := strings.Cut(v.String(), "-")
-		return !c.Atomic && !slices.Contains(isas, v.ISA) || // only the reference can be atomic, whatever --isa says
-			!admits(access, kind) || !admits(bench.Streams, fmt.Sprint(v.Streams)) || !admits(prefetch, onOff(v.Prefetch)) ||
-			// Its trials would empty the cache for the others, and so win.
-			v.NonTemporal && inCache && a.Text(access) == "auto"
+		return !c.Atomic && !slices.Contains(e.isas, v.ISA) || // only the reference can be atomic, whatever --isa says
+			!admits(access, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
+			!admits(bench.Streams, fmt.Sprint(v.Streams), v.Streams == 1 || !few) ||
+			!admits(prefetch, onOff(v.Prefetch), !v.Prefetch || !few)
 	})
 	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
 		return open[:last] // never the fastest
@@ -67,29 +73,17 @@ func whyNone(a bench.Args, kernel string, atomic bool) string {
 	return fmt.Sprintf("there is no %s with %s for this processor and configuration", kernel, strings.Join(flags, " "))
 }
 
-// fastest settles one trait at a time, since every combination would take longer than the benchmark:
-// the instructions, prefetching, the streams, and then the instructions again, now with non-temporal
-// stores among them. It is collective.
-func fastest(r *bench.Run, open []sparse.Variant, pass func(sparse.Variant) func()) sparse.Variant {
-	best := open[0]
-	for _, rival := range []func(v sparse.Variant) bool{
-		func(v sparse.Variant) bool {
-			return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams && v.Prefetch == best.Prefetch
-		},
-		func(v sparse.Variant) bool { return v.String() == best.String() && v.Streams == best.Streams },
-		func(v sparse.Variant) bool { return v.String() == best.String() && v.Prefetch == best.Prefetch },
-		func(v sparse.Variant) bool {
-			return v.Streams == best.Streams && (v.Prefetch == best.Prefetch || v.NonTemporal)
-		},
-	} {
-		field := slices.DeleteFunc(slices.Clone(open), func(v sparse.Variant) bool { return !rival(v) })
-		passes := make([]func(), len(field))
-		for i, v := range field {
-			passes[i] = pass(v)
-		}
-		best = field[r.Fastest(len(field), func(candidate int) { passes[candidate]() })]
-	}
-	return best
+// stages settle the instructions, prefetching, the streams, and then the instructions again, now with
+// non-temporal stores among them.
+var stages = []func(v, best sparse.Variant) bool{
+	func(v, best sparse.Variant) bool {
+		return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams && v.Prefetch == best.Prefetch
+	},
+	func(v, best sparse.Variant) bool { return v.String() == best.String() && v.Streams == best.Streams },
+	func(v, best sparse.Variant) bool { return v.String() == best.String() && v.Prefetch == best.Prefetch },
+	func(v, best sparse.Variant) bool {
+		return v.Streams == best.Streams && (v.Prefetch == best.Prefetch || v.NonTemporal)
+	},
 }
 
 // trials cuts a worker's iterations into equal pieces of a few milliseconds. Many short trials find a
