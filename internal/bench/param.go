@@ -42,6 +42,8 @@ type Param struct {
 	Bare string
 	// Min and Max bound a Count, Size or Real. A Max of 0 sets no bound.
 	Min, Max float64
+	// Multiple, if set, is the bytes of an element, of which a Size must hold a whole number.
+	Multiple int64
 	Choices  []string // in lower case; any case is accepted
 	// Check, if set, refuses a Text.
 	Check func(string) error
@@ -96,6 +98,9 @@ func (p *Param) checkRange(v record.Value) error {
 	}
 	if v.Float() > cmp.Or(p.Max, math.Inf(1)) {
 		return errors.New(v.String() + " is too large; the limit is " + show(p.Max))
+	}
+	if p.Multiple > 0 && v.Int()%p.Multiple != 0 {
+		return fmt.Errorf("%s is not a multiple of %d bytes, the size of an element", v, p.Multiple)
 	}
 	return nil
 }

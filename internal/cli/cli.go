@@ -72,6 +72,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 		// An unknown benchmark is the error to report, not the flags that follow it.
 		Args:               cobra.ArbitraryArgs,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		ValidArgsFunction:  completeAliases,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			switch {
 			case len(args) == 0:
@@ -115,6 +116,16 @@ func (in *invocation) commands(args []string) *cobra.Command {
 		}
 	}
 	return root
+}
+
+// completeAliases offers the names that help hides, once something is typed.
+func completeAliases(_ *cobra.Command, words []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	for _, b := range bench.All() {
+		if b.AliasOf != "" && len(words) == 0 && typed != "" && strings.HasPrefix(b.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // tpbenchCommands say what stands in for the commands that only TPBench has.

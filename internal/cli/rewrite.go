@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 )
@@ -13,6 +15,10 @@ import (
 // shmembench's --bench NAME, TPBench's -og, and optional values attached to short flags. It drops the program's name.
 func rewrite(argv []string) ([]string, error) {
 	args := slices.Clone(argv[1:])
+	// A shell asks for completions with the words typed so far behind a command of cobra's.
+	if len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && args[1] == "--bench" {
+		return slices.Delete(args, 1, 2), nil
+	}
 	if name := filepath.Base(argv[0]); bench.Lookup(name) != nil {
 		args = slices.Insert(args, 0, name)
 	}

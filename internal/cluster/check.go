@@ -76,7 +76,7 @@ func checkFlags(a bench.Args) error {
 			return fmt.Errorf("--expect names %s, which --only %s does not measure", m.Name, a.Text(only))
 		}
 	}
-	return checkSize(a)
+	return nil
 }
 
 // host is how a host introduces itself.

@@ -2,7 +2,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -26,7 +25,7 @@ var (
 		Name: "between", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "nodes", "ranks"},
 		Help: "the ends of the links; auto takes nodes if there are several",
 	}
-	messageSize = &bench.Param{Name: "size", Kind: bench.Size, Default: "1MiB", Min: wordBytes, Max: 1 << 30, Help: "bytes in a message that measures a link's bandwidth"}
+	messageSize = &bench.Param{Name: "size", Kind: bench.Size, Default: "1MiB", Min: wordBytes, Max: 1 << 30, Multiple: wordBytes, Help: "bytes in a message that measures a link's bandwidth"}
 	serial      = &bench.Param{Name: "serial", Kind: bench.Switch, Help: "time one link at a time, so that none shares the fabric"}
 	sample      = &bench.Param{Name: "sample", Kind: bench.Count, Min: 1, Max: 1 << 30, Help: "time only so many links of each end (default: all)"}
 )
@@ -41,17 +40,10 @@ checked. gobench report draws the matrix.`,
 		Needs:   "MPI; 2 ranks or more",
 		Params:  []*bench.Param{between, messageSize, serial, sample, bench.Pin},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
-		Check:   checkSize, Run: runLinks,
-		Join:  bench.MPI,
-		Table: bench.Table{Row: func(s *bench.Sheet, row *record.Result) { printLinks(s, row, bench.Time, bench.Bandwidth) }},
+		Run:     runLinks,
+		Join:    bench.MPI,
+		Table:   bench.Table{Row: func(s *bench.Sheet, row *record.Result) { printLinks(s, row, bench.Time, bench.Bandwidth) }},
 	})
-}
-
-func checkSize(a bench.Args) error {
-	if a.Int(messageSize)%wordBytes != 0 {
-		return errors.New("--size must be a multiple of 8 bytes")
-	}
-	return nil
 }
 
 func runLinks(r *bench.Run) error {

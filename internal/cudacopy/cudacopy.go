@@ -2,8 +2,6 @@
 package cudacopy
 
 import (
-	"errors"
-
 	"gobench/internal/bench"
 	"gobench/internal/gpu"
 	"gobench/internal/number"
@@ -12,7 +10,7 @@ import (
 
 var (
 	size = &bench.Param{
-		Name: "size", Kind: bench.Size, Min: 8, Max: 1 << 44,
+		Name: "size", Kind: bench.Size, Multiple: 8, Min: 8, Max: 1 << 44,
 		Help: "bytes in a copy, on each rank (default: 4 times the GPU's L2 cache, and at least 1GiB)",
 	}
 	direction = &bench.Param{
@@ -45,13 +43,7 @@ A copy within the device counts the bytes read and the bytes written, as STREAM 
 		Needs:   "an NVIDIA GPU and its driver",
 		Params:  []*bench.Param{size, direction, hostMemory, ntest, gpu.Ordinals, bench.Pin, bench.MemNode},
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
-		Check: func(a bench.Args) error {
-			if a.Int(size)%8 != 0 {
-				return errors.New("--size must be a multiple of 8 bytes")
-			}
-			return nil
-		},
-		Join: bench.MPIIfLaunched, Run: run,
+		Join:    bench.MPIIfLaunched, Run: run,
 		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
 	})
 }

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -96,14 +95,7 @@ func checkMemory(a bench.Args) error {
 	if a.Given(timed.PerRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
 	}
-	return cmp.Or(checkPerRank(a.Int(timed.PerRank)), bench.CheckVariant(a))
-}
-
-func checkPerRank(bytes int64) error {
-	if bytes%8 != 0 {
-		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
-	}
-	return nil
+	return bench.CheckVariant(a)
 }
 
 // elements returns the length of each array over all ranks.

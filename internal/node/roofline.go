@@ -12,7 +12,7 @@ import (
 )
 
 var memorySize = &bench.Param{
-	Name: "per_rank", Kind: bench.Size, Min: 4096, Max: 1 << 44,
+	Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 4096, Max: 1 << 44,
 	Help: "bytes on each rank for the memory roof and the sweep (default: 4 times the last-level caches)",
 }
 
@@ -26,7 +26,6 @@ func init() {
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
 		Params:  []*bench.Param{memorySize, bench.ISA, settle},
 		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
-		Check:   func(a bench.Args) error { return checkPerRank(a.Int(memorySize)) },
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
 	}, bench.PerCore, runRoofline)
 }

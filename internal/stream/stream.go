@@ -56,11 +56,8 @@ func init() {
 }
 
 func check(a bench.Args) error {
-	switch {
-	case a.Given(arraySize) && a.Given(timed.PerRank):
+	if a.Given(arraySize) && a.Given(timed.PerRank) {
 		return errors.New("give either --stream-array-size or --per-rank, not both")
-	case a.Int(timed.PerRank)%8 != 0:
-		return errors.New("--per-rank must be a multiple of 8 bytes, the size of an element")
 	}
 	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.MemNode, bench.ISA, bench.Stores, bench.Streams), bench.CheckVariant(a))
 }

@@ -22,7 +22,7 @@ var (
 )
 
 // PerRank is the size of arrays, given so that it need not change with the number of ranks.
-var PerRank = &bench.Param{Name: "per_rank", Kind: bench.Size, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"}
+var PerRank = &bench.Param{Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"}
 
 // Kernel is work that all ranks repeat side by side.
 type Kernel struct {
