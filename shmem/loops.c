@@ -1,55 +1,103 @@
 // The timed loops. Each routine is expanded into a loop of its own, so that a sample holds nothing but
 // the library's calls.
+
+// A loop that straddles two cache lines adds up to 3% to a short put. cgo does not pass such a flag on.
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC optimize("align-loops=64", "align-jumps=64")
+#endif
+
 #include "../cgo/clock.h"
 #include "../cgo/monitor.h"
 #include "binding.h"
 
-// BATCHES times samples of `batch` runs of the body, with one reading of the clock between samples.
-#define BATCHES(...) \
-	do { \
-		int64_t last = gb_now(); \
-		for (int sample = 0; sample < samples; sample++) { \
-			for (int run = 0; run < batch; run++) { \
-				__VA_ARGS__; \
-			} \
-			int64_t now = gb_now(); \
-			seconds[sample] = (now - last) * 1e-9; \
-			last = now; \
-		} \
-	} while (0)
+// A loop repeats an operation. Over shared memory one takes some 40 cycles, so a single load around it shows
+// in the figure. Each loop is therefore a function that keeps all that it needs in registers.
+typedef void loop(gb_shmem_op *op, int times);
 
-// TRANSFER times a call that uses `to` and `from`, alone or in windows that walk through both buffers,
-// and then completed.
-#define TRANSFER(call, complete) \
-	if (window == 0) { \
-		void *to = dest, *from = source; \
-		BATCHES(call; complete); \
-	} else { \
-		BATCHES(void *to = dest, *from = source; \
-			for (size_t slot = 0; slot < window; slot++, to += bytes, from += bytes * stride) call; \
-			complete); \
+// TRANSFER defines the loops of a call that is completed each time, and of windows that walk through both buffers.
+#define TRANSFER(call, width, stride, complete, ...) \
+	static void call##_alone(gb_shmem_op *op, int times) { \
+		const gb_shmem_op o = *op; \
+		for (; times > 0; times--) { \
+			sh.call(o.dest, o.source, ##__VA_ARGS__, o.elements, o.target); \
+			complete; \
+		} \
+	} \
+	static void call##_windows(gb_shmem_op *op, int times) { \
+		const gb_shmem_op o = *op; \
+		const size_t bytes = o.elements * width; \
+		for (void *const end = o.dest + o.window * bytes; times > 0; times--) { \
+			for (void *to = o.dest, *from = o.source; to != end; to += bytes, from += bytes * stride) \
+				sh.call(to, from, ##__VA_ARGS__, o.elements, o.target); \
+			complete; \
+		} \
 	}
 
-#define EITHER(routine, bytewise, typed, complete, ...) \
-	case routine: \
-		if (op->width == 1) { \
-			TRANSFER(sh.bytewise(to, from, __VA_ARGS__), complete) \
-		} else { \
-			TRANSFER(sh.typed(to, from, __VA_ARGS__), complete) \
-		} \
-		break
+// X(routine, bytewise, typed, stride, complete, arguments before the count). A blocking get is complete when it returns.
+#define TRANSFERS(X) \
+	X(GB_PUT, putmem, long_put, 1, sh.quiet()) \
+	X(GB_GET, getmem, long_get, 1, ) \
+	X(GB_PUT_NBI, putmem_nbi, long_put_nbi, 1, sh.quiet()) \
+	X(GB_GET_NBI, getmem_nbi, long_get_nbi, 1, sh.quiet()) \
+	X(GB_IPUT, iput8, long_iput, o.stride, sh.quiet(), 1, o.stride) \
+	X(GB_IGET, iget8, long_iget, o.stride, , 1, o.stride)
 
-static void time_transfers(const gb_shmem_op *op, double *seconds, int samples, int batch) {
-	void *const dest = op->dest, *const source = op->source;
-	const size_t n = op->elements, bytes = n * op->width, stride = op->stride, window = op->window;
-	const int pe = op->target;
-	switch (op->routine) { // a blocking get is complete when it returns
-		EITHER(GB_PUT, putmem, long_put, sh.quiet(), n, pe);
-		EITHER(GB_GET, getmem, long_get, , n, pe);
-		EITHER(GB_PUT_NBI, putmem_nbi, long_put_nbi, sh.quiet(), n, pe);
-		EITHER(GB_GET_NBI, getmem_nbi, long_get_nbi, sh.quiet(), n, pe);
-		EITHER(GB_IPUT, iput8, long_iput, sh.quiet(), 1, stride, n, pe);
-		EITHER(GB_IGET, iget8, long_iget, , 1, stride, n, pe);
+#define BOTH_WIDTHS(routine, bytewise, typed, ...) TRANSFER(bytewise, 1, __VA_ARGS__) TRANSFER(typed, sizeof(long), __VA_ARGS__)
+TRANSFERS(BOTH_WIDTHS)
+
+// ATOMIC sums what a call returns, for the check.
+#define ATOMIC(type, routine, name, ...) \
+	static void type##_##name(gb_shmem_op *op, int times) { \
+		const gb_shmem_op o = *op; \
+		type *const word = o.dest; \
+		unsigned type operand = o.operand; \
+		uint64_t fetched = o.fetched, swapped = o.swapped; \
+		for (; times > 0; times--) { \
+			__VA_ARGS__; \
+		} \
+		op->operand = operand, op->fetched = fetched, op->swapped = swapped; \
+	}
+
+// X(type, routine, name, body). An atomic that fetches is complete when it returns.
+#define ATOMICS(X, type) \
+	X(type, GB_ADD, add, sh.type##_atomic_add(word, operand, o.target); sh.quiet()) \
+	X(type, GB_INC, inc, sh.type##_atomic_inc(word, o.target); sh.quiet()) \
+	X(type, GB_SET, set, sh.type##_atomic_set(word, ++operand, o.target); sh.quiet()) \
+	X(type, GB_FETCH, fetch, fetched += sh.type##_atomic_fetch(word, o.target)) \
+	X(type, GB_FETCH_NBI, fetch_nbi, type *local = o.source; \
+		*local = 0; sh.type##_atomic_fetch_nbi(local, word, o.target); sh.quiet(); fetched += *local) \
+	X(type, GB_FETCH_ADD, fetch_add, fetched += sh.type##_atomic_fetch_add(word, operand, o.target)) \
+	X(type, GB_FETCH_INC, fetch_inc, fetched += sh.type##_atomic_fetch_inc(word, o.target)) \
+	X(type, GB_SWAP, swap, fetched += sh.type##_atomic_swap(word, ++operand, o.target)) \
+	X(type, GB_COMPARE_SWAP, compare_swap, unsigned type old = sh.type##_atomic_compare_swap(word, operand, operand + 1, o.target); \
+		swapped += old == operand; operand = old + (old == operand))
+
+ATOMICS(ATOMIC, int)
+ATOMICS(ATOMIC, long)
+
+static void barriers(gb_shmem_op *op, int times) {
+	for (; times > 0; times--)
+		sh.barrier_all();
+}
+
+// loops are by routine, by whether the elements are longs, and by whether there is a window.
+static loop *const loops[][2][2] = {
+#define TRANSFER_ROW(routine, bytewise, typed, ...) [routine] = {{bytewise##_alone, bytewise##_windows}, {typed##_alone, typed##_windows}},
+#define ATOMIC_ROW(type, routine, name, ...) [routine] = {{int_##name, int_##name}, {long_##name, long_##name}},
+	TRANSFERS(TRANSFER_ROW)
+	ATOMICS(ATOMIC_ROW, )
+	[GB_BARRIER_ALL] = {{barriers, barriers}, {barriers, barriers}},
+};
+
+// time_batches reads the clock once between samples.
+static void time_batches(gb_shmem_op *op, double *seconds, int samples, int batch) {
+	loop *const repeat = loops[op->routine][op->width == sizeof(long)][op->window > 0];
+	int64_t last = gb_now();
+	for (int sample = 0; sample < samples; sample++) {
+		repeat(op, batch);
+		int64_t now = gb_now();
+		seconds[sample] = (now - last) * 1e-9;
+		last = now;
 	}
 }
 
@@ -125,43 +173,11 @@ static int time_collectives(const gb_shmem_op *op, double *seconds, int samples,
 	return -1;
 }
 
-// An atomic that fetches is complete when it returns. What it returns is summed for the check.
-#define ATOMICS(type) \
-	static void time_##type##_atomics(gb_shmem_op *op, double *seconds, int samples, int batch) { \
-		type *const word = op->dest, *const local = op->source; \
-		const int pe = op->target; \
-		unsigned type operand = op->operand, old; \
-		uint64_t fetched = op->fetched, swapped = op->swapped; \
-		switch (op->routine) { \
-		case GB_ADD: BATCHES(sh.type##_atomic_add(word, operand, pe); sh.quiet()); break; \
-		case GB_INC: BATCHES(sh.type##_atomic_inc(word, pe); sh.quiet()); break; \
-		case GB_SET: BATCHES(sh.type##_atomic_set(word, ++operand, pe); sh.quiet()); break; \
-		case GB_FETCH: BATCHES(fetched += sh.type##_atomic_fetch(word, pe)); break; \
-		case GB_FETCH_NBI: BATCHES(*local = 0; sh.type##_atomic_fetch_nbi(local, word, pe); sh.quiet(); fetched += *local); break; \
-		case GB_FETCH_ADD: BATCHES(fetched += sh.type##_atomic_fetch_add(word, operand, pe)); break; \
-		case GB_FETCH_INC: BATCHES(fetched += sh.type##_atomic_fetch_inc(word, pe)); break; \
-		case GB_SWAP: BATCHES(fetched += sh.type##_atomic_swap(word, ++operand, pe)); break; \
-		case GB_COMPARE_SWAP: \
-			BATCHES(old = sh.type##_atomic_compare_swap(word, operand, operand + 1, pe); \
-				swapped += old == operand; \
-				operand = old + (old == operand)); \
-		} \
-		op->operand = operand, op->fetched = fetched, op->swapped = swapped; \
-	}
-ATOMICS(int)
-ATOMICS(long)
-
 static int time_any(gb_shmem_op *op, double *seconds, int samples, int batch) {
 	if (op->routine >= GB_BROADCAST && op->routine <= GB_REDUCE)
 		return time_collectives(op, seconds, samples, batch);
-	if (op->routine == GB_BARRIER_ALL)
-		BATCHES(sh.barrier_all());
-	else if (op->target >= 0 && op->compute > 0)
-		time_overlap(op, seconds, samples, batch);
-	else if (op->target >= 0 && op->routine <= GB_IGET)
-		time_transfers(op, seconds, samples, batch);
-	else if (op->target >= 0)
-		(op->width == 4 ? time_int_atomics : time_long_atomics)(op, seconds, samples, batch);
+	if (op->target >= 0 || op->routine == GB_BARRIER_ALL)
+		(op->compute > 0 ? time_overlap : time_batches)(op, seconds, samples, batch);
 	return 0;
 }
 
