@@ -133,9 +133,10 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 			[]bench.Metric{bench.Time, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.WaitTime, osu.Overlap}
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
-			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.", metrics
+			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.",
+			append(metrics, bench.SlowestTime)
 	case barrier:
-		return "OpenSHMEM latency of " + t.name, "", metrics[1:]
+		return "OpenSHMEM latency of " + t.name, "", []bench.Metric{bench.Time, bench.SlowestTime}
 	case atomic:
 		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
 	}

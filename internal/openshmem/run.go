@@ -130,6 +130,9 @@ func (e *pe) result(op *shmem.Operation, t bench.Timings, verdict error) record.
 		Params: e.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
 		Metrics: map[string]record.Metric{bench.Time.Name: t.Time()},
 	}
+	if e.kind == collective || e.kind == barrier {
+		res.Metrics[bench.SlowestTime.Name] = t.Slowest()
+	}
 	res.Info["iterations"] = record.Int(t.Operations)
 	if verdict != nil {
 		res.Error = function + ": " + verdict.Error()
