@@ -21,7 +21,10 @@ import (
 func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	var f db.Filter
 	var since, until string
-	statuses := []string{"ok", "invalid", "failed", "timeout", "interrupted", "incomplete"}
+	var statuses []string
+	for _, status := range record.Statuses {
+		statuses = append(statuses, string(status))
+	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Benches, "bench", nil, "only runs of this `benchmark`")
 	flags.StringArrayVar(&f.Params, "param", nil, "only runs with this parameter: `name=value`")

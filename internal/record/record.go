@@ -27,6 +27,9 @@ const (
 	Incomplete  Status = "incomplete" // still running, or killed
 )
 
+// Statuses are all of them.
+var Statuses = []Status{OK, Invalid, Failed, Timeout, Interrupted, Incomplete}
+
 // Record is one run. Its figures are in base units: s, B, B/s, flop/s.
 type Record struct {
 	Format  int               `json:"format"`
