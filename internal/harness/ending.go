@@ -142,6 +142,26 @@ func complainAlone(rank int, err error) {
 	complain(fmt.Errorf("rank %d on %s: %w", rank, machine.Here().Host, err))
 }
 
+// stayOut reports that this rank could not join the job, and returns its exit code. The others may be
+// waiting for it inside their library.
+func (s *session) stayOut(err error) int {
+	l, code := s.site.Launcher, fault.Code(err)
+	aborts := l.CanAbort() && !s.Benchmark.Tool // doctor's rank 0 goes on alone, and would not end the wait below
+	if l.Rank == 0 {
+		code = s.leave(s.report.finish(err))
+	} else if s.stop(); aborts {
+		time.Sleep(turn(l.Rank)) // to be alive after this is to have failed alone
+		complainAlone(l.Rank, err)
+	} else {
+		return Refuse(l, err)
+	}
+	if aborts {
+		time.Sleep(grace / 10) // as in fatal
+		l.Abort(code)
+	}
+	return code
+}
+
 // Refuse reports an error from before any library is up, and returns this rank's exit code. Rank 0
 // most likely has the same error, and speaks for the job.
 func Refuse(l launch.Launcher, err error) int {

@@ -74,11 +74,7 @@ func Execute(plan Plan, site job.Site, o Options) int {
 	}()
 
 	if err := s.join(); err != nil {
-		if site.Launcher.Rank != 0 {
-			s.stop()
-			return Refuse(site.Launcher, err)
-		}
-		return s.leave(s.report.finish(err))
+		return s.stayOut(err)
 	}
 	code := s.report.finish(s.run(job.NewGroup(s.job, s.fatal)))
 	s.Progress("shutting the library down")
