@@ -52,7 +52,7 @@ func (in *invocation) benchmarkCommand(b *bench.Benchmark, detailed bool) (*cobr
 	q := &request{Benchmark: b}
 	cmd := &cobra.Command{
 		Use: strings.TrimSpace(b.Name + " [flags] " + b.Usage), Short: b.Summary,
-		GroupID: map[bool]string{false: benchmarks, true: tools}[b.Tool], Hidden: b.AliasOf != "",
+		GroupID: benchmarks, Hidden: b.AliasOf != "",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, words []string) error {
 			if err := q.readWords(words); err != nil {
@@ -64,6 +64,9 @@ func (in *invocation) benchmarkCommand(b *bench.Benchmark, detailed bool) (*cobr
 			}
 			return err
 		},
+	}
+	if b.Tool {
+		cmd.GroupID = tools
 	}
 	if detailed {
 		q.addFlags(cmd)

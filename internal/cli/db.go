@@ -77,7 +77,7 @@ func dbImport() *cobra.Command {
 			}
 			paths = append(paths, more...)
 		}
-		counts := map[bool]int{}
+		var imported, already int
 		var failures []error
 		for _, path := range paths {
 			added, err := record.Import(s.Dir, path)
@@ -85,12 +85,14 @@ func dbImport() *cobra.Command {
 				failures = append(failures, err)
 			} else if err != nil {
 				failures = append(failures, fault.With(fault.Usage, err))
+			} else if added {
+				imported++
 			} else {
-				counts[added]++
+				already++
 			}
 		}
 		t := db.NewTidy(w, format, "imported", "already_there", "passed_over")
-		t.Row(record.Int(counts[true]), record.Int(counts[false]), record.Int(len(failures)))
+		t.Row(record.Int(imported), record.Int(already), record.Int(len(failures)))
 		t.End()
 		return errors.Join(failures...)
 	})

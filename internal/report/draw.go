@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"html/template"
 	"image/color"
@@ -169,8 +170,8 @@ func add(p *plot.Plot, s series, sideways bool) error {
 type zeroAsHalf struct{}
 
 func (zeroAsHalf) Normalize(low, high, x float64) float64 {
-	floor := func(v float64) float64 { return math.Log(map[bool]float64{true: v, false: 0.5}[v > 0]) }
-	return (floor(x) - floor(low)) / (floor(high) - floor(low))
+	log := func(v float64) float64 { return math.Log(cmp.Or(max(v, 0), 0.5)) }
+	return (log(x) - log(low)) / (log(high) - log(low))
 }
 
 func (a axis) apply(to *plot.Axis) {
@@ -182,7 +183,10 @@ func (a axis) apply(to *plot.Axis) {
 	switch a.scale {
 	case logarithmic:
 		to.Scale, to.Min, to.Max = plot.LogScale{}, to.Min/1.2, to.Max*1.2
-		steps := map[bool][]float64{true: {1, 2, 5}, false: {1}}[to.Max < 2000*to.Min]
+		steps := []float64{1}
+		if to.Max < 2000*to.Min {
+			steps = append(steps, 2, 5)
+		}
 		for power := math.Floor(math.Log10(to.Min)); math.Pow(10, power) <= to.Max; power++ {
 			for _, step := range steps {
 				ticks = append(ticks, tick(step*math.Pow(10, power)))
@@ -190,7 +194,7 @@ func (a axis) apply(to *plot.Axis) {
 		}
 	case binary:
 		to.Scale = zeroAsHalf{}
-		first := math.Ceil(math.Log2(map[bool]float64{true: to.Min, false: 1}[to.Min > 0]))
+		first := math.Ceil(math.Log2(cmp.Or(max(to.Min, 0), 1)))
 		for power, step := first, math.Ceil((math.Log2(to.Max)-first+1)/12); math.Exp2(power) <= to.Max; power += step {
 			t := tick(math.Exp2(power))
 			if thousands := int(min(power, 49) / 10); power >= 10 {
@@ -208,10 +212,13 @@ func (a axis) apply(to *plot.Axis) {
 		}
 	case dates:
 		to.Min, to.Max = to.Min-margin-1, to.Max+margin+1
-		format := map[bool]string{true: "15:04:05", false: "2006-01-02"}[to.Max-to.Min < 4*86400]
+		format := time.DateOnly
+		if to.Max-to.Min < 4*86400 {
+			format = "Jan 2 " + time.TimeOnly
+		}
 		for i := range 4 {
 			at := to.Min + (to.Max-to.Min)*(float64(i)+0.5)/4
-			ticks = append(ticks, plot.Tick{Value: at, Label: time.Unix(int64(at), 0).UTC().Format(map[bool]string{true: "Jan 2 "}[format[0] == '1'] + format)})
+			ticks = append(ticks, plot.Tick{Value: at, Label: time.Unix(int64(at), 0).UTC().Format(format)})
 		}
 	default:
 		if to.Max += margin; to.Min != 0 || a.scale == whole {

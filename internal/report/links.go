@@ -47,7 +47,11 @@ func drawLinks(p *plot.Plot, c chart) string {
 	picture := image.NewRGBA(image.Rect(0, 0, side*pixels, side*pixels))
 	for i, v := range cells {
 		var shade color.Color = color.Gray{0xee}
-		if share := map[bool]float64{true: v / high, false: low / v}[c.lowIsBad]; v > 0 {
+		share := low / v
+		if c.lowIsBad {
+			share = v / high
+		}
+		if v > 0 {
 			shade, _ = shades.At(0.85 * share) // within the range just set
 		}
 		imagedraw.Draw(picture, image.Rect(0, 0, pixels, pixels).Add(image.Pt(i%side, i/side).Mul(pixels)), image.NewUniform(shade), image.Point{}, imagedraw.Src)

@@ -54,10 +54,10 @@ var Builtin = []string{"quick", "node", "network"}
 // Source returns the text of a suite: a file, that with .yml, or a built-in one.
 func Source(word string) (name string, data []byte, err error) {
 	for _, path := range []string{word, word + ".yml", word + ".yaml"} {
-		f, err := os.Open(path)
-		if info, _ := os.Stat(path); errors.Is(err, fs.ErrNotExist) || info != nil && info.IsDir() {
+		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 			continue
 		}
+		f, err := os.Open(path)
 		if err == nil {
 			data, err = io.ReadAll(io.LimitReader(f, mostBytes+1))
 			_ = f.Close()

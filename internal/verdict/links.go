@@ -170,7 +170,7 @@ func (t *trial) retry(suspects []suspect) []*Retrial {
 	for _, s := range suspects {
 		trials = append(trials, &Retrial{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: t.explain(s.Pair, s.first)})
 	}
-	for range Attempts - 1 {
+	for range mostAttempts - 1 {
 		for _, link := range trials {
 			if link.Reason != "" && !link.best().Wrong {
 				link.Attempts = append(link.Attempts, t.again(link.Pair))

@@ -20,7 +20,7 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Find
 	var limits map[Key]limit
 	short := func(n *Node) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(n.Attempts)), func(figure string) bool {
-			return !limits[Key{n.Kind, figure}].misses(figure, Best(figure, n.Attempts[figure]))
+			return !limits[Key{n.Kind, figure}].misses(figure, bestOf(figure, n.Attempts[figure]))
 		})
 	}
 	// Each suspect has one attempt in a turn, so that a passing disturbance is less likely to meet two.
@@ -29,7 +29,7 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Find
 		more, limits = false, r.limits(peersOf(nodes))
 		for i := range nodes {
 			n := &nodes[i]
-			open := slices.DeleteFunc(short(n), func(figure string) bool { return len(n.Attempts[figure]) >= Attempts })
+			open := slices.DeleteFunc(short(n), func(figure string) bool { return len(n.Attempts[figure]) >= mostAttempts })
 			if n.Wrong == "" && n.Failed == "" && len(open) > 0 {
 				again(i, open)
 				more = true
@@ -51,7 +51,7 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Find
 				}
 			}
 			for _, figure := range short(n) {
-				f.Add(Slow, limits[Key{n.Kind, figure}].explain(figure, Best(figure, n.Attempts[figure])))
+				f.Add(Slow, limits[Key{n.Kind, figure}].explain(figure, bestOf(figure, n.Attempts[figure])))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func peersOf(nodes []Node) Peers {
 	for _, n := range nodes {
 		for figure, attempts := range n.Attempts {
 			if n.Wrong == "" {
-				peers.Add(n.Kind, figure, Best(figure, attempts))
+				peers.Add(n.Kind, figure, bestOf(figure, attempts))
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Attempts is how often a figure must fall short before it counts as slow.
-	Attempts = 3
+	// mostAttempts is how often a figure must fall short before it counts as slow.
+	mostAttempts = 3
 	// LeastPeers is how many hosts of a kind it takes for their median to mean something.
 	LeastPeers = 3
 	// hopMargin widens the limit on a link's latency, which grows with every switch on a healthy route.
@@ -35,17 +35,17 @@ func speed(figure string, value float64) float64 {
 	return value
 }
 
-// Best returns the best of one or more attempts.
-func Best(figure string, attempts []float64) float64 {
+// bestOf returns the best of one or more attempts.
+func bestOf(figure string, attempts []float64) float64 {
 	return slices.MaxFunc(attempts, func(a, b float64) int { return cmp.Compare(speed(figure, a), speed(figure, b)) })
 }
 
-// Typical returns the median of one or more values, and of two in the middle the better. So it stays
+// typicalOf returns the median of one or more values, and of two in the middle the better. So it stays
 // that of the healthy ones while up to half are slow.
-func Typical(figure string, values []float64) float64 {
+func typicalOf(figure string, values []float64) float64 {
 	sorted := slices.Clone(values)
 	slices.Sort(sorted)
-	return Best(figure, sorted[(len(sorted)-1)/2:len(sorted)/2+1])
+	return bestOf(figure, sorted[(len(sorted)-1)/2:len(sorted)/2+1])
 }
 
 // Key names a figure on one kind of host.
@@ -83,9 +83,9 @@ func (r Rule) limits(peers Peers) map[Key]limit {
 	for key, values := range peers {
 		var l limit
 		if earlier := r.Baseline[key]; len(earlier) > 0 {
-			l = limit{reference: Typical(key.Figure, earlier), source: "baseline"}
+			l = limit{reference: typicalOf(key.Figure, earlier), source: "baseline"}
 		} else if len(values) >= LeastPeers {
-			l = limit{reference: Typical(key.Figure, values), source: "median"}
+			l = limit{reference: typicalOf(key.Figure, values), source: "median"}
 		}
 		switch l.worst = l.reference * (1 - r.Tolerance); {
 		case key.Figure == LinkLatency:

@@ -100,7 +100,7 @@ func (s *Survey) typical(end int, chosen func(partner int) bool) map[string]floa
 	// The end itself counts as its best partner. Else, where half of the hosts are slow, most links of a
 	// healthy one would be too.
 	middle := func(figure string, values []float64) float64 {
-		return Typical(figure, append(values, Best(figure, values)))
+		return typicalOf(figure, append(values, bestOf(figure, values)))
 	}
 	return map[string]float64{LinkLatency: middle(LinkLatency, latencies), LinkBandwidth: middle(LinkBandwidth, bandwidths)}
 }

@@ -83,7 +83,7 @@ func TestNodes(t *testing.T) {
 func TestOnlyLastingSlownessIsNamed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		healthy := rapid.Float64Range(96, 104)
-		attempts := rapid.SliceOfN(rapid.SliceOfN(healthy, Attempts, Attempts), 4, 50).Draw(t, "attempts")
+		attempts := rapid.SliceOfN(rapid.SliceOfN(healthy, mostAttempts, mostAttempts), 4, 50).Draw(t, "attempts")
 		always := rapid.IntRange(0, len(attempts)-1).Draw(t, "always")
 		once := (always + rapid.IntRange(1, len(attempts)-1).Draw(t, "once")) % len(attempts)
 		for i := range attempts[always] {
@@ -189,7 +189,7 @@ func TestSlowHostAndSlowLinkAreToldApart(t *testing.T) {
 }
 
 func TestRoundsGrowWithTheHosts(t *testing.T) {
-	const hosts, mostRounds = 200, (Attempts - 1) * (witnesses + singlesPerHost) * 200
+	const hosts, mostRounds = 200, (mostAttempts - 1) * (witnesses + singlesPerHost) * 200
 	f, rounds := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: hosts}, func(p Pair, _ int, r *Reading) {
 		if (p[0]+p[1])%3 == 0 {
 			r.Bandwidth[0] = 50
