@@ -95,7 +95,7 @@ func heapFits(bytes int64, advice string) error {
 	m := machine.Here()
 	for _, pool := range m.Pools() {
 		pes := localPEs()
-		if pool.Private {
+		if pool.Private || pool.Partial { // who shares it is not known before the library is up
 			pes = 1
 		}
 		if bytes > pool.Free/int64(pes) {

@@ -94,8 +94,8 @@ func TestPools(t *testing.T) {
 	f.put("2000", "sys/fs/cgroup/job/memory.current")
 	f.put("anon 1\ninactive_file 300\nactive_file 40", "sys/fs/cgroup/job/memory.stat")
 	want := []Pool{
-		{"the node's memory", 3000 << 10, false}, {"cgroup /old", 600, false}, {"cgroup /job", 3340, false},
-		{"the address space (ulimit -v)", 9000000 - 1000<<10, true},
+		{"the node's memory", 3000 << 10, false, false}, {"cgroup /old", 600, false, false}, {"cgroup /job", 3340, false, false},
+		{"the address space (ulimit -v)", 9000000 - 1000<<10, true, false},
 	}
 	if got := Read(fstest.MapFS(f)).Pools(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -112,12 +112,12 @@ func TestPoolOfTheNUMANodesThatMemoryIsBoundTo(t *testing.T) {
 		{"bind:0-2", "0-2", nil, nil},
 		{"prefer:1", "0-2", nil, nil},
 		{"interleave:0-1", "0-2", nil, nil},
-		{"bind:1", "0-2", nil, []Pool{{"NUMA node 1", 211 << 10, false}}},
-		{"bind=static:0,2", "0-2", nil, []Pool{{"NUMA nodes 0,2", 422 << 10, false}}},
-		{"default", "1-2", nil, []Pool{{"NUMA nodes 1-2", 522 << 10, false}}},
-		{"bind:1", "0-2", []int{2}, []Pool{{"NUMA node 2", 311 << 10, false}}},
+		{"bind:1", "0-2", nil, []Pool{{"NUMA node 1", 211 << 10, false, true}}},
+		{"bind=static:0,2", "0-2", nil, []Pool{{"NUMA nodes 0,2", 422 << 10, false, true}}},
+		{"default", "1-2", nil, []Pool{{"NUMA nodes 1-2", 522 << 10, false, true}}},
+		{"bind:1", "0-2", []int{2}, []Pool{{"NUMA node 2", 311 << 10, false, true}}},
 		{"bind:1", "0-2", []int{0, 1, 2}, nil},
-		{"default", "0", []int{0, 1, 2}, []Pool{{"NUMA node 0", 111 << 10, false}}},
+		{"default", "0", []int{0, 1, 2}, []Pool{{"NUMA node 0", 111 << 10, false, true}}},
 	} {
 		f := tree{}
 		f.put("0-2", nodeFolder+"/has_memory")

@@ -14,6 +14,8 @@ type Pool struct {
 	Free int64
 	// Private pools are not shared with any other rank.
 	Private bool `json:",omitempty"`
+	// Partial pools are a part of the node's memory, and other ranks may have other parts.
+	Partial bool `json:",omitempty"`
 }
 
 // Pools returns every limit on what this process can allocate now: the node's available memory, its
@@ -60,7 +62,7 @@ func (m *Machine) boundDomains() []int {
 
 // domainPool returns the memory of some NUMA nodes, counting file cache as free.
 func (m *Machine) domainPool(domains []int) Pool {
-	pool := Pool{Name: "NUMA node " + FormatList(domains)}
+	pool := Pool{Name: "NUMA node " + FormatList(domains), Partial: true}
 	if len(domains) > 1 {
 		pool.Name = "NUMA nodes " + FormatList(domains)
 	}
