@@ -22,13 +22,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
+	date := today()
+	os.Clearenv() // or a default such as that of --cc would be this machine's
 	err := errors.New("usage: reference markdown FILE | share FOLDER")
 	if len(os.Args) == 3 {
 		switch to := os.Args[2]; os.Args[1] {
 		case "markdown":
 			err = write(to, markdown(cli.Commands()))
 		case "share":
-			err = writeShare(to, cli.Commands())
+			err = writeShare(to, date, cli.Commands())
 		}
 	}
 	if err != nil {
@@ -36,7 +38,7 @@ func main() {
 	}
 }
 
-func writeShare(folder string, root *cobra.Command) error {
+func writeShare(folder, date string, root *cobra.Command) error {
 	var bash, zsh, fish bytes.Buffer
 	err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true))
 	if err != nil {
@@ -48,7 +50,7 @@ func writeShare(folder string, root *cobra.Command) error {
 		"fish/vendor_completions.d/gobench.fish": fish.String(),
 	}
 	for _, cmd := range withDescendants(root) {
-		files["man/man1/"+pageName(cmd)+".1"] = manPage(cmd)
+		files["man/man1/"+pageName(cmd)+".1"] = manPage(cmd, date)
 	}
 	for name, text := range files {
 		if err := write(filepath.Join(folder, name), text); err != nil {

@@ -80,9 +80,9 @@ var exitCodes = [][2]string{
 	{"128+n", "Ended by signal n."},
 }
 
-func manPage(cmd *cobra.Command) string {
+func manPage(cmd *cobra.Command, date string) string {
 	var p page
-	p.macro(fmt.Sprintf(`TH %s 1 %s "gobench %s"`, strings.ToUpper(pageName(cmd)), date(), record.ThisBuild().Version))
+	p.macro(fmt.Sprintf(`TH %s 1 %s "gobench %s"`, strings.ToUpper(pageName(cmd)), date, record.ThisBuild().Version))
 	p.macro("nh") // a hyphen added to a name would look like part of it
 	p.macro("ad l")
 	p.section("NAME", pageName(cmd)+" - "+cmd.Short)
@@ -116,8 +116,8 @@ func manPage(cmd *cobra.Command) string {
 	return p.String()
 }
 
-// date honours SOURCE_DATE_EPOCH, so that a release can be built again to the same bytes.
-func date() string {
+// today honours SOURCE_DATE_EPOCH, so that a release can be built again to the same bytes.
+func today() string {
 	when := time.Now()
 	if seconds, err := strconv.ParseInt(os.Getenv("SOURCE_DATE_EPOCH"), 10, 64); err == nil {
 		when = time.Unix(seconds, 0)
