@@ -246,29 +246,21 @@ func (h *hardware) gather(indices []reg.VecVirtual, newMask func() reg.Register)
 }
 
 func (h *hardware) take(count int) {
-	together := count
-	if !h.wide && h.dims > 1 {
-		together = 1 // six of these gathers in a row take 1% longer than twice three
+	indices := make([]reg.VecVirtual, count)
+	for i := range indices {
+		indices[i] = h.newIndex()
+		h.VMOVDQU(operand.Mem{Base: h.at, Disp: 4 * i * h.lanes()}, indices[i])
 	}
-	for first := 0; first < count; first += together {
-		indices := make([]reg.VecVirtual, together)
-		for i := range indices {
-			indices[i] = h.newIndex()
-			h.VMOVDQU(operand.Mem{Base: h.at, Disp: 4 * (first + i) * h.lanes()}, indices[i])
+	h.gather(indices, func() reg.Register {
+		if h.wide {
+			k := h.K()
+			h.KXNORW(reg.K0, reg.K0, k)
+			return k
 		}
-		h.gather(indices, h.fullMask)
-	}
-}
-
-func (h *hardware) fullMask() reg.Register {
-	if h.wide {
-		k := h.K()
-		h.KXNORW(reg.K0, reg.K0, k)
-		return k
-	}
-	v := h.YMM()
-	h.VPCMPEQD(v, v, v)
-	return v
+		v := h.YMM()
+		h.VPCMPEQD(v, v, v)
+		return v
+	})
 }
 
 func (h *hardware) last() {
