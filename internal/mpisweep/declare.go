@@ -28,7 +28,7 @@ var (
 	}
 	warmup = &bench.Param{
 		Name: "warmup", Short: "x", Kind: bench.Count, Max: bench.MostOperations,
-		Help: "untimed iterations before them (default: a tenth of --budget, or ten if they fit into it)",
+		Help: "untimed iterations before them (default: a tenth of --budget, or ten if they fit into it; forty for a latency between 1 and 16 MiB)",
 	}
 	budget = &bench.Param{
 		Name: "budget", Kind: bench.Real, Min: 0.001, Max: 3600,

@@ -36,6 +36,18 @@ func (t *test) defaultBudget() time.Duration {
 	return 100 * time.Millisecond
 }
 
+// warmupFor knows that a message of megabytes goes on getting quicker for some forty passes, as it settles in
+// the last-level cache, and that the budget has room for ten. A window makes many passes in one operation.
+func (s *sweep) warmupFor(size int) int64 {
+	switch {
+	case s.Given(warmup):
+		return s.Int(warmup)
+	case s.class != collective && !s.streams && size > 1<<20 && size <= 16<<20:
+		return 40
+	}
+	return bench.AutoWarmup
+}
+
 // measure checks and times one size. Valid is the same on all ranks. It is collective.
 func (s *sweep) measure(c contents, size int) record.Result {
 	what := s.call
@@ -53,11 +65,8 @@ func (s *sweep) measure(c contents, size int) record.Result {
 	s.prepare(r, c)
 	s.Timing("timing " + what)
 	plan := bench.Sampling{
-		Count: s.Int(iterations), Warmup: bench.AutoWarmup, Batched: s.batched(),
+		Count: s.Int(iterations), Warmup: s.warmupFor(size), Batched: s.batched(),
 		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), s.defaultBudget()),
-	}
-	if s.Given(warmup) {
-		plan.Warmup = s.Int(warmup)
 	}
 	samples := s.Sample(plan, s.loop(r))
 	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
