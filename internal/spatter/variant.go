@@ -40,9 +40,26 @@ func onOff(on bool) string {
 // fewIterations, for each worker, leave several streams no whole turn, so all variants would be the plain loop.
 const fewIterations = 64
 
+// streamsMeet reports whether one stream might find another's lines in cache, where Spatter's order would
+// fetch them again: in dense rows that a worker comes back to, or under a pattern that reaches into the
+// next stream. That would measure less traffic than was asked for.
+func (e *cpu) streamsMeet() bool {
+	const small = 4096 // elements, which stay in L1 in any order
+	c, iterations := &e.copies[0], e.spans[0].to-e.spans[0].from
+	if (c.Load.Dense() || c.Save.Dense()) && c.Wrap < iterations && c.Wrap*e.c.length() > small {
+		return true
+	}
+	if c.Load.Delta == 0 {
+		return false
+	}
+	least, greatest := c.Load.Bounds()
+	return greatest-least > max(small, c.Load.Delta*iterations/16) // half of one stream in eight
+}
+
 // allowed lists the variants that the flags leave open. It is collective.
 func (e *cpu) allowed() []sparse.Variant {
 	c, inCache, few := &e.copies[0], e.r.Any(e.inCache()), e.r.Any(e.c.Count < fewIterations*int64(e.threads()))
+	meet := e.r.Any(e.streamsMeet())
 	admits := func(p *bench.Param, value string, worthTrying bool) bool {
 		return e.r.Text(p) == value || e.r.Text(p) == "auto" && worthTrying
 	}
@@ -50,7 +67,7 @@ func (e *cpu) allowed() []sparse.Variant {
 		_, kind, _ := strings.Cut(v.String(), "-")
 		return !c.Atomic && !slices.Contains(e.isas, v.ISA) || // only the reference can be atomic, whatever --isa says
 			!admits(access, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
-			!admits(bench.Streams, fmt.Sprint(v.Streams), v.Streams == 1 || !few) ||
+			v.Streams > 1 && meet || !admits(bench.Streams, fmt.Sprint(v.Streams), v.Streams == 1 || !few) ||
 			!admits(prefetch, onOff(v.Prefetch), !v.Prefetch || !few)
 	})
 	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {

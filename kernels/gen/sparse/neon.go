@@ -30,7 +30,6 @@ const (
 var (
 	held    = strings.Fields("R10 R11 R12 R13 R14 R15 R16 R17 R19 R20 R21 R22 R23 R24 R25 R26")
 	walkers = [2]string{"R10", "R11"} // in the lists of indices
-
 )
 
 func (e *neon) line(format string, values ...any) {
