@@ -1,8 +1,13 @@
 GOLANGCI  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GOTESTSUM := gotest.tools/gotestsum@v1.13.0
 PREFIX    ?= $(HOME)/.local
+# Only bash expands the tilde of PREFIX=~/folder.
+TO        := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 # An unpacked tarball knows its commit, and may lie inside some other repository.
-COMMIT    := $(shell test -e .git && git describe --always --dirty --abbrev=40 --exclude='*')
+HEAD      := $(shell test -e .git && git rev-parse --verify HEAD)
+# Go also compiles files that git does not track.
+CHANGES    = $(shell git status --porcelain -uno; git ls-files --others --exclude-standard '*.go' '*.[chs]' ':!vendor')
+COMMIT    := $(if $(HEAD),$(HEAD)$(if $(CHANGES),-dirty))
 STAMP     := $(if $(COMMIT),-ldflags '-X gobench/internal/record.commit=$(COMMIT)')
 
 .PHONY: build run install dist test lint generate check-generated check-install clean
@@ -15,8 +20,8 @@ run: build
 	@scripts/run-local ./gobench
 
 install: build
-	install -D gobench '$(DESTDIR)$(PREFIX)/bin/gobench'
-	scripts/install-share '$(DESTDIR)$(PREFIX)'
+	install -D gobench '$(TO)/bin/gobench'
+	scripts/install-share '$(TO)'
 
 dist:
 	@scripts/dist $(COMMIT)
@@ -43,7 +48,7 @@ check-generated:
 check-install:
 	@scripts/install-deps check-install
 	@scripts/dist $(COMMIT)
-	@scripts/check-install
+	@scripts/check-install $(COMMIT)
 
 clean:
 	rm -rf gobench dist
