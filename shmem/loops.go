@@ -91,8 +91,8 @@ func function(r Routine, width int, teams bool) string {
 // Operation is a call to time. All PEs give the same one, but for Target and the fields after LeadIn.
 type Operation struct {
 	Routine Routine
-	// Elements of Width bytes go to each PE that receives any. They lie Stride elements apart in the
-	// Source, which must be 1 unless the routine is strided, and side by side in Dest.
+	// Elements of Width bytes, at least one, go to each PE that receives any. They lie Stride elements apart
+	// in the Source, which must be 1 unless the routine is strided, and side by side in Dest.
 	Width            int
 	Elements, Stride int64
 	// The buffers lie apart, at the same places of blocks from Alloc on every PE. Their lengths go unchecked:

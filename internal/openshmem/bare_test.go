@@ -81,6 +81,7 @@ func (e *pe) besideBare(row, function string) error {
 			function += "_" + e.benchtype
 		}
 	}
+	op.LeadIn = 0 // the bare loops have none, and a cold start on their side alone would hide a cost
 	bareloop.Alternate(e.Run, row, e.loop(op), e.sampling().Batched, bareloop.Find(e.Run, function, e.source, e.dest, int(e.Max)))
 	return nil
 }
