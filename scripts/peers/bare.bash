@@ -11,12 +11,12 @@ build_bare() {
 }
 
 # beside_bare LAUNCHES PACKAGE ARGUMENT... starts the package's test binary with the function `launch`. It
-# pools the pairs of many launches, since where the stack and the libraries fall can move a short call by
-# 3% for a whole launch.
+# takes many launches, since where the stack and the libraries fall can move a short call by 3% for a whole one.
 beside_bare() {
 	local round program=$SCRATCH/$2/gobench
 	go test -C "$sources/../.." -c -o "$program" "./internal/$2" || return
 	for ((round = 0; round < ${ROUNDS:-$1}; round++)); do
-		launch env GOBENCH_UNDER_TEST=1 LD_PRELOAD="$SCRATCH/bare.so" "$program" beside_bare --quiet --no-record --timeout 20 "${@:3}" </dev/null || break
+		launch env GOBENCH_UNDER_TEST=1 LD_PRELOAD="$SCRATCH/bare.so" "$program" beside_bare --quiet --no-record --timeout 20 "${@:3}" </dev/null |
+			sed "s/$/ $round/" || break
 	done | awk -f "$sources/pairs.awk"
 }

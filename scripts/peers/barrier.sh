@@ -35,9 +35,9 @@ for part in ${BARRIER_PARTS:-openmpi mpich shmem gaspi gpi2 gpi2_nb}; do
 		continue
 	fi
 	case $part in
-	openmpi | mpich) build_bare barrier_bare.c "mpicc.$part" && beside_bare 10 barrier --pairs 60 ;;
-	shmem) build_bare barrier_bare.c oshcc -DSHMEM && beside_bare 10 barrier --pairs 60 --runtime shmem ;;
-	gaspi) build_bare barrier_bare.c cc -DGASPI -Wl,--no-as-needed "$GOBENCH_GASPI_LIB" -Wl,-rpath,"$(dirname "$GOBENCH_GASPI_LIB")" && beside_bare 4 barrier --pairs 150 ;;
+	openmpi | mpich) build_bare barrier_bare.c "mpicc.$part" && beside_bare 20 barrier --pairs 30 ;;
+	shmem) build_bare barrier_bare.c oshcc -DSHMEM && beside_bare 20 barrier --pairs 30 --runtime shmem ;;
+	gaspi) build_bare barrier_bare.c cc -DGASPI -Wl,--no-as-needed "$GOBENCH_GASPI_LIB" -Wl,-rpath,"$(dirname "$GOBENCH_GASPI_LIB")" && beside_bare 10 barrier --pairs 60 ;;
 	gpi2) against_gpi2 barrier barrier ;;
 	gpi2_nb) against_gpi2 nb_barrier barrier_nb --work 0 ;;
 	esac || true
