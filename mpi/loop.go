@@ -50,9 +50,10 @@ type Loop struct {
 	// point-to-point calls. A one-sided call needs OpenWindow.
 	Call, Datatype string
 	Count          int // elements in a message
-	// Message number i uses slot i of each pool, modulo its Slots. A one-sided call takes its offset
-	// in both pools and in the window from Send, whose Slots must be a multiple of Messages. For
-	// MPI_Compare_and_swap it has two, which take turns as the old and the new first word of the window.
+	// Message number i uses slot i of each pool, modulo its Slots. A one-sided call takes its offset in both
+	// pools and in the window from Send, which needs a Stride, and Slots that are a multiple of Messages.
+	// MPI_Compare_and_swap has one message and two slots, which take turns as the old and the new first
+	// word of the window.
 	Send, Receive Pool
 
 	// The origin of a pair begins each operation, and alone times it. Peer is negative on a rank that
@@ -90,6 +91,9 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 		return fmt.Errorf("there is no loop for %s of %d %s", loop.Call, loop.Count, loop.Datatype)
 	}
 	messages := max(1, loop.Messages)
+	if operation >= C.GB_PUT && operation < C.GB_BARRIER && !loop.Send.serves(messages, operation == C.GB_COMPARE_AND_SWAP) {
+		return fmt.Errorf("%d slots of %d bytes do not suit %d calls of %s at a time", loop.Send.Slots, loop.Send.Stride, messages, loop.Call)
+	}
 	requests := make([]uint64, 2*messages)
 	clear(requests) // its pages must not fault inside a sample
 	c := C.gb_mpi_loop{
@@ -119,6 +123,14 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	loop.Testing += time.Duration(c.testing)
 	loop.Waiting += time.Duration(c.waiting)
 	return check("the loop of "+loop.Call, code)
+}
+
+// serves reports whether a one-sided loop can walk the pool. In any other it would leave calls out, or pass the end.
+func (p Pool) serves(messages int, swaps bool) bool {
+	if swaps {
+		return p.Stride > 0 && p.Slots == 2 && messages == 1
+	}
+	return p.Stride > 0 && max(1, p.Slots)%messages == 0
 }
 
 // after returns the pool as it stands after so many messages.
