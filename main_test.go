@@ -14,6 +14,8 @@ func TestMain(m *testing.M) { scripttest.Main(m) }
 
 func TestCommandLine(t *testing.T) { scripttest.Run(t, "cli") }
 
+func TestComparePeers(t *testing.T) { scripttest.Run(t, "peers") }
+
 func TestLaunch(t *testing.T) { scripttest.Run(t, "launch") }
 
 // The NEON kernels run their own tests under emulation.

@@ -98,7 +98,7 @@ type stanzaSlot struct {
 var (
 	assembly       = map[slot]routine{}
 	stanzaAssembly = map[stanzaSlot]stanzaRoutine{}
-	sumAssembly    = map[Variant]func(x *float64, n int) float64{}
+	sumAssembly    = map[Variant]func(x *float64, n, passes int) float64{}
 )
 
 // In elements. The generator's steps divide widestStep.
@@ -184,20 +184,27 @@ func SumVariants() []Variant {
 	return variantsWhere(func(v Variant) bool { return sumAssembly[v] != nil })
 }
 
-// Sum returns a loop that adds up an array, in an order of its own.
-func Sum(v Variant) func(x []float64) float64 {
-	if v.ISA == Go {
-		return sumGo
-	}
+// Sum returns a loop that makes some passes over an array, and adds up all that it reads in an order
+// of its own.
+func Sum(v Variant) func(x []float64, passes int) float64 {
 	several, single := sumAssembly[v], sumAssembly[Variant{v.ISA, false, 1}]
-	return func(x []float64) (total float64) {
-		if run := v.run(len(x)); run > 0 {
-			total, x = several(&x[0], run), x[run*v.Streams:]
+	return func(x []float64, passes int) (total float64) {
+		if whole := len(x) / line * line; single != nil && v.Streams == 1 && whole > 0 {
+			if total, x = single(&x[0], whole, passes), x[whole:]; len(x) == 0 {
+				return total
+			}
 		}
-		if run := len(x) / line * line; run > 0 {
-			total, x = total+single(&x[0], run), x[run:]
+		for range passes {
+			rest := x
+			if run := v.run(len(rest)); run > 0 {
+				total, rest = total+several(&rest[0], run, 1), rest[run*v.Streams:]
+			}
+			if whole := len(rest) / line * line; single != nil && whole > 0 {
+				total, rest = total+single(&rest[0], whole, 1), rest[whole:]
+			}
+			total += sumGo(rest)
 		}
-		return addUp(total, x)
+		return total
 	}
 }
 
@@ -207,12 +214,8 @@ func sumGo(x []float64) float64 {
 	for ; len(x) >= 8; x = x[8:] {
 		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
 	}
-	return addUp(a+b+c+d+e+f+g+h, x)
-}
-
-func addUp(total float64, x []float64) float64 {
 	for _, v := range x {
-		total += v
+		a += v
 	}
-	return total
+	return a + b + c + d + e + f + g + h
 }

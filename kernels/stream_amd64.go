@@ -157,13 +157,13 @@ func triadAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumAVX2Streams1(x *float64, n int) float64
+func sumAVX2Streams1(x *float64, n, passes int) float64
 
-func sumAVX2Streams2(x *float64, n int) float64
+func sumAVX2Streams2(x *float64, n, passes int) float64
 
-func sumAVX2Streams4(x *float64, n int) float64
+func sumAVX2Streams4(x *float64, n, passes int) float64
 
-func sumAVX2Streams8(x *float64, n int) float64
+func sumAVX2Streams8(x *float64, n, passes int) float64
 
 func copyAVX512Cached1(dst, x, y *float64, s float64, n int)
 
@@ -237,10 +237,10 @@ func triadAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes in
 
 func triadAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumAVX512Streams1(x *float64, n int) float64
+func sumAVX512Streams1(x *float64, n, passes int) float64
 
-func sumAVX512Streams2(x *float64, n int) float64
+func sumAVX512Streams2(x *float64, n, passes int) float64
 
-func sumAVX512Streams4(x *float64, n int) float64
+func sumAVX512Streams4(x *float64, n, passes int) float64
 
-func sumAVX512Streams8(x *float64, n int) float64
+func sumAVX512Streams8(x *float64, n, passes int) float64

@@ -2092,9 +2092,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams1(x *float64, n int) float64
+// func sumAVX2Streams1(x *float64, n int, passes int) float64
 // Requires: AVX
-TEXT ·sumAVX2Streams1(SB), NOSPLIT, $0-24
+TEXT ·sumAVX2Streams1(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	VXORPD Y0, Y0, Y0
@@ -2105,10 +2105,15 @@ TEXT ·sumAVX2Streams1(SB), NOSPLIT, $0-24
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	SUBQ   $0x00000040, CX
+	MOVQ   passes+16(FP), DX
+	SUBQ   $0x00000001, DX
 	JL     done1
 
 loop1:
+	SUBQ $0x00000040, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -2127,22 +2132,29 @@ loop1:
 	VADDPD 480(AX), Y7, Y7
 	ADDQ   $0x00000200, AX
 	SUBQ   $0x00000040, CX
-	JGE    loop1
+	JGE    loop2
 
-done1:
+done2:
 	ADDQ $0x00000040, CX
 	SUBQ $0x00000008, CX
-	JL   done2
+	JL   done3
 
-loop2:
+loop3:
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	ADDQ   $0x00000040, AX
 	SUBQ   $0x00000008, CX
-	JGE    loop2
+	JGE    loop3
 
-done2:
-	ADDQ       $0x00000008, CX
+done3:
+	ADDQ $0x00000008, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, DX
+	JGE  loop1
+
+done1:
+	ADDQ       $0x00000001, DX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -2154,13 +2166,13 @@ done2:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams2(x *float64, n int) float64
+// func sumAVX2Streams2(x *float64, n int, passes int) float64
 // Requires: AVX
-TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-24
+TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -2172,10 +2184,15 @@ TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-24
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	SUBQ   $0x00000020, CX
+	MOVQ   passes+16(FP), BX
+	SUBQ   $0x00000001, BX
 	JL     done1
 
 loop1:
+	SUBQ $0x00000020, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -2194,10 +2211,17 @@ loop1:
 	VADDPD 224(AX)(DX*1), Y7, Y7
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000020, CX
-	JGE    loop1
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000020, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, BX
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000001, BX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -2209,13 +2233,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams4(x *float64, n int) float64
+// func sumAVX2Streams4(x *float64, n int, passes int) float64
 // Requires: AVX
-TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-24
+TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -2229,10 +2253,15 @@ TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-24
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	SUBQ   $0x00000010, CX
+	MOVQ   passes+16(FP), DI
+	SUBQ   $0x00000001, DI
 	JL     done1
 
 loop1:
+	SUBQ $0x00000010, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -2251,10 +2280,17 @@ loop1:
 	VADDPD 96(AX)(SI*1), Y7, Y7
 	ADDQ   $0x00000080, AX
 	SUBQ   $0x00000010, CX
-	JGE    loop1
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000010, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, DI
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000001, DI
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -2266,13 +2302,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams8(x *float64, n int) float64
+// func sumAVX2Streams8(x *float64, n int, passes int) float64
 // Requires: AVX, MMX+
-TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-24
+TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -2290,10 +2326,15 @@ TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-24
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	SUBQ   $0x00000008, CX
+	MOVQ   passes+16(FP), R11
+	SUBQ   $0x00000001, R11
 	JL     done1
 
 loop1:
+	SUBQ $0x00000008, CX
+	JL   done2
+
+loop2:
 	PREFETCHT0 512(AX)
 	VADDPD     (AX), Y0, Y0
 	VADDPD     32(AX), Y1, Y1
@@ -2320,10 +2361,17 @@ loop1:
 	VADDPD     32(AX)(R10*1), Y7, Y7
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000008, CX
-	JGE        loop1
+	JGE        loop2
+
+done2:
+	ADDQ $0x00000008, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, R11
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000008, CX
+	ADDQ       $0x00000001, R11
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
@@ -2335,7 +2383,7 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
@@ -3953,9 +4001,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams1(x *float64, n int) float64
+// func sumAVX512Streams1(x *float64, n int, passes int) float64
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams1(SB), NOSPLIT, $0-24
+TEXT ·sumAVX512Streams1(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	VXORPD Z0, Z0, Z0
@@ -3966,10 +4014,15 @@ TEXT ·sumAVX512Streams1(SB), NOSPLIT, $0-24
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	SUBQ   $0x00000040, CX
+	MOVQ   passes+16(FP), DX
+	SUBQ   $0x00000001, DX
 	JL     done1
 
 loop1:
+	SUBQ $0x00000040, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD 128(AX), Z2, Z2
@@ -3980,21 +4033,28 @@ loop1:
 	VADDPD 448(AX), Z7, Z7
 	ADDQ   $0x00000200, AX
 	SUBQ   $0x00000040, CX
-	JGE    loop1
-
-done1:
-	ADDQ $0x00000040, CX
-	SUBQ $0x00000008, CX
-	JL   done2
-
-loop2:
-	VADDPD (AX), Z0, Z0
-	ADDQ   $0x00000040, AX
-	SUBQ   $0x00000008, CX
 	JGE    loop2
 
 done2:
-	ADDQ       $0x00000008, CX
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000008, CX
+	JL   done3
+
+loop3:
+	VADDPD (AX), Z0, Z0
+	ADDQ   $0x00000040, AX
+	SUBQ   $0x00000008, CX
+	JGE    loop3
+
+done3:
+	ADDQ $0x00000008, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, DX
+	JGE  loop1
+
+done1:
+	ADDQ       $0x00000001, DX
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -4008,13 +4068,13 @@ done2:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams2(x *float64, n int) float64
+// func sumAVX512Streams2(x *float64, n int, passes int) float64
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-24
+TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -4026,10 +4086,15 @@ TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-24
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	SUBQ   $0x00000020, CX
+	MOVQ   passes+16(FP), BX
+	SUBQ   $0x00000001, BX
 	JL     done1
 
 loop1:
+	SUBQ $0x00000020, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD 128(AX), Z2, Z2
@@ -4040,10 +4105,17 @@ loop1:
 	VADDPD 192(AX)(DX*1), Z7, Z7
 	ADDQ   $0x00000100, AX
 	SUBQ   $0x00000020, CX
-	JGE    loop1
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000020, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, BX
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000001, BX
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -4057,13 +4129,13 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams4(x *float64, n int) float64
+// func sumAVX512Streams4(x *float64, n int, passes int) float64
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-24
+TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -4077,10 +4149,15 @@ TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-24
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	SUBQ   $0x00000010, CX
+	MOVQ   passes+16(FP), DI
+	SUBQ   $0x00000001, DI
 	JL     done1
 
 loop1:
+	SUBQ $0x00000010, CX
+	JL   done2
+
+loop2:
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD (AX)(DX*1), Z2, Z2
@@ -4091,10 +4168,17 @@ loop1:
 	VADDPD 64(AX)(SI*1), Z7, Z7
 	ADDQ   $0x00000080, AX
 	SUBQ   $0x00000010, CX
-	JGE    loop1
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000010, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, DI
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000001, DI
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -4108,13 +4192,13 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams8(x *float64, n int) float64
+// func sumAVX512Streams8(x *float64, n int, passes int) float64
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-24
+TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-32
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -4132,10 +4216,15 @@ TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-24
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	SUBQ   $0x00000008, CX
+	MOVQ   passes+16(FP), R11
+	SUBQ   $0x00000001, R11
 	JL     done1
 
 loop1:
+	SUBQ $0x00000008, CX
+	JL   done2
+
+loop2:
 	PREFETCHT0 512(AX)
 	VADDPD     (AX), Z0, Z0
 	PREFETCHT0 512(AX)(DX*1)
@@ -4154,10 +4243,17 @@ loop1:
 	VADDPD     (AX)(R10*1), Z7, Z7
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000008, CX
-	JGE        loop1
+	JGE        loop2
+
+done2:
+	ADDQ $0x00000008, CX
+	MOVQ x+0(FP), AX
+	MOVQ n+8(FP), CX
+	SUBQ $0x00000001, R11
+	JGE  loop1
 
 done1:
-	ADDQ       $0x00000008, CX
+	ADDQ       $0x00000001, R11
 	VADDPD     Z4, Z0, Z0
 	VADDPD     Z5, Z1, Z1
 	VADDPD     Z6, Z2, Z2
@@ -4171,6 +4267,6 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+16(FP)
+	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET

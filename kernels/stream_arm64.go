@@ -117,10 +117,10 @@ func triadNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumNEONStreams1(x *float64, n int) float64
+func sumNEONStreams1(x *float64, n, passes int) float64
 
-func sumNEONStreams2(x *float64, n int) float64
+func sumNEONStreams2(x *float64, n, passes int) float64
 
-func sumNEONStreams4(x *float64, n int) float64
+func sumNEONStreams4(x *float64, n, passes int) float64
 
-func sumNEONStreams8(x *float64, n int) float64
+func sumNEONStreams8(x *float64, n, passes int) float64

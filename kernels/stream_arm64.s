@@ -2816,8 +2816,8 @@ done1:
 	ADD $1, R8
 	RET
 
-// func sumNEONStreams1(x *float64, n int) float64
-TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-24
+// func sumNEONStreams1(x *float64, n, passes int) float64
+TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	VEOR V0.B16, V0.B16, V0.B16
@@ -2828,9 +2828,13 @@ TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-24
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
-	SUBS $64, R2
+	MOVD passes+16(FP), R3
+	SUBS $1, R3
 	BLT done1
 loop1:
+	SUBS $64, R2
+	BLT done2
+loop2:
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -2881,12 +2885,12 @@ loop1:
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD $512, R1
 	SUBS $64, R2
-	BGE loop1
-done1:
+	BGE loop2
+done2:
 	ADD $64, R2
 	SUBS $8, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -2895,9 +2899,15 @@ loop2:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	ADD $64, R1
 	SUBS $8, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	ADD $8, R2
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	SUBS $1, R3
+	BGE loop1
+done1:
+	ADD $1, R3
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -2907,11 +2917,11 @@ done2:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+16(FP)
+	FMOVD F0, ret+24(FP)
 	RET
 
-// func sumNEONStreams2(x *float64, n int) float64
-TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-24
+// func sumNEONStreams2(x *float64, n, passes int) float64
+TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -2924,9 +2934,13 @@ TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-24
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
-	SUBS $32, R2
+	MOVD passes+16(FP), R4
+	SUBS $1, R4
 	BLT done1
 loop1:
+	SUBS $32, R2
+	BLT done2
+loop2:
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -2981,9 +2995,15 @@ loop1:
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD $256, R1
 	SUBS $32, R2
+	BGE loop2
+done2:
+	ADD $32, R2
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	SUBS $1, R4
 	BGE loop1
 done1:
-	ADD $32, R2
+	ADD $1, R4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -2993,11 +3013,11 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+16(FP)
+	FMOVD F0, ret+24(FP)
 	RET
 
-// func sumNEONStreams4(x *float64, n int) float64
-TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-24
+// func sumNEONStreams4(x *float64, n, passes int) float64
+TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -3014,9 +3034,13 @@ TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-24
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
-	SUBS $16, R2
+	MOVD passes+16(FP), R6
+	SUBS $1, R6
 	BLT done1
 loop1:
+	SUBS $16, R2
+	BLT done2
+loop2:
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -3073,9 +3097,15 @@ loop1:
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD $128, R1
 	SUBS $16, R2
+	BGE loop2
+done2:
+	ADD $16, R2
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	SUBS $1, R6
 	BGE loop1
 done1:
-	ADD $16, R2
+	ADD $1, R6
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -3085,11 +3115,11 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+16(FP)
+	FMOVD F0, ret+24(FP)
 	RET
 
-// func sumNEONStreams8(x *float64, n int) float64
-TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-24
+// func sumNEONStreams8(x *float64, n, passes int) float64
+TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -3114,9 +3144,13 @@ TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-24
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
-	SUBS $8, R2
+	MOVD passes+16(FP), R10
+	SUBS $1, R10
 	BLT done1
 loop1:
+	SUBS $8, R2
+	BLT done2
+loop2:
 	PRFM 512(R1), PLDL1KEEP
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
@@ -3189,9 +3223,15 @@ loop1:
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD $64, R1
 	SUBS $8, R2
+	BGE loop2
+done2:
+	ADD $8, R2
+	MOVD x+0(FP), R1
+	MOVD n+8(FP), R2
+	SUBS $1, R10
 	BGE loop1
 done1:
-	ADD $8, R2
+	ADD $1, R10
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -3201,5 +3241,5 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+16(FP)
+	FMOVD F0, ret+24(FP)
 	RET

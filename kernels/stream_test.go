@@ -107,12 +107,12 @@ func TestSumTakesEveryElementOnce(t *testing.T) {
 			return
 		}
 		for _, n := range awkwardLengths {
-			for _, place := range guardedPlaces {
-				x := place(t, n)
+			for which, place := range guardedPlaces {
+				x, passes := place(t, n), 1+2*which
 				for i := range x {
 					x[i] = float64((i + 1) * (i + 1))
 				}
-				if got, want := Sum(v)(x), float64(n*(n+1)*(2*n+1)/6); got != want {
+				if got, want := Sum(v)(x, passes), float64(passes*n*(n+1)*(2*n+1)/6); got != want {
 					t.Fatalf("%+v, length %d: got %v, want %v", v, n, got, want)
 				}
 			}

@@ -52,7 +52,7 @@ type arrays struct {
 type part struct {
 	first int64 // its index in the whole job
 	data  [3][]float64
-	// sum is the total of a. A pass that should reach some total and does not leaves its own in got.
+	// sum is the total of a. Passes that should each reach some total and do not leave their mean in got.
 	sum, got, want float64
 	passes         int64
 }
@@ -170,17 +170,15 @@ func (a *arrays) checkElements(passes int64) error {
 	})
 }
 
-// totals returns a Kernel.Run that reduces each part of a, and looks at the result of every pass.
-func (a *arrays) totals(reduce func([]float64) float64) func(passes int) {
+// totals returns a Kernel.Run that reduces each part of a. reduce returns the total of its passes, which
+// is exact, so that a wrong pass among them shows.
+func (a *arrays) totals(reduce func(x []float64, passes int) float64) func(passes int) {
 	return timed.Each(a.team, func(worker, passes int) {
 		p := &a.parts[worker]
-		data, want, last := p.data[0], p.want, p.got
-		for range passes {
-			if got := reduce(data); got != want {
-				last = got
-			}
+		if got := reduce(p.data[0], passes); got != float64(passes)*p.want {
+			p.got = got / float64(passes)
 		}
-		p.got, p.passes = last, p.passes+int64(passes)
+		p.passes += int64(passes)
 	})
 }
 

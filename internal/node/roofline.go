@@ -99,7 +99,12 @@ func runRoofline(s *site) error {
 	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
 		res := measure(s.Run, s.team, timed.Kernel{
 			Case: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
-			Run:   a.totals(func(x []float64) float64 { return loop(x, scalar, fmas) }),
+			Run: a.totals(func(x []float64, passes int) (total float64) {
+				for range passes {
+					total += loop(x, scalar, fmas)
+				}
+				return total
+			}),
 			Reset: a.expectTotals(func(p *part) float64 { return scalar*p.sum + scalar*scalar*float64((fmas-1)*len(p.data[0])) }),
 			Check: a.checkTotals,
 		})

@@ -158,10 +158,11 @@ func stanzas(k kernel, isa vector.ISA, oneLine bool) vector.Routine {
 	}
 }
 
-// sum keeps eight partial sums, which hide the latency of two additions a cycle.
+// sum keeps eight partial sums, which hide the latency of two additions a cycle. They run on through
+// all passes, since to combine them after each would cost a tenth of a pass in L1.
 func sum(isa vector.ISA, streams int) vector.Routine {
 	r := vector.Routine{
-		ISA: isa, Bits: 64, Signature: "(x *float64, n int) float64", Symbol: fmt.Sprint("sum", isa.Name, "Streams", streams),
+		ISA: isa, Bits: 64, Signature: "(x *float64, n, passes int) float64", Symbol: fmt.Sprint("sum", isa.Name, "Streams", streams),
 		Entry: fmt.Sprintf("sumAssembly[Variant{%s, false, %d}] = %%s", isa.Name, streams),
 	}
 	r.Body = func(m vector.Machine) {
@@ -172,21 +173,26 @@ func sum(isa vector.ISA, streams int) vector.Routine {
 		if streams == 1 {
 			steps = append(steps, 1)
 		}
-		for _, lines := range steps {
-			m.Loop(left, 8*lines, func() {
-				for _, index := range indices {
-					prefetch(m, streams, index, x)
-					for line := range lines {
-						at := vector.Address{Base: x, Index: index, Offset: line * vector.Line}
-						for _, term := range m.Operands(at, vector.Vectors(8, vector.Line/isa.Bytes)...) {
-							m.Do(vector.Add, sums[next], sums[next], term)
-							next = (next + 1) % len(sums)
-						}
+		add := func(lines int) {
+			for _, index := range indices {
+				prefetch(m, streams, index, x)
+				for line := range lines {
+					at := vector.Address{Base: x, Index: index, Offset: line * vector.Line}
+					for _, term := range m.Operands(at, vector.Vectors(8, vector.Line/isa.Bytes)...) {
+						m.Do(vector.Add, sums[next], sums[next], term)
+						next = (next + 1) % len(sums)
 					}
 				}
-				m.Advance(lines*vector.Line, x)
-			})
+			}
+			m.Advance(lines*vector.Line, x)
 		}
+		m.Loop(m.Arg("passes"), 1, func() {
+			for _, lines := range steps {
+				m.Loop(left, 8*lines, func() { add(lines) })
+			}
+			m.Reload(x, "x")
+			m.Reload(left, "n")
+		})
 		r.Reduce(m, vector.Add, sums, 8)
 	}
 	return r

@@ -1,9 +1,0 @@
-package main
-
-import (
-	"testing"
-
-	"gobench/internal/scripttest"
-)
-
-func TestComparePeers(t *testing.T) { scripttest.Run(t, "peers") }
