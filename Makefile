@@ -27,10 +27,14 @@ dist:
 	@scripts/dist $(COMMIT)
 
 # Ranks spin while they wait, so launches run one at a time.
+# Go's cache of results sees neither the launchers nor what they read, so it is not used.
 test:
 	@scripts/install-deps test || echo 'Tests that need what is missing will be skipped.'
-	go run $(GOTESTSUM) --format pkgname -- -p 1 -parallel 1 -timeout 12m ./...
+	go run $(GOTESTSUM) --format pkgname -- -count 1 -p 1 -parallel 1 -timeout 12m ./...
 
+# Linters follow cgo's cached output back to the folder that it was made in. Under -trimpath that may be another
+# copy of the tree, or one that is gone, so an idle compiler flag ties this module's cache entries to this folder.
+lint: export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -gcflags=gobench/...=-D=$(firstword $(shell pwd | cksum))
 lint:
 	@scripts/install-deps lint
 	go vet ./...
