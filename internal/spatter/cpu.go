@@ -110,9 +110,9 @@ func whole(s span) []span { return []span{s} }
 func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
 func (e *cpu) tune() (skipped string, err error) {
-	open := e.allowed()
+	open, why := e.allowed()
 	if e.r.Any(len(open) == 0) {
-		return e.c.Origin + whyNone(e.r.Args, e.c.Kernel, e.copies[0].Atomic), nil
+		return e.c.Origin + why, nil
 	}
 	e.variant = bench.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
 	e.pass = e.passOf(e.variant, whole)

@@ -37,8 +37,15 @@ func onOff(on bool) string {
 	return "off"
 }
 
-// fewIterations, for each worker, leave several streams no whole turn, so all variants would be the plain loop.
-const fewIterations = 64
+// tooFew says, by the number of streams, whether a worker of any rank would run the plain loop in place of
+// those streams, or of prefetching in one. It is collective.
+func (e *cpu) tooFew() map[int]bool {
+	few := map[int]bool{}
+	for _, streams := range []int{1, 2, 4, 8} {
+		few[streams] = e.r.Any(slices.ContainsFunc(e.spans, func(s span) bool { return e.copies[0].TooFew(streams, s.to-s.from) }))
+	}
+	return few
+}
 
 // streamsMeet reports whether one stream might find another's lines in cache, where Spatter's order would
 // fetch them again: in dense rows that a worker comes back to, or under a pattern that reaches into the
@@ -56,24 +63,28 @@ func (e *cpu) streamsMeet() bool {
 	return greatest-least > max(small, c.Load.Delta*iterations/16) // half of one stream in eight
 }
 
-// allowed lists the variants that the flags leave open. It is collective.
-func (e *cpu) allowed() []sparse.Variant {
-	c, inCache, few := &e.copies[0], e.r.Any(e.inCache()), e.r.Any(e.c.Count < fewIterations*int64(e.threads()))
-	meet := e.r.Any(e.streamsMeet())
+// allowed lists the variants that the flags leave open and that would run as named, and gives the reason
+// to tell if there is none. It is collective.
+func (e *cpu) allowed() (open []sparse.Variant, why string) {
+	c, inCache, meet, few := &e.copies[0], e.r.Any(e.inCache()), e.r.Any(e.streamsMeet()), e.tooFew()
 	admits := func(p *bench.Param, value string, worthTrying bool) bool {
 		return e.r.Text(p) == value || e.r.Text(p) == "auto" && worthTrying
 	}
-	open := slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
+	open = slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
 		_, kind, _ := strings.Cut(v.String(), "-")
 		return !c.Atomic && !slices.Contains(e.isas, v.ISA) || // only the reference can be atomic, whatever --isa says
 			!admits(access, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
-			v.Streams > 1 && meet || !admits(bench.Streams, fmt.Sprint(v.Streams), v.Streams == 1 || !few) ||
-			!admits(prefetch, onOff(v.Prefetch), !v.Prefetch || !few)
+			v.Streams > 1 && meet || !admits(bench.Streams, fmt.Sprint(v.Streams), true) || !admits(prefetch, onOff(v.Prefetch), true)
 	})
-	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
-		return open[:last] // never the fastest
+	why = whyNone(e.r.Args, e.c.Kernel, c.Atomic)
+	if len(open) > 0 {
+		why += ": a thread has too few iterations; raise the count"
 	}
-	return open
+	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch) && few[v.Streams] })
+	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
+		open = open[:last] // never the fastest
+	}
+	return open, why
 }
 
 // whyNone explains a configuration for which no variant is allowed.

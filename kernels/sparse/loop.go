@@ -49,16 +49,17 @@ const (
 
 // Loop returns a function that runs the iterations [from, to) in one of the Variants, without
 // allocating. It panics if they would leave an array. Indices and Order must not change afterwards.
+// Where TooFew says so, they run as one stream without prefetching.
 func (c Copy) Loop(v Variant, from, to int64) func() {
 	if v.ISA == kernels.Go || from >= to {
 		return func() { c.reference(from, to) }
 	}
 	run, streams := c.routine(v), int64(v.Streams)
-	turn, rounds := c.turns(streams, to-from)
-	if streams == 1 && !v.Prefetch || rounds == 0 {
+	if streams == 1 && !v.Prefetch || c.TooFew(v.Streams, to-from) {
 		whole := c.inOrder(from, to)
 		return func() { run(whole) }
 	}
+	turn, rounds := c.turns(streams, to-from)
 	stretch := rounds * turn
 	a := c.inOrder(from, from+streams*stretch)
 	a.n, a.turns, a.lastStream = turn, streams*rounds-1, streams-1
@@ -76,6 +77,14 @@ func (c Copy) Loop(v Variant, from, to int64) func() {
 		run(a)
 		rest()
 	}
+}
+
+// TooFew reports whether n iterations are too few for so many streams or, with one, for prefetching. Both
+// happen between turns, so there must be two, and at least half of the iterations must be in turns.
+func (c *Copy) TooFew(streams int, n int64) bool {
+	turn, rounds := c.turns(int64(streams), n)
+	turns := int64(streams) * rounds
+	return turns < 2 || 2*turns*turn < n
 }
 
 func (c *Copy) routine(v Variant) routine {
