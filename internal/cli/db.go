@@ -23,9 +23,9 @@ func dbCommand() *cobra.Command {
 // domainFlag takes TPBench's -dT (batch) and -dt (task), which are both the run here.
 func domainFlag(cmd *cobra.Command) *string {
 	domain := new(string)
-	cmd.Flags().FuncP("domain", "d", "TPBench's `T` (the run) or t (also its ranks)", func(word string) error {
-		if *domain = word; word != "T" && word != "t" {
-			return errors.New("there are only T and t; each run holds its own environment, and gobench kernel list has the kernels")
+	cmd.Flags().FuncP("domain", "d", "TPBench's `T` or tbatch (the run), t or task (also its ranks)", func(word string) error {
+		if *domain = map[string]string{"T": "T", "tbatch": "T", "t": "t", "task": "t"}[word]; *domain == "" {
+			return errors.New("there are only T (tbatch) and t (task); each run holds its own environment, and gobench kernel list has the kernels")
 		}
 		return nil
 	})

@@ -33,7 +33,7 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 		q.Format = "" // each benchmark's own default
 	}
 	if cmd.Flags().Changed("outargs") && !q.Quiet {
-		cmd.PrintErrln("gobench: warning: --outargs changes nothing, since each table keeps its original's units and digits; --format json and csv give every digit")
+		cmd.PrintErrln("gobench: warning: --outargs changes nothing, since it shapes only TPBench's Output table, which gobench does not print; --format json and csv give every digit")
 	}
 	if in.launcher.Launched() && !q.dryRun {
 		return in.runAsRank(q)
@@ -116,7 +116,7 @@ func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) 
 	for i := range n {
 		l := harness.Launch{Plan: plan, Command: slices.Concat(command, flags), Env: slices.Concat(s.env, sweep.At(s.envDims, i))}
 		for _, v := range l.Env {
-			if strings.ContainsAny(v.Name, " \t") {
+			if strings.ContainsAny(v.Name, " \t\"'") {
 				return 0, fmt.Errorf("%q is not the name of a variable", v.Name)
 			}
 			if len(q.chain(s)) > 0 {
@@ -135,10 +135,7 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 	var words []string
 	remote := false // a wrapper behind a launcher may be installed only on the nodes that it runs on
 	for _, wrapper := range q.chain(s) {
-		switch _, err := exec.LookPath(wrapper[0]); {
-		case err != nil && strings.Contains(wrapper[0], " "):
-			return nil, fmt.Errorf("--wrapper %q is not a program; its arguments go in --wrapper-args", wrapper[0])
-		case err != nil && !remote:
+		if _, err := exec.LookPath(wrapper[0]); err != nil && !remote {
 			return nil, fmt.Errorf("cannot run the wrapper: %w", err)
 		}
 		remote = remote || launcherName.MatchString(wrapper[0])

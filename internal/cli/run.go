@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ const runExample = `  gobench run --kernel stream_mpi --kargs stream_array_size=
 func (in *invocation) runCommand() *cobra.Command {
 	q := &runRequest{stages: []*stage{{}}}
 	cmd := &cobra.Command{
-		Use: "run", Short: "Run benchmarks with sweeps, variables and wrappers", Long: runHelp, Example: runExample, GroupID: tools,
+		Use: "run", Aliases: []string{"r"}, Short: "Run benchmarks with sweeps, variables and wrappers", Long: runHelp, Example: runExample, GroupID: tools,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			if len(words) > 0 {
 				return fmt.Errorf("unexpected argument %q; a benchmark goes after --kernel, and a wrapper's arguments in one quoted --wrapper-args", words[0])
@@ -61,7 +62,7 @@ func (in *invocation) runCommand() *cobra.Command {
 	flags.SortFlags = false
 	q.addStageFlags(flags)
 	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "show the launches and their points, and run nothing")
-	flags.Func("outargs", "TPBench's `unit_cast=0|1,sigbit_trim=N`; it gets a warning, since each table keeps its own units and digits", checkOutargs)
+	flags.Func("outargs", "TPBench's `unit_cast=0|1,sigbit_trim=N`, which gets a warning and has no effect", checkOutargs)
 	q.add(cmd, []string{"table", "osu"}, true)
 	complete(cmd, "kernel", benchmarkNames())
 
@@ -116,7 +117,7 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		return nil
 	}))
 	flags.Func("kenvs", "variables as `NAME=value,...`", ofKernel(func(s *stage, text string) error {
-		settings, err := sweep.ParsePairs(text, sweep.AllText)
+		settings, err := sweep.ParseVariables(text)
 		s.env = append(s.env, settings...)
 		return err
 	}))
@@ -126,8 +127,9 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		return err
 	}))
 	flags.Func("wrapper", "start gobench under this `program`, such as mpirun (repeat it for a chain)", func(program string) error {
-		q.latest().wrappers = append(q.latest().wrappers, []string{program})
-		return nil
+		words, err := wrapperWords(program)
+		q.latest().wrappers = append(q.latest().wrappers, words)
+		return err
 	})
 	flags.Func("wrapper-args", "the latest wrapper's `arguments`, split as a shell would but not expanded", func(text string) error {
 		chain := q.latest().wrappers
@@ -142,6 +144,14 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		s.overrideGlobal, err = strconv.ParseBool(text)
 		return err
 	}))
+}
+
+// wrapperWords splits a wrapper that holds its arguments, as TPBench's shell does, but not a path with a blank.
+func wrapperWords(text string) ([]string, error) {
+	if _, err := exec.LookPath(text); err == nil || len(strings.Fields(text)) < 2 {
+		return []string{text}, nil
+	}
+	return shellquote.Split(text)
 }
 
 // chain returns the words that go in front of gobench for a stage.

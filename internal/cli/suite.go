@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -24,7 +24,7 @@ type suiteRequest struct {
 func (in *invocation) suiteCommand() *cobra.Command {
 	q := &suiteRequest{runRequest: runRequest{stages: []*stage{{}}}}
 	cmd := &cobra.Command{
-		Use: "suite FILE|NAME", Aliases: []string{"benchmark"}, GroupID: tools, Args: cobra.MaximumNArgs(1),
+		Use: "suite FILE|NAME", Aliases: []string{"benchmark", "b"}, GroupID: tools, Args: cobra.MaximumNArgs(1),
 		Short:             "Run and score a suite: a YAML file as TPBench's, or " + strings.Join(suite.Builtin, ", "),
 		ValidArgsFunction: cobra.FixedCompletions(suite.Builtin, cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -80,14 +80,32 @@ func (q *suiteRequest) scheduleBatch(cmd *cobra.Command, b *suite.Batch) (points
 	for _, setting := range b.Kargs {
 		s.kargs = append(s.kargs, setting.Name+"="+sweep.Quote(setting.Text))
 	}
-	if wrapper := b.Wrapper; wrapper != nil {
-		program, args := cmp.Or(q.wrapper, wrapper[0]), wrapper[1:]
-		if cmd.Flags().Changed("wrapper-args") {
-			if args, err = shellquote.Split(q.wrapperArgs); err != nil {
-				return 0, fmt.Errorf("--wrapper-args: %w", err)
-			}
+	if b.Wrapper != nil {
+		words, err := q.wrapperOf(cmd, b)
+		if err != nil {
+			return 0, err
 		}
-		s.wrappers = [][]string{append([]string{program}, args...)}
+		s.wrappers = [][]string{words}
 	}
 	return q.schedule(s, passedOn(cmd.Flags()))
+}
+
+// wrapperOf returns a batch's wrapper, with the command line's program and arguments in place of its own.
+func (q *suiteRequest) wrapperOf(cmd *cobra.Command, b *suite.Batch) ([]string, error) {
+	own, err := wrapperWords(b.Wrapper[0])
+	if err != nil {
+		return nil, fmt.Errorf("wrapper: %w", err)
+	}
+	program, args := own[:1], slices.Concat(own[1:], b.Wrapper[1:])
+	if q.wrapper != "" {
+		if program, err = wrapperWords(q.wrapper); err != nil {
+			return nil, fmt.Errorf("--wrapper: %w", err)
+		}
+	}
+	if cmd.Flags().Changed("wrapper-args") {
+		if args, err = shellquote.Split(q.wrapperArgs); err != nil {
+			return nil, fmt.Errorf("--wrapper-args: %w", err)
+		}
+	}
+	return slices.Concat(program, args), nil
 }

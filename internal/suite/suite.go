@@ -11,7 +11,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -114,7 +113,8 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 		p.fail(fields["kernel"], "%w", err)
 		return b
 	}
-	b.Kargs, b.Dims = p.settings(fields["kargs"], sweep.KindIn(benchmark)), p.dims(fields["kargs_dim"])
+	kargs := func(text string) ([]bench.Setting, error) { return sweep.ParsePairs(text, sweep.KindIn(benchmark)) }
+	b.Kargs, b.Dims = p.settings(fields["kargs"], kargs), p.dims(fields["kargs_dim"])
 	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(benchmark); err != nil {
 		at := cmp.Or(fields["kargs_dim"], fields["kargs"], n)
 		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(benchmark); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
@@ -123,10 +123,7 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 		p.fail(at, "batch %s: %w", b.ID, err)
 	}
 
-	if env := fields["kenvs"]; is(env, yaml.ScalarNode) { // TPBench also splits these on blanks
-		fields["kenvs"] = &yaml.Node{Kind: yaml.ScalarNode, Line: env.Line, Value: nextVariable.ReplaceAllString(env.Value, ",$1")}
-	}
-	b.Env = p.settings(fields["kenvs"], sweep.AllText)
+	b.Env = p.settings(fields["kenvs"], sweep.ParseVariables)
 	for _, text := range p.dims(fields["kenvs_dim"]) {
 		d, err := sweep.ParseDim(text, sweep.AllText)
 		if err != nil {
@@ -149,10 +146,8 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 	return b
 }
 
-var nextVariable = regexp.MustCompile(`[\s,]+(\w+=)`)
-
-// settings reads TPBench's list of [name, value], a mapping, or text as for --kargs.
-func (p *parser) settings(n *yaml.Node, kindOf func(string) bench.Kind) (all []bench.Setting) {
+// settings reads TPBench's list of [name, value], a mapping, or text, which it gives to parse.
+func (p *parser) settings(n *yaml.Node, parse func(text string) ([]bench.Setting, error)) (all []bench.Setting) {
 	for _, item := range p.items(n) {
 		switch pair := p.items(item); {
 		case is(item, yaml.MappingNode):
@@ -160,7 +155,7 @@ func (p *parser) settings(n *yaml.Node, kindOf func(string) bench.Kind) (all []b
 				all = append(all, bench.Setting{Name: p.text(e.key), Text: p.text(e.value)})
 			}
 		case is(item, yaml.ScalarNode):
-			more, err := sweep.ParsePairs(p.text(item), kindOf)
+			more, err := parse(p.text(item))
 			if all = append(all, more...); err != nil {
 				p.fail(item, "%w", err)
 			}

@@ -15,6 +15,7 @@ import (
 	"gobench/internal/fault"
 	"gobench/internal/number"
 	"gobench/internal/record"
+	"gobench/internal/sweep"
 )
 
 // value is a figure that a batch takes from its results.
@@ -53,7 +54,7 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Bench
 		p.fail(n, "expected [metric, reducer], in a list of such")
 	}
 	name, how := p.required(n, fields, "metric"), strings.ToLower(p.text(fields["reducer"]))
-	v := &value{alias: p.text(fields["id"]), where: p.settings(fields["where"], func(string) bench.Kind { return bench.Text })}
+	v := &value{alias: p.text(fields["id"]), where: p.settings(fields["where"], sweep.ParseVariables)}
 	v.ID, v.Name = fmt.Sprintf("%s.v[%d]", b.ID, index), strings.TrimSpace(name+" "+how)
 	if v.alias != "" {
 		if slices.ContainsFunc(b.values, func(other *value) bool { return other.alias == v.alias }) {
@@ -99,6 +100,11 @@ var (
 	streamName  = regexp.MustCompile(`^(copy|scale|add|triad)( .*)?$`)
 )
 
+// streamBytes is the size of STREAM's three arrays, over all ranks.
+func streamBytes(res *record.Result) record.Value {
+	return record.Int(3 * 8 * res.Params["stream_array_size"].Int())
+}
+
 // sourceOf understands `metric` and `case.metric`, and TPBench's names, also behind tags such as
 // "FOM,BANDWIDTH::". Those keep TPBench's units.
 func sourceOf(typed string, b *bench.Benchmark) (source, error) {
@@ -139,7 +145,7 @@ func sourceOf(typed string, b *bench.Benchmark) (source, error) {
 		theirs[b.Name+" array size"] = param("array_size")
 	}
 	if m := streamName.FindStringSubmatch(name); isStream {
-		theirs = map[string]source{"stream array size": param("stream_array_size")}
+		theirs = map[string]source{"stream array size": param("stream_array_size"), "allocated memory size": {fact: streamBytes}}
 		for _, kase := range streamCases {
 			if m != nil && strings.Contains(tags, "bandwidth") {
 				step = rate

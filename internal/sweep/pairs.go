@@ -3,6 +3,7 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gobench/internal/bench"
@@ -66,6 +67,14 @@ func ParsePairs(text string, kindOf func(name string) bench.Kind) ([]bench.Setti
 		settings[i].Text = unquote(settings[i].Text)
 	}
 	return settings, nil
+}
+
+// nextVariable takes in a quoted value, so that nothing within it can begin a variable.
+var nextVariable = regexp.MustCompile(`(?:^|[\s,]+)(\w+=(?: *"[^"]*"| *'[^']*')?)`)
+
+// ParseVariables is ParsePairs for variables, which TPBench also lets a blank separate: `A=1 B=2`.
+func ParseVariables(text string) ([]bench.Setting, error) {
+	return ParsePairs(nextVariable.ReplaceAllString(text, ",$1"), AllText)
 }
 
 // Spec is the parameters of a benchmark as they were typed.

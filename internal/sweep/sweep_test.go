@@ -54,6 +54,19 @@ func TestPairs(t *testing.T) {
 	}
 }
 
+func TestVariables(t *testing.T) {
+	for text, want := range map[string]string{
+		"A=1 B=2":              "[{A 1} {B 2}]",
+		"A= B=x,y, C=p q":      "[{A } {B x,y} {C p q}]",
+		`A="1 B=2" C='3, D=4'`: "[{A 1 B=2} {C 3, D=4}]",
+		"A=-x --y=2":           "[{A -x --y=2}]",
+	} {
+		if got, err := ParseVariables(text); fmt.Sprint(got) != want || err != nil {
+			t.Errorf("%s gives %v, %v; want %s", text, got, err, want)
+		}
+	}
+}
+
 func TestProductHasEachPointOnceInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var dims []Dim
