@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	_ "gobench/internal/doctor"
 	_ "gobench/internal/mpisweep"
 	_ "gobench/internal/openshmem"
 	"gobench/internal/scripttest"

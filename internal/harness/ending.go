@@ -146,6 +146,9 @@ func complainAlone(rank int, err error) {
 // waiting for it inside their library.
 func (s *session) stayOut(err error) int {
 	l, code := s.site.Launcher, fault.Code(err)
+	if l.CanDismiss() && code != fault.Usage { // bad usage is the same on all ranks
+		return s.stayOutOfStep(err)
+	}
 	aborts := l.CanAbort() && !s.Benchmark.Tool // doctor's rank 0 goes on alone, and would not end the wait below
 	if l.Rank == 0 {
 		code = s.leave(s.report.finish(err))

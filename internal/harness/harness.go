@@ -58,6 +58,8 @@ type session struct {
 	roster *job.Roster
 	report *report
 	point  int
+	// dismissed is closed when a rank has said that it will not join.
+	dismissed <-chan struct{}
 }
 
 // Execute runs the plan on the main thread and returns this rank's exit code. Only rank 0 reports an
@@ -66,6 +68,7 @@ type session struct {
 func Execute(plan Plan, site job.Site, o Options) int {
 	o.NoRecord = o.NoRecord || o.Relay || plan.Benchmark.Tool
 	s := &session{Plan: plan, site: site, report: newReport(layoutOf(plan.Benchmark, o.Format), site.Launcher, o)}
+	s.dismissed = site.Launcher.Dismissed()
 	s.watch(o.Timeout, s.halt)
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -81,6 +84,9 @@ func Execute(plan Plan, site job.Site, o Options) int {
 	if err := s.job.Close(); err != nil {
 		s.fatal(err)
 	}
+	if s.job.Size() < site.Launcher.Size { // doctor's rank 0 has gone on alone
+		s.dismiss()
+	}
 	return s.leave(code)
 }
 
@@ -92,6 +98,9 @@ func (s *session) leave(code int) int {
 
 func (s *session) join() error {
 	s.Progress("starting the ranks, one of which may have failed or been given other arguments")
+	over := make(chan struct{})
+	defer close(over)
+	go s.leaveIfDismissed(over)
 	j, err := s.Benchmark.Join(s.site, s.Points)
 	if err != nil {
 		return err

@@ -36,6 +36,7 @@ type Launcher struct {
 	// program is the launcher's process that this one descends from, if that names an installation.
 	program string
 	pmi     socket // Hydra's, in a job of several ranks
+	step    string // srun's, likewise
 }
 
 // signature is the variables by which a launcher is known: it sets `mark` and `rank`.
@@ -70,17 +71,24 @@ func Detect() Launcher {
 	if l.Kind == Hydra && l.Size > 1 {
 		l.pmi = hydraSocket()
 	}
+	if l.Kind == Slurm && l.Size > 1 {
+		l.step = slurmStep()
+	}
 	return l
 }
 
-// typedInShell reports whether the process has a controlling terminal, wherever its input comes from,
-// and was not itself started by srun.
+// typedInShell reports whether the process has a terminal, and was not itself started by srun.
 func typedInShell() bool {
+	return hasTerminal() && os.Getenv("SLURM_TASK_PID") != strconv.Itoa(os.Getpid())
+}
+
+// hasTerminal reports whether the process has a controlling terminal, wherever its input comes from.
+func hasTerminal() bool {
 	fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err == nil {
 		_ = unix.Close(fd)
 	}
-	return err == nil && os.Getenv("SLURM_TASK_PID") != strconv.Itoa(os.Getpid())
+	return err == nil
 }
 
 func fromEnvironment(getenv func(string) string, typed bool) Launcher {
