@@ -1,41 +1,56 @@
 #!/usr/bin/env bash
-# Cycles for an element at stride 5, as geometric means over the sizes that fit L2, those that fit L3 and
-# the others. Lower is better. Both sides are told the same frequency and run on the same CPU.
-# ROWS is the number of sizes (default 23, which is 107 MB; the plain program has 15).
+# Cycles for an element at stride 5, by the cache that the arrays fit. Lower is better. The peer stops after
+# each size while gobench runs the same one on the same CPU, and both time 2^23 loads: see gather_turns.c.
+# Both have huge pages where the system gives them; with PAGES=own the peer allocates as it does alone.
+# ITEMS bounds the sizes (default 400000, where the plain program ends). With BY=size each has its own row.
 # Peers: gather-bench's programs, as FOLDER/gather-ISA, gather-md-aos-ISA and gather-md-soa-ISA, where ISA is
 # one of ISAS (default "avx512 avx2"). LAYOUTS overrides "plain aos soa".
-cpu=$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')
+sources=$(dirname "${BASH_SOURCE[0]}")
+have cc || return 0
+cc -O2 -shared -fPIC -o "$SCRATCH/turns.so" "$sources/gather_turns.c" -ldl
+mkfifo "$SCRATCH/next"
+cpu=$(taskset -cp $$ | sed 's/.*[-,: ]//')
 ghz=$("$GOBENCH" gather --max-elems 1024 --pin "$cpu" --quiet | awk -F, 'NR == 2 { print $3 }')
+l1=$(cache L1d) l2=$(cache L2) l3=$(cache L3)
 
-# first_rows COMMAND... ends it after the rows that count, since gather-bench would go on for minutes.
-first_rows() {
-	head -n $((4 + rows)) < <(exec taskset -c "$cpu" stdbuf -oL "$@")
-	kill $! 2>/dev/null || true
+# take_turns PEER GOBENCH_ARGUMENT... reads the peer's table, and prints "name ours theirs round" for each row.
+take_turns() {
+	local row ours items bytes levels=(L1 L2 L3 memory) group
+	while IFS=', ' read -ra row; do
+		[[ ${row[0]:-} =~ ^[0-9]+$ ]] || continue
+		ours=$("$GOBENCH" "${@:2}" --pin "$cpu" -s 5 -f "$ghz" --min-elems "${row[0]}" --max-elems "${row[0]}" \
+			--twarm 1 --ntest 1 --quiet --no-record </dev/null)
+		items=${row[0]} bytes=$((${row[1]%.*} * 1000))
+		group=${levels[(bytes > l1) + (bytes > l2) + (bytes > l3)]}
+		[[ ${BY:-} != size ]] || group=$items
+		echo "$1/$group ${ours##*[, ]} ${row[-1]} $round"
+		((items * 3 / 2 <= ${ITEMS:-400000})) || break
+		echo >&3
+	done
 }
 
-means_of() {
-	first_rows "$@" |
-		awk -F, -v name="$name" -v l2="$(cache L2)" -v l3="$(cache L3)" '
-			NR > 4 { level = 1 + (1000 * $2 > l2 + 0) + (1000 * $2 > l3 + 0); sum[level] += log($NF); n[level]++ }
-			END {
-				for (level = 1; level <= split("L2 L3 memory", label, " "); level++)
-					if (n[level]) print name "/" label[level], exp(sum[level] / n[level])
-			}'
+# launch PEER runs it once, beside gobench.
+launch() {
+	local layout=${1%-*} ours=(gather) theirs=(5 "$ghz")
+	[[ $layout == gather ]] || ours=(gather_md --layout "${layout##*-}") theirs=(-s 5 -f "$ghz")
+	# shellcheck disable=SC2094 # it is a pipe; open for reading too, it takes a line after the last size
+	taskset -c "$cpu" env LD_PRELOAD="$SCRATCH/turns.so" "$PEERS/$1" "${theirs[@]}" <"$SCRATCH/next" |
+		take_turns "$1" "${ours[@]}" --isa "${1##*-}" 3<>"$SCRATCH/next"
 }
 
-ours() { means_of "$GOBENCH" "${program[@]}" -s 5 -f "$ghz" --isa "$isa" --min-elems "$first" --max-elems "$last" --quiet; }
-
-gather_bench() { means_of "$PEERS/$name" "${arguments[@]}"; }
-
+found=()
 for isa in ${ISAS:-avx512 avx2}; do
 	for layout in ${LAYOUTS:-plain aos soa}; do
-		name=gather-md-$layout-$isa program=(gather_md --layout "$layout") arguments=(-s 5 -f "$ghz") first=512 rows=${ROWS:-23}
-		if [[ $layout == plain ]]; then
-			name=gather-$isa program=(gather) arguments=(5 "$ghz") first=1024 rows=$((rows < 15 ? rows : 15))
-		fi
-		last=$(awk -v n=$first -v rows="$rows" 'BEGIN { print int(1.1 * n * 1.5 ^ (rows - 1)) }')
-		if have "$PEERS/$name" && "$GOBENCH" gather --isa "$isa" --max-elems 1 --quiet >/dev/null; then
-			alternate 5 ours gather_bench
+		peer=gather-md-$layout-$isa
+		[[ $layout != plain ]] || peer=gather-$isa
+		if have "$PEERS/$peer" && "$GOBENCH" gather --isa "$isa" --max-elems 1 --quiet >/dev/null; then
+			found+=("$peer")
 		fi
 	done
 done
+((${#found[@]})) || return 0
+for ((round = 0; round < ${ROUNDS:-15}; round++)); do
+	for peer in "${found[@]}"; do
+		launch "$peer"
+	done
+done | awk -f "$sources/pairs.awk" | sed "1s/bare loop/   peer's/"
