@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"gobench/internal/bareloop"
 	"gobench/internal/bench"
@@ -11,8 +12,10 @@ import (
 
 var only = &bench.Param{Name: "only", Kind: bench.Text, Help: "a regular expression for the rows"}
 
+const overlapped = "_overlapped"
+
 // The benchmark "beside_bare" is for scripts/peers/mpi.sh. It takes every test through its least size
-// and one past the eager limits, and a put through every synchronisation.
+// and one past the eager limits, a put through every synchronisation, and an overlap test through both its passes.
 func init() {
 	bench.Register(&bench.Benchmark{
 		Name: "beside_bare", Params: []*bench.Param{bareloop.Pairs, only},
@@ -20,6 +23,9 @@ func init() {
 		Run: func(r *bench.Run) error {
 			for _, t := range tests {
 				r.Must(t.besideBare(r, t.name))
+				if t.overlaps {
+					r.Must(t.besideBare(r, t.name+overlapped))
+				}
 				for _, sync := range syncOption.Choices {
 					if t.name == "put_latency" && sync != syncOption.Default {
 						r.Must(t.besideBare(r, t.name+"_"+sync, bench.Setting{Name: syncOption.Name, Text: sync}))
@@ -48,6 +54,9 @@ func (t *test) besideBare(r *bench.Run, name string, settings ...bench.Setting) 
 				continue
 			}
 			round := s.timedRound(chars, size)
+			if strings.HasSuffix(name, overlapped) {
+				round.Compute = time.Nanosecond
+			}
 			s.prepare(round, s.contents(chars))
 			bareloop.Alternate(r, row, s.loop(round), s.batched(), bareloop.Find(r, name, round.Send.Bytes, round.Receive.Bytes, size))
 		}

@@ -79,11 +79,7 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 	e.Timing("timing shmem_" + routine.String())
 	samples := e.Sample(e.sampling(), func(seconds []float64, batch int) error {
 		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
-		err := e.lib.Time(op, seconds, batch)
-		if op.Target == e.Rank {
-			clear(seconds)
-		}
-		return err
+		return e.loop(op)(seconds, batch)
 	})
 	e.Phase("checking the atomics")
 	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)

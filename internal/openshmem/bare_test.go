@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"gobench/internal/bareloop"
 	"gobench/internal/bench"
@@ -29,6 +30,11 @@ func init() {
 			for _, name := range slices.Sorted(maps.Keys(tests)) {
 				for _, p := range tests[name].barePlans() {
 					row := fmt.Sprint(strings.TrimPrefix(name, "shmem_"), ":", p.benchtype, ":", p.Max)
+					if p.contended {
+						row += ":contended"
+					} else if p.kind == collective && p.element == 4 {
+						row += ":by4"
+					}
 					function, err := r.Job.(job.SHMEM).Function(p.routine, p.widthAt(p.Max))
 					if err == nil && wanted.MatchString(row) {
 						r.Must(p.setUp(r, func(e *pe) error { return e.besideBare(row, function) }))
@@ -63,6 +69,14 @@ func (t *test) barePlans() (plans []plan) {
 				p.element = int(size)
 			}
 			plans = append(plans, p)
+			switch other := p; {
+			case t.kind == atomic:
+				other.contended = true
+				plans = append(plans, other)
+			case t.kind == collective && !t.bytewise && size > 1:
+				other.element = 4
+				plans = append(plans, other)
+			}
 		}
 	}
 	return plans
@@ -73,6 +87,9 @@ func (e *pe) besideBare(row, function string) error {
 	switch e.kind {
 	case atomic:
 		op = e.atomicOperation(e.routine, e.element)
+		if e.contended {
+			function += "_contended"
+		}
 	case barrier:
 		op = e.barrierOperation()
 	default:
@@ -82,6 +99,13 @@ func (e *pe) besideBare(row, function string) error {
 		}
 	}
 	op.LeadIn = 0 // the bare loops have none, and a cold start on their side alone would hide a cost
-	bareloop.Alternate(e.Run, row, e.loop(op), e.sampling().Batched, bareloop.Find(e.Run, function, e.source, e.dest, int(e.Max)))
+	alternate := func(row, function string) {
+		bareloop.Alternate(e.Run, row, e.loop(op), e.sampling().Batched, bareloop.Find(e.Run, function, e.source, e.dest, int(e.Max)))
+	}
+	alternate(row, function)
+	if e.kind == overlap {
+		op.Compute = time.Nanosecond
+		alternate(row+":overlapped", "shmem_putmem_nbi_overlapped")
+	}
 	return nil
 }

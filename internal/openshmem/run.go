@@ -113,8 +113,15 @@ func (e *pe) pair() {
 	}
 }
 
+// loop gives no times on the PE that owns a contended word.
 func (e *pe) loop(op *shmem.Operation) bench.Loop {
-	return func(seconds []float64, batch int) error { return e.lib.Time(op, seconds, batch) }
+	return func(seconds []float64, batch int) error {
+		err := e.lib.Time(op, seconds, batch)
+		if e.contended && op.Target == e.Rank {
+			clear(seconds)
+		}
+		return err
+	}
 }
 
 // once runs an operation outside the timing.

@@ -42,3 +42,12 @@ static void line_up(void) {
 	} \
 	1e-9 * spent / n; \
 })
+
+// COMPUTE is the shortest computation of an overlap test, and so the one that hides least. It notes when it began.
+#define COMPUTE ({ \
+	struct timespec began, t; \
+	clock_gettime(CLOCK_MONOTONIC, &began); \
+	do \
+		clock_gettime(CLOCK_MONOTONIC, &t); \
+	while (t.tv_nsec == began.tv_nsec); \
+})

@@ -2,10 +2,12 @@
 # The MPI sweeps on two bound ranks, in microseconds and MB/s, under Open MPI and MPICH.
 # Peers: OSU 7 installed under FOLDER/osu-openmpi and FOLDER/osu-mpich, and the bare loops of mpi_bare.c.
 # MPI_LIBRARIES and MPI_PARTS choose among the libraries and among the parts: bare, sweep and points.
-# MPI_POINTS lists the points, as test:size. MPI_BARE is a regular expression for the rows of bare.
+# MPI_POINTS lists the points, as test:size, and OSU_FLAGS gives OSU more flags there, such as a longer warm-up.
+# MPI_BARE is a regular expression for the rows of bare.
 # shellcheck source=scripts/peers/bare.bash
 source "$(dirname "${BASH_SOURCE[0]}")/bare.bash"
 points=${MPI_POINTS:-latency:8 bw:1048576 bibw:65536 mbw_mr:8 put_latency:65536 get_bw:65536 bcast:65536 allreduce:8 alltoall:65536}
+read -ra osu_flags <<<"${OSU_FLAGS:-}"
 
 launch() { "mpirun.$library" -np 2 -bind-to core "$@"; }
 osu_program() { find "$PEERS/osu-$library" -type f -name "osu_$1" 2>/dev/null | grep . || echo "$PEERS/osu-$library/osu_$1"; }
@@ -13,7 +15,7 @@ osu_program() { find "$PEERS/osu-$library" -type f -name "osu_$1" 2>/dev/null | 
 # figure POINT COMMAND... prints the first figure of the point's row.
 figure() { launch "${@:2}" -m "${1#*:}:${1#*:}" | awk -v point="$1" '/^[0-9]/ { print point, $2 }'; }
 our_points() { for p in $points; do figure "$p" "$GOBENCH" "osu_${p%:*}" --quiet --no-record; done; }
-osu_points() { for p in $points; do figure "$p" "$(osu_program "${p%:*}")"; done; }
+osu_points() { for p in $points; do figure "$p" "$(osu_program "${p%:*}")" "${osu_flags[@]}"; done; }
 
 # whole_sweep COMMAND... prints the default latency sweep, and the seconds from launch to exit.
 whole_sweep() {

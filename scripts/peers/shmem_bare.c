@@ -25,6 +25,7 @@ enum { WINDOW = 64, STRIDE = 10 };
 	ACTIVE(name##_bw, 0, MANY(stride, name((void *)to, (void *)from, __VA_ARGS__, peer)); complete) \
 	ACTIVE(name##_bibw, 1, MANY(stride, name((void *)to, (void *)from, __VA_ARGS__, peer)); complete)
 #define LONGS ((size_t)size / 8)
+#define INTS ((size_t)size / 4)
 
 TRANSFER(shmem_putmem, 1, shmem_quiet(), size)
 TRANSFER(shmem_getmem, 1, , size)
@@ -39,8 +40,20 @@ TRANSFER(shmem_long_get_nbi, 1, shmem_quiet(), LONGS)
 TRANSFER(shmem_long_iput, STRIDE, shmem_quiet(), 1, STRIDE, LONGS)
 TRANSFER(shmem_long_iget, STRIDE, , 1, STRIDE, LONGS)
 
-#define ATOMIC(type, name, complete, ...) ACTIVE(shmem_##type##_atomic_##name, 0, shmem_##type##_atomic_##name(__VA_ARGS__, peer); complete)
-// The word of a compare-and-swap starts at 0, so that each succeeds, as gobench's do.
+ACTIVE(shmem_putmem_nbi_overlapped, 0, shmem_putmem_nbi(in, out, size, peer); COMPUTE; shmem_quiet(); clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0}))
+
+// ON_WORD's word is PE 1's. In the contended loop that PE acts on it too, and its time does not count.
+#define ON_WORD(name, ...) \
+	static inline double name##_loop(char *out, char *in, int n, int both) { \
+		const int mine = shmem_my_pe(); \
+		long expected = 0; \
+		double seconds = !mine || both ? WHOLE(__VA_ARGS__) : (line_up(), 0); \
+		BARRIER(); \
+		return mine ? 0 : seconds; \
+	} \
+	BARE(name) { return name##_loop(out, in, n, 0); } \
+	BARE(name##_contended) { return name##_loop(out, in, n, 1); }
+#define ATOMIC(type, name, complete, ...) ON_WORD(shmem_##type##_atomic_##name, shmem_##type##_atomic_##name(__VA_ARGS__, 1); complete)
 #define ATOMICS(type) \
 	ATOMIC(type, add, shmem_quiet(), (type *)in, 3) \
 	ATOMIC(type, inc, shmem_quiet(), (type *)in) \
@@ -49,8 +62,8 @@ TRANSFER(shmem_long_iget, STRIDE, , 1, STRIDE, LONGS)
 	ATOMIC(type, fetch_add, , (type *)in, 3) \
 	ATOMIC(type, fetch_inc, , (type *)in) \
 	ATOMIC(type, swap, , (type *)in, i) \
-	ACTIVE(type##_swaps, 0, shmem_##type##_atomic_compare_swap((type *)in, i, i + 1, peer)) \
-	BARE(shmem_##type##_atomic_compare_swap) { return *(type *)in = 0, bare_##type##_swaps(out, in, size, n); }
+	ON_WORD(shmem_##type##_atomic_compare_swap, type old = shmem_##type##_atomic_compare_swap((type *)in, expected, expected + 1, 1); \
+		expected = old + (old == expected))
 ATOMICS(int)
 ATOMICS(long)
 
@@ -68,7 +81,9 @@ ATOMIC(long, fetch_nbi, shmem_quiet(), (long *)out, (long *)in)
 	ON_TEAM(before##alltoall##after, count) \
 	ON_TEAM(before##alltoalls##after, 1, STRIDE, count)
 COLLECTIVES(shmem_, mem, size)
+COLLECTIVES(shmem_int_, , INTS)
 COLLECTIVES(shmem_long_, , LONGS)
+ON_TEAM(shmem_float_sum_reduce, INTS)
 ON_TEAM(shmem_long_sum_reduce, LONGS)
 #else
 // A preloaded library's own data is not symmetric.
@@ -91,10 +106,14 @@ static long *new_sync(void) {
 		return APART(name((void *)in, (void *)out, __VA_ARGS__, sync)); \
 	}
 #define BOTH 0, 0, 2
-ON_SET(shmem_broadcast64, LONGS, 0, BOTH)
-ON_SET(shmem_collect64, LONGS, BOTH)
-ON_SET(shmem_fcollect64, LONGS, BOTH)
-ON_SET(shmem_alltoall64, LONGS, BOTH)
-ON_SET(shmem_alltoalls64, 1, STRIDE, LONGS, BOTH)
+#define COLLECTIVES(bits, count) \
+	ON_SET(shmem_broadcast##bits, count, 0, BOTH) \
+	ON_SET(shmem_collect##bits, count, BOTH) \
+	ON_SET(shmem_fcollect##bits, count, BOTH) \
+	ON_SET(shmem_alltoall##bits, count, BOTH) \
+	ON_SET(shmem_alltoalls##bits, 1, STRIDE, count, BOTH)
+COLLECTIVES(32, INTS)
+COLLECTIVES(64, LONGS)
+ON_SET(shmem_float_sum_to_all, INTS, BOTH, (float *)own->work)
 ON_SET(shmem_long_sum_to_all, LONGS, BOTH, own->work)
 #endif
