@@ -63,12 +63,27 @@ INLINE int issue_one(gb_mpi_loop *l, size_t at) {
 	return mpi.Fetch_and_op(out, in, element, l->peer, there, mpi.SUM, window.handle);
 }
 
+// WALK defines the calls of a window of puts or gets. As a function of its own it has the registers for all
+// that it walks with; folded into the timing loop, it would load some from the stack at each call.
+#define WALK(call) \
+	static __attribute__((noinline)) int walk_##call(char *here, char *end, size_t stride, MPI_Aint there, int count, int peer) { \
+		for (; here < end; here += stride, there += stride) \
+			TRY(mpi.call(here, count, element, peer, there, count, element, window.handle)); \
+		return 0; \
+	}
+WALK(Put)
+WALK(Get)
+
 // issue makes an operation's calls, which lie in consecutive slots.
 INLINE int issue(gb_mpi_loop *l) {
 	if (!l->moves)
 		return issue_one(l, 0);
 	size_t at = l->send.at, end = at + l->messages * l->send.stride;
 	l->send.at = end < l->send.span ? end : 0;
+	if (l->operation == GB_PUT)
+		return walk_Put(l->send.base + at, l->send.base + end, l->send.stride, window.start + at, l->count, l->peer);
+	if (l->operation == GB_GET)
+		return walk_Get(l->receive.base + at, l->receive.base + end, l->send.stride, window.start + at, l->count, l->peer);
 	for (; at < end; at += l->send.stride)
 		TRY(issue_one(l, at));
 	return 0;

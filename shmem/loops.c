@@ -14,6 +14,13 @@
 // in the figure. Each loop is therefore a function that keeps all that it needs in registers.
 typedef void loop(gb_shmem_op *op, int times);
 
+// afresh keeps the compiler from holding a product of n across calls. It has no register left for one, and
+// would load an argument from the stack instead, which adds 2% to a strided get.
+static inline size_t afresh(size_t n) {
+	__asm__ volatile("" : "+r"(n));
+	return n;
+}
+
 // TRANSFER defines the loops of a call that is completed each time, and of windows that walk through both buffers.
 #define TRANSFER(call, width, stride, complete, ...) \
 	static void call##_alone(gb_shmem_op *op, int times) { \
@@ -27,7 +34,7 @@ typedef void loop(gb_shmem_op *op, int times);
 		const gb_shmem_op o = *op; \
 		const size_t bytes = o.elements * width; \
 		for (void *const end = o.dest + o.window * bytes; times > 0; times--) { \
-			for (void *to = o.dest, *from = o.source; to != end; to += bytes, from += bytes * stride) \
+			for (void *to = o.dest, *from = o.source; to != end; to += bytes, from += afresh(bytes) * stride) \
 				sh.call(to, from, ##__VA_ARGS__, o.elements, o.target); \
 			complete; \
 		} \
