@@ -88,9 +88,9 @@ type slot struct {
 type stanzaRoutine func(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 type stanzaSlot struct {
-	kernel  string
-	isa     ISA
-	oneLine bool // n is taken to be a line
+	kernel string
+	isa    ISA
+	length int // what n is taken to be, from 1 to a line; 0 reads it
 }
 
 // The routines for this architecture. Those of sums walk runs as a routine does, in steps of a line
@@ -163,7 +163,10 @@ func (k Kernel) Loop(v Variant) Loop {
 // both fit into dst, and does all that a number of times. stride must be positive. Only Scale and Triad
 // have it in assembly.
 func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s float64, passes int) {
-	whole, period := stanzaAssembly[stanzaSlot{k.name, isa, stride == line}], stride+jump
+	whole, period := stanzaAssembly[stanzaSlot{k.name, isa, 0}], stride+jump
+	if stride <= line {
+		whole = stanzaAssembly[stanzaSlot{k.name, isa, stride}]
+	}
 	return func(dst, x, y []float64, s float64, passes int) {
 		n := len(dst)
 		x, y = x[:n], y[:n]

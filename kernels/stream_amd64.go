@@ -19,8 +19,15 @@ func init() {
 	assembly[slot{"scale", Variant{AVX2, true, 2}}] = scaleAVX2NT2
 	assembly[slot{"scale", Variant{AVX2, true, 4}}] = scaleAVX2NT4
 	assembly[slot{"scale", Variant{AVX2, true, 8}}] = scaleAVX2NT8
-	stanzaAssembly[stanzaSlot{"scale", AVX2, false}] = scaleAVX2Stanzas
-	stanzaAssembly[stanzaSlot{"scale", AVX2, true}] = scaleAVX2Lines
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 0}] = scaleAVX2Stanzas0
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 1}] = scaleAVX2Stanzas1
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 2}] = scaleAVX2Stanzas2
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 3}] = scaleAVX2Stanzas3
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 4}] = scaleAVX2Stanzas4
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 5}] = scaleAVX2Stanzas5
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 6}] = scaleAVX2Stanzas6
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 7}] = scaleAVX2Stanzas7
+	stanzaAssembly[stanzaSlot{"scale", AVX2, 8}] = scaleAVX2Stanzas8
 	assembly[slot{"add", Variant{AVX2, false, 1}}] = addAVX2Cached1
 	assembly[slot{"add", Variant{AVX2, false, 2}}] = addAVX2Cached2
 	assembly[slot{"add", Variant{AVX2, false, 4}}] = addAVX2Cached4
@@ -37,8 +44,15 @@ func init() {
 	assembly[slot{"triad", Variant{AVX2, true, 2}}] = triadAVX2NT2
 	assembly[slot{"triad", Variant{AVX2, true, 4}}] = triadAVX2NT4
 	assembly[slot{"triad", Variant{AVX2, true, 8}}] = triadAVX2NT8
-	stanzaAssembly[stanzaSlot{"triad", AVX2, false}] = triadAVX2Stanzas
-	stanzaAssembly[stanzaSlot{"triad", AVX2, true}] = triadAVX2Lines
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 0}] = triadAVX2Stanzas0
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 1}] = triadAVX2Stanzas1
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 2}] = triadAVX2Stanzas2
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 3}] = triadAVX2Stanzas3
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 4}] = triadAVX2Stanzas4
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 5}] = triadAVX2Stanzas5
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 6}] = triadAVX2Stanzas6
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 7}] = triadAVX2Stanzas7
+	stanzaAssembly[stanzaSlot{"triad", AVX2, 8}] = triadAVX2Stanzas8
 	sumAssembly[Variant{AVX2, false, 1}] = sumAVX2Streams1
 	sumAssembly[Variant{AVX2, false, 2}] = sumAVX2Streams2
 	sumAssembly[Variant{AVX2, false, 4}] = sumAVX2Streams4
@@ -59,8 +73,15 @@ func init() {
 	assembly[slot{"scale", Variant{AVX512, true, 2}}] = scaleAVX512NT2
 	assembly[slot{"scale", Variant{AVX512, true, 4}}] = scaleAVX512NT4
 	assembly[slot{"scale", Variant{AVX512, true, 8}}] = scaleAVX512NT8
-	stanzaAssembly[stanzaSlot{"scale", AVX512, false}] = scaleAVX512Stanzas
-	stanzaAssembly[stanzaSlot{"scale", AVX512, true}] = scaleAVX512Lines
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 0}] = scaleAVX512Stanzas0
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 1}] = scaleAVX512Stanzas1
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 2}] = scaleAVX512Stanzas2
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 3}] = scaleAVX512Stanzas3
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 4}] = scaleAVX512Stanzas4
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 5}] = scaleAVX512Stanzas5
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 6}] = scaleAVX512Stanzas6
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 7}] = scaleAVX512Stanzas7
+	stanzaAssembly[stanzaSlot{"scale", AVX512, 8}] = scaleAVX512Stanzas8
 	assembly[slot{"add", Variant{AVX512, false, 1}}] = addAVX512Cached1
 	assembly[slot{"add", Variant{AVX512, false, 2}}] = addAVX512Cached2
 	assembly[slot{"add", Variant{AVX512, false, 4}}] = addAVX512Cached4
@@ -77,8 +98,15 @@ func init() {
 	assembly[slot{"triad", Variant{AVX512, true, 2}}] = triadAVX512NT2
 	assembly[slot{"triad", Variant{AVX512, true, 4}}] = triadAVX512NT4
 	assembly[slot{"triad", Variant{AVX512, true, 8}}] = triadAVX512NT8
-	stanzaAssembly[stanzaSlot{"triad", AVX512, false}] = triadAVX512Stanzas
-	stanzaAssembly[stanzaSlot{"triad", AVX512, true}] = triadAVX512Lines
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 0}] = triadAVX512Stanzas0
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 1}] = triadAVX512Stanzas1
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 2}] = triadAVX512Stanzas2
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 3}] = triadAVX512Stanzas3
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 4}] = triadAVX512Stanzas4
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 5}] = triadAVX512Stanzas5
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 6}] = triadAVX512Stanzas6
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 7}] = triadAVX512Stanzas7
+	stanzaAssembly[stanzaSlot{"triad", AVX512, 8}] = triadAVX512Stanzas8
 	sumAssembly[Variant{AVX512, false, 1}] = sumAVX512Streams1
 	sumAssembly[Variant{AVX512, false, 2}] = sumAVX512Streams2
 	sumAssembly[Variant{AVX512, false, 4}] = sumAVX512Streams4
@@ -117,9 +145,23 @@ func scaleAVX2NT4(dst, x, y *float64, s float64, n int)
 
 func scaleAVX2NT8(dst, x, y *float64, s float64, n int)
 
-func scaleAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func scaleAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleAVX2Stanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func addAVX2Cached1(dst, x, y *float64, s float64, n int)
 
@@ -153,9 +195,23 @@ func triadAVX2NT4(dst, x, y *float64, s float64, n int)
 
 func triadAVX2NT8(dst, x, y *float64, s float64, n int)
 
-func triadAVX2Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func triadAVX2Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadAVX2Stanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func sumAVX2Streams1(x *float64, n, passes int) float64
 
@@ -197,9 +253,23 @@ func scaleAVX512NT4(dst, x, y *float64, s float64, n int)
 
 func scaleAVX512NT8(dst, x, y *float64, s float64, n int)
 
-func scaleAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleAVX512Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func scaleAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleAVX512Stanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleAVX512Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func addAVX512Cached1(dst, x, y *float64, s float64, n int)
 
@@ -233,9 +303,23 @@ func triadAVX512NT4(dst, x, y *float64, s float64, n int)
 
 func triadAVX512NT8(dst, x, y *float64, s float64, n int)
 
-func triadAVX512Stanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadAVX512Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func triadAVX512Lines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadAVX512Stanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadAVX512Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func sumAVX512Streams1(x *float64, n, passes int) float64
 

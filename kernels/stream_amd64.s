@@ -822,9 +822,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Stanzas(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func scaleAVX2Stanzas0(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX
-TEXT ·scaleAVX2Stanzas(SB), NOSPLIT, $0-64
+TEXT ·scaleAVX2Stanzas0(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -926,9 +926,359 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Lines(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func scaleAVX2Stanzas1(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX
-TEXT ·scaleAVX2Lines(SB), NOSPLIT, $0-64
+TEXT ·scaleAVX2Stanzas1(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000008, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas2(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000010, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas3(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas3(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000018, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 16(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas4(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas4(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000020, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 24(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas5(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas5(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000028, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 32(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas6(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas6(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000030, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 32(AX)
+	VMOVSD 40(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 40(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas7(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas7(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000038, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 32(AX)
+	VMOVSD 40(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 40(AX)
+	VMOVSD 48(CX), X0
+	VMULPD Y8, Y0, Y0
+	VMOVSD X0, 48(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX2Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·scaleAVX2Stanzas8(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -1934,9 +2284,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Stanzas(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func triadAVX2Stanzas0(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, FMA3
-TEXT ·triadAVX2Stanzas(SB), NOSPLIT, $0-64
+TEXT ·triadAVX2Stanzas0(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -2045,9 +2395,408 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Lines(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func triadAVX2Stanzas1(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, FMA3
-TEXT ·triadAVX2Lines(SB), NOSPLIT, $0-64
+TEXT ·triadAVX2Stanzas1(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000008, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas2(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000010, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas3(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas3(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000018, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 16(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas4(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas4(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000020, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 24(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas5(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas5(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000028, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 32(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas6(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas6(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000030, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 32(AX)
+	VMOVSD      40(CX), X0
+	VMOVSD      40(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 40(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas7(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas7(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000038, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 32(AX)
+	VMOVSD      40(CX), X0
+	VMOVSD      40(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 40(AX)
+	VMOVSD      48(CX), X0
+	VMOVSD      48(DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, 48(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX2Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·triadAVX2Stanzas8(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -3007,9 +3756,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Stanzas(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func scaleAVX512Stanzas0(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, AVX512F
-TEXT ·scaleAVX512Stanzas(SB), NOSPLIT, $0-64
+TEXT ·scaleAVX512Stanzas0(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3096,9 +3845,359 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Lines(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func scaleAVX512Stanzas1(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, AVX512F
-TEXT ·scaleAVX512Lines(SB), NOSPLIT, $0-64
+TEXT ·scaleAVX512Stanzas1(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000008, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas2(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000010, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas3(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas3(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000018, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 16(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas4(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas4(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000020, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 24(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas5(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas5(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000028, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 32(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas6(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas6(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000030, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 32(AX)
+	VMOVSD 40(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 40(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas7(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas7(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), DX
+	MOVQ         count+48(FP), DX
+	MOVQ         jump+40(FP), BX
+	IMUL3Q       $0x08, BX, BX
+	ADDQ         $0x00000038, BX
+	MOVQ         passes+56(FP), SI
+	SUBQ         $0x00000001, SI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, DX
+	JL   done2
+
+loop2:
+	VMOVSD (CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, (AX)
+	VMOVSD 8(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 8(AX)
+	VMOVSD 16(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 16(AX)
+	VMOVSD 24(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 24(AX)
+	VMOVSD 32(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 32(AX)
+	VMOVSD 40(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 40(AX)
+	VMOVSD 48(CX), X0
+	VMULPD Z8, Z0, Z0
+	VMOVSD X0, 48(AX)
+	ADDQ   BX, AX
+	ADDQ   BX, CX
+	SUBQ   $0x00000001, DX
+	JGE    loop2
+
+done2:
+	ADDQ $0x00000001, DX
+	MOVQ count+48(FP), DX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	SUBQ $0x00000001, SI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, SI
+	VZEROUPPER
+	RET
+
+// func scaleAVX512Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512Stanzas8(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3861,9 +4960,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Stanzas(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func triadAVX512Stanzas0(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, AVX512F
-TEXT ·triadAVX512Stanzas(SB), NOSPLIT, $0-64
+TEXT ·triadAVX512Stanzas0(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -3957,9 +5056,408 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Lines(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// func triadAVX512Stanzas1(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
 // Requires: AVX, AVX512F
-TEXT ·triadAVX512Lines(SB), NOSPLIT, $0-64
+TEXT ·triadAVX512Stanzas1(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000008, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas2(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000010, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas3(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas3(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000018, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 16(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas4(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas4(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000020, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 24(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas5(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas5(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000028, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 32(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas6(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas6(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000030, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 32(AX)
+	VMOVSD      40(CX), X0
+	VMOVSD      40(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 40(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas7(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas7(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Z8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000038, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, (AX)
+	VMOVSD      8(CX), X0
+	VMOVSD      8(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 8(AX)
+	VMOVSD      16(CX), X0
+	VMOVSD      16(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 16(AX)
+	VMOVSD      24(CX), X0
+	VMOVSD      24(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 24(AX)
+	VMOVSD      32(CX), X0
+	VMOVSD      32(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 32(AX)
+	VMOVSD      40(CX), X0
+	VMOVSD      40(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 40(AX)
+	VMOVSD      48(CX), X0
+	VMOVSD      48(DX), X1
+	VFMADD231PD Z1, Z8, Z0
+	VMOVSD      X0, 48(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func triadAVX512Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, AVX512F
+TEXT ·triadAVX512Stanzas8(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX

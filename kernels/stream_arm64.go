@@ -19,8 +19,15 @@ func init() {
 	assembly[slot{"scale", Variant{NEON, true, 2}}] = scaleNEONNT2
 	assembly[slot{"scale", Variant{NEON, true, 4}}] = scaleNEONNT4
 	assembly[slot{"scale", Variant{NEON, true, 8}}] = scaleNEONNT8
-	stanzaAssembly[stanzaSlot{"scale", NEON, false}] = scaleNEONStanzas
-	stanzaAssembly[stanzaSlot{"scale", NEON, true}] = scaleNEONLines
+	stanzaAssembly[stanzaSlot{"scale", NEON, 0}] = scaleNEONStanzas0
+	stanzaAssembly[stanzaSlot{"scale", NEON, 1}] = scaleNEONStanzas1
+	stanzaAssembly[stanzaSlot{"scale", NEON, 2}] = scaleNEONStanzas2
+	stanzaAssembly[stanzaSlot{"scale", NEON, 3}] = scaleNEONStanzas3
+	stanzaAssembly[stanzaSlot{"scale", NEON, 4}] = scaleNEONStanzas4
+	stanzaAssembly[stanzaSlot{"scale", NEON, 5}] = scaleNEONStanzas5
+	stanzaAssembly[stanzaSlot{"scale", NEON, 6}] = scaleNEONStanzas6
+	stanzaAssembly[stanzaSlot{"scale", NEON, 7}] = scaleNEONStanzas7
+	stanzaAssembly[stanzaSlot{"scale", NEON, 8}] = scaleNEONStanzas8
 	assembly[slot{"add", Variant{NEON, false, 1}}] = addNEONCached1
 	assembly[slot{"add", Variant{NEON, false, 2}}] = addNEONCached2
 	assembly[slot{"add", Variant{NEON, false, 4}}] = addNEONCached4
@@ -37,8 +44,15 @@ func init() {
 	assembly[slot{"triad", Variant{NEON, true, 2}}] = triadNEONNT2
 	assembly[slot{"triad", Variant{NEON, true, 4}}] = triadNEONNT4
 	assembly[slot{"triad", Variant{NEON, true, 8}}] = triadNEONNT8
-	stanzaAssembly[stanzaSlot{"triad", NEON, false}] = triadNEONStanzas
-	stanzaAssembly[stanzaSlot{"triad", NEON, true}] = triadNEONLines
+	stanzaAssembly[stanzaSlot{"triad", NEON, 0}] = triadNEONStanzas0
+	stanzaAssembly[stanzaSlot{"triad", NEON, 1}] = triadNEONStanzas1
+	stanzaAssembly[stanzaSlot{"triad", NEON, 2}] = triadNEONStanzas2
+	stanzaAssembly[stanzaSlot{"triad", NEON, 3}] = triadNEONStanzas3
+	stanzaAssembly[stanzaSlot{"triad", NEON, 4}] = triadNEONStanzas4
+	stanzaAssembly[stanzaSlot{"triad", NEON, 5}] = triadNEONStanzas5
+	stanzaAssembly[stanzaSlot{"triad", NEON, 6}] = triadNEONStanzas6
+	stanzaAssembly[stanzaSlot{"triad", NEON, 7}] = triadNEONStanzas7
+	stanzaAssembly[stanzaSlot{"triad", NEON, 8}] = triadNEONStanzas8
 	sumAssembly[Variant{NEON, false, 1}] = sumNEONStreams1
 	sumAssembly[Variant{NEON, false, 2}] = sumNEONStreams2
 	sumAssembly[Variant{NEON, false, 4}] = sumNEONStreams4
@@ -77,9 +91,23 @@ func scaleNEONNT4(dst, x, y *float64, s float64, n int)
 
 func scaleNEONNT8(dst, x, y *float64, s float64, n int)
 
-func scaleNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func scaleNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func scaleNEONStanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func scaleNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func addNEONCached1(dst, x, y *float64, s float64, n int)
 
@@ -113,9 +141,23 @@ func triadNEONNT4(dst, x, y *float64, s float64, n int)
 
 func triadNEONNT8(dst, x, y *float64, s float64, n int)
 
-func triadNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func triadNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
+func triadNEONStanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func triadNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func sumNEONStreams1(x *float64, n, passes int) float64
 

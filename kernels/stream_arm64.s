@@ -1022,8 +1022,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func scaleNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-TEXT ·scaleNEONStanzas(SB), NOSPLIT, $0-64
+// func scaleNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas0(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -1126,8 +1126,330 @@ done1:
 	ADD $1, R7
 	RET
 
-// func scaleNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
-TEXT ·scaleNEONLines(SB), NOSPLIT, $0-64
+// func scaleNEONStanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas1(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $8, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas2(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $16, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas3(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $24, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 16(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas4(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $32, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 24(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas5(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $40, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 32(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas6(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $48, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 32(R1)
+	FMOVD 40(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 40(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas7(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R3
+	MOVD count+48(FP), R4
+	MOVD jump+40(FP), R5
+	MOVD $8, R6
+	MUL R5, R6
+	ADD $56, R6
+	MOVD passes+56(FP), R7
+	SUBS $1, R7
+	BLT done1
+loop1:
+	SUBS $1, R4
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 32(R1)
+	FMOVD 40(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 40(R1)
+	FMOVD 48(R2), F0
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	FMOVD F0, 48(R1)
+	ADD R6, R1
+	ADD R6, R2
+	SUBS $1, R4
+	BGE loop2
+done2:
+	ADD $1, R4
+	MOVD count+48(FP), R4
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	SUBS $1, R7
+	BGE loop1
+done1:
+	ADD $1, R7
+	RET
+
+// func scaleNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·scaleNEONStanzas8(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -2648,8 +2970,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func triadNEONStanzas(dst, x, y *float64, s float64, n, jump, count, passes int)
-TEXT ·triadNEONStanzas(SB), NOSPLIT, $0-64
+// func triadNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas0(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2769,8 +3091,379 @@ done1:
 	ADD $1, R8
 	RET
 
-// func triadNEONLines(dst, x, y *float64, s float64, n, jump, count, passes int)
-TEXT ·triadNEONLines(SB), NOSPLIT, $0-64
+// func triadNEONStanzas1(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas1(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $8, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas2(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas2(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $16, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas3(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas3(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $24, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	FMOVD 16(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 16(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas4(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas4(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $32, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	FMOVD 16(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	FMOVD 24(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 24(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas5(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas5(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $40, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	FMOVD 16(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	FMOVD 24(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	FMOVD 32(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 32(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas6(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas6(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $48, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	FMOVD 16(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	FMOVD 24(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	FMOVD 32(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 32(R1)
+	FMOVD 40(R2), F0
+	FMOVD 40(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 40(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas7(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	FMOVD s+24(FP), F8
+	VDUP V8.D[0], V8.D2
+	MOVD n+32(FP), R4
+	MOVD count+48(FP), R5
+	MOVD jump+40(FP), R6
+	MOVD $8, R7
+	MUL R6, R7
+	ADD $56, R7
+	MOVD passes+56(FP), R8
+	SUBS $1, R8
+	BLT done1
+loop1:
+	SUBS $1, R5
+	BLT done2
+loop2:
+	FMOVD 0(R2), F0
+	FMOVD 0(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 0(R1)
+	FMOVD 8(R2), F0
+	FMOVD 8(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 8(R1)
+	FMOVD 16(R2), F0
+	FMOVD 16(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 16(R1)
+	FMOVD 24(R2), F0
+	FMOVD 24(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 24(R1)
+	FMOVD 32(R2), F0
+	FMOVD 32(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 32(R1)
+	FMOVD 40(R2), F0
+	FMOVD 40(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 40(R1)
+	FMOVD 48(R2), F0
+	FMOVD 48(R3), F1
+	VFMLA V1.D2, V8.D2, V0.D2
+	FMOVD F0, 48(R1)
+	ADD R7, R1
+	ADD R7, R2
+	ADD R7, R3
+	SUBS $1, R5
+	BGE loop2
+done2:
+	ADD $1, R5
+	MOVD count+48(FP), R5
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	SUBS $1, R8
+	BGE loop1
+done1:
+	ADD $1, R8
+	RET
+
+// func triadNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
+TEXT ·triadNEONStanzas8(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3

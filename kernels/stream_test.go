@@ -74,10 +74,14 @@ func TestStanzasTouchTheirElementsOnly(t *testing.T) {
 			return
 		}
 		for _, k := range []Kernel{Scale, Triad} {
-			if v.ISA != Go && (stanzaAssembly[stanzaSlot{k.name, v.ISA, false}] == nil || stanzaAssembly[stanzaSlot{k.name, v.ISA, true}] == nil) {
-				t.Fatalf("%s would run as Go code", k.name)
+			cases := [][3]int{{0, 1, 0}, {15, 8, 8}, {16, 8, 8}, {1365, 8, 8}, {64, 8, 0}, {100, 8, 3}, {100, 3, 2}, {9, 1, 0}, {999, 45, 1}, {1365, 1365, 0}}
+			for length := range line + 1 {
+				if v.ISA != Go && stanzaAssembly[stanzaSlot{k.name, v.ISA, length}] == nil {
+					t.Fatalf("%s would run as Go code in stanzas of %d", k.name, length)
+				}
+				cases = append(cases, [3]int{5 * (length + 1), length + 1, 0}, [3]int{100, length + 1, 3})
 			}
-			for _, c := range [][3]int{{0, 1, 0}, {15, 8, 8}, {16, 8, 8}, {1365, 8, 8}, {64, 8, 0}, {100, 8, 3}, {100, 3, 2}, {9, 1, 0}, {999, 45, 1}, {1365, 1365, 0}} {
+			for _, c := range cases {
 				n, stride, jump := c[0], c[1], c[2]
 				for passes, place := range guardedPlaces {
 					got, y := place(t, n), place(t, n)

@@ -65,14 +65,15 @@ func (w walker) lines(count int, index vector.Register) {
 	}
 }
 
-func (w walker) element() {
+// element does the one that lies offset bytes after the pointers.
+func (w walker) element(offset int) {
 	const x, y vector.Vector = 0, 1
-	w.LoadOne(vector.At(w.pointers[1], 0), x)
+	w.LoadOne(vector.At(w.pointers[1], offset), x)
 	if w.readsY {
-		w.LoadOne(vector.At(w.pointers[2], 0), y)
+		w.LoadOne(vector.At(w.pointers[2], offset), y)
 	}
 	w.apply(w, x, y)
-	w.StoreOne(vector.At(w.pointers[0], 0), x)
+	w.StoreOne(vector.At(w.pointers[0], offset), x)
 }
 
 // distances returns the bytes from the first of some adjacent runs of n elements to each.
@@ -125,25 +126,29 @@ func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.R
 	}
 }
 
-// stanzas makes whole passes, so that one that fits in L1 is not outweighed by its call. Stanzas of
-// one line, the default, have a routine without inner loops.
-func stanzas(k kernel, isa vector.ISA, oneLine bool) vector.Routine {
-	kind := map[bool]string{false: "Stanzas", true: "Lines"}[oneLine]
+// stanzas makes whole passes, so that one that fits in L1 is not outweighed by its call. Each length
+// up to a line has a routine without inner loops, which would outweigh the work. Length 0 takes any.
+func stanzas(k kernel, isa vector.ISA, length int) vector.Routine {
 	return vector.Routine{
 		ISA: isa, Bits: 64, Signature: "(dst, x, y *float64, s float64, n, jump, count, passes int)",
-		Symbol: k.name + isa.Name + kind,
-		Entry:  fmt.Sprintf("stanzaAssembly[stanzaSlot{%q, %s, %t}] = %%s", k.name, isa.Name, oneLine),
+		Symbol: fmt.Sprint(k.name, isa.Name, "Stanzas", length),
+		Entry:  fmt.Sprintf("stanzaAssembly[stanzaSlot{%q, %s, %d}] = %%s", k.name, isa.Name, length),
 		Body: func(m vector.Machine) {
 			w, left, count, gap := newWalker(m, k, isa, false), m.Arg("n"), m.Arg("count"), m.Times(m.Arg("jump"), 8)
-			stanza := func() { w.lines(1, 0) }
-			if oneLine {
-				m.Advance(vector.Line, gap)
+			stanza := func() {
+				w.lines(length/8, 0)
+				for i := range length % 8 {
+					w.element(8 * i)
+				}
+			}
+			if length > 0 {
+				m.Advance(8*length, gap)
 			} else {
 				stanza = func() {
 					for _, lines := range []int{4, 1} {
 						m.Loop(left, 8*lines, func() { w.lines(lines, 0); m.Advance(lines*vector.Line, w.pointers...) })
 					}
-					m.Loop(left, 1, func() { w.element(); m.Advance(8, w.pointers...) })
+					m.Loop(left, 1, func() { w.element(0); m.Advance(8, w.pointers...) })
 					m.Reload(left, "n")
 				}
 			}
@@ -207,7 +212,9 @@ func routines(isa vector.ISA) (all []vector.Routine) {
 			}
 		}
 		if k.name == "scale" || k.name == "triad" {
-			all = append(all, stanzas(k, isa, false), stanzas(k, isa, true))
+			for length := range vector.Line/8 + 1 {
+				all = append(all, stanzas(k, isa, length))
+			}
 		}
 	}
 	for _, streams := range streamCounts {
