@@ -7,10 +7,9 @@
 choices=${CHOICES:-$SCRATCH/choices}
 unset OPENBLAS_CORETYPE # the library is to choose for this processor
 
-l1=$(cache L1d) l2=$(cache L2) l3=$(cache L3)
 # By level, the bytes of all arrays, and those that a launch moves.
-declare -A bytes=([L1]=$((l1 / 2)) [L2]=$((l2 / 2)) [L3]=$((6 * l2 < l3 / 2 ? 6 * l2 : l3 / 2)) [memory]=$((12 * l3)) [flops]=$((l1 / 2)))
-declare -A volume=([L1]=$((16 << 30)) [L2]=$((8 << 30)) [L3]=$((2 << 30)) [memory]=$((36 * l3)) [flops]=$((6 << 30)))
+declare -A bytes=([L1]=$(footprint L1) [L2]=$(footprint L2) [L3]=$(footprint L3) [memory]=$(footprint memory) [flops]=$(footprint L1))
+declare -A volume=([L1]=$((16 << 30)) [L2]=$((8 << 30)) [L3]=$((2 << 30)) [memory]=$((3 * bytes[memory])) [flops]=$((6 << 30)))
 declare -A samples=([L1]=100 [L2]=100 [L3]=80 [memory]=3)
 declare -A likwid_name=([triad]=stream [axpy]=daxpy [sum]=sum)
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # TPBench's kernels with the same arguments on both sides, in MB/s, mean against mean: stream_mpi at 512 MiB
-# an array on all cores, and triad, scale, axpy and sum on one core, in L2 and in memory.
+# an array on all cores, and the kernels below on one core, in L2 and in memory. KERNELS replaces them; the numbers
+# are a stanza's stride and jump. rtriad is left out, as an optimising build of TPBench drops its repeats.
 # Peer: a TPBench installation in FOLDER/tpbench, with stream_mpi built for the mpirun on PATH.
 export TPB_HOME=$PEERS/tpbench TPB_WORKSPACE=$SCRATCH/tpbench
 mkdir -p "$TPB_WORKSPACE"
 bytes=$((512 << 20))
-declare -A kibibytes=([L2]=$(($(cache L2) / 2048)) [memory]=$((12 * $(cache L3) / 1024))) samples=([L2]=100 [memory]=3)
+kernels=${KERNELS:-triad scale axpy sum striad:8:8 staxpy:8:8 striad:3:2 staxpy:3:2 striad:20:4 staxpy:20:4}
+declare -A samples=([L2]=100 [memory]=3)
 
 # ranks PROGRAM and serial PROGRAM KERNEL KARGS take either tool.
 ranks() {
@@ -14,13 +16,16 @@ ranks() {
 }
 serial() { OMP_NUM_THREADS=1 taskset -c 0 "$1" run --kernel "$2" --kargs "$3" 2>&1; }
 
-# A pass of these kernels moves each array once, but for axpy, which moves one of its two twice.
+# A pass moves each array once, but for the axpys, which move one of their two twice. Jumps move nothing.
 each_kernel() {
-	local kernel level
+	local row kernel stride jump level size
 	for level in L2 memory; do
-		for kernel in triad scale axpy sum; do
-			"$1" $kernel "total_memsize=${kibibytes[$level]},ntest=${samples[$level]}" |
-				awk -v name="${kernel}_$level" -v bytes=$((kibibytes[$level] * 1024)) '{ print name, (name ~ /^axpy/ ? 1.5 : 1) * bytes / $1 / 1e6 }'
+		size=$(footprint $level)
+		for row in $kernels; do
+			IFS=: read -r kernel stride jump <<<"$row"
+			"$1" "$kernel" "total_memsize=$((size / 1024)),ntest=${samples[$level]}${stride:+,stride=$stride,jump=$jump}" |
+				awk -v name="${row}_$level" -v bytes=$((size * ${stride:-1} / (${stride:-1} + ${jump:-0}))) \
+					'{ print name, (name ~ /axpy/ ? 1.5 : 1) * bytes / $1 / 1e6 }'
 		done
 	done
 }
