@@ -68,7 +68,7 @@ func userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
 }
 
 func kernelCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "kernel", Short: "Write, build and list kernels of your own", GroupID: tools}
+	cmd := &cobra.Command{Use: "kernel", Aliases: []string{"k"}, Short: "Write, build and list kernels of your own", GroupID: tools}
 	cmd.FParseErrWhitelist.UnknownFlags = true // an unknown command is the error to report, not its flags
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		if len(words) == 0 {
@@ -143,7 +143,7 @@ func kernelBuildCommand() *cobra.Command {
 }
 
 func kernelListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the workspace's kernels and the built-in ones", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the workspace's kernels and the built-in ones", Args: cobra.NoArgs}
 	var workspace string
 	workspaceFlag(cmd, &workspace)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

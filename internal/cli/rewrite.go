@@ -38,7 +38,7 @@ func rewrite(argv []string) ([]string, error) {
 			args = slices.Insert(args, 0, name)
 		}
 	}
-	if at := slices.Index(args, "run"); at >= 0 {
+	if at := slices.IndexFunc(args, func(arg string) bool { return arg == "run" || arg == "r" }); at >= 0 {
 		for i := at + 1; i < len(args); i++ {
 			if args[i] == "-og" && args[i-1] != "--wrapper-args" {
 				args[i] = "--override-global"
