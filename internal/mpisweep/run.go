@@ -83,6 +83,22 @@ func (s *sweep) run() {
 	s.CountHugePages()
 }
 
+// transport names the library's messaging layer, and says whether messages between rank 0 and its peer
+// travel over TCP. It is for all ranks, and answers on rank 0.
+func (s *sweep) transport() string {
+	if s.Rank != 0 && s.peer != 0 {
+		return ""
+	}
+	s.Phase("exchanging the first messages")
+	path := bench.ProbeTransport(func() {
+		// The first, empty exchange keeps the peer from sending before the count is taken.
+		for _, n := range []int{0, bench.ProbeBytes / 8} {
+			s.Must(s.library.Sendrecv(make([]float64, n), s.peer, make([]float64, n), s.peer))
+		}
+	})
+	return strings.Trim(s.library.Transport()+", "+path, ", ")
+}
+
 // takeRoles works out this rank's part. Like chooseSizes, it gives the same error on every rank.
 func (s *sweep) takeRoles() error {
 	name, have := "mpi_"+s.name, number.Plural(s.Size, "rank")

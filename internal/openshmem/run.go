@@ -107,10 +107,24 @@ func (e *pe) pair() {
 	case e.Rank < 2*pairs:
 		e.partner = e.Rank - pairs
 	}
-	maps.Copy(e.info, e.NotePairs(pairs, pairs, ""))
+	maps.Copy(e.info, e.NotePairs(pairs, pairs, e.transport()))
 	if e.Size%2 != 0 {
 		e.Notef("PE %d has no partner, and stands by", e.Size-1)
 	}
+}
+
+// transport says whether data from PE 0's partner travels over TCP. It is collective, and answers on PE 0.
+// The buffers may be no longer than a page, so it gets one many times.
+func (e *pe) transport() string {
+	e.Phase("getting the first data")
+	op := &shmem.Operation{Routine: shmem.Get, Width: 1, Elements: page, Stride: 1, Source: e.source, Dest: e.dest, Target: -1}
+	get := func() { e.Must(e.lib.Time(op, make([]float64, 1), bench.ProbeBytes/page)) }
+	if e.Rank != 0 {
+		get()
+		return ""
+	}
+	op.Target = e.partner
+	return bench.ProbeTransport(get)
 }
 
 // loop gives no times on the PE that owns a contended word.

@@ -65,6 +65,9 @@ static void transfer(long dest) {
 	last_dest = dest;
 }
 
+// Before a pair is timed, gets of a page find out its transport.
+static int probes(const char *name, long n) { return n == 4096 && strcmp(name, "getmem") == 0; }
+
 static struct timespec due;
 
 static void offload(void) {
@@ -90,7 +93,7 @@ static void use_sync(long sync) {
 
 // The macros take the places of the count, the pSync array and the PE among the arguments.
 #define TRANSFER(name, n) \
-	WRAP(name, transfer(a[0]); \
+	WRAP(name, if (!probes(#name, a[n])) transfer(a[0]); \
 		if (spoils("offload") && large(a[n])) offload(); \
 		if (spoils("stall") && large(a[n]) && ++large_calls % 2000 == 0) usleep(50000); \
 		if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
