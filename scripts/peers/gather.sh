@@ -43,7 +43,7 @@ for isa in ${ISAS:-avx512 avx2}; do
 	for layout in ${LAYOUTS:-plain aos soa}; do
 		peer=gather-md-$layout-$isa
 		[[ $layout != plain ]] || peer=gather-$isa
-		if have "$PEERS/$peer" && "$GOBENCH" gather --isa "$isa" --max-elems 1 --quiet >/dev/null; then
+		if have "$PEERS/$peer" && "$GOBENCH" gather --isa "$isa" -f "$ghz" --max-elems 1024 --ntest 1 --quiet >/dev/null; then
 			found+=("$peer")
 		fi
 	done
