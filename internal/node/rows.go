@@ -20,7 +20,8 @@ var (
 type rowOperator struct {
 	name, summary string
 	flops         int // for an element
-	loop          func(kernels.ISA) func(dst, x, weight []float32)
+	// loop makes one that does some rows. own is a row for each thread, which begins as the weights.
+	loop func(isa kernels.ISA, nonTemporal bool, cols, pitch int) func(dst, x, own []float32, rows int)
 	// exact sets want from the formula, in float64.
 	exact func(want []float64, x, weight []float32)
 }
@@ -32,10 +33,7 @@ const (
 
 var rowOperators = []rowOperator{{
 	name: "softmax", summary: "exp(x) over the sum of exp(x)", flops: 5,
-	loop: func(isa kernels.ISA) func(dst, x, weight []float32) {
-		softmax := compute.Softmax(isa)
-		return func(dst, x, _ []float32) { softmax(dst, x) }
-	},
+	loop: compute.Softmax,
 	exact: func(want []float64, x, _ []float32) {
 		sum := 0.0
 		for i, v := range x {
@@ -48,7 +46,9 @@ var rowOperators = []rowOperator{{
 	},
 }, {
 	name: "rmsnorm", summary: "x times a weight, over the root mean square of x", flops: 4,
-	loop: func(isa kernels.ISA) func(dst, x, weight []float32) { return compute.RMSNorm(isa, rmsEpsilon) },
+	loop: func(isa kernels.ISA, nonTemporal bool, cols, pitch int) func(dst, x, weight []float32, rows int) {
+		return compute.RMSNorm(isa, nonTemporal, cols, pitch, rmsEpsilon)
+	},
 	exact: func(want []float64, x, weight []float32) {
 		for i, v := range x {
 			want[i] = float64(v)
@@ -65,7 +65,8 @@ func init() {
 		register(bench.Benchmark{
 			Name: op.name, Summary: "Rate of " + op.summary + ", row by row in float32",
 			Help:    fmt.Sprintf("Each rank has a matrix of its own, whose rows its threads share out. An element counts\n8 bytes and %d flops. Every element is checked against the formula in float64.", op.flops),
-			Params:  []*bench.Param{rowCount, rowLength, bench.ISA, settle},
+			Params:  []*bench.Param{rowCount, rowLength, bench.Stores, bench.ISA, settle},
+			Check:   bench.CheckVariant,
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
 		}, bench.PerCore, op.run)
 	}
@@ -76,37 +77,45 @@ func (op rowOperator) run(s *site) error {
 	rows, cols := int(s.Int(rowCount)), int(s.Int(rowLength))
 	pitch := roundUp(cols, lineBytes/4)
 	apart := memory.Apart(4 * rows * pitch)
-	block, err := alloc(s.Run, int64(2*apart+4*cols), "lower --rows or --cols")
+	ownBytes := roundUp(4*cols, 4096) // so that no thread's prefetcher takes another's lines
+	block, err := alloc(s.Run, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	dst, x, weight := memory.View[float32](block, 0, rows*pitch), memory.View[float32](block, apart, rows*pitch), memory.View[float32](block, 2*apart, cols)
-	noise(weight, s.Rank, 0, 0, 2)
+	dst, x := memory.View[float32](block, 0, rows*pitch), memory.View[float32](block, apart, rows*pitch)
+	own := func(worker int) []float32 { return memory.View[float32](block, 2*apart+worker*ownBytes, cols) }
 	s.team.Do(func(worker int) {
+		noise(own(worker), s.Rank, 0, 0, 2)
 		from, to := s.team.Part(worker, rows, 1)
 		noise(x[from*pitch:to*pitch], s.Rank, 1, from*pitch, 4)
 	})
 	spoil(s, dst)
 	s.CountHugePages()
 
-	loop, count := op.loop(s.isas[0]), float64(rows*cols)
-	res := measure(s.Run, s.team, timed.Kernel{
-		Case: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
-		Run: timed.Each(s.team, func(worker, passes int) {
+	count := float64(rows * cols)
+	run := func(v kernels.Variant) func(passes int) {
+		loop := op.loop(v.ISA, v.NonTemporal, cols, pitch)
+		return timed.Each(s.team, func(worker, passes int) {
 			from, to := s.team.Part(worker, rows, 1)
 			for range passes {
-				for at := from * pitch; at < to*pitch; at += pitch {
-					loop(dst[at:at+cols], x[at:at+cols], weight)
-				}
+				loop(dst[from*pitch:], x[from*pitch:], own(worker), to-from)
 			}
-		}),
+		})
+	}
+	v, err := s.tune(oneStream(), int64(8*count), run)
+	if err != nil {
+		return err
+	}
+	res := measure(s.Run, s.team, timed.Kernel{
+		Case: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
+		Run:   run(v),
 		Reset: func() { spoil(s, dst) },
 		Check: func(int64) error {
 			return s.team.Try(func(worker int) error {
 				want := make([]float64, cols)
 				for row, to := s.team.Part(worker, rows, 1); row < to; row++ {
-					op.exact(want, x[row*pitch:][:cols], weight)
+					op.exact(want, x[row*pitch:][:cols], own(worker))
 					for i, got := range dst[row*pitch:][:cols] {
 						if !(math.Abs(float64(got)-want[i]) <= rowTolerance*math.Abs(want[i])) {
 							return fmt.Errorf("element %d of row %d is %v, not %v", i, row, got, float32(want[i]))
@@ -117,7 +126,7 @@ func (op rowOperator) run(s *site) error {
 			})
 		},
 	})
-	res.Variant = s.ByType(string(s.isas[0]))
+	res.Variant = s.ByType(v.String())
 	s.describe(&res, 8*count)
 	s.Emit(res)
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
@@ -73,7 +72,7 @@ func runStencil(s *site) error {
 	s.CountHugePages()
 
 	points := math.Pow(float64(g.n), float64(g.dims))
-	v, err := s.tune(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }), int64(16*points), g.sweeps)
+	v, err := s.tune(oneStream(), int64(16*points), g.sweeps)
 	if err != nil {
 		return err
 	}

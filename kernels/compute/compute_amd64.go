@@ -21,8 +21,12 @@ func init() {
 	rowSteps[slot{"greatest", kernels.AVX2, 32}] = greatestAVX2F32
 	rowSteps[slot{"squares", kernels.AVX2, 32}] = squaresAVX2F32
 	rowSteps[slot{"scale", kernels.AVX2, 32}] = scaleAVX2F32
+	rowSteps[slot{"scaleNT", kernels.AVX2, 32}] = scaleNTAVX2F32
 	rowSteps[slot{"weigh", kernels.AVX2, 32}] = weighAVX2F32
+	rowSteps[slot{"weighNT", kernels.AVX2, 32}] = weighNTAVX2F32
+	rowSteps[slot{"fence", kernels.AVX2, 32}] = fenceAVX2F32
 	rowSteps[slot{"exp", kernels.AVX2, 32}] = expAVX2F32
+	expAndWrites[slot{"expNT", kernels.AVX2, 32}] = expNTAVX2F32
 	intensities[slot{"intensity", kernels.AVX512, 64}] = intensityAVX512F64
 	peaks[slot{"add", kernels.AVX512, 32}] = peak{addAVX512F32, 384}
 	peaks[slot{"mul", kernels.AVX512, 32}] = peak{mulAVX512F32, 384}
@@ -39,8 +43,12 @@ func init() {
 	rowSteps[slot{"greatest", kernels.AVX512, 32}] = greatestAVX512F32
 	rowSteps[slot{"squares", kernels.AVX512, 32}] = squaresAVX512F32
 	rowSteps[slot{"scale", kernels.AVX512, 32}] = scaleAVX512F32
+	rowSteps[slot{"scaleNT", kernels.AVX512, 32}] = scaleNTAVX512F32
 	rowSteps[slot{"weigh", kernels.AVX512, 32}] = weighAVX512F32
+	rowSteps[slot{"weighNT", kernels.AVX512, 32}] = weighNTAVX512F32
+	rowSteps[slot{"fence", kernels.AVX512, 32}] = fenceAVX512F32
 	rowSteps[slot{"exp", kernels.AVX512, 32}] = expAVX512F32
+	expAndWrites[slot{"expNT", kernels.AVX512, 32}] = expNTAVX512F32
 }
 
 func intensityAVX2F64(x *float64, s float64, n, extra int) float64
@@ -75,9 +83,17 @@ func squaresAVX2F32(dst, x, y *float32, s float32, n int) float32
 
 func scaleAVX2F32(dst, x, y *float32, s float32, n int) float32
 
+func scaleNTAVX2F32(dst, x, y *float32, s float32, n int) float32
+
 func weighAVX2F32(dst, x, y *float32, s float32, n int) float32
 
+func weighNTAVX2F32(dst, x, y *float32, s float32, n int) float32
+
+func fenceAVX2F32(dst, x, y *float32, s float32, n int) float32
+
 func expAVX2F32(dst, x, y *float32, s float32, n int) float32
+
+func expNTAVX2F32(dst, x, y *float32, s float32, n int, out *float32, factor float32) float32
 
 func intensityAVX512F64(x *float64, s float64, n, extra int) float64
 
@@ -111,6 +127,14 @@ func squaresAVX512F32(dst, x, y *float32, s float32, n int) float32
 
 func scaleAVX512F32(dst, x, y *float32, s float32, n int) float32
 
+func scaleNTAVX512F32(dst, x, y *float32, s float32, n int) float32
+
 func weighAVX512F32(dst, x, y *float32, s float32, n int) float32
 
+func weighNTAVX512F32(dst, x, y *float32, s float32, n int) float32
+
+func fenceAVX512F32(dst, x, y *float32, s float32, n int) float32
+
 func expAVX512F32(dst, x, y *float32, s float32, n int) float32
+
+func expNTAVX512F32(dst, x, y *float32, s float32, n int, out *float32, factor float32) float32

@@ -1199,6 +1199,37 @@ done1:
 	VZEROUPPER
 	RET
 
+// func scaleNTAVX2F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX
+TEXT ·scaleNTAVX2F32(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	VBROADCASTSS s+24(FP), Y8
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	VMOVUPD  (CX), Y0
+	VMOVUPD  32(CX), Y1
+	VMULPS   Y8, Y0, Y0
+	VMULPS   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)
+	VMOVNTPD Y1, 32(AX)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, DX
+	SUBQ     $0x00000010, BX
+	JGE      loop1
+
+done1:
+	ADDQ   $0x00000010, BX
+	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func weighAVX2F32(dst *float32, x *float32, y *float32, s float32, n int) float32
 // Requires: AVX, MMX+
 TEXT ·weighAVX2F32(SB), NOSPLIT, $0-44
@@ -1230,6 +1261,49 @@ loop1:
 done1:
 	ADDQ   $0x00000010, BX
 	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func weighNTAVX2F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX, MMX+
+TEXT ·weighNTAVX2F32(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	VBROADCASTSS s+24(FP), Y8
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	VMOVUPD    (CX), Y0
+	VMOVUPD    32(CX), Y1
+	VMULPS     Y8, Y0, Y0
+	VMULPS     Y8, Y1, Y1
+	PREFETCHT0 (CX)(SI*1)
+	VMULPS     (DX), Y0, Y0
+	VMULPS     32(DX), Y1, Y1
+	VMOVNTPD   Y0, (AX)
+	VMOVNTPD   Y1, 32(AX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x00000010, BX
+	JGE        loop1
+
+done1:
+	ADDQ   $0x00000010, BX
+	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func fenceAVX2F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX, MMX+
+TEXT ·fenceAVX2F32(SB), NOSPLIT, $0-44
+	SFENCE
+	VXORPD Y0, Y0, Y0
+	VMOVSS X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -1311,6 +1385,96 @@ done1:
 	VPERMILPS  $0xb1, Y0, Y1
 	VADDPS     Y1, Y0, Y0
 	VMOVSS     X0, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func expNTAVX2F32(dst *float32, x *float32, y *float32, s float32, n int, out *float32, factor float32) float32
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·expNTAVX2F32(SB), NOSPLIT, $0-60
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	MOVQ         out+40(FP), DI
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSS s+24(FP), Y4
+	VBROADCASTSS (DX), Y5
+	VBROADCASTSS 4(DX), Y6
+	VBROADCASTSS 8(DX), Y7
+	VBROADCASTSS 12(DX), Y8
+	VBROADCASTSS 16(DX), Y9
+	VBROADCASTSS 20(DX), Y10
+	VBROADCASTSS 24(DX), Y11
+	VBROADCASTSS 28(DX), Y12
+	VBROADCASTSS 32(DX), Y13
+	VBROADCASTSS 36(DX), Y14
+	VBROADCASTSS 40(DX), Y15
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	PREFETCHT0   (CX)(SI*1)
+	VBROADCASTSS factor+48(FP), Y3
+	VMOVUPD      (AX), Y1
+	VMOVUPD      32(AX), Y2
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VMOVNTPD     Y1, (DI)
+	VMOVNTPD     Y2, 32(DI)
+	VMOVUPD      (CX), Y1
+	VSUBPS       Y4, Y1, Y1
+	VMAXPS       Y1, Y5, Y1
+	VMOVAPD      Y1, Y2
+	VFMADD132PS  Y6, Y7, Y2
+	VSUBPS       Y7, Y2, Y3
+	VFMADD231PS  Y8, Y3, Y1
+	VFMADD231PS  Y9, Y3, Y1
+	VMOVAPD      Y1, Y3
+	VFMADD132PS  Y10, Y11, Y3
+	VFMADD132PS  Y1, Y12, Y3
+	VFMADD132PS  Y1, Y13, Y3
+	VFMADD132PS  Y1, Y14, Y3
+	VFMADD132PS  Y1, Y15, Y3
+	VFMADD132PS  Y1, Y15, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y3
+	VMOVUPD      Y3, (AX)
+	VADDPS       Y3, Y0, Y0
+	VMOVUPD      32(CX), Y1
+	VSUBPS       Y4, Y1, Y1
+	VMAXPS       Y1, Y5, Y1
+	VMOVAPD      Y1, Y2
+	VFMADD132PS  Y6, Y7, Y2
+	VSUBPS       Y7, Y2, Y3
+	VFMADD231PS  Y8, Y3, Y1
+	VFMADD231PS  Y9, Y3, Y1
+	VMOVAPD      Y1, Y3
+	VFMADD132PS  Y10, Y11, Y3
+	VFMADD132PS  Y1, Y12, Y3
+	VFMADD132PS  Y1, Y13, Y3
+	VFMADD132PS  Y1, Y14, Y3
+	VFMADD132PS  Y1, Y15, Y3
+	VFMADD132PS  Y1, Y15, Y3
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y3
+	VMOVUPD      Y3, 32(AX)
+	VADDPS       Y3, Y0, Y0
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000010, BX
+	JGE          loop1
+
+done1:
+	ADDQ       $0x00000010, BX
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3015,6 +3179,34 @@ done1:
 	VZEROUPPER
 	RET
 
+// func scaleNTAVX512F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX, AVX512F
+TEXT ·scaleNTAVX512F32(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	VBROADCASTSS s+24(FP), Z8
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	VMOVUPD  (CX), Z0
+	VMULPS   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, DX
+	SUBQ     $0x00000010, BX
+	JGE      loop1
+
+done1:
+	ADDQ   $0x00000010, BX
+	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
 // func weighAVX512F32(dst *float32, x *float32, y *float32, s float32, n int) float32
 // Requires: AVX, AVX512F, MMX+
 TEXT ·weighAVX512F32(SB), NOSPLIT, $0-44
@@ -3042,6 +3234,45 @@ loop1:
 done1:
 	ADDQ   $0x00000010, BX
 	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func weighNTAVX512F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX, AVX512F, MMX+
+TEXT ·weighNTAVX512F32(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	VBROADCASTSS s+24(FP), Z8
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	VMOVUPD    (CX), Z0
+	VMULPS     Z8, Z0, Z0
+	PREFETCHT0 (CX)(SI*1)
+	VMULPS     (DX), Z0, Z0
+	VMOVNTPD   Z0, (AX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x00000010, BX
+	JGE        loop1
+
+done1:
+	ADDQ   $0x00000010, BX
+	VMOVSS X8, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func fenceAVX512F32(dst *float32, x *float32, y *float32, s float32, n int) float32
+// Requires: AVX, AVX512DQ, MMX+
+TEXT ·fenceAVX512F32(SB), NOSPLIT, $0-44
+	SFENCE
+	VXORPD Z0, Z0, Z0
+	VMOVSS X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -3106,5 +3337,75 @@ done1:
 	VPERMILPS  $0xb1, Z0, Z1
 	VADDPS     Z1, Z0, Z0
 	VMOVSS     X0, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func expNTAVX512F32(dst *float32, x *float32, y *float32, s float32, n int, out *float32, factor float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·expNTAVX512F32(SB), NOSPLIT, $0-60
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         n+32(FP), BX
+	IMUL3Q       $0x04, BX, SI
+	MOVQ         out+40(FP), DI
+	VXORPD       Z0, Z0, Z0
+	VBROADCASTSS s+24(FP), Z4
+	VBROADCASTSS (DX), Z5
+	VBROADCASTSS 4(DX), Z6
+	VBROADCASTSS 8(DX), Z7
+	VBROADCASTSS 12(DX), Z8
+	VBROADCASTSS 16(DX), Z9
+	VBROADCASTSS 20(DX), Z10
+	VBROADCASTSS 24(DX), Z11
+	VBROADCASTSS 28(DX), Z12
+	VBROADCASTSS 32(DX), Z13
+	VBROADCASTSS 36(DX), Z14
+	VBROADCASTSS 40(DX), Z15
+	SUBQ         $0x00000010, BX
+	JL           done1
+
+loop1:
+	PREFETCHT0   (CX)(SI*1)
+	VBROADCASTSS factor+48(FP), Z3
+	VMOVUPD      (AX), Z16
+	VMULPS       Z3, Z16, Z16
+	VMOVNTPD     Z16, (DI)
+	VMOVUPD      (CX), Z1
+	VSUBPS       Z4, Z1, Z1
+	VMAXPS       Z1, Z5, Z1
+	VMOVAPD      Z1, Z2
+	VFMADD132PS  Z6, Z7, Z2
+	VSUBPS       Z7, Z2, Z3
+	VFMADD231PS  Z8, Z3, Z1
+	VFMADD231PS  Z9, Z3, Z1
+	VMOVAPD      Z1, Z3
+	VFMADD132PS  Z10, Z11, Z3
+	VFMADD132PS  Z1, Z12, Z3
+	VFMADD132PS  Z1, Z13, Z3
+	VFMADD132PS  Z1, Z14, Z3
+	VFMADD132PS  Z1, Z15, Z3
+	VFMADD132PS  Z1, Z15, Z3
+	VPSLLD       $0x17, Z2, Z2
+	VMULPS       Z2, Z3, Z3
+	VMOVUPD      Z3, (AX)
+	VADDPS       Z3, Z0, Z0
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000010, BX
+	JGE          loop1
+
+done1:
+	ADDQ       $0x00000010, BX
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVSS     X0, ret+56(FP)
 	VZEROUPPER
 	RET

@@ -21,8 +21,12 @@ func init() {
 	rowSteps[slot{"greatest", kernels.NEON, 32}] = greatestNEONF32
 	rowSteps[slot{"squares", kernels.NEON, 32}] = squaresNEONF32
 	rowSteps[slot{"scale", kernels.NEON, 32}] = scaleNEONF32
+	rowSteps[slot{"scaleNT", kernels.NEON, 32}] = scaleNTNEONF32
 	rowSteps[slot{"weigh", kernels.NEON, 32}] = weighNEONF32
+	rowSteps[slot{"weighNT", kernels.NEON, 32}] = weighNTNEONF32
+	rowSteps[slot{"fence", kernels.NEON, 32}] = fenceNEONF32
 	rowSteps[slot{"exp", kernels.NEON, 32}] = expNEONF32
+	expAndWrites[slot{"expNT", kernels.NEON, 32}] = expNTNEONF32
 }
 
 func intensityNEONF64(x *float64, s float64, n, extra int) float64
@@ -57,6 +61,14 @@ func squaresNEONF32(dst, x, y *float32, s float32, n int) float32
 
 func scaleNEONF32(dst, x, y *float32, s float32, n int) float32
 
+func scaleNTNEONF32(dst, x, y *float32, s float32, n int) float32
+
 func weighNEONF32(dst, x, y *float32, s float32, n int) float32
 
+func weighNTNEONF32(dst, x, y *float32, s float32, n int) float32
+
+func fenceNEONF32(dst, x, y *float32, s float32, n int) float32
+
 func expNEONF32(dst, x, y *float32, s float32, n int) float32
+
+func expNTNEONF32(dst, x, y *float32, s float32, n int, out *float32, factor float32) float32

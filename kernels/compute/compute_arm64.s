@@ -1567,6 +1567,37 @@ done1:
 	FMOVS F8, ret+40(FP)
 	RET
 
+// func scaleNTNEONF32(dst, x, y *float32, s float32, n int) float32
+TEXT ·scaleNTNEONF32(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD n+32(FP), R4
+	MOVD $4, R5
+	MUL R4, R5
+	FMOVS s+24(FP), F8
+	VDUP V8.S[0], V8.S4
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	FMOVS F8, ret+40(FP)
+	RET
+
 // func weighNEONF32(dst, x, y *float32, s float32, n int) float32
 TEXT ·weighNEONF32(SB), NOSPLIT, $0-44
 	MOVD dst+0(FP), R1
@@ -1604,6 +1635,52 @@ loop1:
 done1:
 	ADD $16, R4
 	FMOVS F8, ret+40(FP)
+	RET
+
+// func weighNTNEONF32(dst, x, y *float32, s float32, n int) float32
+TEXT ·weighNTNEONF32(SB), NOSPLIT, $0-44
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD n+32(FP), R4
+	MOVD $4, R5
+	MUL R4, R5
+	FMOVS s+24(FP), F8
+	VDUP V8.S[0], V8.S4
+	SUBS $16, R4
+	BLT done1
+loop1:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	ADD R5, R2, R17
+	PRFM 0(R17), PLDL1KEEP
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0xac000420 // stnp q0, q1, [x1, #0]
+	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	FMOVS F8, ret+40(FP)
+	RET
+
+// func fenceNEONF32(dst, x, y *float32, s float32, n int) float32
+TEXT ·fenceNEONF32(SB), NOSPLIT, $0-44
+	DMB $0xa // ISHST
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVS F0, ret+40(FP)
 	RET
 
 // func expNEONF32(dst, x, y *float32, s float32, n int) float32
@@ -1779,4 +1856,191 @@ done1:
 	VEXT $4, V0.B16, V0.B16, V1.B16
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVS F0, ret+40(FP)
+	RET
+
+// func expNTNEONF32(dst, x, y *float32, s float32, n int, out *float32, factor float32) float32
+TEXT ·expNTNEONF32(SB), NOSPLIT, $0-60
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD n+32(FP), R4
+	MOVD $4, R5
+	MUL R4, R5
+	MOVD out+40(FP), R6
+	VEOR V0.B16, V0.B16, V0.B16
+	FMOVS s+24(FP), F4
+	VDUP V4.S[0], V4.S4
+	FMOVS 0(R3), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS 4(R3), F6
+	VDUP V6.S[0], V6.S4
+	FMOVS 8(R3), F7
+	VDUP V7.S[0], V7.S4
+	FMOVS 12(R3), F8
+	VDUP V8.S[0], V8.S4
+	FMOVS 16(R3), F9
+	VDUP V9.S[0], V9.S4
+	FMOVS 20(R3), F10
+	VDUP V10.S[0], V10.S4
+	FMOVS 24(R3), F11
+	VDUP V11.S[0], V11.S4
+	FMOVS 28(R3), F12
+	VDUP V12.S[0], V12.S4
+	FMOVS 32(R3), F13
+	VDUP V13.S[0], V13.S4
+	FMOVS 36(R3), F14
+	VDUP V14.S[0], V14.S4
+	FMOVS 40(R3), F15
+	VDUP V15.S[0], V15.S4
+	SUBS $16, R4
+	BLT done1
+loop1:
+	ADD R5, R2, R17
+	PRFM 0(R17), PLDL1KEEP
+	FMOVS factor+48(FP), F3
+	VDUP V3.S[0], V3.S4
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 32(R1), (F18, F19)
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	WORD $0xac0044d0 // stnp q16, q17, [x6, #0]
+	WORD $0xac014cd2 // stnp q18, q19, [x6, #32]
+	FMOVQ 0(R2), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V1.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x4ea7d443 // fsub v3.4s, v2.4s, v7.4s
+	VFMLA V8.S4, V3.S4, V1.S4
+	VFMLA V9.S4, V3.S4, V1.S4
+	VMOV V11.B16, V31.B16
+	VFMLA V10.S4, V1.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V13.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V14.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VSHL $23, V2.S4, V2.S4
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FMOVQ F3, 0(R1)
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 16(R2), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V1.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x4ea7d443 // fsub v3.4s, v2.4s, v7.4s
+	VFMLA V8.S4, V3.S4, V1.S4
+	VFMLA V9.S4, V3.S4, V1.S4
+	VMOV V11.B16, V31.B16
+	VFMLA V10.S4, V1.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V13.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V14.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VSHL $23, V2.S4, V2.S4
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FMOVQ F3, 16(R1)
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 32(R2), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V1.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x4ea7d443 // fsub v3.4s, v2.4s, v7.4s
+	VFMLA V8.S4, V3.S4, V1.S4
+	VFMLA V9.S4, V3.S4, V1.S4
+	VMOV V11.B16, V31.B16
+	VFMLA V10.S4, V1.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V13.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V14.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VSHL $23, V2.S4, V2.S4
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FMOVQ F3, 32(R1)
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FMOVQ 48(R2), F1
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21f4a1 // fmax v1.4s, v5.4s, v1.4s
+	VMOV V7.B16, V31.B16
+	VFMLA V6.S4, V1.S4, V31.S4
+	VMOV V31.B16, V2.B16
+	WORD $0x4ea7d443 // fsub v3.4s, v2.4s, v7.4s
+	VFMLA V8.S4, V3.S4, V1.S4
+	VFMLA V9.S4, V3.S4, V1.S4
+	VMOV V11.B16, V31.B16
+	VFMLA V10.S4, V1.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V12.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V13.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V14.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VMOV V15.B16, V31.B16
+	VFMLA V1.S4, V3.S4, V31.S4
+	VMOV V31.B16, V3.B16
+	VSHL $23, V2.S4, V2.S4
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FMOVQ F3, 48(R1)
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R6
+	SUBS $16, R4
+	BGE loop1
+done1:
+	ADD $16, R4
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+56(FP)
 	RET

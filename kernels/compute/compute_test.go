@@ -145,21 +145,40 @@ func TestGemmIsExactOnWholeNumbers(t *testing.T) {
 }
 
 // eachRow runs a row operator and holds it against the formula in float64.
-func eachRow(t *testing.T, prepare func(x []float32), run func(dst, x, weight []float32), formula func(x, weight []float32) func(i int) float64) {
+func eachRow(t *testing.T, prepare func(x []float32), loop rowLoop, formula func(x, weight []float32) func(i int) float64) {
 	for _, n := range []int{0, 1, 15, 16, 17, 127, 128, 145, 4096, 4113, 9000} {
-		for _, atEnd := range sides {
-			got, x, weight := guarded[float32](t, n, atEnd, 1), guarded[float32](t, n, atEnd, 2), guarded[float32](t, n, atEnd, 3)
+		for _, c := range []struct {
+			rows               int
+			atEnd, nonTemporal bool // dst begins a line only at the start of its pages
+		}{{1, true, false}, {3, false, false}, {1, false, true}, {3, false, true}} {
+			pitch := n/floatsPerLine*floatsPerLine + 2*floatsPerLine
+			size := (c.rows-1)*pitch + n
+			got, x, weight := guarded[float32](t, size, c.atEnd, 1), guarded[float32](t, size, c.atEnd, 2), guarded[float32](t, n, true, 3)
 			prepare(x)
-			want := formula(slices.Clone(x), weight)
-			run(got, x, weight)
+			for i := range x {
+				x[i] += float32(i / pitch * (i % 3)) // so that no row's factor fits another
+			}
+			want := make([]float64, size)
+			for i, before := range got {
+				want[i] = float64(before)
+			}
+			for row := range c.rows {
+				of := formula(x[row*pitch:][:n], weight)
+				for i := range n {
+					want[row*pitch+i] = of(i)
+				}
+			}
+			loop(c.nonTemporal, n, pitch)(got, x, weight, c.rows)
 			for i := range got {
-				if !(math.Abs(float64(got[i])-want(i)) <= 1e-5*math.Abs(want(i))+1e-37) {
-					t.Fatalf("length %d, element %d: got %v, want %v", n, i, got[i], want(i))
+				if !(math.Abs(float64(got[i])-want[i]) <= 1e-5*math.Abs(want[i])+1e-37) {
+					t.Fatalf("length %d, %+v, element %d: got %v, want %v", n, c, i, got[i], want[i])
 				}
 			}
 		}
 	}
 }
+
+type rowLoop func(nonTemporal bool, cols, pitch int) func(dst, x, own []float32, rows int)
 
 func TestSoftmaxMatchesFormula(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa kernels.ISA) {
@@ -170,7 +189,10 @@ func TestSoftmaxMatchesFormula(t *testing.T) {
 					x[i] = x[i]*c.spread + c.shift + float32(i%64)/64
 				}
 			}
-			eachRow(t, prepare, func(dst, x, _ []float32) { Softmax(isa)(dst, x) }, func(x, _ []float32) func(int) float64 {
+			loop := func(nonTemporal bool, cols, pitch int) func(dst, x, own []float32, rows int) {
+				return Softmax(isa, nonTemporal, cols, pitch)
+			}
+			eachRow(t, prepare, loop, func(x, _ []float32) func(int) float64 {
 				sum := 0.0
 				for _, v := range x {
 					sum += math.Exp(float64(v - c.shift))
@@ -187,7 +209,7 @@ func TestSoftmaxFindsGreatestAnywhere(t *testing.T) {
 		for i := range n {
 			got, x := make([]float32, n), make([]float32, n)
 			x[i] = 1000
-			if Softmax(isa)(got, x); got[i] != 1 {
+			if Softmax(isa, false, n, n)(got, x, nil, 1); got[i] != 1 {
 				t.Fatalf("the greatest of a row, at %d, became %v", i, got[i])
 			}
 		}
@@ -196,7 +218,10 @@ func TestSoftmaxFindsGreatestAnywhere(t *testing.T) {
 
 func TestRMSNormMatchesFormula(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa kernels.ISA) {
-		eachRow(t, func([]float32) {}, RMSNorm(isa, 0.25), func(x, weight []float32) func(int) float64 {
+		loop := func(nonTemporal bool, cols, pitch int) func(dst, x, own []float32, rows int) {
+			return RMSNorm(isa, nonTemporal, cols, pitch, 0.25)
+		}
+		eachRow(t, func([]float32) {}, loop, func(x, weight []float32) func(int) float64 {
 			sum := 0.0
 			for _, v := range x {
 				sum += float64(v * v)
