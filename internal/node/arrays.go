@@ -102,10 +102,12 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 		all = slices.DeleteFunc(a.kernel.Variants(), func(v kernels.Variant) bool { return a.stride > 0 && (v.NonTemporal || v.Streams > 1) })
 	}
 	footprint := a.footprint() / int64(a.Size)
-	v, err := a.tune(all, footprint, a.passes)
+	a.Phase(tuning)
+	open, err := a.Variants(all)
 	if err != nil {
 		return record.Result{}, err
 	}
+	v := timed.Tune(a.Run, a.team, timed.Walkable(a.Run, open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
 	k := timed.Kernel{
 		Case: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
 		Run: a.passes(v), Repeat: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,

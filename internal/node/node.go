@@ -82,15 +82,13 @@ func (s *site) describe(res *record.Result, bytes float64) {
 // blockingCache is the cache that kernels block their work for.
 func (s *site) blockingCache() int { return int(min(max(s.caches.Level(2), 256<<10), 2<<20)) }
 
-// oneStream lists the variants of a kernel that has each instruction set and kind of store, and walks in order.
-func oneStream() []kernels.Variant {
-	return slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 })
-}
+const tuning = "trying the kernel's variants"
 
-// tune picks a variant for data of that many bytes a rank, the same number on all ranks.
-func (s *site) tune(all []kernels.Variant, bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
-	s.Phase("trying the kernel's variants")
-	open, err := s.Variants(all)
+// tune picks the instruction set and the kind of store of a kernel that walks in order, for data of that many
+// bytes a rank, the same number on all ranks.
+func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
+	s.Phase(tuning)
+	open, err := s.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
 	if err != nil {
 		return kernels.Variant{}, err
 	}

@@ -103,7 +103,7 @@ func (op rowOperator) run(s *site) error {
 			}
 		})
 	}
-	v, err := s.tune(oneStream(), int64(8*count), run)
+	v, err := s.tune(int64(8*count), run)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func runStencil(s *site) error {
 	s.CountHugePages()
 
 	points := math.Pow(float64(g.n), float64(g.dims))
-	v, err := s.tune(oneStream(), int64(16*points), g.sweeps)
+	v, err := s.tune(int64(16*points), g.sweeps)
 	if err != nil {
 		return err
 	}

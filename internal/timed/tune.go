@@ -2,9 +2,11 @@ package timed
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/job"
 	"gobench/kernels"
 )
 
@@ -35,4 +37,25 @@ func Tune(r *bench.Run, p *bench.Placement, open []kernels.Variant, bytes int64,
 		candidate := run(v)
 		return func() { candidate(passes) }
 	})
+}
+
+// leastStream is the elements that package kernels needs for each of several streams.
+const leastStream = 512
+
+// Walkable cuts the open variants to one stream where some thread would walk only one, so that the record names what
+// ran. shortest is the elements in the least part of an array that a thread of this rank has. It is collective.
+func Walkable(r *bench.Run, open []kernels.Variant, shortest int) (walkable []kernels.Variant) {
+	most := int(r.Combine(float64(shortest), job.Min)) / leastStream
+	for _, v := range open {
+		if v.Streams > max(1, most) {
+			if r.Text(bench.Streams) == strconv.Itoa(v.Streams) {
+				r.Notef("--streams %d has no effect where a thread has under %d KiB of an array", v.Streams, v.Streams*leastStream*8>>10)
+			}
+			v.Streams = 1
+		}
+		if !slices.Contains(walkable, v) {
+			walkable = append(walkable, v)
+		}
+	}
+	return walkable
 }
