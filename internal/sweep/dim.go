@@ -56,7 +56,7 @@ func ParseDim(text string, kindOf func(name string) bench.Kind) (Dim, error) {
 }
 
 func list(text string) ([]string, error) {
-	pieces, err := split(text)
+	pieces, err := split(text, false)
 	if err != nil {
 		return nil, err
 	}

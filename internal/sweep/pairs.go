@@ -9,9 +9,11 @@ import (
 	"gobench/internal/bench"
 )
 
-// split cuts text at the commas that are not in quotes. A quote counts only at the start of a value,
-// so that an apostrophe within one is plain text.
-func split(text string) ([]string, error) {
+var nextVariable = regexp.MustCompile(`^\s\w+=`)
+
+// split cuts text at the commas that are not in quotes, and with atBlanks also at such a blank before `NAME=`.
+// A quote counts only at the start of a value, so that an apostrophe within one is plain text.
+func split(text string, atBlanks bool) ([]string, error) {
 	var pieces []string
 	var quote rune
 	from, fresh := 0, true
@@ -23,7 +25,7 @@ func split(text string) ([]string, error) {
 			}
 		case fresh && (c == '"' || c == '\''):
 			quote, fresh = c, false
-		case c == ',':
+		case c == ',' || atBlanks && nextVariable.MatchString(text[i:]):
 			pieces, from, fresh = append(pieces, text[from:i]), i+1, true
 		case c != ' ':
 			fresh = c == '='
@@ -46,7 +48,14 @@ func unquote(text string) string {
 // ParsePairs reads `name=value,name=value`. Where a name's kind is Text, a piece without a name goes
 // on with its value, so that pin=0,2 and UCX_TLS=sm,self need no quotes.
 func ParsePairs(text string, kindOf func(name string) bench.Kind) ([]bench.Setting, error) {
-	pieces, err := split(text)
+	return parsePairs(text, false, kindOf)
+}
+
+// ParseVariables is ParsePairs for variables, which TPBench also lets a blank separate: `A=1 B=2`.
+func ParseVariables(text string) ([]bench.Setting, error) { return parsePairs(text, true, AllText) }
+
+func parsePairs(text string, atBlanks bool, kindOf func(name string) bench.Kind) ([]bench.Setting, error) {
+	pieces, err := split(text, atBlanks)
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +76,6 @@ func ParsePairs(text string, kindOf func(name string) bench.Kind) ([]bench.Setti
 		settings[i].Text = unquote(settings[i].Text)
 	}
 	return settings, nil
-}
-
-// nextVariable takes in a quoted value, so that nothing within it can begin a variable.
-var nextVariable = regexp.MustCompile(`(?:^|[\s,]+)(\w+=(?: *"[^"]*"| *'[^']*')?)`)
-
-// ParseVariables is ParsePairs for variables, which TPBench also lets a blank separate: `A=1 B=2`.
-func ParseVariables(text string) ([]bench.Setting, error) {
-	return ParsePairs(nextVariable.ReplaceAllString(text, ",$1"), AllText)
 }
 
 // Spec is the parameters of a benchmark as they were typed.

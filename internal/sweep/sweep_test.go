@@ -59,6 +59,9 @@ func TestVariables(t *testing.T) {
 		"A=1 B=2":              "[{A 1} {B 2}]",
 		"A= B=x,y, C=p q":      "[{A } {B x,y} {C p q}]",
 		`A="1 B=2" C='3, D=4'`: "[{A 1 B=2} {C 3, D=4}]",
+		`A=--x="p q=r" B=2`:    `[{A --x="p q=r"} {B 2}]`,
+		`A = "1 B=2"`:          "[{A 1 B=2}]",
+		"A=1,\n\tB=2\n":        "[{A 1} {B 2}]",
 		"A=-x --y=2":           "[{A -x --y=2}]",
 	} {
 		if got, err := ParseVariables(text); fmt.Sprint(got) != want || err != nil {
