@@ -148,10 +148,11 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 
 // wrapperWords splits a wrapper that holds its arguments, as TPBench's shell does, but not a path with a blank.
 func wrapperWords(text string) ([]string, error) {
-	if _, err := exec.LookPath(text); err == nil || len(strings.Fields(text)) < 2 {
+	words, err := shellquote.Split(text)
+	if _, missing := exec.LookPath(text); missing == nil || err == nil && len(words) == 0 {
 		return []string{text}, nil
 	}
-	return shellquote.Split(text)
+	return words, err
 }
 
 // chain returns the words that go in front of gobench for a stage.

@@ -101,6 +101,9 @@ func (q *suiteRequest) wrapperOf(cmd *cobra.Command, b *suite.Batch) ([]string, 
 		if program, err = wrapperWords(q.wrapper); err != nil {
 			return nil, fmt.Errorf("--wrapper: %w", err)
 		}
+		if len(program) > 1 { // it has brought its own
+			args = nil
+		}
 	}
 	if cmd.Flags().Changed("wrapper-args") {
 		if args, err = shellquote.Split(q.wrapperArgs); err != nil {
