@@ -75,7 +75,8 @@ func init() {
 func (op rowOperator) run(s *site) error {
 	s.Phase("filling the rows")
 	rows, cols := int(s.Int(rowCount)), int(s.Int(rowLength))
-	pitch := roundUp(cols, lineBytes/4)
+	const perLine = lineBytes / 4
+	pitch := roundUp(cols, perLine)
 	apart := memory.Apart(4 * rows * pitch)
 	ownBytes := roundUp(4*cols, 4096) // so that no thread's prefetcher takes another's lines
 	block, err := alloc(s.Run, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
@@ -103,8 +104,10 @@ func (op rowOperator) run(s *site) error {
 			}
 		})
 	}
-	v, err := s.tune(int64(8*count), run)
-	if err != nil {
+	v := kernels.Variant{ISA: kernels.Go}
+	if cols < perLine {
+		s.Notef("rows of under %d elements run as scalar code with ordinary stores", perLine)
+	} else if v, err = s.tune(int64(8*count), run); err != nil {
 		return err
 	}
 	res := measure(s.Run, s.team, timed.Kernel{
