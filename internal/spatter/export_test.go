@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/klauspost/cpuid/v2"
+
 	"gobench/kernels/sparse"
 )
 
@@ -33,5 +35,12 @@ func init() {
 				c.Dst[0] = c.Src[0]
 			}
 		}
+	}
+}
+
+// With NO_VECTORS, a rank stands for an x86 processor that has only the Go loops.
+func init() {
+	if os.Getenv("NO_VECTORS") != "" {
+		cpuid.CPU.Disable(cpuid.AVX2, cpuid.AVX512F)
 	}
 }

@@ -76,11 +76,12 @@ func (e *cpu) allowed() (open []sparse.Variant, why string) {
 			!admits(access, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
 			v.Streams > 1 && meet || !admits(bench.Streams, fmt.Sprint(v.Streams), true) || !admits(prefetch, onOff(v.Prefetch), true)
 	})
+	exist := len(open) > 0
+	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch) && few[v.Streams] })
 	why = whyNone(e.r.Args, e.c.Kernel, c.Atomic)
-	if len(open) > 0 {
+	if exist && len(open) == 0 { // or it is another rank that has none
 		why += ": a thread has too few iterations; raise the count"
 	}
-	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch) && few[v.Streams] })
 	if last := len(open) - 1; last > 0 && open[last].ISA == kernels.Go {
 		open = open[:last] // never the fastest
 	}
