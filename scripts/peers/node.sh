@@ -2,7 +2,8 @@
 # The node kernels, mean against mean: triad, axpy and sum in MB/s and flops in Gflop/s on one core, and
 # gemm at n = 2048 in Gflop/s on one core and on all.
 # Peers: likwid-bench on PATH, and FOLDER/node_gemm, which is node_gemm.c beside this file with OpenBLAS.
-# PARTS names some of "memory flops gemm". CHOICES names a file that keeps likwid-bench's best variants
+# softmax and rmsnorm, in MB/s, meet their own ordinary stores and gobench's scale, which moves the same bytes.
+# PARTS names some of "memory flops gemm rows". CHOICES names a file that keeps likwid-bench's best variants
 # from one run to the next, since finding them takes longer than the comparison.
 choices=${CHOICES:-$SCRATCH/choices}
 unset OPENBLAS_CORETYPE # the library is to choose for this processor
@@ -72,8 +73,14 @@ openblas() {
 	for threads in 1 "$CORES"; do OPENBLAS_NUM_THREADS=$threads "$PEERS/node_gemm" 2048 3 | sed "s/ /_on_$threads /"; done
 }
 
-for part in ${PARTS:-memory flops gemm}; do
-	if [[ $part == gemm ]]; then
+ours_rows() { for kernel in softmax rmsnorm; do means 1 $kernel --rows $((bytes[memory] / 8 / 4096)) --threads 1 "$@"; done; }
+cached_stores() { ours_rows --variant cached; }
+scale() { means 1 scale --total-memsize "${bytes[memory]}B" --threads 1 | awk '{ print "softmax", $2; print "rmsnorm", $2 }'; }
+
+for part in ${PARTS:-memory flops gemm rows}; do
+	if [[ $part == rows ]]; then
+		alternate 8 ours_rows cached_stores scale
+	elif [[ $part == gemm ]]; then
 		if have "$PEERS/node_gemm"; then alternate 5 ours_gemm openblas; fi
 	elif ! have likwid-bench; then
 		continue
