@@ -16,8 +16,8 @@ import (
 
 // Need skips the test, with the reason, unless each thing is there. A thing is a program on PATH (such
 // as mpirun.openmpi, mpirun.mpich or oshrun), a variable that is set (env:NAME), an instruction set
-// (isa:avx512), "root", "realtime" (the right to that priority) or "samples". With GOBENCH_TEST_STRICT set,
-// as in CI, a missing program fails the test instead, unless it is marked as one that CI may lack (ptxas?).
+// (isa:avx512), "root" or "samples". With GOBENCH_TEST_STRICT set, as in CI, a missing program fails
+// the test instead, unless it is marked as one that CI may lack (ptxas?).
 func Need(t *testing.T, things ...string) {
 	t.Helper()
 	if reason, fatal := missing(things); fatal {
@@ -52,10 +52,6 @@ func missing(things []string) (reason string, fatal bool) {
 		case "root":
 			if os.Geteuid() != 0 {
 				return "needs root", false
-			}
-		case "realtime":
-			if out, err := exec.Command("chrt", "--rr", "1", "true").CombinedOutput(); err != nil {
-				return fmt.Sprintf("needs real-time priority: %v: %s", err, out), false
 			}
 		case "samples":
 			if _, err := os.Stat(Samples()); err != nil {
