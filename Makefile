@@ -10,7 +10,7 @@ CHANGES    = $(shell git status --porcelain -uno; git ls-files --others --exclud
 COMMIT    := $(if $(HEAD),$(HEAD)$(if $(CHANGES),-dirty))
 STAMP     := $(if $(COMMIT),-ldflags '-X gobench/internal/record.commit=$(COMMIT)')
 
-.PHONY: build run install dist test lint generate check-generated check-install clean
+.PHONY: build run install dist tools test lint generate check-generated check-install clean
 
 build:
 	@scripts/install-deps build
@@ -25,6 +25,11 @@ install: build
 
 dist:
 	@scripts/dist $(COMMIT)
+
+# Fetches and compiles ahead of time what lint and test run.
+tools:
+	go run $(GOLANGCI) version
+	go run $(GOTESTSUM) --version
 
 # Ranks spin while they wait, so launches run one at a time.
 # Go's cache of results sees neither the launchers nor what they read, so it is not used.
