@@ -32,13 +32,15 @@ type walker struct {
 	kernel
 	isa         vector.ISA
 	nonTemporal bool
+	unfused     bool
 	pointers    []vector.Register // dst, x and perhaps y
 }
 
 var arrays = []string{"dst", "x", "y"}
 
-func newWalker(m vector.Machine, k kernel, isa vector.ISA, nonTemporal bool) walker {
-	w := walker{m, k, isa, nonTemporal, []vector.Register{m.Arg("dst"), m.Arg("x")}}
+func newWalker(m vector.Machine, k kernel, isa vector.ISA, nonTemporal bool, streams int) walker {
+	unfused := k.name == "triad" && isa == vector.AVX2 && !nonTemporal && streams == 1 // the variant for L1
+	w := walker{m, k, isa, nonTemporal, unfused, []vector.Register{m.Arg("dst"), m.Arg("x")}}
 	if k.readsY {
 		w.pointers = append(w.pointers, m.Arg("y"))
 	}
@@ -54,6 +56,10 @@ func (w walker) lines(count int, index vector.Register) {
 			return vector.Address{Base: w.pointers[array], Index: index, Offset: line * vector.Line}
 		}
 		xs, ys := vector.Vectors(0, per), make([]vector.Operand, per)
+		if w.unfused {
+			w.unfusedTriad(at(0), w.Operands(at(1), xs...), w.Operands(at(2), xs...))
+			continue
+		}
 		w.Load(at(1), xs...)
 		if w.readsY {
 			ys = w.Operands(at(2), vector.Vectors(4, per)...)
@@ -62,6 +68,17 @@ func (w walker) lines(count int, index vector.Register) {
 			w.apply(w, x, ys[i])
 		}
 		w.Store(at(0), w.nonTemporal, xs...)
+	}
+}
+
+// unfusedTriad multiplies, adds and stores one vector at a time. Only so does Zen 3 reach two loads and
+// a store in each cycle; with FMAs it gets two thirds of that.
+func (w walker) unfusedTriad(dst vector.Address, xs, ys []vector.Operand) {
+	for i, v := range vector.Vectors(0, len(xs)) {
+		w.Do(vector.Mul, v, scalar, ys[i])
+		w.Do(vector.Add, v, v, xs[i])
+		w.Store(dst, false, v)
+		dst.Offset += w.isa.Bytes
 	}
 }
 
@@ -110,7 +127,7 @@ func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.R
 		Symbol: fmt.Sprint(k.name, isa.Name, map[bool]string{false: "Cached", true: "NT"}[nonTemporal], streams),
 		Entry:  fmt.Sprintf("assembly[slot{%q, Variant{%s, %t, %d}}] = %%s", k.name, isa.Name, nonTemporal, streams),
 		Body: func(m vector.Machine) {
-			w, left := newWalker(m, k, isa, nonTemporal), m.Arg("n")
+			w, left := newWalker(m, k, isa, nonTemporal, streams), m.Arg("n")
 			indices := distances(m, left, streams)
 			m.Loop(left, 8*step, func() {
 				for _, index := range indices {
@@ -134,7 +151,7 @@ func stanzas(k kernel, isa vector.ISA, length int) vector.Routine {
 		Symbol: fmt.Sprint(k.name, isa.Name, "Stanzas", length),
 		Entry:  fmt.Sprintf("stanzaAssembly[stanzaSlot{%q, %s, %d}] = %%s", k.name, isa.Name, length),
 		Body: func(m vector.Machine) {
-			w, left, count, gap := newWalker(m, k, isa, false), m.Arg("n"), m.Arg("count"), m.Times(m.Arg("jump"), 8)
+			w, left, count, gap := newWalker(m, k, isa, false, 1), m.Arg("n"), m.Arg("count"), m.Times(m.Arg("jump"), 8)
 			stanza := func() {
 				w.lines(length/8, 0)
 				for i := range length % 8 {
