@@ -1,5 +1,7 @@
-GOLANGCI  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-GOTESTSUM := gotest.tools/gotestsum@v1.13.0
+# .ci/run reads this version, and sets GOLANGCI to conda-forge's build of it.
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI  ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+GOTESTSUM := go run gotest.tools/gotestsum@v1.13.0
 PREFIX    ?= $(HOME)/.local
 # Only bash expands the tilde of PREFIX=~/folder.
 TO        := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
@@ -28,14 +30,14 @@ dist:
 
 # Fetches and compiles ahead of time what lint and test run.
 tools:
-	go run $(GOLANGCI) version
-	go run $(GOTESTSUM) --version
+	$(GOLANGCI) version
+	$(GOTESTSUM) --version
 
 # Ranks spin while they wait, so launches run one at a time.
-# Go's cache of results sees neither the launchers nor what they read, so it is not used.
+# Go's cache of results sees neither the launchers nor what they read, so it is not used. Vetting is lint's job.
 test:
 	@scripts/install-deps test || echo 'Tests that need what is missing will be skipped.'
-	go run $(GOTESTSUM) --format pkgname -- -count 1 -p 1 -parallel 1 -timeout 12m ./...
+	$(GOTESTSUM) --format pkgname -- -vet off -count 1 -p 1 -parallel 1 -timeout 12m ./...
 
 # Linters follow cgo's cached output back to the folder that it was made in. Under -trimpath that may be another
 # copy of the tree, or one that is gone, so an idle compiler flag ties this module's cache entries to this folder.
@@ -44,8 +46,8 @@ lint:
 	@scripts/install-deps lint
 	go vet ./...
 	GOARCH=arm64 go vet ./kernels/...
-	go run $(GOLANGCI) run ./...
-	cd kernels/gen && go vet ./... && go run $(GOLANGCI) run ./...
+	$(GOLANGCI) run ./...
+	cd kernels/gen && go vet ./... && $(GOLANGCI) run ./...
 	shellcheck -x .ci/run $$(grep -rlE --exclude='*.txtar' '^#!.*sh$$' scripts testdata)
 
 generate:

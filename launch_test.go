@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,11 @@ func launch(t *testing.T, command ...string) (stdout []byte, stderr string, err 
 	defer cancel()
 	var text strings.Builder
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = scripttest.Environment(t.TempDir()), &text, time.Second
+	// Here each library loads all that it loads for a user.
+	cmd.Env = slices.DeleteFunc(scripttest.Environment(t.TempDir()), func(pair string) bool {
+		return slices.Contains(scripttest.NoFabrics, pair)
+	})
+	cmd.Stderr, cmd.WaitDelay = &text, time.Second
 	stdout, err = cmd.Output()
 	return stdout, text.String(), err
 }

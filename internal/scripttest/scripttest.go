@@ -77,6 +77,9 @@ func Samples() string {
 	return filepath.Join(Root(), "..", "shared", "samples")
 }
 
+// NoFabrics keeps Open MPI from probing for PSM and libfabric, which adds 0.2 to 1 s to a launch.
+var NoFabrics = []string{"OMPI_MCA_mtl=^psm,psm2,ofi", "OMPI_MCA_btl=^ofi,openib,uct"}
+
 // Environment returns the variables with which gobench and launchers run in a scratch folder, as any
 // user, on any number of cores, and on loopback only. GOBENCH_TEST_ variables are passed on.
 func Environment(dir string) []string {
@@ -88,6 +91,7 @@ func Environment(dir string) []string {
 		"OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_oob_tcp_if_include=lo",
 		"UCX_NET_DEVICES=lo", "FI_TCP_IFACE=lo", "I_MPI_FABRICS=shm",
 	}
+	env = append(env, NoFabrics...)
 	for _, pair := range os.Environ() {
 		if strings.HasPrefix(pair, "GOBENCH_TEST_") {
 			env = append(env, pair)
