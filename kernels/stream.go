@@ -1,6 +1,10 @@
 package kernels
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/klauspost/cpuid/v2"
+)
 
 //go:generate go -C gen run ./stream -dir ..
 
@@ -13,15 +17,27 @@ type Kernel struct {
 	name   string
 	arrays int // loaded or stored
 	ref    Loop
+	rather string // names routines that are taken before the kernel's own, where they exist
 }
 
 // The STREAM kernels.
 var (
-	Copy  = Kernel{"copy", 2, copyGo}
-	Scale = Kernel{"scale", 2, scaleGo}
-	Add   = Kernel{"add", 3, addGo}
-	Triad = Kernel{"triad", 3, triadGo}
+	Copy  = Kernel{"copy", 2, copyGo, ""}
+	Scale = Kernel{"scale", 2, scaleGo, ""}
+	Add   = Kernel{"add", 3, addGo, ""}
+	Triad = Kernel{"triad", 3, triadGo, triadFor(cpuid.CPU.VendorID)}
 )
+
+// unfusedTriad names the AVX2 routines that multiply and then add. In L1, Zen 3 runs them 1.4 times as fast
+// as those with FMAs, and Emerald Rapids 0.9 times.
+const unfusedTriad = "unfusedTriad"
+
+func triadFor(vendor cpuid.Vendor) string {
+	if vendor == cpuid.AMD {
+		return unfusedTriad
+	}
+	return ""
+}
 
 // copyGo is a loop like the others, because memmove would choose its own kind of store.
 func copyGo(dst, x, _ []float64, _ float64) {
@@ -136,12 +152,29 @@ func (v Variant) run(n int) int {
 	return max(0, (n/v.Streams/page-1)*page+page/v.Streams)
 }
 
+func (k Kernel) routine(v Variant) routine {
+	if r := assembly[slot{k.rather, v}]; r != nil {
+		return r
+	}
+	return assembly[slot{k.name, v}]
+}
+
+func (k Kernel) stanzaRoutine(isa ISA, stride int) stanzaRoutine {
+	if stride > line {
+		stride = 0
+	}
+	if r := stanzaAssembly[stanzaSlot{k.rather, isa, stride}]; r != nil {
+		return r
+	}
+	return stanzaAssembly[stanzaSlot{k.name, isa, stride}]
+}
+
 // Loop returns one of the kernel's Variants, for arrays of any length and alignment. dst may be x or y.
 func (k Kernel) Loop(v Variant) Loop {
 	if v.ISA == Go {
 		return k.ref
 	}
-	several, single := assembly[slot{k.name, v}], assembly[slot{k.name, Variant{v.ISA, v.NonTemporal, 1}}]
+	several, single := k.routine(v), k.routine(Variant{v.ISA, v.NonTemporal, 1})
 	return func(dst, x, y []float64, s float64) {
 		n := len(dst)
 		x, y = x[:n], y[:n]
@@ -163,10 +196,7 @@ func (k Kernel) Loop(v Variant) Loop {
 // both fit into dst, and does all that a number of times. stride must be positive. Only Scale and Triad
 // have it in assembly.
 func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s float64, passes int) {
-	whole, period := stanzaAssembly[stanzaSlot{k.name, isa, 0}], stride+jump
-	if stride <= line {
-		whole = stanzaAssembly[stanzaSlot{k.name, isa, stride}]
-	}
+	whole, period := k.stanzaRoutine(isa, stride), stride+jump
 	return func(dst, x, y []float64, s float64, passes int) {
 		n := len(dst)
 		x, y = x[:n], y[:n]

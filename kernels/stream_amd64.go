@@ -53,6 +53,9 @@ func init() {
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 6}] = triadAVX2Stanzas6
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 7}] = triadAVX2Stanzas7
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 8}] = triadAVX2Stanzas8
+	assembly[slot{"unfusedTriad", Variant{AVX2, false, 1}}] = unfusedTriadAVX2Cached1
+	stanzaAssembly[stanzaSlot{"unfusedTriad", AVX2, 0}] = unfusedTriadAVX2Stanzas0
+	stanzaAssembly[stanzaSlot{"unfusedTriad", AVX2, 8}] = unfusedTriadAVX2Stanzas8
 	sumAssembly[Variant{AVX2, false, 1}] = sumAVX2Streams1
 	sumAssembly[Variant{AVX2, false, 2}] = sumAVX2Streams2
 	sumAssembly[Variant{AVX2, false, 4}] = sumAVX2Streams4
@@ -212,6 +215,12 @@ func triadAVX2Stanzas6(dst, x, y *float64, s float64, n, jump, count, passes int
 func triadAVX2Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func triadAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func unfusedTriadAVX2Cached1(dst, x, y *float64, s float64, n int)
+
+func unfusedTriadAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
+
+func unfusedTriadAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func sumAVX2Streams1(x *float64, n, passes int) float64
 

@@ -1803,7 +1803,7 @@ done1:
 	RET
 
 // func triadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·triadAVX2Cached1(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
@@ -1814,35 +1814,35 @@ TEXT ·triadAVX2Cached1(SB), NOSPLIT, $0-40
 	JL           done1
 
 loop1:
-	VMULPD  (DX), Y8, Y0
-	VADDPD  (CX), Y0, Y0
-	VMOVUPD Y0, (AX)
-	VMULPD  32(DX), Y8, Y1
-	VADDPD  32(CX), Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	VMULPD  64(DX), Y8, Y0
-	VADDPD  64(CX), Y0, Y0
-	VMOVUPD Y0, 64(AX)
-	VMULPD  96(DX), Y8, Y1
-	VADDPD  96(CX), Y1, Y1
-	VMOVUPD Y1, 96(AX)
-	VMULPD  128(DX), Y8, Y0
-	VADDPD  128(CX), Y0, Y0
-	VMOVUPD Y0, 128(AX)
-	VMULPD  160(DX), Y8, Y1
-	VADDPD  160(CX), Y1, Y1
-	VMOVUPD Y1, 160(AX)
-	VMULPD  192(DX), Y8, Y0
-	VADDPD  192(CX), Y0, Y0
-	VMOVUPD Y0, 192(AX)
-	VMULPD  224(DX), Y8, Y1
-	VADDPD  224(CX), Y1, Y1
-	VMOVUPD Y1, 224(AX)
-	ADDQ    $0x00000100, AX
-	ADDQ    $0x00000100, CX
-	ADDQ    $0x00000100, DX
-	SUBQ    $0x00000020, BX
-	JGE     loop1
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VFMADD231PD (DX), Y8, Y0
+	VFMADD231PD 32(DX), Y8, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     96(CX), Y1
+	VFMADD231PD 64(DX), Y8, Y0
+	VFMADD231PD 96(DX), Y8, Y1
+	VMOVUPD     Y0, 64(AX)
+	VMOVUPD     Y1, 96(AX)
+	VMOVUPD     128(CX), Y0
+	VMOVUPD     160(CX), Y1
+	VFMADD231PD 128(DX), Y8, Y0
+	VFMADD231PD 160(DX), Y8, Y1
+	VMOVUPD     Y0, 128(AX)
+	VMOVUPD     Y1, 160(AX)
+	VMOVUPD     192(CX), Y0
+	VMOVUPD     224(CX), Y1
+	VFMADD231PD 192(DX), Y8, Y0
+	VFMADD231PD 224(DX), Y8, Y1
+	VMOVUPD     Y0, 192(AX)
+	VMOVUPD     Y1, 224(AX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	SUBQ        $0x00000020, BX
+	JGE         loop1
 
 done1:
 	ADDQ $0x00000020, BX
@@ -2308,35 +2308,35 @@ loop2:
 	JL   done3
 
 loop3:
-	VMULPD  (DX), Y8, Y0
-	VADDPD  (CX), Y0, Y0
-	VMOVUPD Y0, (AX)
-	VMULPD  32(DX), Y8, Y1
-	VADDPD  32(CX), Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	VMULPD  64(DX), Y8, Y0
-	VADDPD  64(CX), Y0, Y0
-	VMOVUPD Y0, 64(AX)
-	VMULPD  96(DX), Y8, Y1
-	VADDPD  96(CX), Y1, Y1
-	VMOVUPD Y1, 96(AX)
-	VMULPD  128(DX), Y8, Y0
-	VADDPD  128(CX), Y0, Y0
-	VMOVUPD Y0, 128(AX)
-	VMULPD  160(DX), Y8, Y1
-	VADDPD  160(CX), Y1, Y1
-	VMOVUPD Y1, 160(AX)
-	VMULPD  192(DX), Y8, Y0
-	VADDPD  192(CX), Y0, Y0
-	VMOVUPD Y0, 192(AX)
-	VMULPD  224(DX), Y8, Y1
-	VADDPD  224(CX), Y1, Y1
-	VMOVUPD Y1, 224(AX)
-	ADDQ    $0x00000100, AX
-	ADDQ    $0x00000100, CX
-	ADDQ    $0x00000100, DX
-	SUBQ    $0x00000020, BX
-	JGE     loop3
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VFMADD231PD (DX), Y8, Y0
+	VFMADD231PD 32(DX), Y8, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     96(CX), Y1
+	VFMADD231PD 64(DX), Y8, Y0
+	VFMADD231PD 96(DX), Y8, Y1
+	VMOVUPD     Y0, 64(AX)
+	VMOVUPD     Y1, 96(AX)
+	VMOVUPD     128(CX), Y0
+	VMOVUPD     160(CX), Y1
+	VFMADD231PD 128(DX), Y8, Y0
+	VFMADD231PD 160(DX), Y8, Y1
+	VMOVUPD     Y0, 128(AX)
+	VMOVUPD     Y1, 160(AX)
+	VMOVUPD     192(CX), Y0
+	VMOVUPD     224(CX), Y1
+	VFMADD231PD 192(DX), Y8, Y0
+	VFMADD231PD 224(DX), Y8, Y1
+	VMOVUPD     Y0, 192(AX)
+	VMOVUPD     Y1, 224(AX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	ADDQ        $0x00000100, DX
+	SUBQ        $0x00000020, BX
+	JGE         loop3
 
 done3:
 	ADDQ $0x00000020, BX
@@ -2344,17 +2344,17 @@ done3:
 	JL   done4
 
 loop4:
-	VMULPD  (DX), Y8, Y0
-	VADDPD  (CX), Y0, Y0
-	VMOVUPD Y0, (AX)
-	VMULPD  32(DX), Y8, Y1
-	VADDPD  32(CX), Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, CX
-	ADDQ    $0x00000040, DX
-	SUBQ    $0x00000008, BX
-	JGE     loop4
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VFMADD231PD (DX), Y8, Y0
+	VFMADD231PD 32(DX), Y8, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000008, BX
+	JGE         loop4
 
 done4:
 	ADDQ $0x00000008, BX
@@ -2795,8 +2795,213 @@ done1:
 	RET
 
 // func triadAVX2Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·triadAVX2Stanzas8(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), BX
+	MOVQ         jump+40(FP), SI
+	IMUL3Q       $0x08, SI, SI
+	ADDQ         $0x00000040, SI
+	MOVQ         passes+56(FP), DI
+	SUBQ         $0x00000001, DI
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, BX
+	JL   done2
+
+loop2:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VFMADD231PD (DX), Y8, Y0
+	VFMADD231PD 32(DX), Y8, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	ADDQ        SI, AX
+	ADDQ        SI, CX
+	ADDQ        SI, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop2
+
+done2:
+	ADDQ $0x00000001, BX
+	MOVQ count+48(FP), BX
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, DI
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, DI
+	VZEROUPPER
+	RET
+
+// func unfusedTriadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// Requires: AVX
+TEXT ·unfusedTriadAVX2Cached1(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	SUBQ         $0x00000020, BX
+	JL           done1
+
+loop1:
+	VMULPD  (DX), Y8, Y0
+	VADDPD  (CX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  32(DX), Y8, Y1
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(DX), Y8, Y0
+	VADDPD  64(CX), Y0, Y0
+	VMOVUPD Y0, 64(AX)
+	VMULPD  96(DX), Y8, Y1
+	VADDPD  96(CX), Y1, Y1
+	VMOVUPD Y1, 96(AX)
+	VMULPD  128(DX), Y8, Y0
+	VADDPD  128(CX), Y0, Y0
+	VMOVUPD Y0, 128(AX)
+	VMULPD  160(DX), Y8, Y1
+	VADDPD  160(CX), Y1, Y1
+	VMOVUPD Y1, 160(AX)
+	VMULPD  192(DX), Y8, Y0
+	VADDPD  192(CX), Y0, Y0
+	VMOVUPD Y0, 192(AX)
+	VMULPD  224(DX), Y8, Y1
+	VADDPD  224(CX), Y1, Y1
+	VMOVUPD Y1, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	SUBQ    $0x00000020, BX
+	JGE     loop1
+
+done1:
+	ADDQ $0x00000020, BX
+	VZEROUPPER
+	RET
+
+// func unfusedTriadAVX2Stanzas0(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX, FMA3
+TEXT ·unfusedTriadAVX2Stanzas0(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	VBROADCASTSD s+24(FP), Y8
+	MOVQ         n+32(FP), BX
+	MOVQ         count+48(FP), SI
+	MOVQ         jump+40(FP), DI
+	IMUL3Q       $0x08, DI, DI
+	MOVQ         passes+56(FP), R8
+	SUBQ         $0x00000001, R8
+	JL           done1
+
+loop1:
+	SUBQ $0x00000001, SI
+	JL   done2
+
+loop2:
+	SUBQ $0x00000020, BX
+	JL   done3
+
+loop3:
+	VMULPD  (DX), Y8, Y0
+	VADDPD  (CX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  32(DX), Y8, Y1
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(DX), Y8, Y0
+	VADDPD  64(CX), Y0, Y0
+	VMOVUPD Y0, 64(AX)
+	VMULPD  96(DX), Y8, Y1
+	VADDPD  96(CX), Y1, Y1
+	VMOVUPD Y1, 96(AX)
+	VMULPD  128(DX), Y8, Y0
+	VADDPD  128(CX), Y0, Y0
+	VMOVUPD Y0, 128(AX)
+	VMULPD  160(DX), Y8, Y1
+	VADDPD  160(CX), Y1, Y1
+	VMOVUPD Y1, 160(AX)
+	VMULPD  192(DX), Y8, Y0
+	VADDPD  192(CX), Y0, Y0
+	VMOVUPD Y0, 192(AX)
+	VMULPD  224(DX), Y8, Y1
+	VADDPD  224(CX), Y1, Y1
+	VMOVUPD Y1, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	ADDQ    $0x00000100, DX
+	SUBQ    $0x00000020, BX
+	JGE     loop3
+
+done3:
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000008, BX
+	JL   done4
+
+loop4:
+	VMULPD  (DX), Y8, Y0
+	VADDPD  (CX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  32(DX), Y8, Y1
+	VADDPD  32(CX), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JGE     loop4
+
+done4:
+	ADDQ $0x00000008, BX
+	SUBQ $0x00000001, BX
+	JL   done5
+
+loop5:
+	VMOVSD      (CX), X0
+	VMOVSD      (DX), X1
+	VFMADD231PD Y1, Y8, Y0
+	VMOVSD      X0, (AX)
+	ADDQ        $0x00000008, AX
+	ADDQ        $0x00000008, CX
+	ADDQ        $0x00000008, DX
+	SUBQ        $0x00000001, BX
+	JGE         loop5
+
+done5:
+	ADDQ $0x00000001, BX
+	MOVQ n+32(FP), BX
+	ADDQ DI, AX
+	ADDQ DI, CX
+	ADDQ DI, DX
+	SUBQ $0x00000001, SI
+	JGE  loop2
+
+done2:
+	ADDQ $0x00000001, SI
+	MOVQ count+48(FP), SI
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	SUBQ $0x00000001, R8
+	JGE  loop1
+
+done1:
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+// func unfusedTriadAVX2Stanzas8(dst *float64, x *float64, y *float64, s float64, n int, jump int, count int, passes int)
+// Requires: AVX
+TEXT ·unfusedTriadAVX2Stanzas8(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX

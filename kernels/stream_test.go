@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/klauspost/cpuid/v2"
+
 	"gobench/internal/guardpage"
 )
 
@@ -52,9 +54,38 @@ func eachVariant(t *testing.T, test func(*testing.T, Variant)) {
 	}
 }
 
+func triadOf(vendor cpuid.Vendor) Kernel {
+	k := Triad
+	k.rather = triadFor(vendor)
+	return k
+}
+
+// The product is 1 - 2^-60, which rounds to 1 unless it is fused with the addition.
+func TestOnlyAMDGetsTheUnfusedTriad(t *testing.T) {
+	if !slices.Contains(Supported(), AVX2) {
+		t.Skip("this processor lacks avx2")
+	}
+	const n, s = 2 * widestStep, 1 + 0x1p-30
+	x, y := slices.Repeat([]float64{-1}, n), slices.Repeat([]float64{1 - 0x1p-30}, n)
+	for vendor, want := range map[cpuid.Vendor]float64{cpuid.AMD: 0, cpuid.Intel: -0x1p-60} {
+		k := triadOf(vendor)
+		for name, loop := range map[string]Loop{
+			"one stream":    k.Loop(Variant{AVX2, false, 1}),
+			"one stanza":    func(dst, x, y []float64, s float64) { k.Stanzas(AVX2, n, 0)(dst, x, y, s, 1) },
+			"short stanzas": func(dst, x, y []float64, s float64) { k.Stanzas(AVX2, line, 0)(dst, x, y, s, 1) },
+		} {
+			dst := guardpage.After[float64](t, n)
+			dst[line] = 1
+			if loop(dst, x, y, s); dst[line] != want {
+				t.Errorf("%v, %s: got %g, want %g", vendor, name, dst[line], want)
+			}
+		}
+	}
+}
+
 func TestVariantsMatchReference(t *testing.T) {
 	eachVariant(t, func(t *testing.T, v Variant) {
-		for _, k := range []Kernel{Copy, Scale, Add, Triad} {
+		for _, k := range []Kernel{Copy, Scale, Add, triadOf(cpuid.Intel), triadOf(cpuid.AMD)} {
 			if !slices.Contains(k.Variants(), v) {
 				t.Errorf("%s does not list %+v", k.name, v)
 			}
@@ -73,7 +104,7 @@ func TestStanzasTouchTheirElementsOnly(t *testing.T) {
 		if v.NonTemporal || v.Streams > 1 {
 			return
 		}
-		for _, k := range []Kernel{Scale, Triad} {
+		for _, k := range []Kernel{Scale, triadOf(cpuid.Intel), triadOf(cpuid.AMD)} {
 			cases := [][3]int{{0, 1, 0}, {15, 8, 8}, {16, 8, 8}, {1365, 8, 8}, {64, 8, 0}, {100, 8, 3}, {100, 3, 2}, {9, 1, 0}, {999, 45, 1}, {1365, 1365, 0}}
 			for length := range line + 1 {
 				if v.ISA != Go && stanzaAssembly[stanzaSlot{k.name, v.ISA, length}] == nil {

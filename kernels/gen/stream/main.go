@@ -23,8 +23,13 @@ var kernels = []kernel{
 	{"copy", false, func(vector.Machine, vector.Vector, vector.Operand) {}},
 	{"scale", false, func(m vector.Machine, x vector.Vector, _ vector.Operand) { m.Do(vector.Mul, x, x, scalar) }},
 	{"add", true, func(m vector.Machine, x vector.Vector, y vector.Operand) { m.Do(vector.Add, x, x, y) }},
-	{"triad", true, func(m vector.Machine, x vector.Vector, y vector.Operand) { m.FMA(x, scalar, y, x) }},
+	{"triad", true, triad},
 }
+
+func triad(m vector.Machine, x vector.Vector, y vector.Operand) { m.FMA(x, scalar, y, x) }
+
+// unfusedTriad differs from triad in its whole lines; see walker.unfused.
+var unfusedTriad = kernel{"unfusedTriad", true, triad}
 
 // walker applies a kernel where its pointers stand.
 type walker struct {
@@ -32,15 +37,13 @@ type walker struct {
 	kernel
 	isa         vector.ISA
 	nonTemporal bool
-	unfused     bool
 	pointers    []vector.Register // dst, x and perhaps y
 }
 
 var arrays = []string{"dst", "x", "y"}
 
-func newWalker(m vector.Machine, k kernel, isa vector.ISA, nonTemporal bool, streams int) walker {
-	unfused := k.name == "triad" && isa == vector.AVX2 && !nonTemporal && streams == 1 // the variant for L1
-	w := walker{m, k, isa, nonTemporal, unfused, []vector.Register{m.Arg("dst"), m.Arg("x")}}
+func newWalker(m vector.Machine, k kernel, isa vector.ISA, nonTemporal bool) walker {
+	w := walker{m, k, isa, nonTemporal, []vector.Register{m.Arg("dst"), m.Arg("x")}}
 	if k.readsY {
 		w.pointers = append(w.pointers, m.Arg("y"))
 	}
@@ -56,8 +59,8 @@ func (w walker) lines(count int, index vector.Register) {
 			return vector.Address{Base: w.pointers[array], Index: index, Offset: line * vector.Line}
 		}
 		xs, ys := vector.Vectors(0, per), make([]vector.Operand, per)
-		if w.unfused {
-			w.unfusedTriad(at(0), w.Operands(at(1), xs...), w.Operands(at(2), xs...))
+		if w.name == unfusedTriad.name {
+			w.unfused(at(0), w.Operands(at(1), xs...), w.Operands(at(2), xs...))
 			continue
 		}
 		w.Load(at(1), xs...)
@@ -71,9 +74,8 @@ func (w walker) lines(count int, index vector.Register) {
 	}
 }
 
-// unfusedTriad multiplies, adds and stores one vector at a time. Only so does Zen 3 reach two loads and
-// a store in each cycle; with FMAs it gets two thirds of that.
-func (w walker) unfusedTriad(dst vector.Address, xs, ys []vector.Operand) {
+// unfused multiplies, adds and stores one vector at a time.
+func (w walker) unfused(dst vector.Address, xs, ys []vector.Operand) {
 	for i, v := range vector.Vectors(0, len(xs)) {
 		w.Do(vector.Mul, v, scalar, ys[i])
 		w.Do(vector.Add, v, v, xs[i])
@@ -127,7 +129,7 @@ func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.R
 		Symbol: fmt.Sprint(k.name, isa.Name, map[bool]string{false: "Cached", true: "NT"}[nonTemporal], streams),
 		Entry:  fmt.Sprintf("assembly[slot{%q, Variant{%s, %t, %d}}] = %%s", k.name, isa.Name, nonTemporal, streams),
 		Body: func(m vector.Machine) {
-			w, left := newWalker(m, k, isa, nonTemporal, streams), m.Arg("n")
+			w, left := newWalker(m, k, isa, nonTemporal), m.Arg("n")
 			indices := distances(m, left, streams)
 			m.Loop(left, 8*step, func() {
 				for _, index := range indices {
@@ -151,7 +153,7 @@ func stanzas(k kernel, isa vector.ISA, length int) vector.Routine {
 		Symbol: fmt.Sprint(k.name, isa.Name, "Stanzas", length),
 		Entry:  fmt.Sprintf("stanzaAssembly[stanzaSlot{%q, %s, %d}] = %%s", k.name, isa.Name, length),
 		Body: func(m vector.Machine) {
-			w, left, count, gap := newWalker(m, k, isa, false, 1), m.Arg("n"), m.Arg("count"), m.Times(m.Arg("jump"), 8)
+			w, left, count, gap := newWalker(m, k, isa, false), m.Arg("n"), m.Arg("count"), m.Times(m.Arg("jump"), 8)
 			stanza := func() {
 				w.lines(length/8, 0)
 				for i := range length % 8 {
@@ -233,6 +235,9 @@ func routines(isa vector.ISA) (all []vector.Routine) {
 				all = append(all, stanzas(k, isa, length))
 			}
 		}
+	}
+	if isa == vector.AVX2 { // the routines that run in L1
+		all = append(all, streaming(unfusedTriad, isa, false, 1), stanzas(unfusedTriad, isa, 0), stanzas(unfusedTriad, isa, vector.Line/8))
 	}
 	for _, streams := range streamCounts {
 		all = append(all, sum(isa, streams))
