@@ -28,14 +28,14 @@ type Block struct {
 // Alloc maps a block.
 func Alloc(size int64, p Policy) (*Block, error) {
 	rounded := int(size+hugePage-1) / hugePage * hugePage
-	mapping, err := unix.Mmap(-1, 0, rounded+hugePage, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	mapping, err := mapPages(rounded + hugePage)
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %s: %w", number.FormatSize(size), err)
 	}
 	skip := -uintptr(unsafe.Pointer(&mapping[0])) % hugePage
 	b := &Block{Bytes: mapping[skip:][:size:size], mapping: mapping}
 	if !p.SmallPages {
-		_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) // a wish; the record says what was obtained
+		wishHugePages(mapping)
 	}
 	if err := bind(mapping, p.Domains); err != nil {
 		b.Free()
@@ -67,7 +67,9 @@ func bind(mapping []byte, domains []int) error {
 
 // Free unmaps the block. Its views must not be used afterwards.
 func (b *Block) Free() {
-	_ = unix.Munmap(b.mapping) // fails only on a second call
+	if b.mapping != nil {
+		unmapPages(b.mapping)
+	}
 	b.Bytes, b.mapping = nil, nil
 }
 
