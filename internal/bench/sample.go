@@ -26,6 +26,9 @@ type Sampling struct {
 	Warmup int64
 	// Batched allows several operations in a sample, so that the clock costs under 1% of it.
 	Batched bool
+	// AfterWarmup, if not nil, is called once, between the last untimed operation and the first timed one.
+	// It is the place to remove what the warm-up delivered.
+	AfterWarmup func()
 }
 
 // AutoWarmup warms up for a tenth of the budget, and for at least two operations. It goes on to ten if
@@ -102,6 +105,9 @@ func (s *sampler) run(plan Sampling, tick time.Duration) Samples {
 		batch = s.batchFor(sampleTime, plan.Count)
 	}
 	s.out, s.total = Samples{Batch: batch}, 0
+	if plan.AfterWarmup != nil {
+		plan.AfterWarmup()
+	}
 	if plan.Count > 0 {
 		s.exactly(plan.Count)
 	} else {
