@@ -56,8 +56,10 @@ func (t Threading) Param() *Param {
 // Placement is a rank's threads, started and pinned. Stop ends them.
 type Placement struct {
 	*team.Team
-	// CacheShare is the most last-level cache that any rank has for itself, of the caches in use.
+	// CacheShare is the most cache, L2 and L3 together, that any rank has for itself, of the caches in use.
 	CacheShare int64
+	// LastLevelShare is the same for the last level alone.
+	LastLevelShare int64
 	// Crowded says that somewhere two threads share a CPU.
 	Crowded bool
 }
@@ -76,6 +78,7 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 	if cpus == nil {
 		reach, mine.Cores = r.Mask, m.CoresIn(r.Mask)
 	}
+	mine.Caches = m.OuterCaches(reach)
 	for _, id := range reach {
 		mine.CPUs = append(mine.CPUs, claimed{id, m.CPU(id)})
 	}
@@ -145,6 +148,7 @@ type claim struct {
 	Pinned  bool
 	Cores   int // in the mask, if not pinned
 	CPUs    []claimed
+	Caches  []machine.Cache
 	Quotas  []machine.Quota `json:",omitempty"`
 }
 
@@ -156,17 +160,12 @@ type claimed struct {
 // review seats the ranks in the record, and raises the doubts that their places call for.
 func (r *Run) review(claims []claim) (p Placement) {
 	type spot struct{ host, id int }
-	onCPU, onCore, caches := map[spot]int{}, map[spot]int{}, map[spot]bool{}
-	cacheBytes := make([]int64, r.Hosts)
+	onCPU, onCore := map[spot]int{}, map[spot]int{}
 	sharedCPU, sharedCore, loose := -1, -1, false // the first rank that shares one
 	for rank, c := range claims {
 		at := r.Positions[rank]
 		var cpus, sockets []int
 		for _, cpu := range c.CPUs {
-			if !caches[spot{at.Host, cpu.Cache}] {
-				caches[spot{at.Host, cpu.Cache}] = true
-				cacheBytes[at.Host] += cpu.CacheBytes
-			}
 			if c.Pinned {
 				onCPU[spot{at.Host, cpu.ID}]++
 				onCore[spot{at.Host, cpu.Core}]++
@@ -183,9 +182,7 @@ func (r *Run) review(claims []claim) (p Placement) {
 		r.Reseated = true
 		r.Seats[rank].Pinned, r.Seats[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
 	}
-	for _, at := range r.Positions {
-		p.CacheShare = max(p.CacheShare, cacheBytes[at.Host]/int64(at.LocalSize))
-	}
+	p.CacheShare, p.LastLevelShare = cacheShares(claims, r.Positions)
 	p.Crowded = sharedCPU >= 0
 
 	if rank := max(sharedCPU, sharedCore); rank >= 0 {
@@ -203,6 +200,33 @@ func (r *Run) review(claims []claim) (p Placement) {
 		r.Warnf("%s", doubt)
 	}
 	return p
+}
+
+// cacheShares divides the caches in use on each host among its ranks, and returns the largest shares.
+func cacheShares(claims []claim, positions []job.Position) (all, lastLevel int64) {
+	type cacheOnHost struct {
+		host int
+		machine.Cache
+	}
+	counted, total, last := map[cacheOnHost]bool{}, map[int]int64{}, map[int]int64{}
+	for rank, c := range claims {
+		at, top := positions[rank], 0
+		for _, cache := range c.Caches {
+			top = max(top, cache.Level)
+		}
+		for _, cache := range c.Caches {
+			if counted[cacheOnHost{at.Host, cache}] {
+				continue
+			}
+			counted[cacheOnHost{at.Host, cache}] = true
+			total[at.Host] += cache.Bytes
+			if cache.Level == top {
+				last[at.Host] += cache.Bytes
+			}
+		}
+		all, lastLevel = max(all, total[at.Host]/int64(at.LocalSize)), max(lastLevel, last[at.Host]/int64(at.LocalSize))
+	}
+	return all, lastLevel
 }
 
 // throttled describes the first quota of processor time that is less than the threads under it.

@@ -28,7 +28,7 @@ func Split(total int64, rank, ranks int) Share {
 
 // NodeBeyondCache returns the bytes with which an array outgrows the caches of this node.
 func NodeBeyondCache() int64 {
-	return max(CacheMultiple*machine.Here().LastLevelBytes(), leastBeyondCache)
+	return max(CacheMultiple*machine.Here().CacheBytes(), leastBeyondCache)
 }
 
 // BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches

@@ -34,7 +34,7 @@ var (
 	}
 	perNode = &bench.Param{
 		Name: "per_node", Kind: bench.Size, Min: 1 << 20, Max: 1 << 44,
-		Help: "bytes in each array of a node's memory kernels (default: 4 times its last-level caches)",
+		Help: "bytes in each array of a node's memory kernels (default: 4 times its L2 and L3 together)",
 	}
 
 	linkLatency   = bench.Metric{Name: verdict.LinkLatency, Unit: "s", Better: bench.Lower}

@@ -73,13 +73,7 @@ func (p probe) tasks(m *machine.Machine, cpus []int, bytes int64) (tasks []task)
 	}
 	for i := range tasks {
 		// A thread's first touch places its pages. Several NUMA nodes may lie under one cache.
-		caches, cache := map[int]bool{}, int64(0)
-		for _, cpu := range tasks[i].cpus {
-			if c := m.CPU(cpu); !caches[c.Cache] {
-				caches[c.Cache], cache = true, cache+c.CacheBytes
-			}
-		}
-		tasks[i].bytes = min(bytes, max(bytes/int64(len(tasks)), bench.CacheMultiple*cache))
+		tasks[i].bytes = min(bytes, max(bytes/int64(len(tasks)), bench.CacheMultiple*m.CacheBytesOf(tasks[i].cpus)))
 	}
 	return tasks
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"runtime"
 	"slices"
 	"strconv"
@@ -25,9 +24,7 @@ type CPU struct {
 	Socket int
 	Core   int // the lowest CPU of its core
 	Domain int // its NUMA node
-	// Cache is the lowest CPU that shares its last-level cache, which holds CacheBytes.
-	Cache      int
-	CacheBytes int64
+	Cache  int // the lowest CPU that shares its last-level cache
 }
 
 // Machine is a node. What the system does not tell is left zero.
@@ -36,6 +33,7 @@ type Machine struct {
 	Host        string
 	Memory      int64
 	cpus        map[int]CPU
+	caches      map[int][]Cache // by CPU
 	files       files
 }
 
@@ -51,9 +49,10 @@ var Here = sync.OnceValue(func() *Machine {
 // and emulators hide many.
 type files struct{ fs.FS }
 
+// text leaves out the NUL that some kernels write after a list.
 func (f files) text(name string) string {
 	data, _ := fs.ReadFile(f, name)
-	return strings.TrimSpace(string(data))
+	return strings.Trim(string(data), " \t\r\n\x00")
 }
 
 func (f files) number(name string) int64 {
@@ -90,7 +89,7 @@ const (
 // Read describes the node whose root directory is given.
 func Read(root fs.FS) *Machine {
 	f := files{root}
-	m := &Machine{files: f, cpus: map[int]CPU{}, Memory: kibibytes(f.text("proc/meminfo"), "MemTotal:")}
+	m := &Machine{files: f, cpus: map[int]CPU{}, caches: map[int][]Cache{}, Memory: kibibytes(f.text("proc/meminfo"), "MemTotal:")}
 	m.Arch = runtime.GOARCH
 	m.Kernel = f.text("proc/sys/kernel/osrelease")
 	m.Clock = f.text("sys/devices/system/clocksource/clocksource0/current_clocksource")
@@ -113,45 +112,6 @@ func Read(root fs.FS) *Machine {
 	m.readCaches(online)
 	m.readDomains()
 	return m
-}
-
-func (m *Machine) readCaches(online []int) {
-	type seenKey struct {
-		index string
-		cpu   int
-	}
-	seen, counts, levels := map[seenKey]bool{}, map[record.Cache]int{}, map[int]int{}
-	for _, id := range online {
-		dirs, _ := fs.Glob(m.files, fmt.Sprintf("%s/cpu%d/cache/index*", cpuFolder, id))
-		for _, dir := range dirs {
-			if seen[seenKey{path.Base(dir), id}] || m.files.text(dir+"/type") == "Instruction" {
-				continue
-			}
-			c := record.Cache{
-				Level: int(m.files.number(dir + "/level")), Bytes: m.files.number(dir + "/size"),
-				Line: int(m.files.number(dir + "/coherency_line_size")),
-			}
-			if c.Bytes == 0 {
-				continue
-			}
-			counts[c]++
-			for _, sharer := range m.files.list(dir + "/shared_cpu_list") {
-				seen[seenKey{path.Base(dir), sharer}] = true
-				if cpu, ok := m.cpus[sharer]; ok && c.Level > levels[sharer] {
-					cpu.Cache, cpu.CacheBytes = id, c.Bytes
-					m.cpus[sharer], levels[sharer] = cpu, c.Level
-				}
-			}
-		}
-	}
-	m.Caches = []record.Cache{}
-	for c, n := range counts {
-		c.Count = n
-		m.Caches = append(m.Caches, c)
-	}
-	slices.SortFunc(m.Caches, func(a, b record.Cache) int {
-		return cmp.Or(cmp.Compare(a.Level, b.Level), cmp.Compare(a.Bytes, b.Bytes))
-	})
 }
 
 func (m *Machine) readDomains() {
@@ -198,15 +158,11 @@ func (m *Machine) askProcessor() {
 	}
 }
 
-// CPU describes a hardware thread. One that the system does not list counts as a core of its own,
-// under all of the node's last-level cache.
+// CPU describes a hardware thread. One that the system does not list counts as a core of its own.
 func (m *Machine) CPU(id int) CPU {
 	cpu, ok := m.cpus[id]
 	if !ok {
 		cpu.Core = id
-	}
-	if cpu.CacheBytes == 0 {
-		cpu.CacheBytes = m.LastLevelBytes()
 	}
 	return cpu
 }

@@ -42,7 +42,7 @@ var (
 	}
 	offCache = &bench.Param{
 		Name: "off_cache", Kind: bench.Text, Check: checkOffCache,
-		Help: "rotate the buffers through twice this much cache: a size, or auto for the rank's share of the last level",
+		Help: "rotate the buffers through twice this much cache: a size, or auto for the rank's share of L2 and L3",
 	}
 	hugePages = &bench.Param{Name: "huge_pages", Kind: bench.Switch, Help: "ask for huge pages (default: the system's choice, as malloc gets)"}
 

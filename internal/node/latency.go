@@ -21,7 +21,7 @@ const smallestRing, largestRing = 1 << 10, 1 << 40
 var (
 	ringSize = &bench.Param{Name: "size", Kind: bench.Size, Min: smallestRing, Max: largestRing, Help: "bytes in each thread's ring, for one row alone"}
 	minSize  = &bench.Param{Name: "min_size", Kind: bench.Size, Default: "4KiB", Min: smallestRing, Max: largestRing, Help: "bytes in each thread's first ring"}
-	maxSize  = &bench.Param{Name: "max_size", Kind: bench.Size, Min: smallestRing, Max: largestRing, Help: "bytes in each thread's last ring (default: 4 times the last-level caches in all)"}
+	maxSize  = &bench.Param{Name: "max_size", Kind: bench.Size, Min: smallestRing, Max: largestRing, Help: "bytes in each thread's last ring (default: 4 times L2 and L3 together, shared among the threads)"}
 
 	cycles = bench.Metric{Name: "cycles", Unit: "cycle", Better: bench.Lower}
 )

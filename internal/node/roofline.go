@@ -13,7 +13,7 @@ import (
 
 var memorySize = &bench.Param{
 	Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 4096, Max: 1 << 44,
-	Help: "bytes on each rank for the memory roof and the sweep (default: 4 times the last-level caches)",
+	Help: "bytes on each rank for the memory roof and the sweep (default: 4 times L2 and L3 together)",
 }
 
 // mostFMAs for an element of 8 bytes make 64 flops a byte, which is beyond any processor's ridge.

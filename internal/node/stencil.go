@@ -17,7 +17,7 @@ import (
 
 var (
 	dimensions = &bench.Param{Name: "dims", Kind: bench.Count, Default: "2", Min: 2, Max: 3, Help: "2 for five points, or 3 for seven"}
-	gridEdge   = &bench.Param{Name: "n", Kind: bench.Count, Min: 1, Max: 1 << 24, Help: "points along each edge of a rank's block (default: a grid of 4 times the last-level caches)"}
+	gridEdge   = &bench.Param{Name: "n", Kind: bench.Count, Min: 1, Max: 1 << 24, Help: "points along each edge of a rank's block (default: a grid of 4 times L2 and L3 together)"}
 )
 
 // longestCube keeps a layer within what one MPI call can send.

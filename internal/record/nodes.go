@@ -53,15 +53,11 @@ type Seat struct {
 	HugeBytes int64 `json:"huge_page_bytes"`
 }
 
-// LastLevelBytes sums the node's outermost caches. It is 0 if they are unknown.
-func (h Hardware) LastLevelBytes() int64 {
-	var level int
-	var bytes int64
+// CacheBytes returns how much data the node's caches can hold, or 0 if they are unknown. L2 counts with L3, because
+// most L3 caches do not repeat what L2 holds, and the L2 caches of many cores may be several times larger.
+func (h Hardware) CacheBytes() (bytes int64) {
 	for _, c := range h.Caches {
-		if c.Level > level {
-			level, bytes = c.Level, 0
-		}
-		if c.Level == level {
+		if c.Level >= 2 {
 			bytes += c.Bytes * int64(c.Count)
 		}
 	}

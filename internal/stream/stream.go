@@ -17,7 +17,7 @@ const mostElements = 1 << 53
 var (
 	arraySize = &bench.Param{
 		Name: "stream_array_size", Kind: bench.Count, Min: 1, Max: mostElements,
-		Help: "elements in each array, over all ranks (default: 4 times the last-level caches; on a GPU, at least 1 GiB a rank)",
+		Help: "elements in each array, over all ranks (default: 4 times L2 and L3 together; on a GPU, at least 1 GiB a rank)",
 	}
 	ntest = &bench.Param{
 		Name: "ntest", Kind: bench.Count, Default: "10", Min: 2, Max: 100_000,

@@ -22,8 +22,8 @@ func FindCaches(r *bench.Run, p *bench.Placement) (caches Caches) {
 			continue
 		}
 		each[c.Level-1] = float64(c.Bytes) * float64(min(c.Count, threads)) / float64(threads)
-		if c.Level == all[len(all)-1].Level { // threads may crowd into some of these
-			each[c.Level-1] = float64(p.CacheShare / int64(p.Size()))
+		if c.Level > 1 && c.Level == all[len(all)-1].Level { // threads may crowd into some of these
+			each[c.Level-1] = float64(p.LastLevelShare / int64(p.Size()))
 		}
 	}
 	r.Reduce(each, job.Min)
@@ -44,9 +44,13 @@ func (c Caches) Level(level int) int64 {
 	return c[level-1]
 }
 
-// Fit names the first level that has room for a thread's bytes, if the caches are known.
+// Fit names the first level that has room for a thread's bytes, if the caches are known. L3 has the room of L2
+// besides its own, as in record.Hardware.CacheBytes.
 func (c Caches) Fit(bytes int64) string {
 	for i, room := range c {
+		for inner := 1; inner < i; inner++ {
+			room += c[inner]
+		}
 		if bytes <= room {
 			return fmt.Sprint("L", i+1)
 		}
