@@ -21,9 +21,12 @@ import (
 func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	var f db.Filter
 	var since, until string
-	var statuses []string
+	var statuses, verdicts []string
 	for _, status := range record.Statuses {
 		statuses = append(statuses, string(status))
+	}
+	for _, verdict := range record.Verdicts {
+		verdicts = append(verdicts, string(verdict))
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Benches, "bench", nil, "only runs of this `benchmark`")
@@ -31,10 +34,12 @@ func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	flags.StringArrayVar(&f.Hosts, "host", nil, "only runs on this `host`")
 	flags.StringArrayVar(&f.Labels, "label", nil, "only runs with this label: `name=value`, or a name")
 	flags.StringVar(&f.Status, "status", "", "only runs that ended so: "+strings.Join(statuses, ", "))
+	flags.StringVar(&f.Verdict, "verdict", "", "only runs with this verdict: "+strings.Join(verdicts, ", "))
 	flags.StringVar(&since, "since", "", "only runs from this `time` on: 2026-12-25, '2026-12-25 14:00' (both local), RFC 3339, or 36h ago")
 	flags.StringVar(&until, "until", "", "only runs up to this `time`; a date includes its day")
 	complete(cmd, "bench", benchmarkNames())
 	complete(cmd, "status", statuses)
+	complete(cmd, "verdict", verdicts)
 	return func() (db.Filter, error) {
 		var err1, err2 error
 		f.Since, _, err1 = parseTime(since)
@@ -44,6 +49,9 @@ func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 		}
 		if f.Status != "" && !slices.Contains(statuses, f.Status) {
 			return f, fault.Usagef("--status: %q is not one of %s", f.Status, strings.Join(statuses, ", "))
+		}
+		if f.Verdict != "" && !slices.Contains(verdicts, f.Verdict) {
+			return f, fault.Usagef("--verdict: %q is not one of %s", f.Verdict, strings.Join(verdicts, ", "))
 		}
 		return f, fault.With(fault.Usage, cmp.Or(err1, err2))
 	}
@@ -95,7 +103,12 @@ func dbList() *cobra.Command {
 }
 
 func printRuns(w io.Writer, format string, runs []db.Summary) {
-	t := db.NewTidy(w, format, "id", "started", "status", "bench", "ranks", "hosts", "library", "figure", "unit", "of", "labels")
+	columns := []string{"id", "started", "status", "bench", "ranks", "hosts", "library", "figure", "unit", "of", "labels"}
+	verdictAt := len(columns) // scripts count the columns of CSV
+	if format == "table" {
+		verdictAt = slices.Index(columns, "status") + 1
+	}
+	t := db.NewTidy(w, format, slices.Insert(columns, verdictAt, "verdict")...)
 	defer t.End()
 	for _, run := range runs {
 		started, library := run.Started.UTC().Format(time.RFC3339), run.Library
@@ -112,7 +125,10 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 				headline[0], headline[1] = record.Text(figure), record.Text(unit)
 			}
 		}
-		t.Row(record.Text(run.ID), record.Text(started), record.Text(string(run.Status)), record.Text(strings.Join(run.Benches, " ")), record.Int(run.Ranks),
-			record.Text(db.Hosts(run.Hosts)), record.Text(library), headline[0], headline[1], headline[2], record.Text(record.Pairs(run.Labels)))
+		row := []record.Value{
+			record.Text(run.ID), record.Text(started), record.Text(string(run.Status)), record.Text(strings.Join(run.Benches, " ")), record.Int(run.Ranks),
+			record.Text(db.Hosts(run.Hosts)), record.Text(library), headline[0], headline[1], headline[2], record.Text(record.Pairs(run.Labels)),
+		}
+		t.Row(slices.Insert(row, verdictAt, record.Text(string(run.Verdict)))...)
 	}
 }

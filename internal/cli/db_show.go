@@ -51,7 +51,7 @@ func dbShow() *cobra.Command {
 
 func setting(r *record.Record) string {
 	rows := [][]string{
-		{"run", r.ID}, {"status", strings.TrimSuffix(string(r.Status)+": "+r.Error, ": ")},
+		{"run", r.ID}, {"status", strings.TrimSuffix(string(r.Status)+": "+r.Error, ": ")}, {"verdict", string(r.Verdict)},
 		{"started", r.Started.Local().Format(time.DateTime + " MST")}, {"command", shellquote.Join(r.Command...)},
 	}
 	if len(r.Labels) > 0 {

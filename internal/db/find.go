@@ -21,10 +21,10 @@ import (
 
 // Filter picks runs. All of its conditions must hold.
 type Filter struct {
-	Benches, Hosts []string
-	Params, Labels []string // name=value, or a name alone
-	Status         string
-	Since, Until   time.Time // Until is not included
+	Benches, Hosts  []string
+	Params, Labels  []string // name=value, or a name alone
+	Status, Verdict string
+	Since, Until    time.Time // Until is not included
 	// Limit keeps that many of the newest runs, or of the Oldest; 0 keeps all.
 	Limit  int
 	Oldest bool
@@ -68,6 +68,9 @@ func (f Filter) where() (clause string, args []any) {
 	}
 	if f.Status != "" {
 		clause, args = clause+` AND status = ?`, append(args, f.Status)
+	}
+	if f.Verdict != "" {
+		has(verdictFact, "", f.Verdict)
 	}
 	if !f.Since.IsZero() {
 		clause, args = clause+` AND started >= ?`, append(args, f.Since.UnixMilli())

@@ -35,6 +35,9 @@ CREATE TABLE IF NOT EXISTS facts (
 	run INTEGER, kind TEXT, name TEXT, value TEXT, PRIMARY KEY (run, kind, name, value)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_time ON runs (started, id);`
 
+// revision counts the changes to what the index keeps of a run. Rows of another revision are read anew.
+const revision = 2
+
 // Store is a workspace's runs.
 type Store struct {
 	Dir string
@@ -82,7 +85,7 @@ func (s *Store) stamps() map[string]string {
 	stamps, version := make(map[string]string, len(s.paths)), record.ThisBuild().Version
 	for id, path := range s.paths {
 		if info, err := os.Stat(path); err == nil { // a journal may have just become a record
-			stamps[id] = fmt.Sprint(version, " ", info.Size(), " ", info.ModTime().UnixNano())
+			stamps[id] = fmt.Sprint(version, " ", revision, " ", info.Size(), " ", info.ModTime().UnixNano())
 		}
 	}
 	return stamps

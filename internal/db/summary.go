@@ -15,6 +15,7 @@ type Summary struct {
 	ID       string            `json:"id"`
 	Started  time.Time         `json:"started"`
 	Status   record.Status     `json:"status"`
+	Verdict  record.Verdict    `json:"verdict"`
 	Benches  []string          `json:"benches"`
 	Ranks    int               `json:"ranks"` // of its largest launch
 	Hosts    []string          `json:"hosts"`
@@ -34,18 +35,19 @@ type Headline struct {
 type fact struct{ kind, name, value string }
 
 const (
-	benchFact = "bench"
-	paramFact = "param"
-	hostFact  = "host"
-	labelFact = "label"
+	benchFact   = "bench"
+	paramFact   = "param"
+	hostFact    = "host"
+	labelFact   = "label"
+	verdictFact = "verdict"
 )
 
 func summarise(id string, r *record.Record) (Summary, []fact) {
 	s := Summary{
-		ID: id, Started: r.Started, Status: r.Status, Labels: r.Labels,
+		ID: id, Started: r.Started, Status: r.Status, Verdict: r.Verdict, Labels: r.Labels,
 		Benches: []string{}, Hosts: []string{}, Headline: headline(r),
 	}
-	facts := map[fact]bool{}
+	facts := map[fact]bool{{verdictFact, "", string(r.Verdict)}: true}
 	fresh := func(f fact) bool {
 		seen := facts[f]
 		facts[f] = true

@@ -101,7 +101,7 @@ func Export(w io.Writer, format string, paths []string) error {
 	for _, name := range labelNames {
 		columns = append(columns, "label."+name)
 	}
-	t := NewTidy(w, format, columns...)
+	t := NewTidy(w, format, append(columns, "verdict")...)
 	defer t.End()
 	return readEach(paths, func(r *record.Record, res *record.Result) {
 		setting := r.Setting(res)
@@ -124,6 +124,7 @@ func Export(w io.Writer, format string, paths []string) error {
 			}
 			more = append(more, cell)
 		}
+		more = append(more, record.Text(string(r.Verdict)))
 		for _, row := range r.Rows(res) {
 			t.Row(append(row, more...)...)
 		}

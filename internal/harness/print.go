@@ -96,7 +96,7 @@ func (p *printer) end() {
 			_, _ = io.WriteString(p.out, summary(r))
 		}
 		if r.Suite != nil {
-			_, _ = io.WriteString(p.out, scores(r.Suite))
+			_, _ = io.WriteString(p.out, scores(r.Suite, r.Verdict))
 		}
 	}
 }

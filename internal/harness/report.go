@@ -32,6 +32,7 @@ type report struct {
 	out      *output
 	printer  *printer
 	failure  error // the first
+	short    bool  // something fell short, even if a graver failure gives the exit code
 	noted    map[string]bool
 	terminal bool // stderr shows the phase
 	finished bool
@@ -231,6 +232,7 @@ func (r *report) fail(err error) {
 	if err == nil {
 		return
 	}
+	r.short = r.short || fault.Code(err) == fault.Short
 	if gravity(err) > gravity(r.failure) {
 		r.failure = err
 	}
@@ -289,6 +291,7 @@ func (r *report) finish(err error) (code int) {
 		if r.record.Status != record.OK {
 			r.record.Error = r.failure.Error()
 		}
+		r.record.Judge(r.short)
 		r.record.Seconds = time.Since(r.record.Started).Seconds()
 		// A command that was refused before it started is not a run.
 		if r.begun || code != fault.Usage {

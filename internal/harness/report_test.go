@@ -2,6 +2,7 @@ package harness
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"gobench/internal/fault"
@@ -34,6 +35,9 @@ func TestGravestFailureGivesTheExitCode(t *testing.T) {
 		}
 		if got := r.finish(nil); got != c.want || r.record.Status != c.status {
 			t.Errorf("after %v: got %d and %s, want %d and %s", c.codes, got, r.record.Status, c.want, c.status)
+		}
+		if (r.record.Verdict == record.Fail) != slices.Contains(c.codes, fault.Short) {
+			t.Errorf("after %v: the verdict is %q", c.codes, r.record.Verdict)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func printPointTitle(s *bench.Sheet, res *record.Result) {
 	s.Printf("\n")
 }
 
-func verdict(res *record.Result) string {
+func status(res *record.Result) string {
 	switch {
 	case res.Valid:
 		return "ok"
@@ -45,7 +45,7 @@ func summary(r *record.Record) string {
 			names = append(names, name)
 		}
 	}
-	rows := [][]string{slices.Concat([]string{"point", "bench", "ranks"}, names, []string{"case", "variant", "metric", "value", "unit", "status"})}
+	rows := [][]string{slices.Concat([]string{"point", "bench", "ranks"}, names, []string{"case", "variant", "metric", "value", "unit", "status", "verdict"})}
 	for i := range r.Results {
 		res := &r.Results[i]
 		row := []string{strconv.Itoa(res.Point), res.Bench, strconv.Itoa(r.Setting(res).Launch.Ranks)}
@@ -59,13 +59,13 @@ func summary(r *record.Record) string {
 		if m, ok := res.Metrics[metric]; ok {
 			figure, unit = bench.Shown(m.Value, m.Unit)
 		}
-		rows = append(rows, append(row, res.Case, res.Variant, metric, figure, unit, verdict(res)))
+		rows = append(rows, append(row, res.Case, res.Variant, metric, figure, unit, status(res), res.HostVerdict()))
 	}
 	return "\n# Summary\n" + text.Table(rows)
 }
 
 // scores prints a suite's values, and then `id: value` for each score that is shown, as TPBench does.
-func scores(suite *record.Suite) string {
+func scores(suite *record.Suite, verdict record.Verdict) string {
 	figure := func(s record.Score) string {
 		if s.Value == nil {
 			return "N/A"
@@ -85,6 +85,9 @@ func scores(suite *record.Suite) string {
 		if remarks := s.Remarks(); remarks != "" {
 			out += "    " + text.Line(remarks) + "\n"
 		}
+	}
+	if verdict == record.Pass || verdict == record.Fail {
+		out += "\n# Verdict: " + string(verdict) + "\n"
 	}
 	return out
 }

@@ -25,6 +25,9 @@ func (r *Record) Rows(res *Result) [][]Value {
 	if reason := cmp.Or(res.Error, res.Skipped); reason != "" {
 		notes = append([]string{reason}, notes...)
 	}
+	if said := res.HostVerdict(); said != "" {
+		notes = append([]string{strings.TrimSuffix(said+": "+res.Info["reason"].String(), ": ")}, notes...)
+	}
 	back := []Value{Text(res.Params.String()), Text(Pairs(r.Labels)), Text(strings.Join(notes, "; "))}
 	if len(res.Metrics) == 0 {
 		return [][]Value{slices.Concat(front, make([]Value, len(Columns)-len(front)-len(back)), back)}

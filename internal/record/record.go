@@ -35,6 +35,7 @@ type Record struct {
 	Format  int               `json:"format"`
 	ID      string            `json:"id"`
 	Status  Status            `json:"status"`
+	Verdict Verdict           `json:"verdict,omitempty"` // set by Judge, when the run ends or is read
 	Error   string            `json:"error,omitempty"`
 	Started time.Time         `json:"started"`
 	Seconds float64           `json:"seconds,omitempty"`

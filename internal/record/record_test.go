@@ -52,7 +52,7 @@ func TestJournalOpensWhereverItIsCut(t *testing.T) {
 		}
 	}
 
-	r.Status = OK
+	r.Status, r.Verdict = OK, NoVerdict
 	path, err := j.Finish(r)
 	if err != nil {
 		t.Fatal(err)

@@ -72,6 +72,9 @@ func (r *Record) ScoreResults() (results []Result) {
 			v := *s.Value
 			res.Metrics = map[string]Metric{ScoreMetric: {Unit: s.Unit, Better: s.Better, Value: v, Stat: "exact", Min: v, Median: v, Mean: v, Max: v, N: 1}}
 		}
+		if s.Short() {
+			res.Warnings = []string{s.ID + ": " + s.Remarks()}
+		}
 		results = append(results, res)
 	}
 	return results
