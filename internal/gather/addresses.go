@@ -2,22 +2,22 @@ package gather
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
 
 	"gobench/internal/fault"
+	"gobench/internal/outfile"
 )
 
 // addressFile is the file of --mem-trace, for a cache simulator. Passes follow each other in it, unless
 // its name has a place for their number.
 type addressFile struct {
 	pattern string // empty for none
-	last    string // the file written before
+	last    string // the name of the open file
+	file    *outfile.File
 }
 
 func (f *addressFile) name(number int) string {
@@ -29,22 +29,44 @@ func (f *addressFile) write(c *core, number int, pass func(*addressWriter)) erro
 	if f.pattern == "" {
 		return nil
 	}
-	name, mode := f.name(number), os.O_TRUNC
-	if name == f.last {
-		mode = os.O_APPEND
-	}
-	f.last = name
+	name := f.name(number)
 	c.Phase("writing " + name)
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|mode, 0o666)
-	if err != nil {
-		return fault.Usagef("--mem-trace: %w", err)
+	if name != f.last {
+		err := f.commit()
+		if err != nil {
+			return err
+		}
+		if f.file, err = outfile.Open(name); err != nil {
+			return fault.Usagef("--mem-trace: %w", err)
+		}
+		f.last = name
 	}
-	w := &addressWriter{core: c, out: bufio.NewWriterSize(file, 1<<16)}
+	w := &addressWriter{core: c, out: bufio.NewWriterSize(f.file, 1<<16)}
 	pass(w)
-	if err := cmp.Or(w.out.Flush(), file.Close()); err != nil {
+	if err := w.out.Flush(); err != nil {
 		return fmt.Errorf("--mem-trace: %w", err)
 	}
 	return nil
+}
+
+// commit puts the passes in place of what the file held.
+func (f *addressFile) commit() error {
+	if f.file == nil {
+		return nil
+	}
+	err := f.file.Commit()
+	f.file = nil
+	if err != nil {
+		return fmt.Errorf("--mem-trace: %w", err)
+	}
+	return nil
+}
+
+// discard drops the passes that have not been committed.
+func (f *addressFile) discard() {
+	if f.file != nil {
+		f.file.Discard()
+	}
 }
 
 type addressWriter struct {

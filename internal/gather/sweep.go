@@ -51,6 +51,7 @@ func runSweep(r *bench.Run, l layout) error {
 	}
 	defer block.Free()
 	addresses := &addressFile{pattern: r.Text(memTrace)}
+	defer addresses.discard()
 	arrays := make([]strided, c.threads.Size())
 	for _, n := range all {
 		r.Phase(fmt.Sprintf("filling %d items", n))
@@ -67,7 +68,7 @@ func runSweep(r *bench.Run, l layout) error {
 		}
 		r.Emit(c.measure(arrays))
 	}
-	return nil
+	return addresses.commit()
 }
 
 // prepare fills the arrays and runs the self-test. The sum of a whole pass is the same for every

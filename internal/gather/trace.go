@@ -60,6 +60,7 @@ func checkTrace(a bench.Args) error {
 func runTrace(r *bench.Run) error {
 	last, every := int(r.Int(timesteps)), int(r.Int(reneigh))
 	addresses := &addressFile{pattern: r.Text(memTrace)}
+	defer addresses.discard()
 	var lists []mdtrace.List
 	var err error
 	if r.Given(generate) {
@@ -98,7 +99,7 @@ func runTrace(r *bench.Run) error {
 		p.run(min(every, last+1-i*every))
 	}
 	r.Emit(p.result())
-	return nil
+	return addresses.commit()
 }
 
 // spare refuses a --mem-trace that would write over the trace.

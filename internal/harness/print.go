@@ -1,19 +1,12 @@
 package harness
 
 import (
-	"bufio"
-	"cmp"
 	"encoding/csv"
-	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"gobench/internal/bench"
-	"gobench/internal/fault"
 	"gobench/internal/record"
 	"gobench/internal/text"
 )
@@ -120,74 +113,4 @@ func Reprint(r *record.Record, format string) (printed string) {
 	}
 	p.end()
 	return out.String()
-}
-
-// Deliver writes text to the file of --output, or else to stdout.
-func Deliver(path string, write func(io.Writer) error) error {
-	out := &output{path: path}
-	if err := out.open(); err != nil {
-		return fault.With(fault.Usage, err)
-	}
-	buffered := bufio.NewWriter(out)
-	err := write(buffered)
-	_ = buffered.Flush() // close tells
-	if out.err != nil && errors.Is(err, out.err) {
-		err = nil
-	}
-	return cmp.Or(err, fault.With(fault.Failed, out.close()))
-}
-
-// output is stdout or the file of --output. It keeps its first error. What the file held is lost only
-// when there is something to put in its place.
-type output struct {
-	path    string
-	file    *os.File
-	created bool
-	written bool
-	err     error
-}
-
-func (o *output) open() error {
-	if o.file != nil {
-		return nil
-	}
-	if o.path == "" || o.path == "-" {
-		o.file = os.Stdout
-		return nil
-	}
-	_, err := os.Lstat(o.path)
-	o.created = err != nil
-	if o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
-		return fmt.Errorf("--output: %w", err)
-	}
-	return nil
-}
-
-func (o *output) Write(data []byte) (n int, err error) {
-	if o.err == nil {
-		o.err = o.open()
-	}
-	if o.err != nil || len(data) == 0 {
-		return 0, o.err
-	}
-	if !o.written && o.file != os.Stdout {
-		_ = o.file.Truncate(0) // fails on a pipe or a device, which need none
-	}
-	o.written = true
-	n, o.err = o.file.Write(data)
-	return n, o.err
-}
-
-func (o *output) close() error {
-	if o.file != nil && o.file != os.Stdout {
-		o.err = errors.Join(o.err, o.file.Close())
-		if o.created && !o.written {
-			_ = os.Remove(o.path)
-		}
-	}
-	// A reader that has seen enough, such as head, is no failure.
-	if o.err == nil || errors.Is(o.err, syscall.EPIPE) {
-		return nil
-	}
-	return fmt.Errorf("cannot write the results: %w", o.err)
 }

@@ -301,7 +301,7 @@ func (r *report) finish(err error) (code int) {
 			}
 			r.printer.end()
 		}
-		r.fail(r.out.close())
+		r.fail(r.closeOutput())
 		code = fault.Code(r.failure)
 	})
 	if late && err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"gobench/internal/fault"
+	"gobench/internal/outfile"
 	"gobench/internal/record"
 )
 
@@ -40,26 +41,17 @@ func HasSource(name, dir string) bool {
 	return err == nil
 }
 
-func create(path string, content []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	return errors.Join(err, f.Close())
-}
-
 // Init writes a kernel to start from, with the header beside it, and returns its path. It overwrites
 // nothing.
 func Init(name, dir string) (string, error) {
 	if err := cmp.Or(checkName(strings.TrimPrefix(name, prefix)), os.MkdirAll(dir, 0o777)); err != nil {
 		return "", err
 	}
-	if err := create(filepath.Join(dir, headerName), header); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := outfile.Create(filepath.Join(dir, headerName), header); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}
 	path := sourceOf(name, dir)
-	err := create(path, skeleton)
+	err := outfile.Create(path, skeleton)
 	if errors.Is(err, fs.ErrExist) {
 		err = fmt.Errorf("%s exists, and is left as it is; choose another name or --dir", path)
 	}
@@ -139,7 +131,7 @@ func compile(source, scratch string, o BuildOptions) (string, error) {
 		fmt.Fprintf(&stamp, `\%03o`, c)
 	}
 	stampFile, draft := filepath.Join(scratch, "build.c"), filepath.Join(scratch, "kernel"+suffix)
-	if err := cmp.Or(create(stampFile, []byte(stamp.String()+"\";\n")), create(filepath.Join(scratch, headerName), header)); err != nil {
+	if err := cmp.Or(outfile.Create(stampFile, []byte(stamp.String()+"\";\n")), outfile.Create(filepath.Join(scratch, headerName), header)); err != nil {
 		return "", fault.With(fault.Failed, err)
 	}
 
