@@ -19,14 +19,15 @@ import (
 
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "compare A B", Short: "Hold runs against others, point by point", GroupID: tools, Args: cobra.ExactArgs(2),
-		Long: `Hold B against A, point by point. A side is an id or its beginning, last or last~N,
+		Use: "compare A B", Short: "Compare runs with others, point by point", GroupID: tools, Args: cobra.ExactArgs(2),
+		Long: `Compare B with A, point by point. A side is an id or its beginning, last or last~N,
 a label as name=value, a record file or a workspace, or several with commas.
-The ratio is B's speed over A's, so above 1 is better, for times too.`,
+The ratio is B's speed over A's, so above 1 is better, for times too.
+A verdict takes at least four launches a side.`,
 		Example: "  gobench compare last~1 last\n  gobench compare mpi=old mpi=new --fail-under 0.95",
 	}
 	metric := cmd.Flags().String("metric", "", "compare this `metric`, or all (default: each benchmark's first)")
-	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this")
+	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this; with 1 if that is not clear, and 3 for wrong data")
 	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		if cmd.Flags().Changed("fail-under") && !(*floor > 0 && *floor <= 1) {
 			return fault.Usagef("--fail-under takes a ratio above 0 and up to 1, such as 0.95")
@@ -43,8 +44,14 @@ The ratio is B's speed over A's, so above 1 is better, for times too.`,
 		if i := slices.IndexFunc(result.A, func(id string) bool { return slices.Contains(result.B, id) }); i >= 0 {
 			return fault.Usagef("run %s is on both sides", result.A[i])
 		}
+		if len(result.Points) == 0 && *floor > 0 && len(result.Failures) > 0 {
+			return result.Gate(*floor)
+		}
 		if len(result.Points) == 0 {
-			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", some(result.OnlyInA), some(result.OnlyInB))
+			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", compare.Some(result.OnlyInA), compare.Some(result.OnlyInB))
+		}
+		if *floor > 0 && !result.Directed() {
+			return fault.Usagef("--fail-under needs a metric that is better one way, and %s is not", result.Points[0].Metric)
 		}
 		switch format {
 		case "json":
@@ -57,43 +64,17 @@ The ratio is B's speed over A's, so above 1 is better, for times too.`,
 		if err != nil || *floor == 0 {
 			return err
 		}
-		return gate(result, *floor)
+		return result.Gate(*floor)
 	})
 }
 
-// some names the first few of a list.
-func some(names []string) string {
-	const most = 3
-	switch {
-	case len(names) == 0:
-		return "none"
-	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", some(names[:most]), len(names)-most)
-	}
-	return text.Line(strings.Join(names, ", "))
-}
-
-// gate passes only what it could judge.
-func gate(c compare.Comparison, floor float64) error {
-	under := map[string][]string{}
-	for _, p := range c.Points {
-		if p.Ratio < floor {
-			under[p.Verdict] = append(under[p.Verdict], fmt.Sprintf("%s (%.3f)", p, p.Ratio))
+func describeSide(letter string, ids, warnings []string, failures []compare.Failure) string {
+	out := fmt.Sprintf("%s: %s (%s)\n", letter, compare.Some(ids), number.Plural(len(ids), "run"))
+	for _, f := range failures {
+		if f.Side == letter {
+			out += "   " + text.Line(strings.TrimSuffix(fmt.Sprintf("run %s has the status %s: %s", f.ID, f.Status, f.Error), ": ")) + "\n"
 		}
 	}
-	switch {
-	case under[compare.Worse] != nil:
-		return fault.With(fault.Short, fmt.Errorf("side B is clearly under %g of A in %s", floor, some(under[compare.Worse])))
-	case under[compare.Undecided] != nil:
-		return fmt.Errorf("side B is under %g of A in %s, with too few samples to tell; run each side four times", floor, some(under[compare.Undecided]))
-	case len(c.OnlyInA) > 0:
-		return fmt.Errorf("side B has no checked figure for %s", some(c.OnlyInA))
-	}
-	return nil
-}
-
-func describeSide(letter string, ids, warnings []string) string {
-	out := fmt.Sprintf("%s: %s (%s)\n", letter, some(ids), number.Plural(len(ids), "run"))
 	const most = 5
 	for _, warning := range warnings[:min(most, len(warnings))] {
 		out += "   warning: " + text.Line(warning) + "\n"
@@ -124,7 +105,7 @@ func excerpts(a, b string) (string, string) {
 }
 
 func printComparison(w io.Writer, c compare.Comparison) {
-	out := describeSide("A", c.A, c.WarningsA) + describeSide("B", c.B, c.WarningsB) + "\n"
+	out := describeSide("A", c.A, c.WarningsA, c.Failures) + describeSide("B", c.B, c.WarningsB, c.Failures) + "\n"
 	if len(c.Differences) > 0 {
 		rows := [][]string{{"differs in", "A", "B"}}
 		for _, d := range c.Differences {
@@ -134,7 +115,7 @@ func printComparison(w io.Writer, c compare.Comparison) {
 		out += text.Table(rows) + "\n"
 	}
 	rows := [][]string{{"bench", "case", "params", "metric", "A", "B", "unit", "ratio", "95% interval", "p", "n", "B is"}}
-	overSamples, few := false, false
+	needed, changed := 0, false
 	for _, p := range c.Points {
 		a, unit := bench.Shown(p.A, p.Unit)
 		b, _ := bench.Shown(p.B, p.Unit)
@@ -149,20 +130,21 @@ func printComparison(w io.Writer, c compare.Comparison) {
 			p.Bench, p.Case, p.Params.String(), p.Metric, a, b, unit, fmt.Sprintf("%.3f", p.Ratio), interval, significance,
 			fmt.Sprintf("%d+%d %s", p.NA, p.NB, p.Over), p.Verdict,
 		})
-		overSamples = overSamples || p.Over == "samples"
-		few = few || p.Over == "launches" && p.P == nil
+		if p.Verdict == compare.Undecided {
+			needed = max(needed, p.Needed)
+		} else if p.Verdict != compare.Same {
+			changed = true
+		}
 	}
 	out += text.Table(rows)
 	if len(c.OnlyInA)+len(c.OnlyInB) > 0 {
-		out += fmt.Sprintf("Only in A: %s. Only in B: %s.\n", some(c.OnlyInA), some(c.OnlyInB))
+		out += fmt.Sprintf("Only in A: %s. Only in B: %s.\n", compare.Some(c.OnlyInA), compare.Some(c.OnlyInB))
 	}
-	if overSamples {
-		out += "\nA side has only one launch, so the medians of the samples are compared. Launches differ more than the\n" +
-			"samples within one do: run each side four times or more before you trust a small change.\n"
+	if needed > 0 {
+		out += fmt.Sprintf("\nLaunches differ, so a ratio from so few may be noise. A verdict takes %d launches a side, best made in turns.\n", needed)
 	}
-	if few {
-		out += "\nThere are too few launches for the test, which needs four a side. The interval is their whole range, and a change\n" +
-			"counts if every launch shows it and the samples agree.\n"
+	if changed && !c.InTurns {
+		out += "\nOne side ran wholly before the other, so a drift of the machine would also show as a change. Launch them in turns to rule that out.\n"
 	}
 	_, _ = io.WriteString(w, out)
 }

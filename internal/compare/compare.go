@@ -1,4 +1,4 @@
-// Package compare holds two sets of runs against each other, point by point.
+// Package compare compares two sets of runs, point by point.
 package compare
 
 import (
@@ -14,8 +14,11 @@ import (
 
 // Comparison is B against A.
 type Comparison struct {
-	A           []string     `json:"a"` // the runs' ids
-	B           []string     `json:"b"`
+	A        []string  `json:"a"` // the runs' ids
+	B        []string  `json:"b"`
+	Failures []Failure `json:"failures"`
+	// InTurns says that neither side's launches all came before the other's.
+	InTurns     bool         `json:"in_turns"`
 	Differences []Difference `json:"differences"`
 	Points      []Point      `json:"points"`
 	// OnlyInA and OnlyInB name the points for which the other side has no checked figure.
@@ -34,6 +37,7 @@ type Point struct {
 	Metric string        `json:"metric"`
 	Unit   string        `json:"unit"`
 	Outcome
+	directed bool // it is better one way
 }
 
 func (p Point) String() string {
@@ -81,13 +85,13 @@ func metricsOf(res *record.Result, want string) []string {
 	})
 }
 
-// Runs compares the checked figures of two sets of runs.
+// Runs compares the checked figures of two sets of runs. Each has one or more, oldest first.
 func Runs(a, b []*record.Record, metric string) Comparison {
 	sides := [2][]row{rowsOf(a), rowsOf(b)}
 	identity := identities(sides)
 	type match struct {
 		Point
-		launches [2][]record.Metric
+		series
 	}
 	var order []*match
 	matches := map[string]*match{}
@@ -102,23 +106,29 @@ func Runs(a, b []*record.Record, metric string) Comparison {
 					matches[key] = &match{Point: p}
 					order = append(order, matches[key])
 				}
-				matches[key].launches[side] = append(matches[key].launches[side], r.Metrics[name])
+				matches[key].add(side, r.run, r.Metrics[name])
 			}
 		}
 	}
 
 	c := Comparison{A: ids(a), B: ids(b), Differences: differences(a, b, sides, identity), Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}}
 	c.WarningsA, c.WarningsB = warnings(sides[0]), warnings(sides[1])
+	c.Failures = append(append([]Failure{}, failures("A", a)...), failures("B", b)...)
+	c.InTurns = a[0].Started.Before(b[len(b)-1].Started) && b[0].Started.Before(a[len(a)-1].Started)
+	var shared []*series
 	for _, m := range order {
 		switch {
-		case m.launches[1] == nil:
+		case m.runs[1] == nil:
 			c.OnlyInA = append(c.OnlyInA, m.String())
-		case m.launches[0] == nil:
+		case m.runs[0] == nil:
 			c.OnlyInB = append(c.OnlyInB, m.String())
 		default:
-			m.Outcome = judge(m.launches[0], m.launches[1])
-			c.Points = append(c.Points, m.Point)
+			m.directed = m.better != ""
+			c.Points, shared = append(c.Points, m.Point), append(shared, &m.series)
 		}
+	}
+	for i, outcome := range judge(shared) {
+		c.Points[i].Outcome = outcome
 	}
 	return c
 }

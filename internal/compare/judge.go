@@ -1,10 +1,11 @@
 package compare
 
 import (
+	"cmp"
+	"fmt"
 	"math"
-	"slices"
 
-	"golang.org/x/perf/benchmath"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"gobench/internal/bench"
 	"gobench/internal/record"
@@ -21,115 +22,127 @@ const (
 	Undecided = "too few to tell"
 )
 
-// Outcome is how B's figures stand against A's.
+// Outcome is how B's figures compare with A's. A launch counts once: its samples share its placement and
+// its pages, so they say nothing of the next launch.
 type Outcome struct {
-	// Over is "launches" if both sides have several, and A and B are then the medians of the figures in
-	// their tables. Otherwise it is "samples", and A and B are the samples' medians.
-	Over string  `json:"over"`
-	A    float64 `json:"a"`
-	B    float64 `json:"b"`
-	NA   int     `json:"n_a"`
-	NB   int     `json:"n_b"`
+	Over string `json:"over"` // what NA and NB count: "launches"
+	// A and B are the medians of the launches' figures.
+	A  float64 `json:"a"`
+	B  float64 `json:"b"`
+	NA int     `json:"n_a"`
+	NB int     `json:"n_b"`
 	// Ratio is B's speed over A's: above 1 is better, for times too.
-	Ratio   float64   `json:"ratio"`
+	Ratio float64 `json:"ratio"`
+	// CI95 and P allow for all points of the comparison. With too few launches there are none.
 	CI95    []float64 `json:"ci95,omitempty"`
-	P       *float64  `json:"p"` // of Mann and Whitney's U test, if there are enough for one
+	P       *float64  `json:"p"`
 	Verdict string    `json:"verdict"`
+	// Needed is the launches a side that an Undecided point needs for any test. For one without a clear
+	// change, it estimates those that would show a change of the size seen.
+	Needed int `json:"launches_needed,omitempty"`
 }
 
 const (
-	alpha = 0.05
-	// mostCompared bounds the pairs of an interval. Fewer samples only make it wider.
-	mostCompared = 300
+	// alpha is the share of whole comparisons of equal sides that may show a change.
+	alpha      = 0.05
+	mostNeeded = 1000
 )
 
-func figures(launches []record.Metric) (values []float64) {
-	for _, m := range launches {
-		values = append(values, m.Value)
-	}
-	return stats.Sort(values)
+// series is one point's figure from each launch that has it.
+type series struct {
+	better  string
+	runs    [2][]string // of A and of B
+	figures [2][]float64
 }
 
-func samples(launches []record.Metric) []float64 {
-	var all []float64
-	for _, m := range launches {
-		if all = append(all, m.Samples...); len(m.Samples) == 0 {
-			all = append(all, m.Median)
+// add reduces a launch to the figure of its table. A median stands for a mean, which one stall can double.
+func (s *series) add(side int, run string, m record.Metric) {
+	figure := m.Value
+	if m.Stat == string(bench.Mean) && m.Median > 0 {
+		figure = m.Median
+	}
+	s.better = cmp.Or(s.better, m.Better)
+	s.runs[side], s.figures[side] = append(s.runs[side], run), append(s.figures[side], figure)
+}
+
+// logSpeeds returns A's figures and then B's as logarithms that rise with the speed.
+func (s *series) logSpeeds() (logs []float64) {
+	sign := 1.0
+	if s.better == bench.Lower {
+		sign = -1
+	}
+	for _, side := range s.figures {
+		for _, figure := range side {
+			logs = append(logs, sign*math.Log(figure))
 		}
 	}
-	all = stats.Sort(slices.DeleteFunc(all, func(v float64) bool { return v <= 0 }))
-	if len(all) == 0 {
-		return figures(launches)
-	}
-	thinned := make([]float64, min(len(all), mostCompared))
-	for i := range thinned {
-		thinned[i] = all[(2*i+1)*len(all)/(2*len(thinned))]
-	}
-	return thinned
+	return logs
 }
 
-// decidable reports whether any order of that many observations could be significant.
-func decidable(n, m int) bool {
-	orders := 1.0
-	for i := 1; i <= min(n, m); i++ {
-		orders *= float64(max(n, m)+i) / float64(i)
+func (s *series) fewest() int { return min(len(s.runs[0]), len(s.runs[1])) }
+
+// leastLaunches returns how many launches a side it takes for their rarest split to be rarer than level.
+func leastLaunches(level float64) int {
+	n := 1
+	for 2/splitsOf(n, n) > level {
+		n++
 	}
-	return 2/orders < alpha
+	return n
 }
 
-func uTest(a, b []float64) float64 {
-	thresholds := benchmath.DefaultThresholds
-	return benchmath.AssumeNothing.Compare(benchmath.NewSample(a, &thresholds), benchmath.NewSample(b, &thresholds)).P
-}
-
-// interval is Hodges and Lehmann's for the factor from a to b, which goes with the U test.
-func interval(a, b []float64) []float64 {
-	var ratios []float64
-	for _, x := range a {
-		for _, y := range b {
-			ratios = append(ratios, y/x)
+// judge returns the outcome of each point. All have a figure on both sides.
+func judge(points []*series) []Outcome {
+	// Points that come from the same launches are tested together. The groups share alpha equally.
+	groups := map[string][]int{}
+	for i, s := range points {
+		if s.fewest() >= leastLaunches(alpha) {
+			key := fmt.Sprint(s.runs)
+			groups[key] = append(groups[key], i)
 		}
 	}
-	slices.Sort(ratios)
-	pairs := float64(len(ratios))
-	k := max(1, int(pairs/2-1.96*math.Sqrt(pairs*float64(len(a)+len(b)+1)/12)))
-	return []float64{ratios[k-1], ratios[len(ratios)-k]}
+	share := 1 / float64(max(1, len(groups)))
+	least := leastLaunches(alpha * share)
+	outcomes := make([]Outcome, len(points))
+	for i, s := range points {
+		a, b := stats.Sort(s.figures[0]).Median(), stats.Sort(s.figures[1]).Median()
+		outcomes[i] = Outcome{Over: "launches", A: a, B: b, NA: len(s.runs[0]), NB: len(s.runs[1]), Ratio: b / a, Verdict: Undecided, Needed: least}
+		if s.better == bench.Lower {
+			outcomes[i].Ratio = a / b
+		}
+	}
+	for _, members := range groups {
+		if points[members[0]].fewest() < least {
+			continue
+		}
+		var logs [][]float64
+		for _, i := range members {
+			logs = append(logs, points[i].logSpeeds())
+		}
+		for k, found := range permutationTest(logs, outcomes[members[0]].NA, share) {
+			outcomes[members[k]].conclude(found, points[members[k]].better, len(points))
+		}
+	}
+	return outcomes
 }
 
-func judge(a, b []record.Metric) Outcome {
-	x, y, over := figures(a), figures(b), "launches"
-	above, below := x[len(x)-1] < y[0], y[len(y)-1] < x[0] // every launch of B, against every one of A
-	if len(a) == 1 || len(b) == 1 {
-		x, y, over = samples(a), samples(b), "samples"
-	}
-	o := Outcome{Over: over, A: stats.Sorted(x).Median(), B: stats.Sorted(y).Median(), NA: len(x), NB: len(y), Verdict: Undecided}
-	apart := above && o.B > o.A || below && o.B < o.A
-	from, to := x, y
-	if o.Ratio = o.B / o.A; a[0].Better == bench.Lower {
-		o.Ratio, from, to = o.A/o.B, y, x
-	}
-	changed := false
-	if decidable(len(x), len(y)) {
-		p := uTest(x, y)
-		o.P, o.CI95, o.Verdict = &p, interval(from, to), Same
-		changed = p < alpha && (over == "launches" || apart || len(a)+len(b) == 2)
-	} else if x, y := samples(a), samples(b); over == "launches" && decidable(len(x), len(y)) {
-		// Two or three launches a side can never be significant. They count if they stand apart and
-		// their samples agree; the interval is then their whole range.
-		o.CI95, o.Verdict = interval(from, to), Same
-		changed = apart && above == (stats.Sorted(y).Median() > stats.Sorted(x).Median()) && uTest(x, y) < alpha
-	}
-	if o.CI95 != nil { // it is centred on the median of the ratios, which skew can set apart from the ratio of the medians
-		o.CI95 = []float64{min(o.CI95[0], o.Ratio), max(o.CI95[1], o.Ratio)}
-	}
+func (o *Outcome) conclude(found finding, better string, points int) {
+	o.P, o.Needed = &found.p, 0
+	// The interval is centred on the trimmed means, which skew can set apart from the medians.
+	o.CI95 = []float64{min(math.Exp(found.shift-found.margin), o.Ratio), max(math.Exp(found.shift+found.margin), o.Ratio)}
 	up, down := Better, Worse
-	if a[0].Better == "" {
+	if better == "" {
 		up, down = Higher, Lower
 	}
-	if changed && o.Ratio > 1 {
+	switch {
+	case found.p <= alpha && o.CI95[0] > 1:
 		o.Verdict = up
-	} else if changed && o.Ratio < 1 {
+	case found.p <= alpha && o.CI95[1] < 1:
 		o.Verdict = down
+	default:
+		// The error falls with the root of the launches. This many show the change four times in five.
+		z := distuv.UnitNormal.Quantile(1-alpha/2/float64(points)) + distuv.UnitNormal.Quantile(0.8)
+		have := min(o.NA, o.NB)
+		needed := float64(have)*math.Pow(z*found.stdErr/math.Log(o.Ratio), 2) + 2
+		o.Verdict, o.Needed = Same, max(have+1, int(min(math.Ceil(needed), mostNeeded)))
 	}
-	return o
 }

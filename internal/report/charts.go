@@ -112,6 +112,9 @@ func withinRuns(rows []row) (names []string) {
 
 // chartsOf chooses the plots for the rows of one benchmark.
 func chartsOf(all []row) (charts []chart) {
+	if len(groupBy(all, func(r row) string { return fmt.Sprint(r.run.ID, " ", r.Part) })) > 1 {
+		dropIntervals(all)
+	}
 	recent := slices.DeleteFunc(slices.Clone(all), func(r row) bool { return r.run.Index < 0 })
 	switch {
 	case len(recent) == 0 || all[0].Bench == record.SuiteBench: // scores have a table
@@ -123,6 +126,17 @@ func chartsOf(all []row) (charts []chart) {
 		}
 	}
 	return slices.Concat(charts, linkMaps(recent), rankSpread(recent), histories(all))
+}
+
+// dropIntervals is for plots of several launches. An interval comes from the samples of one launch, and
+// is far narrower than the spread between launches, so bars that do not overlap would suggest a change.
+func dropIntervals(rows []row) {
+	for _, r := range rows {
+		m := r.metric()
+		m.CI95 = nil
+		r.Metrics = maps.Clone(r.Metrics) // the record keeps its own
+		r.Metrics[metricOf(r.Result)] = m
+	}
 }
 
 // sweptAxis picks the parameter to plot against: a size, or else the number that takes most values.
@@ -148,7 +162,7 @@ func sweptAxis(rows []row, params []string) (best string) {
 
 func caption(r row) string {
 	if m := r.metric(); len(m.CI95) == 2 {
-		return fmt.Sprintf("Marks: the %s. Bars: the median's 95%% interval.", m.Stat)
+		return fmt.Sprintf("Marks: the %s. Bars: the median's 95%% interval within this launch; another launch may lie outside it.", m.Stat)
 	} else if m.N > 1 {
 		return fmt.Sprintf("Marks: the %s.", m.Stat)
 	}

@@ -158,3 +158,26 @@ func TestInChromium(t *testing.T) {
 		t.Errorf("%v: got %s, want %s", err, out, want)
 	}
 }
+
+func TestOnlyALoneLaunchHasBars(t *testing.T) {
+	for runs, want := range map[int]bool{1: true, 2: false, 3: false} {
+		var rows []row
+		for i := range runs {
+			r := invented(i)
+			for _, res := range r.Figures()[:4] {
+				rows = append(rows, row{&res, &run{Record: r, Index: i}})
+			}
+		}
+		bars := false
+		for _, c := range chartsOf(rows) {
+			for _, s := range c.series {
+				for _, p := range s.points {
+					bars = bars || p.high > p.low
+				}
+			}
+		}
+		if bars != want || rows[0].run.Results[0].Metrics["time"].CI95 == nil {
+			t.Errorf("%d runs: bars are %v, or the record has lost its interval", runs, bars)
+		}
+	}
+}
