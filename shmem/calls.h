@@ -57,7 +57,7 @@ enum {
 typedef struct {
 	int routine, width, target, lead_in;
 	void *dest, *source, *work;
-	size_t elements, stride, window;
+	size_t elements, stride, window, last_shift;
 	uint64_t operand, fetched, swapped;
 	int64_t compute, starting, computing, waiting; // nanoseconds; the sums are of this call's timed operations
 } gb_shmem_op;

@@ -65,7 +65,8 @@ TRANSFERS(BOTH_WIDTHS)
 		op->operand = operand, op->fetched = fetched, op->swapped = swapped; \
 	}
 
-// X(type, routine, name, body). An atomic that fetches is complete when it returns.
+// X(type, routine, name, body). An atomic that fetches is complete when it returns. The word of a compare_swap only
+// grows, so a value from its past counts as a swap, which the check then misses in the word.
 #define ATOMICS(X, type) \
 	X(type, GB_ADD, add, sh.type##_atomic_add(word, operand, o.target); sh.quiet()) \
 	X(type, GB_INC, inc, sh.type##_atomic_inc(word, o.target); sh.quiet()) \
@@ -77,7 +78,7 @@ TRANSFERS(BOTH_WIDTHS)
 	X(type, GB_FETCH_INC, fetch_inc, fetched += sh.type##_atomic_fetch_inc(word, o.target)) \
 	X(type, GB_SWAP, swap, fetched += sh.type##_atomic_swap(word, ++operand, o.target)) \
 	X(type, GB_COMPARE_SWAP, compare_swap, unsigned type old = sh.type##_atomic_compare_swap(word, operand, operand + 1, o.target); \
-		swapped += old == operand; operand = old + (old == operand))
+		const int done = (type)(old - operand) <= 0; swapped += done; operand = old + done)
 
 ATOMICS(ATOMIC, int)
 ATOMICS(ATOMIC, long)
@@ -96,26 +97,37 @@ static loop *const loops[][2][2] = {
 	[GB_BARRIER_ALL] = {{barriers, barriers}, {barriers, barriers}},
 };
 
-// time_batches reads the clock once between samples.
-static void time_batches(gb_shmem_op *op, double *seconds, int samples, int batch) {
+// time_batches reads the clock once between samples. Only the last sample pays for the shift, with one more call.
+static void time_batches(gb_shmem_op *op, double *seconds, int samples, int batch, size_t shift) {
 	loop *const repeat = loops[op->routine][op->width == sizeof(long)][op->window > 0];
+	void **const shifted = op->routine >= GB_ADD ? &op->dest : &op->source;
+	const int shifted_sample = shift ? samples - 1 : -1;
 	int64_t last = gb_now();
 	for (int sample = 0; sample < samples; sample++) {
-		repeat(op, batch);
+		if (sample != shifted_sample) {
+			repeat(op, batch);
+		} else {
+			repeat(op, batch - 1);
+			*shifted += shift;
+			repeat(op, 1);
+		}
 		int64_t now = gb_now();
 		seconds[sample] = (now - last) * 1e-9;
 		last = now;
 	}
 }
 
+// SOURCE is that of one run of one sample.
+#define SOURCE (op->source + (sample == samples - 1 && run == batch - 1 ? shift : 0))
+
 // time_overlap keeps the core out of the library between the start of a put and its quiet. The phases
 // share their readings of the clock, so they add up to the sample.
-static void time_overlap(gb_shmem_op *op, double *seconds, int samples, int batch) {
+static void time_overlap(gb_shmem_op *op, double *seconds, int samples, int batch, size_t shift) {
 	int64_t starting = 0, computing = 0, waiting = 0, done = gb_now();
 	for (int sample = 0; sample < samples; sample++) {
 		const int64_t first = done;
 		for (int run = 0; run < batch; run++) {
-			sh.putmem_nbi(op->dest, op->source, op->elements, op->target);
+			sh.putmem_nbi(op->dest, SOURCE, op->elements, op->target);
 			int64_t started = gb_now(), computed = started;
 			while (computed < started + op->compute)
 				computed = gb_now();
@@ -136,6 +148,7 @@ static void time_overlap(gb_shmem_op *op, double *seconds, int samples, int batc
 		int64_t spent = 0; \
 		for (int run = 0; run < batch; run++) { \
 			int code = 0; \
+			void *const source = (void *)afresh((size_t)SOURCE); /* worked out before the clock starts */ \
 			sh.barrier_all(); \
 			int64_t start = gb_now(); \
 			call; \
@@ -158,8 +171,8 @@ static void time_overlap(gb_shmem_op *op, double *seconds, int samples, int batc
 		} \
 		break
 
-static int time_collectives(const gb_shmem_op *op, double *seconds, int samples, int batch) {
-	void *const dest = op->dest, *const source = op->source;
+static int time_collectives(const gb_shmem_op *op, double *seconds, int samples, int batch, size_t shift) {
+	void *const dest = op->dest;
 	const size_t n = op->elements;
 	long *const sync = sh.control->timed_sync;
 	switch (op->routine) {
@@ -180,11 +193,11 @@ static int time_collectives(const gb_shmem_op *op, double *seconds, int samples,
 	return -1;
 }
 
-static int time_any(gb_shmem_op *op, double *seconds, int samples, int batch) {
+static int time_any(gb_shmem_op *op, double *seconds, int samples, int batch, size_t shift) {
 	if (op->routine >= GB_BROADCAST && op->routine <= GB_REDUCE)
-		return time_collectives(op, seconds, samples, batch);
+		return time_collectives(op, seconds, samples, batch, shift);
 	if (op->target >= 0 || op->routine == GB_BARRIER_ALL)
-		(op->compute > 0 ? time_overlap : time_batches)(op, seconds, samples, batch);
+		(op->compute > 0 ? time_overlap : time_batches)(op, seconds, samples, batch, shift);
 	return 0;
 }
 
@@ -192,9 +205,9 @@ int gb_shmem_time(gb_shmem_op *op, double *seconds, int samples, int batch) {
 	double dropped;
 	gb_outwait_monitor();
 	sh.barrier_all();
-	int code = op->lead_in ? time_any(op, &dropped, 1, op->lead_in) : 0;
+	int code = op->lead_in ? time_any(op, &dropped, 1, op->lead_in, 0) : 0;
 	if (code == 0)
-		code = time_any(op, seconds, samples, batch);
+		code = time_any(op, seconds, samples, batch, op->last_shift);
 	// A target waits here, inside the library, which may need its help to make progress.
 	if (code == 0)
 		sh.barrier_all();

@@ -108,6 +108,10 @@ type Operation struct {
 	// LeadIn is the number of untimed operations with which each call of Time begins. However long the
 	// warm-up, the first operation after a pause takes microseconds more.
 	LeadIn int
+	// LastShift is added to an address in the last timed operation of each call of Time: to Dest in an atomic,
+	// and otherwise to Source. So that operation can deliver data that no other does. It is in bytes, a multiple
+	// of 8, and the buffer needs that much more room.
+	LastShift int64
 
 	// Operand is what Add and FetchAdd add. Set and Swap raise it by one before each time that they
 	// store it. CompareSwap expects it, offers one more, and leaves what it next expects.
@@ -140,7 +144,7 @@ func (l *Library) Time(o *Operation, seconds []float64, batch int) error {
 	op := C.gb_shmem_op{
 		routine: C.int(o.Routine), width: C.int(o.Width), target: C.int(o.Target), lead_in: C.int(o.LeadIn),
 		dest: address(o.Dest), source: address(o.Source), work: address(o.Work),
-		elements: C.size_t(o.Elements), stride: C.size_t(o.Stride), window: C.size_t(o.Window),
+		elements: C.size_t(o.Elements), stride: C.size_t(o.Stride), window: C.size_t(o.Window), last_shift: C.size_t(o.LastShift),
 		operand: C.uint64_t(o.Operand), fetched: C.uint64_t(o.Fetched), swapped: C.uint64_t(o.Swapped),
 		compute: C.int64_t(o.Compute),
 	}

@@ -1,6 +1,7 @@
 package openshmem
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,7 +27,16 @@ type tally struct {
 	Target                  int    // -1 if it did nothing
 	Calls, First            uint64 // First is the operand that it began with
 	Fetched, Swapped, Final uint64
+	Stretches               uint64 // calls of the loop
+	// Apart says that the last Set of each stretch went to a word that only this PE sets.
+	Apart bool
 }
+
+// Fetch, and Set on a word that all PEs share, leave no trace of each operation. So the last one of a stretch
+// acts on another word: Fetch on one that changes with each stretch, and Set on one for each PE.
+const changingWord = 8
+
+func ownWord(pe int) int64 { return 8 * int64(1+pe) }
 
 func (e *pe) allAtomics() {
 	for _, width := range []int{4, 8} {
@@ -76,19 +86,55 @@ func (e *pe) atomicOperation(routine shmem.Routine, width int) *shmem.Operation 
 func (e *pe) atomic(routine shmem.Routine, width int) {
 	op := e.atomicOperation(routine, width)
 	mine := tally{Target: op.Target, First: op.Operand}
+	fetches := routine == shmem.Fetch || routine == shmem.FetchNBI
+	if fetches {
+		op.LastShift = changingWord
+	} else if routine == shmem.Set && e.contended {
+		op.LastShift, mine.Apart = ownWord(e.Rank), true
+		clear(e.dest[ownWord(0):])
+	}
 	e.Timing("timing shmem_" + routine.String())
-	samples := e.Sample(e.sampling(), func(seconds []float64, batch int) error {
+	samples := sample(e.Run, e.sampling(), func(seconds []float64, batch int) error {
 		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
+		mine.Stretches++
+		if fetches {
+			store(e.dest[changingWord:], initial+mine.Stretches, width)
+		}
 		return e.loop(op)(seconds, batch)
 	})
 	e.Phase("checking the atomics")
 	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
-	verdict := e.Agree(audit(routine, width, job.Gather(e.Group, mine)))
+	wrong := audit(routine, width, job.Gather(e.Group, mine))
+	if mine.Apart && op.Target == e.Rank {
+		wrong = cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
+	}
+	verdict := e.Agree(wrong)
 
 	t := e.Collect(samples)
 	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
 	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
 	e.Emit(res)
+}
+
+// checkLastSets runs on the owner of a contended word, after each PE has made so many calls.
+func (e *pe) checkLastSets(width int, calls uint64) error {
+	for pe := range e.Size {
+		got, want := load(e.dest[ownWord(pe):], width), (firstOperand(shmem.Set, pe)+calls)&maskOf(width)
+		if got != want {
+			return fmt.Errorf("the last operation of PE %d left %d, not %d", pe, got, want)
+		}
+	}
+	return nil
+}
+
+func maskOf(width int) uint64 { return ^uint64(0) >> (64 - 8*width) }
+
+// lastStored is the last value that a PE's Set or Swap gave to the word that is audited.
+func (t tally) lastStored() uint64 {
+	if t.Apart {
+		return t.First + t.Calls - 1
+	}
+	return t.First + t.Calls
 }
 
 // audit checks every PE's word against what was done to it.
@@ -117,12 +163,13 @@ func triangle(n uint64) uint64 {
 
 // auditWord relies on sums, which are the same in whatever order the PEs' operations took effect.
 func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) error {
-	var calls, fetched, swapped, stored uint64
+	var calls, fetched, swapped, stored, changes uint64
 	for _, t := range actors {
 		calls, fetched, swapped = calls+t.Calls, fetched+t.Fetched, swapped+t.Swapped
 		stored += t.Calls*t.First + triangle(t.Calls+1)
+		changes += triangle(t.Stretches + 1)
 	}
-	mask := ^uint64(0) >> (64 - 8*width)
+	mask := maskOf(width)
 	wantFinal, wantFetched := uint64(initial), fetched
 	switch step := map[bool]uint64{true: addend, false: 1}[routine == shmem.Add || routine == shmem.FetchAdd]; routine {
 	case shmem.Add, shmem.Inc:
@@ -130,7 +177,7 @@ func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) e
 	case shmem.FetchAdd, shmem.FetchInc:
 		wantFinal, wantFetched = initial+calls*step, calls*initial+triangle(calls)*step
 	case shmem.Fetch, shmem.FetchNBI:
-		wantFetched = calls * initial
+		wantFetched = calls*initial + changes
 	case shmem.CompareSwap:
 		// A PE fails only if another has succeeded since its last try.
 		if len(actors) > 0 && swapped < actors[0].Calls {
@@ -139,10 +186,10 @@ func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) e
 		wantFinal += swapped
 	case shmem.Set, shmem.Swap:
 		// The word ends as some PE's last value, and every other value was swapped out once.
-		if last := slices.IndexFunc(actors, func(t tally) bool { return (t.First+t.Calls)&mask == final }); last >= 0 {
+		if last := slices.IndexFunc(actors, func(t tally) bool { return t.lastStored()&mask == final }); last >= 0 {
 			wantFinal = final
 		} else if len(actors) > 0 {
-			wantFinal = actors[0].First + actors[0].Calls
+			wantFinal = actors[0].lastStored()
 		}
 		if routine == shmem.Swap {
 			wantFetched = initial + stored - final

@@ -15,7 +15,7 @@ func (e *pe) barrierOperation() *shmem.Operation {
 func (e *pe) barrier() {
 	op := e.barrierOperation()
 	e.Timing("timing " + e.name)
-	samples := e.Sample(e.sampling(), e.loop(op))
+	samples := sample(e.Run, e.sampling(), e.loop(op))
 	e.Phase("checking the barrier")
 	verdict := e.Agree(cmp.Or(e.waitsFor(0), e.waitsFor(e.Size-1)))
 	e.Emit(e.result(op, e.Collect(samples), verdict))

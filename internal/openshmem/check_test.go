@@ -36,6 +36,26 @@ func TestAnyWrongByteOfAMessageIsSeen(t *testing.T) {
 	})
 }
 
+// The last timed operation differs from the others only by its place in the source.
+func TestDataAPageApartNeverPasses(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pes, width := rapid.IntRange(2, 300).Draw(t, "pes"), rapid.SampledFrom([]int{1, 4, 8}).Draw(t, "width")
+		at := int64(width) * rapid.Int64Range(0, 1<<32).Draw(t, "element")
+		if patternByte(pes, at) == patternByte(pes, at+leastShift) {
+			t.Fatal("two bytes are the same")
+		}
+		var sum uint64
+		for pe := range pes {
+			sum += termOfPE(pe) + termOfElement(at)
+		}
+		got := make([]byte, width)
+		store(got, encode(sum+termOfFirstPE(at), width), width)
+		if checkSums(got, at, width, pes) != nil || checkSums(got, at+leastShift, width, pes) == nil {
+			t.Fatal("a sum must pass in its own place alone")
+		}
+	})
+}
+
 // An audit must pass operations in any order, and fail if one is lost on a word that all PEs share.
 func TestAuditOfContendedAtomics(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

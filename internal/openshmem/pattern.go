@@ -8,12 +8,16 @@ import (
 )
 
 // A source holds a pattern that differs by PE and by position, and has no zero byte. So the receiver
-// can work out what it should have got, and a cleared destination never passes for it.
+// can work out what it should have got, and a cleared destination never passes for it. Bytes that lie a page
+// apart always differ, so even a message of one byte tells from which of the two pages it came.
 
 func patternWord(pe int, index int64) uint64 {
 	x := uint64(pe)*0xd1342543de82ef95 + uint64(index+1)*0x9e3779b97f4a7c15
-	return x ^ x>>32 | 0x0101010101010101
+	const ones = 0x0101010101010101
+	return (x^x>>32)&^(2*ones) | 2*ones*pageParity(8*index) | ones
 }
+
+func pageParity(offset int64) uint64 { return uint64(offset) / page % 2 }
 
 func patternByte(pe int, offset int64) byte {
 	return byte(patternWord(pe, offset/8) >> (offset % 8 * 8))
@@ -72,11 +76,14 @@ func firstDifference(got, want []byte) int {
 }
 
 // The terms of a reduction are small enough for a float to add exactly in any order. Only PE 0's are odd,
-// so no sum is zero, even modulo 256.
+// so no sum is zero, even modulo 256. Sums that lie a page apart differ modulo 4. Offsets are in bytes.
 
-func termOfPE(pe int) uint64 { return 2*uint64(pe%11) + 2 + uint64(1-min(pe, 1)) }
+func termOfPE(pe int) uint64 { return 4 * uint64(pe%11) }
 
-func termOfElement(index int) uint64 { return 2 * (patternWord(0, int64(index)) % 53) }
+func termOfElement(offset int64) uint64 { return 4 * (patternWord(0, offset) % 29) }
+
+// termOfFirstPE is what PE 0 has on top of the other two.
+func termOfFirstPE(offset int64) uint64 { return 1 + 2*pageParity(offset) }
 
 // encode returns the bits of an element: an unsigned char, a float or a long.
 func encode(value uint64, width int) uint64 {
@@ -102,18 +109,25 @@ func load(from []byte, width int) uint64 {
 }
 
 func fillTerms(to []byte, width, pe int) {
-	for i := range len(to) / width {
-		store(to[i*width:], encode(termOfPE(pe)+termOfElement(i), width), width)
+	for at := int64(0); at < int64(len(to)); at += int64(width) {
+		term := termOfPE(pe) + termOfElement(at)
+		if pe == 0 {
+			term += termOfFirstPE(at)
+		}
+		store(to[at:], encode(term, width), width)
 	}
 }
 
-func checkSums(got []byte, width, pes int) error {
+// checkSums compares the sums of the terms from an offset on.
+func checkSums(got []byte, offset int64, width, pes int) error {
 	var ofPEs uint64
 	for pe := range pes {
 		ofPEs += termOfPE(pe)
 	}
 	for i := range len(got) / width {
-		if have, want := load(got[i*width:], width), encode(ofPEs+uint64(pes)*termOfElement(i), width); have != want {
+		at := offset + int64(i*width)
+		have, want := load(got[i*width:], width), encode(ofPEs+uint64(pes)*termOfElement(at)+termOfFirstPE(at), width)
+		if have != want {
 			return fmt.Errorf("at size %d, sum %d is %#x, not %#x", len(got), i, have, want)
 		}
 	}

@@ -93,11 +93,12 @@ func wholePages(bytes int64) int64 { return (bytes + page - 1) / page * page }
 func (p *plan) memory() layout {
 	l := layout{source: page, dest: page}
 	if !p.sized() {
+		l.dest = wholePages(ownWord(p.pes))
 		return l
 	}
 	for _, size := range p.Sizes() {
 		source, dest := p.blocksAt(size)
-		l.source = max(l.source, wholePages(product(size*p.stride, source)))
+		l.source = max(l.source, wholePages(product(size*p.stride, source)+mostShift))
 		l.dest = max(l.dest, wholePages(product(size, dest)+guard))
 		if p.routine == shmem.SumReduce {
 			l.work = wholePages(shmem.WorkBytes(size))

@@ -127,6 +127,9 @@ func (e *pe) transport() string {
 	return bench.ProbeTransport(get)
 }
 
+// sample is a variable so that tests can break the network once the warm-up is over.
+var sample = (*bench.Run).Sample
+
 // loop gives no times on the PE that owns a contended word.
 func (e *pe) loop(op *shmem.Operation) bench.Loop {
 	return func(seconds []float64, batch int) error {
@@ -140,7 +143,7 @@ func (e *pe) loop(op *shmem.Operation) bench.Loop {
 
 // once runs an operation outside the timing.
 func (e *pe) once(op shmem.Operation) {
-	op.LeadIn = 0
+	op.LeadIn, op.LastShift = 0, 0
 	e.Must(e.lib.Time(&op, make([]float64, 1), 1))
 }
 

@@ -71,27 +71,29 @@ func (e *pe) operation(size int64) *shmem.Operation {
 		op.Window = e.windowAt(size)
 	}
 	if e.routine == shmem.SumReduce {
-		fillTerms(e.source[:size], width, e.Rank)
+		fillTerms(e.source[:size+mostShift], width, e.Rank)
 	}
 	return op
 }
 
 func (e *pe) measure(size int64) record.Result {
 	op, slots := e.operation(size), e.windowAt(size)
-	e.wipe(op)
-	e.Timing(fmt.Sprintf("timing %s on %d bytes", e.name, size))
-	samples := e.Sample(e.sampling(), e.loop(op))
+	checked := func(plan bench.Sampling) (bench.Samples, error) {
+		e.Timing(fmt.Sprintf("timing %s on %d bytes", e.name, size))
+		samples := sample(e.Run, plan, e.checkedLoop(op))
+		e.Phase(fmt.Sprintf("checking %d bytes", size))
+		return samples, e.check(op)
+	}
+	samples, wrong := checked(e.sampling())
 	var overall bench.Samples
 	if e.kind == overlap { // the same operations again, each with a computation as long as this PE's mean
+		e.once(*op) // the check has moved the destination to other caches
 		op.Compute = max(1, time.Duration(samples.Mean*float64(time.Second)))
-		overall = e.Sample(bench.Sampling{Count: samples.Operations, Batched: true}, e.loop(op))
+		var wrongOverall error
+		overall, wrongOverall = checked(bench.Sampling{Count: samples.Operations, Batched: true})
+		wrong = cmp.Or(wrong, wrongOverall)
 	}
-	e.Phase(fmt.Sprintf("checking %d bytes", size))
-	wrong := e.check(op)
-	// What is there may date from the warm-up, so the routine must also deliver once more.
-	e.wipe(op)
-	e.once(*op)
-	verdict := e.Agree(cmp.Or(wrong, e.check(op)))
+	verdict := e.Agree(wrong)
 
 	for i := range samples.Times {
 		samples.Times[i] /= float64(slots)
@@ -110,13 +112,6 @@ func (e *pe) measure(size int64) record.Result {
 		})
 	}
 	return res
-}
-
-// wipe clears the destination. The barrier that begins a loop keeps other PEs from writing any sooner.
-func (e *pe) wipe(op *shmem.Operation) {
-	if e.receives() {
-		clear(op.Dest)
-	}
 }
 
 // addRates gives the bandwidth of one pair, or into one PE of a collective, and a message rate's over
@@ -140,32 +135,4 @@ func (e *pe) addRates(res *record.Result, t bench.Timings, size int64) {
 		bandwidth.Ranks = t.Rate(bench.Bandwidth, each*timers).Ranks
 		res.Metrics[bench.Bandwidth.Name] = bandwidth
 	}
-}
-
-// check holds this PE's destination against what the others' sources hold.
-func (e *pe) check(op *shmem.Operation) error {
-	// OpenSHMEM 1.4 leaves the destination of a broadcast's root alone.
-	if !e.receives() || e.routine == shmem.Broadcast && e.Rank == 0 && !e.lib.HasTeams() {
-		return nil
-	}
-	size, end := op.Elements*int64(op.Width), int64(len(op.Dest)-guard)
-	if at := firstDifference(op.Dest[end:], make([]byte, guard)); at >= 0 {
-		return fmt.Errorf("at size %d, byte %d after the destination was overwritten", size, at)
-	}
-	if e.routine == shmem.SumReduce {
-		return checkSums(op.Dest[:end], op.Width, e.Size)
-	}
-	for block := range end / size {
-		from := extract{pe: e.partner, offset: block * size * e.stride, width: op.Width, stride: e.stride}
-		switch e.routine {
-		case shmem.Broadcast, shmem.Collect, shmem.FCollect:
-			from.pe, from.offset = int(block), 0
-		case shmem.AllToAll, shmem.AllToAllS:
-			from.pe, from.offset = int(block), int64(e.Rank)*size*e.stride
-		}
-		if err := from.check(op.Dest[block*size:][:size]); err != nil {
-			return fmt.Errorf("at size %d, in message %d, from PE %d, %w", size, block, from.pe, err)
-		}
-	}
-	return nil
 }

@@ -2,11 +2,14 @@
 //
 //	short    large transfers and collectives move one element too few, and atomics go wrong
 //	long     large transfers move one element too many
-//	tired    large transfers work only the first time
+//	outage   transfers, collectives and atomics on other PEs deliver nothing; an atomic returns its last answer again
 //	stall    one large transfer in 2000 takes 50 ms longer
 //	offload  a large transfer is complete 2 ms after it began
 //	barrier  shmem_barrier_all does not wait
 //	full     shmem_align finds no room for large blocks
+//
+// An outage lasts while the program has $CALLS_LEFT set, and begins after that many calls. With $OUTAGE_AFTER set, so
+// does the barrier's fault.
 //
 // Every argument of these functions is an integer or a pointer, so one signature serves for all.
 #define _GNU_SOURCE
@@ -22,11 +25,12 @@ typedef long function(long, long, long, long, long, long, long, long, long);
 #define WRAP(name, ...) \
 	long shmem_##name(long a0, long a1, long a2, long a3, long a4, long a5, long a6, long a7, long a8) { \
 		static function *real; \
+		static long answer; \
 		long a[] = {a0, a1, a2, a3, a4, a5, a6, a7, a8}, error = 0; \
 		if (!real) \
 			real = (function *)dlsym(RTLD_NEXT, "shmem_" #name); \
 		__VA_ARGS__; \
-		return real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]) + error; \
+		return answer = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]) + error; \
 	}
 
 static int spoils(const char *how) {
@@ -43,6 +47,19 @@ static int me(void) {
 	return my_pe();
 }
 
+// down counts a call against $CALLS_LEFT.
+static int down(void) {
+	const char *left = getenv("CALLS_LEFT");
+	if (!left || atoi(left) == 0)
+		return left != NULL;
+	char fewer[16];
+	snprintf(fewer, sizeof fewer, "%d", atoi(left) - 1);
+	setenv("CALLS_LEFT", fewer, 1);
+	return 0;
+}
+
+static int lost(void) { return spoils("outage") && down(); }
+
 // The job's own messages are smaller than this.
 static int large(long n) { return (int)n >= 5000; }
 
@@ -51,11 +68,11 @@ static long spoilt_count(long n) { return (int)n + large(n) * (spoils("long") - 
 static long pending, last_dest, least_window, most_window, overlaps, own_atomics, busy_sync, early_reuses, large_calls;
 
 // A stretch is the transfers between two barriers.
-static long stretch, last_stretch, stretch_before;
+static long stretch, last_stretch;
 
 static void end_stretch(void) {
 	if (stretch)
-		stretch_before = last_stretch, last_stretch = stretch;
+		last_stretch = stretch;
 	stretch = 0;
 }
 
@@ -96,10 +113,10 @@ static void use_sync(long sync) {
 	WRAP(name, if (!probes(#name, a[n])) transfer(a[0]); \
 		if (spoils("offload") && large(a[n])) offload(); \
 		if (spoils("stall") && large(a[n]) && ++large_calls % 2000 == 0) usleep(50000); \
-		if (spoils("tired") && large(a[n]) && large_calls++) return 0; a[n] = spoilt_count(a[n]))
-#define ON_SET(name, n, sync) WRAP(name, use_sync(a[sync]); a[n] = spoilt_count(a[n]))
-#define ON_TEAM(name, n) WRAP(name, a[n] = spoilt_count(a[n]))
-#define ATOMIC(name, pe, fault) WRAP(name, own_atomics += (int)a[pe] == me(); if (spoils("short")) fault)
+		if (lost()) return 0; a[n] = spoilt_count(a[n]))
+#define ON_SET(name, n, sync) WRAP(name, use_sync(a[sync]); if (lost()) return 0; a[n] = spoilt_count(a[n]))
+#define ON_TEAM(name, n) WRAP(name, if (lost()) return 0; a[n] = spoilt_count(a[n]))
+#define ATOMIC(name, pe, fault) WRAP(name, own_atomics += (int)a[pe] == me(); if ((int)a[pe] != me() && lost()) return answer; if (spoils("short")) fault)
 
 TRANSFER(putmem, 2) TRANSFER(putmem_nbi, 2) TRANSFER(long_put, 2) TRANSFER(long_put_nbi, 2)
 TRANSFER(getmem, 2) TRANSFER(getmem_nbi, 2) TRANSFER(long_get, 2) TRANSFER(long_get_nbi, 2)
@@ -108,7 +125,8 @@ TRANSFER(iput8, 4) TRANSFER(iget8, 4) TRANSFER(long_iput, 4) TRANSFER(long_iget,
 #define ON_SETS(bits) \
 	ON_SET(broadcast##bits, 2, 7) ON_SET(collect##bits, 2, 6) ON_SET(fcollect##bits, 2, 6) \
 	ON_SET(alltoall##bits, 2, 6) ON_SET(alltoalls##bits, 4, 8)
-ON_SETS(32) ON_SETS(64) ON_SET(long_sum_to_all, 2, 7) ON_SET(float_sum_to_all, 2, 7) ON_SET(double_max_to_all, 2, 7)
+ON_SETS(32) ON_SETS(64) ON_SET(long_sum_to_all, 2, 7) ON_SET(float_sum_to_all, 2, 7)
+WRAP(double_max_to_all, use_sync(a[7])) // the job's own
 
 #define ON_TEAMS(before, after) \
 	ON_TEAM(before##broadcast##after, 3) ON_TEAM(before##collect##after, 3) ON_TEAM(before##fcollect##after, 3) \
@@ -125,9 +143,9 @@ ATOMICS(int) ATOMICS(long)
 
 // Once barriers are left out, PE 0 leaves each of the job's own late, so that the others are sure to be ahead.
 static int barriers_left_out;
-WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && barriers_left_out++) return 0)
+WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && (!getenv("OUTAGE_AFTER") || down()) && barriers_left_out++) return 0)
 WRAP(sync_all, busy_sync = 0; if (barriers_left_out > 1 && me() == 0) return real(0, 0, 0, 0, 0, 0, 0, 0, 0), usleep(20000))
 WRAP(quiet, quiet())
 WRAP(align, if (spoils("full") && a[1] > 1 << 20) return 0)
-WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld and %ld\n",
-	least_window, most_window, overlaps, own_atomics, early_reuses, stretch_before, last_stretch))
+WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld\n",
+	least_window, most_window, overlaps, own_atomics, early_reuses, last_stretch))

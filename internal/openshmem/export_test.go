@@ -1,0 +1,24 @@
+package openshmem
+
+import (
+	"os"
+
+	"gobench/internal/bench"
+)
+
+// With OUTAGE_AFTER=N, meddle.c lets N calls through after each warm-up and drops the others. Transfers work
+// again once the timed operations are over, and barriers do not.
+func init() {
+	calls := os.Getenv("OUTAGE_AFTER")
+	if calls == "" {
+		return
+	}
+	sample = func(r *bench.Run, plan bench.Sampling, loop bench.Loop) bench.Samples {
+		plan.AfterWarmup = func() { r.Must(os.Setenv("CALLS_LEFT", calls)) }
+		samples := r.Sample(plan, loop)
+		if os.Getenv("SPOIL") != "barrier" {
+			r.Must(os.Unsetenv("CALLS_LEFT"))
+		}
+		return samples
+	}
+}
