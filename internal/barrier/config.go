@@ -16,7 +16,7 @@ import (
 var (
 	mtu = &bench.Param{
 		Name: "mtu", Kind: bench.Size,
-		Help: "GASPI: 1024, 2048, 4096, or 0 for the port's own (barriers on InfiniBand default to 4096)",
+		Help: "GASPI: 1024, 2048, 4096, or 0 for the port's own, which barriers default to",
 	}
 	queueNum = &bench.Param{
 		Name: "queue_num", Kind: bench.Count, Min: 1, Max: math.MaxInt32,
@@ -100,7 +100,7 @@ func tuneForBarriers(a bench.Args, c *gaspi.Config) {
 		c.Queues = 1
 	}
 	if !a.Given(mtu) && c.Network == gaspi.InfiniBand {
-		c.MTU = 4096
+		c.MTU = 0 // the port's own; a port of 2048 cannot carry the 4096 that old releases ask for
 	}
 }
 
