@@ -30,6 +30,8 @@ type Benchmark struct {
 	// Words, if set, reads the arguments that are not flags, which Usage shows.
 	Words func(words []string) ([]Setting, error)
 	Usage string
+	// FlagAdvice says what to do about flags, such as "-q", that only an older tool has.
+	FlagAdvice map[string]string
 	// Check, if set, refuses arguments that do not go together. It runs on every rank before any
 	// library is up, so it must not read files. Its errors are usage errors.
 	Check func(Args) error

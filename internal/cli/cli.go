@@ -138,6 +138,9 @@ func unknownBenchmark(word string, names []string) error {
 	if advice := tpbenchCommands[word]; advice != "" {
 		return fmt.Errorf("%q is TPBench's; %s", word, advice)
 	}
+	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_latency_mt and osu_latency, are other measurements
+		return fmt.Errorf("unknown benchmark %q; gobench list shows which of OSU's programs it has", word)
+	}
 	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && bench.Lookup(name) != nil {
 		return fmt.Errorf("unknown benchmark %q; start %s under an MPI launcher", word, name)
 	}
@@ -146,10 +149,24 @@ func unknownBenchmark(word string, names []string) error {
 
 func explainFlagError(cmd *cobra.Command, err error) error {
 	hint := ""
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		hint = fault.Suggest("--"+unknown.GetSpecifiedName(), names)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		hint = flagHint(cmd, unknown)
 	}
 	return fmt.Errorf("%w%s; see %s --help", err, hint, cmd.CommandPath())
+}
+
+func flagHint(cmd *cobra.Command, unknown *pflag.NotExistError) string {
+	typed, short := "--"+unknown.GetSpecifiedName(), unknown.GetSpecifiedShortnames() != ""
+	if short {
+		typed = typed[1:]
+	}
+	if b := bench.Lookup(cmd.Name()); b != nil && b.FlagAdvice[typed] != "" {
+		return "; " + b.FlagAdvice[typed]
+	}
+	if short {
+		return ""
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+	return fault.Suggest(typed, names)
 }

@@ -19,8 +19,11 @@ func rewrite(argv []string) ([]string, error) {
 	if len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && args[1] == "--bench" {
 		return slices.Delete(args, 1, 2), nil
 	}
-	if name := filepath.Base(argv[0]); bench.Lookup(name) != nil {
+	switch name := filepath.Base(argv[0]); {
+	case bench.Lookup(name) != nil:
 		args = slices.Insert(args, 0, name)
+	case isUnknownLink(name, args):
+		return nil, fault.Usagef("started as %q, which is not one of gobench's benchmarks; see gobench list", name)
 	}
 	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		at := slices.IndexFunc(args, func(arg string) bool { return arg == "--bench" || strings.HasPrefix(arg, "--bench=") })
@@ -51,6 +54,18 @@ func rewrite(argv []string) ([]string, error) {
 		}
 	}
 	return args, nil
+}
+
+// osuPrefix begins the names of OSU's programs.
+const osuPrefix = "osu_"
+
+// isUnknownLink reports whether a program name that is no benchmark was meant as one. Otherwise it is
+// gobench under another name, such as gobench-1.2 or gb, and the arguments say what to run.
+func isUnknownLink(name string, args []string) bool {
+	if strings.Contains(strings.ToLower(name), "gobench") {
+		return false
+	}
+	return strings.HasPrefix(name, osuPrefix) || len(args) == 0
 }
 
 // attachValues turns -s7 into -s=7 where the value is optional, also at the end of a group (-as7).

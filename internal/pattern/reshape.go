@@ -1,10 +1,14 @@
 package pattern
 
-// Fold replaces each index by its remainder.
-func Fold(indices []int64, boundary int64) {
+// Fold replaces each index by its remainder, and returns how many that changes.
+func Fold(indices []int64, boundary int64) (changed int64) {
 	for k, index := range indices {
-		indices[k] = index % boundary
+		if index >= boundary {
+			indices[k] = index % boundary
+			changed++
+		}
 	}
+	return changed
 }
 
 // Compress numbers the 4 KiB pages that the indices touch from 0, in the order of first touch.

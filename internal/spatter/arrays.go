@@ -78,7 +78,7 @@ func allocate(r *bench.Run, workers *bench.Placement, c *config, l layout) (*arr
 		a.spans = append(a.spans, span{int64(from), int64(to)})
 		a.copies = append(a.copies, sparse.Copy{
 			Src: view(l.src), Dst: view(l.dst), Load: c.source(), Save: c.destination(), Wrap: c.rows(), Order: order,
-			Atomic: r.On(atomicWrites) && !c.destination().Dense(),
+			Atomic: c.Atomic && !c.destination().Dense(),
 		})
 	}
 	workers.Do(func(worker int) {

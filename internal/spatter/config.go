@@ -43,8 +43,11 @@ type config struct {
 	Labels            [slots]string
 	Deltas            [slots]int64
 	Count, Wrap, Runs int64
-	// PatternSize and Boundary are 0 unless set. The Labels do not show their effect.
+	// PatternSize and Boundary are 0 unless set, the second perhaps by Spatter's rule. The Labels do
+	// not show their effect.
 	PatternSize, Boundary int64
+	Folded                int64 // indices that the Boundary has changed
+	Atomic                bool
 	Seed                  int64
 	WorkSize              int64
 	WorkSizeGiven         bool

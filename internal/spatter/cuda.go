@@ -171,7 +171,7 @@ func (c *config) grid(depth int64) (rows, blocks int64) {
 	return rows, gpu.Blocks(gpu.Blocks(c.Count, rows*depth)*rows*c.length(), c.WorkSize)
 }
 
-func (e *device) atomic() bool { return e.r.On(atomicWrites) && !e.c.loadsOnly() }
+func (e *device) atomic() bool { return e.c.Atomic && !e.c.loadsOnly() }
 
 func (e *device) launch(c *config, depth int64) cuda.Work {
 	name := "spatter_" + c.Kernel

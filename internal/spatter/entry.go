@@ -12,12 +12,8 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/fault"
-	"gobench/internal/number"
 	"gobench/internal/pattern"
 )
-
-// automaticBoundary is Spatter's for a single configuration.
-const automaticBoundary = 4062499999
 
 var (
 	patternParams = [slots]*bench.Param{outerPattern, gatherPattern, scatterPattern}
@@ -33,12 +29,15 @@ type entry struct {
 	implied       [slots]int64
 	numbers       map[*bench.Param]int64
 	workSizeGiven bool
+	atomic        bool
+	// flags are those of the whole run.
+	flags bench.Args
 }
 
 // fromFlags reads arguments that Resolve has validated.
 func fromFlags(a bench.Args) entry {
 	e := entry{name: a.Text(configName), kernel: a.Text(kernelName), numbers: map[*bench.Param]int64{seed: noSeed}}
-	e.workSizeGiven = a.Given(workSize)
+	e.workSizeGiven, e.atomic, e.flags = a.Given(workSize), a.On(atomicWrites), a
 	for _, p := range keys {
 		if p.Kind == bench.Count {
 			e.numbers[p] = a.Int(p)
@@ -63,12 +62,14 @@ func (e entry) clone() entry {
 }
 
 // spell names a parameter as the user would have written it.
-func (e entry) spell(p *bench.Param) string {
-	if e.origin != "" {
+func spell(origin string, p *bench.Param) string {
+	if origin != "" {
 		return strconv.Quote(bench.Flag(p.Name))
 	}
 	return "--" + bench.Flag(p.Name)
 }
+
+func (e entry) spell(p *bench.Param) string { return spell(e.origin, p) }
 
 // canonical is the kernel under its one name.
 func (e entry) canonical() string {
@@ -113,8 +114,9 @@ func (e entry) complete() error {
 	return nil
 }
 
-// planner turns entries into configurations.
+// planner turns entries into configurations: add each, then finish.
 type planner struct {
+	ranks    int
 	compress bool
 	// room is the memory left for patterns, of which a few characters can ask for gigabytes.
 	room    int64
@@ -143,7 +145,7 @@ func (p *planner) build(e entry) (*config, error) {
 		ID: len(p.configs), Origin: e.origin, Name: e.name, Kernel: e.canonical(),
 		Count: e.numbers[count], Wrap: e.numbers[wrap], Runs: e.numbers[runs], Seed: e.numbers[seed],
 		PatternSize: e.numbers[patternSize], Boundary: e.numbers[boundary],
-		WorkSize: e.numbers[workSize], WorkSizeGiven: e.workSizeGiven,
+		WorkSize: e.numbers[workSize], WorkSizeGiven: e.workSizeGiven, Atomic: e.atomic,
 	}
 	for slot, given := range e.patterns {
 		c.Deltas[slot] = cmp.Or(e.implied[slot], e.numbers[deltaParams[slot]])
@@ -155,37 +157,8 @@ func (p *planner) build(e entry) (*config, error) {
 		}
 		c.Patterns[slot] = given.Indices(e.kept(slot))
 		c.Labels[slot] = label(given.Text, c.Patterns[slot])
-		if err := p.reshape(e, c, slot); err != nil {
-			return nil, fault.With(fault.Usage, err)
-		}
 	}
-	return c, fault.With(fault.Usage, c.checkSizes())
-}
-
-// reshape folds and compresses one pattern. An inner pattern holds places in the outer one, and no
-// addresses, so it is not folded.
-func (p *planner) reshape(e entry, c *config, slot int) error {
-	indices, name := c.Patterns[slot], e.spell(patternParams[slot])
-	inner := c.Kernel == multiGather && slot == gatherSlot || c.Kernel == multiScatter && slot == scatterSlot
-	switch greatest := slices.Max(indices); {
-	case inner:
-	case e.numbers[boundary] > 0:
-		pattern.Fold(indices, e.numbers[boundary])
-	case greatest < automaticBoundary:
-	case e.origin != "" && !p.compress:
-		return fmt.Errorf("%s holds the index %d, which lies %s into the array; if that is meant, set a %s above it, or a lower one to fold it",
-			name, greatest, number.FormatSize(8*min(greatest, 1<<60-1)), e.spell(boundary))
-	default:
-		pattern.Fold(indices, automaticBoundary)
-		p.warn("indices of %s are taken modulo %d; to keep them, set a %s above them", name, automaticBoundary, e.spell(boundary))
-	}
-	if p.compress {
-		pattern.Compress(indices)
-	}
-	if greatest, n := slices.Max(indices), len(c.Patterns[outerSlot]); inner && greatest >= int64(n) {
-		return fmt.Errorf("%s holds %d, but the places in %s go from 0 to %d", name, greatest, e.spell(outerPattern), n-1)
-	}
-	return nil
+	return c, nil
 }
 
 // label stands for a pattern in the record: as it could be typed, or as a digest if that is long.

@@ -26,16 +26,10 @@ const (
 	mostUnknown = 10
 )
 
-var errLarge = errors.New("the file is over 8 GiB, which is the limit")
-
-// keys are those of an entry.
-var keys = map[string]*bench.Param{
-	"name": configName, "kernel": kernelName,
-	"pattern": outerPattern, "pattern-gather": gatherPattern, "pattern-scatter": scatterPattern,
-	"delta": outerDelta, "delta-gather": gatherDelta, "delta-scatter": scatterDelta,
-	"count": count, "wrap": wrap, "nruns": runs, "pattern-size": patternSize, "boundary": boundary,
-	"seed": seed, "local-work-size": workSize,
-}
+var (
+	errLarge  = errors.New("the file is over 8 GiB, which is the limit")
+	errSingle = errors.New("it must be a single number or word")
+)
 
 // readFile adds the entries of a JSON file, which take what they lack from the defaults.
 func (p *planner) readFile(path string, defaults entry) error {
@@ -109,7 +103,7 @@ func (p *planner) read(path string, from io.Reader, defaults entry) error {
 	if len(p.configs) == 0 {
 		return fault.Usagef("%s holds no configurations", path)
 	}
-	return nil
+	return p.finish()
 }
 
 // origin says where the reader is, or `ahead` bytes further on.
@@ -172,12 +166,15 @@ func (r *reader) entry() error {
 			break
 		}
 		key := token.String()
-		switch p := keys[strings.ToLower(strings.TrimSpace(key))]; {
-		case p == nil:
+		name := keyName(key)
+		switch p := keys[name]; {
+		case p == nil && !isCondition(name):
 			r.warnOf(key)
 			err = r.SkipValue()
 		case r.PeekKind() == 'n':
 			err = r.SkipValue()
+		case p == nil:
+			err = r.condition(name)
 		case seen[p]:
 			err = errors.New("it is given twice")
 		default:
@@ -210,13 +207,19 @@ func (r *reader) warnOf(key string) {
 	}
 	r.unknown[key] = true
 	advice := fault.Suggest(key, slices.Sorted(maps.Keys(keys)))
-	switch name := strings.ToLower(key); name {
-	case "random":
-		advice = " (did you mean seed?)"
-	case "omp-threads", "threads", "compress", "backend", "aggregate", "verbosity":
-		advice = " (it is a flag: --" + name + ")"
-	}
 	r.warn("%sthe unknown key %.40q is ignored%s", r.origin(0), key, advice)
+}
+
+// condition reads the value of a key that must agree with the run.
+func (r *reader) condition(name string) error {
+	token, err := r.ReadToken()
+	if err != nil {
+		return err
+	}
+	if kind := token.Kind(); kind == '[' || kind == '{' {
+		return errSingle
+	}
+	return checkCondition(name, token.String(), r.defaults.flags, r.ranks)
 }
 
 func (r *reader) value(e *entry, p *bench.Param) error {
@@ -232,8 +235,10 @@ func (r *reader) value(e *entry, p *bench.Param) error {
 		e.patterns[slot], err = pattern.Parse(token.String())
 	case slot >= 0:
 		err = errors.New(`it must be a list such as [0, 4, 8], or a string such as "UNIFORM:8:1"`)
+	case p == atomicWrites && kind != '[' && kind != '{':
+		e.atomic, err = switchedOn(token.String())
 	case kind != '"' && kind != '0':
-		err = errors.New("it must be a single number or word")
+		err = errSingle
 	case p == configName:
 		e.name = token.String()
 	case p == kernelName:

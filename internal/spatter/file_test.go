@@ -34,9 +34,11 @@ func flags(t testing.TB, pairs ...string) entry {
 
 // readText hands the reader a byte at a time, so that nothing depends on where its buffer ends.
 func readText(text string, defaults entry) (configs []*config, warnings []string, err error) {
-	p := planner{room: 1 << 20, warn: func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }}
-	err = p.read("f", iotest.OneByteReader(strings.NewReader(text)), defaults)
-	return p.configs, warnings, err
+	p := planner{ranks: 2, room: 1 << 20, warn: func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }}
+	if err := p.read("f", iotest.OneByteReader(strings.NewReader(text)), defaults); err != nil {
+		return nil, warnings, err
+	}
+	return p.configs, warnings, nil
 }
 
 func dump(t *testing.T, text string, pairs ...string) string {
@@ -110,7 +112,19 @@ var faulty = map[string]string{
 	`{"pattern": [1e19]}`:                                                   "out of range",
 	`{"pattern": [1.5]}`:                                                    "not a whole number",
 	`{"pattern": [[1]]}`:                                                    "not a number",
-	`{"pattern": [9223372036854775807]}`:                                    "holds the index 9223372036854775807",
+	`{"pattern": [9223372036854775806], "boundary": 9223372036854775807}`:   "the limit is 2^40",
+	`{"pattern": [1], "strong-scale": 1}`:                                   `"strong-scale": gobench cannot divide a pattern among 2 ranks`,
+	`{"pattern": [1], "morton": 2}`:                                         "Morton order",
+	`{"pattern": [1], "hilbert": 3}`:                                        "Hilbert order",
+	`{"pattern": [1], "stride": 0}`:                                         "strided",
+	`{"pattern": [1], "op": "ACCUM"}`:                                       "any operation but a copy",
+	`{"pattern": [1], "omp-threads": 4}`:                                    `give --threads "4"`,
+	`{"pattern": [1], "backend": "CUDA"}`:                                   `give --backend "cuda"`,
+	`{"pattern": [1], "compress": true}`:                                    "give --compress=true",
+	`{"pattern": [1], "dense-buffers": false}`:                              "--dense-shared",
+	`{"pattern": [1], "compress": [1]}`:                                     "single number",
+	`{"pattern": [1], "atomic-writes": "maybe"}`:                            "not 0, 1, true or false",
+	`{"pattern": [1], "nruns": 2, "runs": 3}`:                               "given twice",
 	`{"pattern": 5}`:                                                        "it must be a list",
 	`{"pattern": "UNIFORM:8"}`:                                              "not of the form",
 	`{"pattern": [1], "Pattern": [2]}`:                                      "given twice",
@@ -147,13 +161,39 @@ func TestPatternsAreHeldAgainstMemory(t *testing.T) {
 }
 
 func TestUnknownKeysGetTheNearestKnownOne(t *testing.T) {
-	_, warnings, err := readText(`[{"pattern": [1], "cuont": {"a": []}, "runs": 2, "random": 1, "compress": true}, {"pattern": [1], "runs": 2}]`, flags(t))
+	_, warnings, err := readText(`[{"pattern": [1], "cuont": {"a": []}, "papi": "L1"}, {"pattern": [1], "cuont": 2}]`, flags(t))
 	want := `f, entry 0 (line 1): the unknown key "cuont" is ignored (did you mean count?)
-f, entry 0 (line 1): the unknown key "runs" is ignored (did you mean nruns?)
-f, entry 0 (line 1): the unknown key "random" is ignored (did you mean seed?)
-f, entry 0 (line 1): the unknown key "compress" is ignored (it is a flag: --compress)`
+f, entry 0 (line 1): the unknown key "papi" is ignored`
 	if got := strings.Join(warnings, "\n"); err != nil || got != want {
 		t.Errorf("%v\n%s", err, got)
+	}
+}
+
+func TestKeysOfSpatter1ThatAgreeWithTheRun(t *testing.T) {
+	got := dump(t, `{"kernel-name": "Scatter", "pattern": [0, 1, 2], "pattern_size": 2, "runs": 3, "random": 7, "omp-threads": 2, "backend": "OpenMP",
+		"compress": 1, "dense-buffers": true, "shared-memory": 0, "strong-scale": 0, "morton": 0, "op": "COPY", "hilbert": null}`, "threads=2", "compress=true")
+	if want := dump(t, `{"kernel": "scatter", "pattern": [0, 1], "nruns": 3, "seed": 7}`); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// Spatter's modulus is 8124999999 / entries / 2.
+func TestRawAddressesAreFoldedAsInSpatter(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{"pattern": [0, 3, 9000000000000]}]`:                                                        "[0 3 1562502215] 4062499999 1;",
+		`[{"pattern": [9000000000000]}, {"pattern": [2031250000, 4]}]`:                                "[1562504430] 2031249999 1;[1 4] 2031249999 1;",
+		`[{"pattern": [9000000000007], "boundary": 10}, {"pattern": [4062499999]}, {"pattern": [5]}]`: "[7] 10 1;[1] 1354166666 1;[5] 0 0;",
+		// Without a raw address, the number of entries changes nothing.
+		`[{"pattern": [4062499998]}, {"pattern": [2031250000]}]`: "[4062499998] 0 0;[2031250000] 0 0;",
+	} {
+		configs, warnings, err := readText(text, flags(t))
+		got := ""
+		for _, c := range configs {
+			got += fmt.Sprintf("%v %d %d;", c.Patterns[outerSlot], c.Boundary, c.Folded)
+		}
+		if folded := strings.Contains(want, " 1;"); err != nil || got != want || folded != (len(warnings) == 1) {
+			t.Errorf("%s gives %s, %v, %q; want %s", text, got, err, warnings, want)
+		}
 	}
 }
 

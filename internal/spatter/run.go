@@ -49,13 +49,15 @@ func plan(r *bench.Run) ([]*config, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := planner{compress: r.On(compress), room: room, warn: r.Warnf}
+	p := planner{ranks: r.Size, compress: r.On(compress), room: room, warn: r.Warnf}
 	switch {
 	case r.Rank != 0:
 	case r.Text(file) != "":
 		err = p.readFile(r.Text(file), fromFlags(r.Args))
 	default:
-		err = p.add(fromFlags(r.Args))
+		if err = p.add(fromFlags(r.Args)); err == nil {
+			err = p.finish()
+		}
 	}
 	if err := r.Agree(err); err != nil {
 		return nil, err
@@ -95,6 +97,9 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 	r.Phase("checking the results")
 	wrong := e.verify()
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
+	if c.Folded > 0 {
+		res.Info["folded_indices"] = record.Int(c.Folded)
+	}
 	res.Metrics, res.Warnings = metrics(r, float64(c.bytes()), times)
 	e.describe(&res)
 	if err := e.load(c.traced()); err != nil {
@@ -126,7 +131,7 @@ func (c *config) params() record.Values {
 	v := record.Values{
 		"config": record.Int(c.ID), kernelName.Name: record.Text(c.Kernel), workSize.Name: record.Int(c.WorkSize),
 		count.Name: record.Int(c.Count), wrap.Name: record.Int(c.Wrap), runs.Name: record.Int(c.Runs),
-		boundary.Name: record.Int(c.Boundary),
+		boundary.Name: record.Int(c.Boundary), atomicWrites.Name: record.Bool(c.Atomic),
 	}
 	for slot, label := range c.Labels {
 		if v[deltaParams[slot].Name] = record.Int(c.Deltas[slot]); label != "" {

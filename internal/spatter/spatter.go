@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/machine"
@@ -45,7 +46,7 @@ var (
 	patternSize = &bench.Param{Name: "pattern_size", Short: "j", Kind: bench.Count, Min: 1, Help: "keep only so many indices of each pattern"}
 	boundary    = &bench.Param{
 		Name: "boundary", Short: "e", Kind: bench.Count,
-		Help: fmt.Sprintf("take indices modulo this (default and 0: %d)", automaticBoundary),
+		Help: fmt.Sprintf("take indices modulo this (default and 0: %d, divided among a file's entries)", automaticBoundary),
 	}
 	seed = &bench.Param{
 		Name: "random", Short: "s", Also: []string{"seed"}, Kind: bench.Text, Bare: fromClock, Check: checkSeed,
@@ -101,8 +102,9 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 		atomicWrites, threadFence, denseBuffers, denseShared, workSize, sharedMemory, operation,
 		bench.Pin, bench.MemNode, bench.ISA, access, bench.Streams, prefetch,
 	},
-	Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
-	Join:    bench.MPIIfLaunched, Run: run,
+	FlagAdvice: formerFlags,
+	Metrics:    []bench.Metric{bench.Bandwidth, bench.Time},
+	Join:       bench.MPIIfLaunched, Run: run,
 	Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
 }
 
@@ -112,6 +114,9 @@ func init() {
 }
 
 func checkPattern(text string) error {
+	if name, path, ok := strings.Cut(text, "="); ok && strings.EqualFold(strings.TrimSpace(name), "FILE") {
+		return fmt.Errorf("FILE= is Spatter 1's; give -f %s", path)
+	}
 	_, err := pattern.Parse(text)
 	return err
 }
