@@ -66,7 +66,7 @@ var signatures = []signature{
 func Detect() Launcher {
 	l := fromEnvironment(os.Getenv, typedInShell())
 	if l.Kind != None {
-		l.program = ancestor()
+		l.program, _ = ancestor()
 	}
 	if l.Kind == Hydra && l.Size > 1 {
 		l.pmi = hydraSocket()
@@ -122,18 +122,28 @@ func fromEnvironment(getenv func(string) string, typed bool) Launcher {
 var daemons = []string{"orterun", "orted", "prte", "prted", "prterun", "hydra_pmi_proxy", "pmi_proxy"}
 
 // ancestor returns the nearest launcher above this process. Shell wrappers may sit in between.
-func ancestor() string {
+func ancestor() (program string, pid int) {
 	for pid, depth := os.Getppid(), 0; pid > 1 && depth < 32; depth++ {
 		program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
 		if slices.Contains(daemons, filepath.Base(program)) {
-			return program
+			return program, pid
 		}
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		_, rest, _ := strings.Cut(string(status), "\nPPid:")
 		line, _, _ := strings.Cut(rest, "\n")
 		pid, _ = strconv.Atoi(strings.TrimSpace(line))
 	}
-	return ""
+	return "", 0
+}
+
+// DaemonGetenv returns a variable of the daemon that started this rank, or "". Hydra gives the ranks the
+// values of the node where mpirun runs, but its daemons keep those of their own nodes.
+func DaemonGetenv(name string) string {
+	_, pid := ancestor()
+	environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // there is no process 0
+	_, rest, _ := strings.Cut("\x00"+string(environ), "\x00"+name+"=")
+	value, _, _ := strings.Cut(rest, "\x00")
+	return value
 }
 
 // Arguments returns a command line as it was typed. The gaspi_run of GPI-2 1.6 passes all of a
