@@ -1,12 +1,8 @@
 package cluster
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,9 +10,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/job"
-	"gobench/internal/launch"
-	"gobench/internal/machine"
-	"gobench/internal/number"
 	"gobench/internal/record"
 	"gobench/internal/verdict"
 )
@@ -31,6 +24,10 @@ var (
 	expect      = &bench.Param{
 		Name: "expect", Kind: bench.Text, Repeats: true, Help: "the worst figures allowed, as memory_bandwidth=200GB/s,link_latency=2us (repeatable)",
 		Check: func(text string) error { _, err := parseExpected(text); return err },
+	}
+	allow = &bench.Param{
+		Name: "allow", Kind: bench.Text, Repeats: true, Help: "the facts in which hosts may differ: " + strings.Join(verdict.Facts(), ", ") + " (repeatable)",
+		Check: func(text string) error { _, err := parseAllowed(text); return err },
 	}
 	perNode = &bench.Param{
 		Name: "per_node", Kind: bench.Size, Min: 1 << 20, Max: 1 << 44,
@@ -57,11 +54,12 @@ func init() {
 		Help: `Every node measures its memory, arithmetic and gathers on all cores that its ranks may use,
 and then every link between nodes is timed. A figure is held against the median of the
 nodes of its kind, of which there must be 3, or against --baseline; and against --expect.
-It is slow only if it falls short twice more, measured alone.
+It is slow only if it falls short twice more, measured alone. A host differs if it has less
+hardware, or another SMT or NUMA layout, than most with its processor, or than in --baseline.
 
-The exit code is 4 if something is slow, 3 for wrong data, and 1 if a node could not be
-measured. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
-		Params:  []*bench.Param{only, tolerance, baselineRun, expect, perNode, messageSize, serial, sample},
+The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
+not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
+		Params:  []*bench.Param{only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample},
 		Metrics: figures, Check: checkFlags, Join: bench.MPIIfLaunched, Run: runCheck,
 		Table: bench.Table{Foot: printCheck},
 	})
@@ -78,19 +76,6 @@ func checkFlags(a bench.Args) error {
 	}
 	return nil
 }
-
-// host is how a host introduces itself.
-type host struct {
-	Name     string
-	Slurm    string // its name for --exclude
-	Hardware string
-	// Cores are those that the ranks' masks reach, of the Allocated ones.
-	Cores, Allocated int
-	Bytes            int64 // in an array
-}
-
-// kind is what hosts must have in common for their kernels to be compared.
-func (h *host) kind() string { return h.Hardware + ", on " + number.Plural(h.Cores, "core") }
 
 // checker is one rank's part in a check. Rank 0 decides each step and orders the others to join in.
 type checker struct {
@@ -138,8 +123,9 @@ func (c *checker) lead(judge func()) {
 
 func runCheck(r *bench.Run) (err error) {
 	c := &checker{Run: r}
-	c.rule.Tolerance, _ = parseTolerance(r.Text(tolerance)) // both were checked with the arguments
+	c.rule.Tolerance, _ = parseTolerance(r.Text(tolerance)) // these were checked with the arguments
 	c.rule.Expected, _ = parseExpected(r.Text(expect))
+	c.rule.Allowed, _ = parseAllowed(r.Text(allow))
 	// A lone host has no links, which is an error only if they were asked for.
 	withLinks := r.Text(only) != "nodes" && r.Hosts > 1 ||
 		r.Text(only) == "links" || c.rule.Expected[linkLatency.Name]+c.rule.Expected[linkBandwidth.Name] > 0
@@ -151,7 +137,7 @@ func runCheck(r *bench.Run) (err error) {
 	if r.Rank == 0 && r.Given(baselineRun) {
 		r.Phase("reading the baseline")
 		c.baseline, err = readBaseline(r)
-		c.rule.Baseline = c.baseline.figures
+		c.rule.Baseline, c.rule.Earlier = c.baseline.figures, c.baseline.hosts
 	}
 	if err := r.Agree(err); err != nil {
 		return err
@@ -179,48 +165,6 @@ func runCheck(r *bench.Run) (err error) {
 	return c.conclude(fabric)
 }
 
-// introduce gives each host's first rank the CPUs of all its ranks, and tells rank 0 of the hosts.
-func (c *checker) introduce() (err error) {
-	c.Phase("describing the hosts")
-	union, masks := make([][]int, len(c.HostNames)), make([]string, len(c.HostNames))
-	for rank, at := range c.Positions {
-		if at.Sharer == 0 {
-			mask, _ := machine.ParseList(c.Seats[rank].Mask) // written by FormatList
-			union[at.Host] = append(union[at.Host], mask...)
-		}
-	}
-	for i, cpus := range union {
-		masks[i] = machine.FormatList(cpus)
-	}
-	masks = job.Share(c.Group, masks)
-	if c.LocalRank == 0 {
-		c.self, err = c.describe(masks[c.Host])
-	}
-	if err := c.Agree(err); err != nil {
-		return err
-	}
-	c.hosts = byHost(c.Run, c.self)
-	c.findings = make([]verdict.Finding, len(c.hosts))
-	return nil
-}
-
-func (c *checker) describe(mask string) (h *host, err error) {
-	m := machine.Here()
-	hardware, _ := json.Marshal(m.Hardware) // plain data, which always encodes
-	h = &host{
-		Name: m.Host, Hardware: fmt.Sprintf("%s (%08x)", m.Processor, crc32.ChecksumIEEE(hardware)),
-		Bytes: cmp.Or(c.Int(perNode), bench.NodeBeyondCache()),
-	}
-	// Other launchers may copy the first node's variables to the rest.
-	if h.Slurm, _, _ = strings.Cut(m.Host, "."); c.Site.Launcher.Kind == launch.Slurm {
-		h.Slurm = cmp.Or(os.Getenv("SLURMD_NODENAME"), h.Slurm)
-	}
-	cpus, _ := machine.ParseList(mask) // written by FormatList
-	c.cpus, h.Allocated, err = reach(cpus)
-	h.Cores = m.CoresIn(c.cpus)
-	return h, err
-}
-
 // shedGarbage frees memory now, and eagerly until something is timed again. Collecting the links'
 // figures, and encoding them for the journal and the record, each leave several times the matrices' size.
 func shedGarbage() {
@@ -235,26 +179,23 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 	c.Emit(links)
 	shedGarbage()
 	var ends []verdict.End
-	for _, h := range c.hosts {
-		ends = append(ends, verdict.End{Name: h.Name, Kind: h.Hardware})
-		if c.Given(baselineRun) && c.baseline.figures[verdict.Key{Kind: h.Hardware, Figure: linkBandwidth.Name}] == nil {
-			c.Warnf("the baseline has no links of a node with %s, so those are held against each other", h.Hardware)
+	for i, h := range c.hosts {
+		ends = append(ends, verdict.End{Name: h.Name, Kind: h.Processor})
+		if c.baseline.hasLinks && c.baseline.figures[verdict.Key{Kind: h.Processor, Figure: linkBandwidth.Name}] == nil {
+			c.findings[i].Add(verdict.Unjudged, "the baseline has no links of a host with its processor (take a new baseline)")
 		}
+	}
+	if c.Given(baselineRun) && !c.baseline.hasLinks {
+		c.Warnf("the baseline has no links, so they are compared with each other")
 	}
 	fabric := c.rule.Links(ends, s, func(p verdict.Pair) verdict.Reading {
 		c.Timing(fmt.Sprintf("timing the link between %s and %s again", ends[p[0]].Name, ends[p[1]].Name))
 		return alone(c.gauge, *c.command(order{Link: &p}).Link)
 	})
 	if fabric.Unconfirmed > 0 {
-		c.Warnf("%d more links seemed slow than were measured again, and are not in the verdicts; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
+		c.Warnf("%d more links seemed slow than were measured again, and get no verdict; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
 	}
 	for i, f := range fabric.Findings {
-		switch kernels := c.findings[i].State; {
-		case kernels == verdict.Unjudged && f.State == verdict.OK && !c.Given(only):
-			f.Add(verdict.OK, "links only; there was nothing to hold its kernels against")
-		case kernels == verdict.OK && f.State == verdict.Unjudged:
-			f.Add(verdict.OK, "kernels only; there was nothing to hold its links against")
-		}
 		c.findings[i].Add(f.State, f.Reasons...)
 	}
 	for _, t := range fabric.Retrials {
@@ -286,6 +227,7 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 func (c *checker) conclude(fabric verdict.Fabric) error {
 	named := map[verdict.State][]string{}
 	var failure error
+	var doubt string
 	// What no host can run is the fault of the request.
 	someMeasured := slices.ContainsFunc(c.findings, func(f verdict.Finding) bool { return f.State != verdict.Failed })
 	for i, f := range c.findings {
@@ -294,7 +236,7 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 			Case: "verdict", Params: record.Values{"host": record.Text(h.Name)}, Valid: true, Metrics: map[string]record.Metric{},
 			Info: record.Values{
 				"verdict": record.Text(f.State.String()), "reason": record.Text(strings.Join(f.Reasons, "; ")),
-				"exclude": record.Bool(someMeasured && f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Hardware),
+				"exclude": record.Bool(someMeasured && f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Kind()),
 			},
 		}
 		if fabric.Typical != nil {
@@ -305,13 +247,20 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 			}
 		}
 		c.Emit(res)
-		if named[f.State] = append(named[f.State], h.Name); f.State == verdict.Failed && failure == nil {
+		named[f.State] = append(named[f.State], h.Name)
+		switch {
+		case f.State == verdict.Failed && failure == nil:
 			failure = errors.New(f.Reasons[0])
+		case f.State == verdict.Unjudged && doubt == "":
+			doubt = h.Name + ": " + f.Reasons[0]
 		}
 	}
 	var short []string
 	if names := named[verdict.Slow]; names != nil {
 		short = append(short, "slow: "+hostList(names))
+	}
+	if names := named[verdict.Differs]; names != nil {
+		short = append(short, "differs: "+hostList(names))
 	}
 	if names := named[verdict.BadLink]; names != nil {
 		short = append(short, "bad links among "+hostList(names))
@@ -321,6 +270,9 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 		return fmt.Errorf("could not measure %s: %w", hostList(named[verdict.Failed]), failure)
 	case short != nil:
 		return fault.With(fault.Short, errors.New(strings.Join(short, "; ")))
+	// One host with no reference is only being measured, as for a baseline.
+	case doubt != "" && (len(c.hosts) > 1 || c.Given(baselineRun) || c.Given(expect)):
+		return fmt.Errorf("no verdict on %s; %s", hostList(named[verdict.Unjudged]), doubt)
 	}
 	return nil
 }

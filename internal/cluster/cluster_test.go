@@ -12,6 +12,7 @@ import (
 
 	"gobench/internal/machine"
 	"gobench/internal/scripttest"
+	"gobench/internal/verdict"
 )
 
 var hostLists = map[string]string{
@@ -36,6 +37,19 @@ func TestSlurmReadsTheHostList(t *testing.T) {
 		sorted := func(text string) []string { return slices.Compact(slices.Sorted(strings.FieldsSeq(text))) }
 		if err != nil || !slices.Equal(sorted(string(out)), sorted(names)) {
 			t.Errorf("Slurm reads %s as %q (%v)", list, out, err)
+		}
+	}
+}
+
+func TestCopiedSlurmNameIsNotUsed(t *testing.T) {
+	var hosts []*host
+	for i, name := range []string{"c1", "c1", "c3", ""} {
+		hosts = append(hosts, &host{Inventory: verdict.Inventory{Name: fmt.Sprintf("ip-%d.site", i)}, Slurm: name})
+	}
+	settleSlurmNames(hosts)
+	for i, want := range []string{"ip-0", "ip-1", "c3", "ip-3"} {
+		if hosts[i].Slurm != want {
+			t.Errorf("host %d is %s, want %s", i, hosts[i].Slurm, want)
 		}
 	}
 }

@@ -22,6 +22,8 @@ type nodeOrder struct {
 	Figures []string // nil for all
 	// Variants are settings by Kind of host and by figure. Where there are none, the benchmark chooses.
 	Variants map[string]map[string]string
+	// Bytes are the sizes of the baseline's arrays, by kind. They take the place of the default.
+	Bytes map[string]int64
 }
 
 // nodeReport is one host's answer to a nodeOrder.
@@ -53,7 +55,7 @@ func (c *checker) probe(o nodeOrder) []*nodeReport {
 		}
 		c.Phase("measuring " + p.Name + " on the nodes")
 		if mine != nil {
-			for _, t := range p.tasks(machine.Here(), c.cpus, c.self.Bytes) {
+			for _, t := range p.tasks(machine.Here(), c.cpus, cmp.Or(o.Bytes[c.self.kind()], c.self.Bytes)) {
 				if t.kargs = o.Variants[c.self.kind()][p.tuned]; o.Figures == nil || slices.Contains(o.Figures, t.figure) {
 					mine.take(c.Run, p, t)
 				}
@@ -77,11 +79,10 @@ func (n *nodeReport) take(r *bench.Run, p probe, t task) {
 		n.Variants[t.figure] = variantOf(res)
 	}
 	for _, w := range res.Warnings {
-		// What follows the cause is advice on the benchmark's own flags.
-		if cause, _, _ := strings.Cut(w, "; "); strings.Contains(cause, "cache") {
-			w = cause + "; raise --per-node"
+		// warnOfCaches speaks for all probes, and names check's own flag.
+		if cause, _, _ := strings.Cut(w, "; "); !strings.Contains(cause, "in cache") {
+			n.Warnings = append(n.Warnings, fmt.Sprintf("gobench %s, inside check: %s", p.benchmark, w))
 		}
-		n.Warnings = append(n.Warnings, fmt.Sprintf("gobench %s, inside check: %s", p.benchmark, w))
 	}
 }
 
@@ -104,9 +105,6 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]map[string]str
 	for i, h := range c.hosts {
 		if _, known := variants[h.kind()]; !known {
 			variants[h.kind()], trial.Hosts = nil, append(trial.Hosts, i)
-			if c.Given(baselineRun) {
-				c.Warnf("the baseline has no node like %s (%s), so those are held against each other", h.Name, h.kind())
-			}
 		}
 	}
 	for _, p := range probes {
@@ -123,16 +121,43 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]map[string]str
 	return variants
 }
 
+// prepareNodes returns the nodes before they are measured, and notes those that the baseline does not cover.
+func (c *checker) prepareNodes() []verdict.Node {
+	// mostCores gives the most cores on which a kind of hardware is checked.
+	nodes, mostCores := make([]verdict.Node, len(c.hosts)), map[string]int{}
+	for _, h := range c.hosts {
+		mostCores[h.Kind()] = max(mostCores[h.Kind()], h.Reached)
+	}
+	if c.Given(baselineRun) && len(c.baseline.bytes) == 0 {
+		c.Warnf("the baseline has no kernels, so the nodes are compared with each other")
+	}
+	for i, h := range c.hosts {
+		n := &nodes[i]
+		n.Kind, n.Attempts = h.kind(), map[string][]float64{}
+		n.Alone = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
+		if most := mostCores[h.Kind()]; h.Reached < most {
+			n.Alone = fmt.Sprintf("its ranks reach %s, and a peer's %d (bind the ranks alike on all hosts)", number.Plural(h.Reached, "core"), most)
+		}
+		if bytes, known := c.baseline.bytes[n.Kind]; known {
+			h.Bytes = cmp.Or(bytes, h.Bytes)
+		} else if len(c.baseline.bytes) > 0 {
+			c.findings[i].Add(verdict.Unjudged, "the baseline has no node with "+n.Kind+" (bind the ranks as they were, or take a new baseline)")
+		}
+		if h.inCache() {
+			n.InCache = []string{memoryBandwidth.Name, numaBandwidth.Name, memoryLatency.Name, gatherBandwidth.Name}
+		}
+	}
+	return nodes
+}
+
 // judgeNodes is rank 0's part in the first half of the check.
 func (c *checker) judgeNodes() {
+	nodes, warnings := c.prepareNodes(), make([][]string, len(c.hosts))
 	c.warnOfMasks()
-	nodes, warnings := make([]verdict.Node, len(c.hosts)), make([][]string, len(c.hosts))
-	for i, h := range c.hosts {
-		nodes[i] = verdict.Node{Kind: h.kind(), Attempts: map[string][]float64{}}
-	}
+	c.warnOfCaches()
 	variants := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []string) {
-		for i, report := range c.probe(*c.command(order{Nodes: &nodeOrder{hosts, figures, variants}}).Nodes) {
+		for i, report := range c.probe(*c.command(order{Nodes: &nodeOrder{hosts, figures, variants, c.baseline.bytes}}).Nodes) {
 			if report == nil {
 				continue
 			}
@@ -151,7 +176,10 @@ func (c *checker) judgeNodes() {
 		res := record.Result{
 			Case: "node", Params: record.Values{"host": record.Text(h.Name)}, Valid: n.Wrong == "",
 			Warnings: slices.Compact(slices.Sorted(slices.Values(warnings[i]))), Metrics: map[string]record.Metric{},
-			Info: record.Values{"kind": record.Text(n.Kind), "cores": record.Int(h.Cores), "array_bytes": record.Int(h.Bytes)},
+			Info: record.Values{
+				"kind": record.Text(n.Kind), "cores": record.Int(h.Reached), "array_bytes": record.Int(h.Bytes),
+				"in_cache": record.Bool(h.inCache()),
+			},
 		}
 		if n.Wrong != "" {
 			res.Error = h.Name + ": " + n.Wrong
@@ -182,16 +210,34 @@ func ofAttempts(figure string, attempts []float64) record.Metric {
 	return m.Rate(1, times, bench.Best)
 }
 
+func (c *checker) warnOfCaches() {
+	var names []string
+	var enough int64
+	for _, h := range c.hosts {
+		if h.inCache() {
+			names, enough = append(names, h.Name), max(enough, h.BeyondCache)
+		}
+	}
+	if names == nil {
+		return
+	}
+	advice := fmt.Sprintf("give --per-node %dMiB or more", (enough-1)>>20+1)
+	if !c.Given(perNode) {
+		advice = "they have the baseline's size, so take a new baseline"
+	}
+	c.Warnf("the arrays may fit in the caches of %s, so Triad, latency and gather are not figures of memory; %s", hostList(names), advice)
+}
+
 func (c *checker) warnOfMasks() {
 	var names []string
 	var first *host
 	for _, h := range c.hosts {
-		if h.Cores < h.Allocated {
+		if h.Reached < h.Allocated {
 			first, names = cmp.Or(first, h), append(names, h.Name)
 		}
 	}
 	if first != nil {
 		c.Warnf("the ranks' masks leave cores of %s unchecked: on %s they reach %s of %d; start a rank on every core, or leave the ranks unbound",
-			hostList(names), first.Name, number.Plural(first.Cores, "core"), first.Allocated)
+			hostList(names), first.Name, number.Plural(first.Reached, "core"), first.Allocated)
 	}
 }

@@ -2,13 +2,16 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/db"
 	"gobench/internal/fault"
 	"gobench/internal/number"
+	"gobench/internal/record"
 	"gobench/internal/verdict"
 )
 
@@ -65,10 +68,61 @@ func parseExpected(text string) (map[string]float64, error) {
 	return expected, nil
 }
 
+// parseAllowed reads the names of facts.
+func parseAllowed(text string) (names []string, err error) {
+	for name := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if !slices.Contains(verdict.Facts(), name) {
+			return nil, fmt.Errorf("there is no fact %q%s; they are %s", name, fault.Suggest(name, verdict.Facts()), strings.Join(verdict.Facts(), ", "))
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
 // baseline is what an earlier check measured, and with which variants, by kind of host.
 type baseline struct {
 	figures  verdict.Peers
 	variants map[string]map[string]string
+	bytes    map[string]int64 // in an array; it has every kind whose kernels were measured
+	hosts    []verdict.Inventory
+	hasLinks bool
+}
+
+// inventories describes the hosts of a run, by name.
+func inventories(run *record.Record) map[string]verdict.Inventory {
+	all, nodes := map[string]verdict.Inventory{}, slices.Clone(run.Nodes)
+	for _, part := range run.Parts {
+		nodes = append(nodes, part.Nodes...)
+	}
+	for _, node := range nodes {
+		for _, h := range node.Hosts {
+			all[h.Name] = inventoryOf(h.Name, node.Hardware, h.Memory)
+		}
+	}
+	return all
+}
+
+// add takes in a host's kernels or links. The kind is worked out from the hardware, since the text in the
+// result is for people, and depends on the release.
+func (b *baseline) add(res *record.Result, hardware verdict.Inventory) {
+	kind := hardware.Processor
+	if res.Case == "node" {
+		kind = (&host{Inventory: hardware, Reached: int(res.Info["cores"].Int())}).kind()
+		b.bytes[kind] = res.Info["array_bytes"].Int()
+	} else {
+		b.hasLinks = true
+	}
+	for figure, m := range res.Metrics {
+		b.figures.Add(kind, figure, m.Value)
+	}
+	for key, value := range res.Info {
+		if figure, ok := strings.CutSuffix(key, variantSuffix); ok {
+			if b.variants[kind] == nil {
+				b.variants[kind] = map[string]string{}
+			}
+			b.variants[kind][figure] = value.String()
+		}
+	}
 }
 
 func readBaseline(r *bench.Run) (b baseline, err error) {
@@ -86,8 +140,10 @@ func readBaseline(r *bench.Run) (b baseline, err error) {
 	if err != nil {
 		return b, fmt.Errorf("--baseline: %w", err)
 	}
-	b = baseline{verdict.Peers{}, map[string]map[string]string{}}
+	b = baseline{figures: verdict.Peers{}, variants: map[string]map[string]string{}, bytes: map[string]int64{}}
 	for _, run := range runs {
+		hosts := inventories(run)
+		b.hosts = slices.AppendSeq(b.hosts, maps.Values(hosts))
 		for _, res := range run.Results {
 			if res.Bench != "check" || !res.Valid || len(res.Metrics) == 0 || res.Case != "node" && res.Case != "verdict" {
 				continue
@@ -106,18 +162,7 @@ func readBaseline(r *bench.Run) (b baseline, err error) {
 				}
 				return b, fault.Usagef("--baseline: run %s was made %s, and so must this one be", run.ID, how)
 			}
-			kind := res.Info["kind"].String()
-			for figure, m := range res.Metrics {
-				b.figures.Add(kind, figure, m.Value)
-			}
-			for key, value := range res.Info {
-				if figure, ok := strings.CutSuffix(key, variantSuffix); ok {
-					if b.variants[kind] == nil {
-						b.variants[kind] = map[string]string{}
-					}
-					b.variants[kind][figure] = value.String()
-				}
-			}
+			b.add(&res, hosts[res.Params["host"].String()])
 		}
 	}
 	if len(b.figures) == 0 {

@@ -27,6 +27,7 @@ import (
 const (
 	ranksPerHost                = 50
 	slowNode, slowOnce, slowNIC = 7, 8, 11
+	lostMemory                  = 13
 )
 
 var slowCable = verdict.Pair{20, 30}
@@ -89,7 +90,7 @@ func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
 		case (is(`{"Name":`) || is(`{"Node":`) || is(`{"Figures":`) || is("null")) && !first:
 			parts[rank] = []byte("null")
 		case is(`{"Name":`):
-			parts[rank], _ = json.Marshal(host{Name: name, Slurm: name, Hardware: "synthetic", Cores: ranksPerHost})
+			parts[rank], _ = json.Marshal(host{Inventory: s.inventory(name, at), Reached: ranksPerHost})
 		case is(`{"Figures":`) || is("null"):
 			parts[rank], _ = json.Marshal(s.report(at))
 		case is(`{"Code":`) && rank > 0:
@@ -99,6 +100,15 @@ func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
 		}
 	}
 	return parts, nil
+}
+
+// inventory gives every host its own amount of memory, as kernels do.
+func (s *synthetic) inventory(name string, at int) verdict.Inventory {
+	h := verdict.Inventory{Name: name, Processor: "synthetic", Cores: ranksPerHost, CPUs: ranksPerHost, NUMANodes: 2, Memory: 512<<30 - int64(at)<<12}
+	if at == lostMemory {
+		h.Memory /= 2
+	}
+	return h
 }
 
 func (s *synthetic) links(end int) []byte {
@@ -156,7 +166,7 @@ func TestScale(t *testing.T) {
 		t.Errorf("rank 0 took %d bytes, which is over 1 GB", memory)
 	}
 	for want, count := range map[string]int{
-		"\n--exclude=node[0007,0011]\n": 1, "  ok\n": 1996, "\nnode0008  ok\n": 1,
+		"\n--exclude=node[0007,0011,0013]\n": 1, "  ok\n": 1995, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
 		"\nnode0007  slow: memory_bandwidth ": 1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: link with node0030: ": 1,
 	} {
 		if got := strings.Count(out, want); got != count {

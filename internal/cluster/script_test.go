@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	_ "gobench/internal/doctor"
+	"gobench/internal/machine"
 	_ "gobench/internal/mpisweep"
 	_ "gobench/internal/openshmem"
 	"gobench/internal/scripttest"
@@ -17,7 +18,12 @@ func TestMain(m *testing.M) { scripttest.Main(m) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "cluster") }
 
-func TestOnHosts(t *testing.T) { runOnClusters(t, "cluster/hosts") }
+func TestOnHosts(t *testing.T) {
+	if mask, _ := machine.Affinity(); machine.Here().CoresIn(mask) > 1 {
+		t.Setenv("SEVERAL_CORES", "1") // for scripts that take some away
+	}
+	runOnClusters(t, "cluster/hosts")
+}
 
 func TestUnderSlurm(t *testing.T) {
 	scripttest.Need(t, "root", "sbatch", "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged")

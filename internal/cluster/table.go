@@ -78,25 +78,29 @@ func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
 		s.Printf(line, width, row.Params["host"], row.Info["cores"], of(memoryBandwidth), cell(numa, numaBandwidth.Unit, true),
 			of(memoryLatency), of(bench.Flops), of(gatherBandwidth), strconv.Itoa(tries))
 	}
+	if slices.ContainsFunc(rows, func(row *record.Result) bool { return row.Info["in_cache"].Bool() }) {
+		s.Printf("The arrays may fit in cache, so Triad, NUMA, latency and gather are not figures of memory.\n")
+	}
 	s.Printf("\n")
 }
 
 func printVerdicts(s *bench.Sheet, rows []*record.Result, width int) {
 	var exclude []string
-	unjudged := false
+	unexplained := false
 	s.Printf("%-*s  Verdict\n", width, "Host")
 	for _, row := range rows {
 		text := row.Info["verdict"].String()
-		unjudged = unjudged || text == verdict.Unjudged.String()
 		if reason := row.Info["reason"].String(); reason != "" {
 			text += ": " + reason
+		} else if text == verdict.Unjudged.String() {
+			unexplained = true
 		}
 		s.Printf("%-*s  %s\n", width, row.Params["host"], text)
 		if row.Info["exclude"].Bool() {
 			exclude = append(exclude, row.Info["slurm_name"].String())
 		}
 	}
-	if unjudged {
+	if unexplained {
 		s.Printf("A verdict needs %d nodes of a kind, --baseline or --expect.\n", verdict.LeastPeers)
 	}
 	if exclude != nil {

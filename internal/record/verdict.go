@@ -30,7 +30,7 @@ func (r *Record) Judge(fellShort bool) {
 	for i := range r.Results {
 		if said := r.Results[i].HostVerdict(); said != "" {
 			judged, complete = true, complete && said == "ok"
-			fellShort = fellShort || slices.Contains([]string{"slow", "bad link", "wrong data"}, said)
+			fellShort = fellShort || slices.Contains([]string{"slow", "differs", "bad link", "wrong data"}, said)
 		}
 	}
 	if r.Suite != nil {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gobench/internal/number"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	singlesPerHost = 2
 )
 
-// End is a host, as the judging of links sees it.
+// End is a host, as the judging of links sees it. Ends of another Kind may have other adapters.
 type End struct{ Name, Kind string }
 
 // Retrial is a suspect link with all of its readings.
@@ -64,19 +66,8 @@ type trial struct {
 // would not do: in a small job, half of them lead to the one slow host.
 func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 	t := &trial{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
-	peers := Peers{}
-	for i, end := range ends {
-		// A link to a slower kind of host says nothing of this one.
-		typical := s.typical(i, func(partner int) bool { return ends[partner].Kind == end.Kind })
-		if typical == nil {
-			typical = s.typical(i, func(int) bool { return true })
-		}
-		t.Typical = append(t.Typical, typical)
-		for figure, value := range t.Typical[i] {
-			peers.Add(end.Kind, figure, value)
-		}
-	}
-	limits := r.limits(peers)
+	t.Typical = typicalLinks(ends, s)
+	limits := r.limits(linkPeers(ends, t.Typical))
 	for _, end := range ends {
 		t.latency, t.bandwidth = append(t.latency, limits[Key{end.Kind, LinkLatency}]), append(t.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
 	}
@@ -94,13 +85,71 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 		}
 	}
 	for end, n := range t.links {
-		if n > 0 {
+		switch {
+		case n > 0:
 			t.Findings[end].Add(OK)
+		case t.Typical[end] != nil && t.latency[end].worst == 0 && t.bandwidth[end].worst == 0:
+			t.Findings[end].Add(Unjudged, fmt.Sprintf("nothing to compare its links with (that needs %d hosts, --baseline or --expect)", LeastPeers))
+		default:
+			t.Findings[end].Add(Unjudged, "no link that was measured can show its speed (raise --sample, or add a host like it)")
 		}
 	}
 	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
 	t.trySingles(t.tryHosts(suspects))
 	return t.Fabric
+}
+
+// typicalLinks returns the figures of each end's typical link, or nil where it has no link.
+func typicalLinks(ends []End, s *Survey) (all []map[string]float64) {
+	hosts := map[string]int{}
+	for _, end := range ends {
+		hosts[end.Kind]++
+	}
+	for i, end := range ends {
+		// A link to a slower kind of host says nothing of this one.
+		typical := s.typical(i, func(partner int) bool { return ends[partner].Kind == end.Kind })
+		if typical == nil || hosts[end.Kind] < LeastPeers {
+			// The only link within a kind may be the bad one.
+			within := typical
+			typical = s.typical(i, func(int) bool { return true })
+			for figure, value := range within {
+				typical[figure] = bestOf(figure, []float64{value, typical[figure]})
+			}
+		}
+		all = append(all, typical)
+	}
+	return all
+}
+
+// linkPeers gives a kind with too few hosts the figures of the slowest kind that has enough, or else
+// those of all hosts: they share one network.
+func linkPeers(ends []End, typical []map[string]float64) Peers {
+	peers := Peers{}
+	for _, figure := range []string{LinkLatency, LinkBandwidth} {
+		byKind := map[string][]float64{}
+		var all, slowest []float64
+		for i, end := range ends {
+			if typical[i] != nil {
+				byKind[end.Kind], all = append(byKind[end.Kind], typical[i][figure]), append(all, typical[i][figure])
+			}
+		}
+		for _, values := range byKind {
+			if len(values) >= LeastPeers && (slowest == nil || speed(figure, typicalOf(figure, values)) < speed(figure, typicalOf(figure, slowest))) {
+				slowest = values
+			}
+		}
+		if slowest == nil {
+			slowest = all
+		}
+		for _, end := range ends {
+			values := byKind[end.Kind]
+			if len(values) < LeastPeers {
+				values = slowest
+			}
+			peers[Key{end.Kind, figure}] = values
+		}
+	}
+	return peers
 }
 
 type suspect struct {
@@ -288,6 +337,16 @@ func (t *trial) trySingles(suspects []suspect) {
 	t.Unconfirmed = len(suspects) - most
 	for _, link := range t.retry(suspects[:most]) {
 		t.blame(link)
+	}
+	left := make([]int, len(t.ends))
+	for _, s := range suspects[most:] {
+		left[s.Pair[0]]++
+		left[s.Pair[1]]++
+	}
+	for end, n := range left {
+		if n > 0 {
+			t.Findings[end].Add(Unjudged, number.Plural(n, "link")+" seemed slow, among too many to measure again (give --serial)")
+		}
 	}
 }
 

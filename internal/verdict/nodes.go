@@ -1,8 +1,10 @@
 package verdict
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Node is what one host's kernels gave.
@@ -10,6 +12,10 @@ type Node struct {
 	Kind string
 	// Attempts are the values of each figure, in the order taken.
 	Attempts map[string][]float64
+	// InCache are the classes of figure whose arrays were too small to measure memory.
+	InCache []string
+	// Alone says why the node may have too few peers, and what would help.
+	Alone string
 	// Wrong says what a data check found, and Failed why a kernel could not run.
 	Wrong, Failed string
 }
@@ -45,17 +51,40 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []string)) []Find
 		case n.Failed != "":
 			f.Add(Failed, n.Failed)
 		default:
-			for figure := range n.Attempts {
-				if limits[Key{n.Kind, figure}].worst > 0 {
-					f.Add(OK)
-				}
-			}
+			*f = r.coverage(n, limits)
 			for _, figure := range short(n) {
 				f.Add(Slow, limits[Key{n.Kind, figure}].explain(figure, bestOf(figure, n.Attempts[figure])))
 			}
 		}
 	}
 	return findings
+}
+
+// coverage is the finding on a node of which no figure falls short.
+func (r Rule) coverage(n *Node, limits map[Key]limit) (f Finding) {
+	var judged, cached []string
+	all := true
+	for _, figure := range slices.Sorted(maps.Keys(n.Attempts)) {
+		if limits[Key{n.Kind, figure}].worst == 0 {
+			all = false
+			continue
+		}
+		judged = append(judged, figure)
+		if class := Class(figure); r.Expected[class] > 0 && slices.Contains(n.InCache, class) {
+			cached = append(cached, class)
+		}
+	}
+	switch {
+	case judged == nil:
+		f.Add(Unjudged, n.Alone)
+	case cached != nil:
+		f.Add(Unjudged, fmt.Sprintf("%s in cache cannot satisfy --expect (raise --per-node)", strings.Join(slices.Compact(cached), " and ")))
+	case !all:
+		f.Add(OK, "of its kernels, judged only "+strings.Join(judged, ", "))
+	default:
+		f.Add(OK)
+	}
+	return f
 }
 
 func peersOf(nodes []Node) Peers {

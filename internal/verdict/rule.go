@@ -1,4 +1,4 @@
-// Package verdict decides which hosts and links of a cluster are slow. It measures nothing itself.
+// Package verdict decides which hosts and links of a cluster are slow or differ. It measures nothing itself.
 package verdict
 
 import (
@@ -64,6 +64,10 @@ type Rule struct {
 	Tolerance float64 // a fraction
 	// Baseline takes the place of a host's peers, where it has their kind.
 	Baseline Peers
+	// Earlier are the baseline's hosts.
+	Earlier []Inventory
+	// Allowed names the Facts in which hosts may differ.
+	Allowed []string
 	// Expected are the worst values allowed, by Class. No tolerance applies to them.
 	Expected map[string]float64
 }
@@ -113,27 +117,37 @@ func (l limit) explain(figure string, value float64) string {
 // State is what became of a host. Of two, the greater counts.
 type State int
 
-// The states. From Slow on, the host itself is to blame.
+// The states. From BadLink on they are faults, and from Slow on the host itself is to blame.
 const (
-	Unjudged State = iota
+	unseen State = iota // nothing has been found yet
 	OK
+	Unjudged // some part of the host could not be judged, whatever the other parts showed
 	BadLink
 	Slow
+	Differs
 	Failed
 	Wrong
 )
 
 func (s State) String() string {
-	return [...]string{"no verdict", "ok", "bad link", "slow", "not measured", "wrong data"}[s]
+	return [...]string{"no verdict", "ok", "no verdict", "bad link", "slow", "differs", "not measured", "wrong data"}[s]
 }
 
 // Finding is the verdict on a host.
 type Finding struct {
-	State   State
+	State State
+	// Reasons begin with those for State. The reasons for lesser faults follow.
 	Reasons []string
 }
 
 // Add takes in a further finding.
 func (f *Finding) Add(s State, reasons ...string) {
-	f.State, f.Reasons = max(f.State, s), append(f.Reasons, reasons...)
+	switch {
+	case s > f.State && f.State < BadLink:
+		f.State, f.Reasons = s, slices.Clone(reasons)
+	case s > f.State:
+		f.State, f.Reasons = s, slices.Concat(reasons, f.Reasons)
+	case s == f.State || s >= BadLink:
+		f.Reasons = append(f.Reasons, reasons...)
+	}
 }

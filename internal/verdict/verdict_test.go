@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -250,7 +251,7 @@ func TestTwoHealthyHostsAmongManySlow(t *testing.T) {
 func TestSlowHostsOfAnotherKindConvictNoOne(t *testing.T) {
 	rule := Rule{Tolerance: 0.1, Baseline: Peers{{"new", LinkBandwidth}: {100}}}
 	f, _ := judgeLinks(rule, Tournament{Ends: 8}, ports(100, 10, 10, 25, 25, 25, 25, 25), "new")
-	if got := states(f.Findings); got[0] > OK || got[1] != Slow || got[2] != Slow {
+	if got := states(f.Findings); got[0] > Unjudged || got[1] != Slow || got[2] != Slow {
 		t.Errorf("got %v", f.Findings)
 	}
 }
@@ -265,5 +266,77 @@ func TestDisturbedHostHidesNoBadLink(t *testing.T) {
 	})
 	if want := []State{BadLink, OK, OK, OK, OK, BadLink}; !slices.Equal(states(f.Findings), want) {
 		t.Errorf("got %v, want %v", f.Findings, want)
+	}
+}
+
+func TestSlowLinksAreFoundWhateverTheKinds(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var healthy, falseAlarms, planted, misses int
+	for range 1000 {
+		var kinds []string
+		var rates []float64
+		for range 3 + random.IntN(10) {
+			kinds, rates = append(kinds, string("aaabc"[random.IntN(5)])), append(rates, 97+6*random.Float64())
+		}
+		slow := random.IntN(2 * len(rates)) // in half of the fleets, none
+		if slow < len(rates) {
+			rates[slow] *= 0.2 + 0.6*random.Float64()
+		}
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(rates)}, ports(rates...), kinds...)
+		for i, finding := range f.Findings {
+			if i == slow {
+				planted++
+				if finding.State != Slow {
+					misses++
+				}
+			} else {
+				healthy++
+				if finding.State != OK {
+					falseAlarms++
+				}
+			}
+		}
+	}
+	t.Logf("%d false alarms on %d healthy hosts; %d misses of %d faults", falseAlarms, healthy, misses, planted)
+	if falseAlarms+misses > 0 {
+		t.Fail()
+	}
+}
+
+func TestBadLinkWithinAKindOfTwo(t *testing.T) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 3}, func(p Pair, _ int, r *Reading) {
+		if p == (Pair{0, 1}) {
+			r.Bandwidth[0] = 20
+		}
+	}, "a", "a", "b")
+	if want := []State{BadLink, BadLink, OK}; !slices.Equal(states(f.Findings), want) {
+		t.Errorf("got %v, want %v", f.Findings, want)
+	}
+}
+
+func TestLinksThatAreNotMeasuredAgainDoNotPass(t *testing.T) {
+	lasting := Pair{0, 39}
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 40}, func(p Pair, attempt int, r *Reading) {
+		if p == lasting {
+			r.Bandwidth[0] = 70
+		} else if (p[0]+p[1])%4 == 0 && attempt == 1 {
+			r.Bandwidth[0] = 50
+		}
+	})
+	if f.Findings[lasting[0]].State != Unjudged || f.Findings[lasting[1]].State != Unjudged {
+		t.Errorf("got %v", f.Findings)
+	}
+}
+
+func TestFigureInCacheSatisfiesNoExpectation(t *testing.T) {
+	for figure, want := range map[string]State{"numa_bandwidth_0": Unjudged, "flops": OK} {
+		rule := Rule{Expected: map[string]float64{Class(figure): 50}}
+		nodes := []Node{
+			{Attempts: map[string][]float64{figure: {100}}, InCache: []string{"numa_bandwidth"}},
+			{Attempts: map[string][]float64{figure: {10, 10, 10}}, InCache: []string{"numa_bandwidth"}},
+		}
+		if got := rule.Nodes(nodes, nil); !slices.Equal(states(got), []State{want, Slow}) {
+			t.Errorf("%s: got %v", figure, got)
+		}
 	}
 }
