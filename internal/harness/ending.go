@@ -104,8 +104,9 @@ func (s *session) halt(err error) {
 	code, rank := fault.Code(err), int(s.report.rank.Load())
 	switch {
 	case rank == 0:
-		time.AfterFunc(2*grace, func() { os.Exit(code) }) // the disk or the pipe may be what is stuck
+		time.AfterFunc(2*grace, func() { os.Exit(fault.Code(err)) }) // the disk or the pipe may be what is stuck
 		s.report.finish(err)
+		code = s.report.endShutdown(err)
 	case code > fault.Signal:
 		time.Sleep(grace)
 	default:
@@ -125,6 +126,7 @@ func (s *session) fatal(err error) {
 	}
 	if s.stop(); rank == 0 {
 		s.report.finish(err)
+		code = s.report.endShutdown(err)
 	} else {
 		complainAlone(rank, err)
 	}

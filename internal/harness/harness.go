@@ -79,11 +79,12 @@ func Execute(plan Plan, site job.Site, o Options) int {
 	if err := s.join(); err != nil {
 		return s.stayOut(err)
 	}
-	code := s.report.finish(s.run(job.NewGroup(s.job, s.fatal)))
+	code := s.report.finishBeforeShutdown(s.run(job.NewGroup(s.job, s.fatal)))
 	s.Progress("shutting the library down")
 	if err := s.job.Close(); err != nil {
 		s.fatal(err)
 	}
+	s.report.endShutdown(nil)
 	if s.job.Size() < site.Launcher.Size { // doctor's rank 0 has gone on alone
 		s.dismiss()
 	}

@@ -33,7 +33,7 @@ type message struct {
 	Note   string         `json:",omitempty"`
 	Result *record.Result `json:",omitempty"`
 	Done   *outcome       `json:",omitempty"` // of a point
-	Ended  *outcome       `json:",omitempty"` // of a launch that stops early
+	Ended  *outcome       `json:",omitempty"` // of the launch; a later one replaces it
 }
 
 type outcome struct {

@@ -36,6 +36,8 @@ type report struct {
 	noted    map[string]bool
 	terminal bool // stderr shows the phase
 	finished bool
+	// shuttingDown says that what is stored or relayed tells of a crash, until endShutdown corrects it.
+	shuttingDown bool
 }
 
 func layoutOf(b *bench.Benchmark, format string) string {
@@ -314,7 +316,7 @@ func (r *report) store() string {
 	if r.beginJournal(); r.journal == nil {
 		return ""
 	}
-	path, err := r.journal.Finish(r.record)
+	path, err := r.journal.Finish(r.toStore())
 	r.stored(err)
 	return path
 }
