@@ -29,6 +29,7 @@ func newPrinter(out io.Writer, format string, r *record.Record) *printer {
 func measured(res record.Result) bool { return len(res.Metrics) > 0 || res.Valid }
 
 func (p *printer) row(res *record.Result) {
+	res = res.WithoutSecrets()
 	switch {
 	case p.format == "json":
 	case p.format == "csv":
@@ -36,7 +37,7 @@ func (p *printer) row(res *record.Result) {
 			p.csv = csv.NewWriter(p.out)
 			_ = p.csv.Write(record.Columns) // output keeps the first error
 		}
-		for _, row := range p.record.Rows(res) {
+		for _, row := range p.record.LabelsWithoutSecrets().Rows(res) {
 			_ = p.csv.Write(record.Cells(row))
 		}
 		p.csv.Flush()

@@ -50,7 +50,7 @@ func summary(r *record.Record) string {
 		res := &r.Results[i]
 		row := []string{strconv.Itoa(res.Point), res.Bench, strconv.Itoa(r.Setting(res).Launch.Ranks)}
 		for _, name := range names {
-			row = append(row, res.Params[name].String())
+			row = append(row, record.Hide(name, res.Params[name].String()))
 		}
 		metric, figure, unit := bench.Headline(res), "", ""
 		if names := slices.Sorted(maps.Keys(res.Metrics)); metric == "" && len(names) > 0 {

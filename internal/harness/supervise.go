@@ -39,6 +39,15 @@ func (l Launch) String() string {
 	return strings.Join(append(words, shellquote.Join(l.Command...)), " ")
 }
 
+// withoutSecrets returns the launch as it is told on stderr, which often ends in a job's log.
+func (l Launch) withoutSecrets() Launch {
+	l.Command, l.Env = record.HideCommand(l.Command), slices.Clone(l.Env)
+	for i, v := range l.Env {
+		l.Env[i].Text = record.Hide(v.Name, v.Text)
+	}
+	return l
+}
+
 // supervisor gathers the results of launches into one record.
 type supervisor struct {
 	watchdog
@@ -100,7 +109,7 @@ func (s *supervisor) attempt(l Launch, from int) int {
 	l.Command = append(slices.Clone(l.Command), fmt.Sprint("--relay=", from))
 	a := &attempt{supervisor: s, Launch: l, next: from}
 	s.report.do(func() {
-		s.report.noteOnce("launching " + l.String())
+		s.report.noteOnce("launching " + l.withoutSecrets().String())
 		a.part = len(s.report.record.Parts)
 		a.setPart(record.Part{Layout: layoutOf(l.Benchmark, s.report.Format), Env: map[string]string{}, Nodes: []record.Node{}})
 	})

@@ -167,5 +167,5 @@ func New(command []string, layout string, labels map[string]string) *Record {
 	}
 }
 
-// WriteJSON writes the document that --format json prints and the workspace stores.
-func (r *Record) WriteJSON(w io.Writer) error { return text.WriteJSON(w, r) }
+// WriteJSON writes the document that --format json prints and the workspace stores, without secrets.
+func (r *Record) WriteJSON(w io.Writer) error { return text.WriteJSON(filtered{w}, r) }

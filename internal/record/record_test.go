@@ -77,9 +77,9 @@ func TestReadRefuses(t *testing.T) {
 
 func TestEnvironmentKeepsNoSecrets(t *testing.T) {
 	got := Environment([]string{
-		"UCX_TLS=sm", "LOADEDMODULES=a:b", "HOME=/h", "SLURM_JWT=x", "FI_AUTH_KEY=x", "OMPI_MCA_orte_precondition_transports=x", "OMPI_MCA_orte_hnp_uri=x",
+		"UCX_TLS=sm", "UCX_IB_PKEY=0x8001", "LOADEDMODULES=a:b", "HOME=/h", "SLURM_JWT=x", "FI_AUTH_KEY=x", "OMPI_MCA_orte_precondition_transports=x", "OMPI_MCA_orte_hnp_uri=x",
 	})
-	if want := map[string]string{"UCX_TLS": "sm", "LOADEDMODULES": "a:b"}; !reflect.DeepEqual(got, want) {
+	if want := map[string]string{"UCX_TLS": "sm", "UCX_IB_PKEY": "0x8001", "LOADEDMODULES": "a:b"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("kept %v", got)
 	}
 }

@@ -52,22 +52,18 @@ var (
 		"OMP_", "GOMP_", "KMP_", "CUDA_", "GOBENCH_", "LOADEDMODULES", "LD_LIBRARY_PATH", "LD_PRELOAD",
 		"GLIBC_TUNABLES", "GODEBUG", "GOMAXPROCS",
 	}
-	// private marks names that may hold a secret or a way into the job. Open MPI's
-	// "precondition_transports" and Slingshot's VNIs are the job's keys to the fabric.
-	private = []string{
-		"KEY", "TOKEN", "SECRET", "PASS", "JWT", "CRED", "AUTH", "COOKIE", "_URI", "PRECONDITION", "VNI",
-		"SLURM_EXPORT_ENV", "OMPI_ARGV",
-	}
+	// copies repeat the command line, without the bounds of its words.
+	copies = []string{"SLURM_EXPORT_ENV", "OMPI_ARGV"}
 )
 
-// Environment picks from NAME=value pairs those that bear on performance and can hold no secret.
+// Environment picks from NAME=value pairs those that bear on performance and are no secret.
+// HideSecrets looks into their values.
 func Environment(pairs []string) map[string]string {
 	env := map[string]string{}
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		upper := strings.ToUpper(name)
 		if slices.ContainsFunc(bearsOnSpeed, func(start string) bool { return strings.HasPrefix(name, start) }) &&
-			!slices.ContainsFunc(private, func(word string) bool { return strings.Contains(upper, word) }) {
+			!slices.Contains(copies, name) && !isSecret(name, value) {
 			env[name] = value
 		}
 	}

@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+
+	"github.com/google/renameio/v2"
 
 	"gobench/internal/text"
 )
@@ -76,21 +77,21 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 func (j *Journal) Head(r *Record) error {
 	head := *r
 	head.Parts, head.Results = nil, nil
-	return json.NewEncoder(j.file).Encode(entry{Head: &head})
+	return json.NewEncoder(filtered{j.file}).Encode(entry{Head: &head})
 }
 
 // Part notes a launch that is new or has changed.
 func (j *Journal) Part(index int, p *Part) error {
-	return json.NewEncoder(j.file).Encode(entry{Part: p, Index: index})
+	return json.NewEncoder(filtered{j.file}).Encode(entry{Part: p, Index: index})
 }
 
 // Add notes a finished result.
 func (j *Journal) Add(result *Result) error {
-	return json.NewEncoder(j.file).Encode(entry{Result: result})
+	return json.NewEncoder(filtered{j.file}).Encode(entry{Result: result})
 }
 
 // Finish replaces the journal with the record and returns its path. Whenever it is killed or fails,
-// one of the two is there and whole.
+// one of the two is there and whole. A later call replaces the record.
 func (j *Journal) Finish(r *Record) (string, error) {
 	// A launcher may follow its SIGTERM with SIGKILL before the record is synced, so the status goes
 	// to the journal first. Should that fail, the record can still succeed.
@@ -108,18 +109,15 @@ func (j *Journal) Finish(r *Record) (string, error) {
 
 // replace writes a file under another name, and renames it once it is whole and on the disk.
 func replace(path string, write func(io.Writer) error) error {
-	draft := fmt.Sprintf("%s.%s.tmp", path, rand.Text()[:8])
-	f, err := os.Create(draft)
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(write(f), f.Sync(), f.Close()); err == nil {
-		err = os.Rename(draft, path)
+	defer func() { _ = draft.Cleanup() }()
+	if err := write(draft); err != nil {
+		return err
 	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
+	return draft.CloseAtomicallyReplace()
 }
 
 // Stored returns the file of each run in a workspace, by id. A record stands for its journal.
@@ -201,7 +199,9 @@ func read(path string) (*Record, []byte, error) {
 		return nil, nil, fmt.Errorf("%s holds no run yet: %w", path, fs.ErrNotExist)
 	}
 	r := new(Record)
-	if data, err = text.Decode(data); err == nil && strings.HasSuffix(path, journalSuffix) {
+	data, err = text.Decode(data)
+	data = HideSecrets(data) // an earlier release may have stored some
+	if err == nil && strings.HasSuffix(path, journalSuffix) {
 		err = replay(data, r)
 	} else if err == nil {
 		err = json.Unmarshal(data, r)
