@@ -2,7 +2,6 @@ package harness
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +29,7 @@ func Deliver(path string, write func(io.Writer) error) error {
 		out.discard()
 		return err
 	}
-	return cmp.Or(fault.With(fault.Failed, out.close()), err)
+	return errors.Join(err, fault.With(fault.Failed, out.close()))
 }
 
 // output is stdout or the file of --output. It keeps its first error.

@@ -15,7 +15,7 @@ var (
 	// stems are what every secretWord holds. They spare most texts the slower patterns.
 	stems = []string{"key", "token", "secret", "pass", "pwd", "jwt", "cred", "auth", "cookie", "bearer", "signature", "vni", "precondition", "_uri"}
 	// Open MPI's "precondition_transports" and Slingshot's VNIs are the job's keys to the fabric.
-	secretWord = regexp.MustCompile(`^(.*(secret|passw|passphrase|credential).*|.*(key|token|pass|pwd|jwt|cred|auth|cookie|vni)s?|authorization|bearer|signature|precondition)\d*$`)
+	secretWord = regexp.MustCompile(`^(.*(secret|passw|passphrase|passcode|credential).*|.*(key|token|pass|pwd|jwt|cred|auth|cookie|vni)s?|authorization|bearer|signature|precondition)\d*$`)
 	// innocentWords look like secret ones. InfiniBand's partition, queue, local, remote and memory keys are numbers.
 	innocentWords = []string{"pkey", "pkeys", "qkey", "lkey", "rkey", "rkeys", "mkey", "bypass", "compass", "multipass", "monkey", "oldpwd"}
 	// aboutSecret are last words that make a name tell of a secret without holding it, as in TOKEN_FILE.
