@@ -1,10 +1,10 @@
 package cudacopy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"unsafe"
 
 	"gobench/cuda"
 	"gobench/internal/bench"
@@ -86,44 +86,57 @@ func run(r *bench.Run) error {
 
 func (b *buffers) pageable() bool { return b.run.Text(hostMemory) == "pageable" }
 
-// prepare fills the source of a copy. It returns the copy, how to wipe its target and how to check it.
-func (b *buffers) prepare(name string) (work cuda.Work, wipe func(), check func() error) {
-	words, target := b.bytes/8, b.device[0]
-	values := gpu.Distinct(len(direction.Choices)*b.run.Rank + slices.Index(direction.Choices, name))
-	host := cuda.Pointer(uintptr(unsafe.Pointer(unsafe.SliceData(b.host))))
-	switch name {
-	case toHost:
-		b.Fill(b.device[0], words, values)
-		return cuda.Copy(host, b.device[0], b.bytes, b.pageable()), func() { clear(b.host) }, func() error { return values.Check(0, b.host) }
-	case toDevice:
-		for k := range b.host {
-			b.host[k] = values.At(uint64(k))
-		}
-		work = cuda.Copy(target, host, b.bytes, b.pageable())
-	default:
-		b.Fill(b.device[1], words, values)
-		work = cuda.Copy(target, b.device[1], b.bytes, false)
+// prepare fills the source of a copy.
+func (b *buffers) prepare(name string) gpu.Copy {
+	c := gpu.Copy{
+		Words: b.bytes / 8, Pageable: name != within && b.pageable(),
+		Values: gpu.Distinct(len(direction.Choices)*b.run.Rank + slices.Index(direction.Choices, name)),
 	}
-	return work, func() { b.Fill(target, words, gpu.Values{}) },
-		func() error { return gpu.Verify(b.Device, b.checkers, target, words, values.Check) }
+	switch name {
+	case toDevice:
+		c.To.Array, c.From.Host = b.device[0], b.host
+		for k := range b.host {
+			b.host[k] = c.Values.At(uint64(k))
+		}
+		return c
+	case toHost:
+		c.To.Host, c.From.Array = b.host, b.device[0]
+	default:
+		c.To.Array, c.From.Array = b.device[0], b.device[1]
+	}
+	b.Fill(c.From.Array, c.Words, c.Values)
+	return c
+}
+
+// wipe clears the destination, so that the check sees only what the timed copies delivered.
+func (b *buffers) wipe(c gpu.Copy) {
+	if c.To.Host != nil {
+		clear(c.To.Host)
+	} else {
+		b.Fill(c.To.Array, c.Words, gpu.Values{})
+	}
+}
+
+func (b *buffers) check(c gpu.Copy) error {
+	if c.To.Host != nil {
+		return c.Values.Check(0, c.To.Host)
+	}
+	return gpu.Verify(b.Device, b.checkers, c.To.Array, c.Words, c.Values.Check)
 }
 
 func (b *buffers) measure(name string) {
 	r := b.run
 	r.Phase("warming up")
-	work, wipe, check := b.prepare(name)
+	c := b.prepare(name)
 	for range warmups {
-		b.Do(work)
+		b.Do(c.Work())
 	}
-	wipe() // so that the check vouches for the timed copies
+	b.wipe(c)
 	times := make([]float64, r.Int(ntest))
 	r.Timing("timing the copies")
-	for i := range times {
-		r.Barrier()
-		times[i] = b.Clocked(work)
-	}
+	missed := b.TimeCopies(c, times, r.Barrier)
 	r.Phase("checking the copies")
-	wrong := r.Agree(check())
+	wrong := r.Agree(cmp.Or(b.check(c), missed))
 
 	counted := float64(b.bytes)
 	if name == within {

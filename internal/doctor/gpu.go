@@ -1,10 +1,10 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"gobench/cuda"
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/gpu"
@@ -47,11 +47,10 @@ func tryCopy(d *gpu.Device, p *bench.Placement) (record.Values, error) {
 	values := gpu.Distinct(0)
 	d.Fill(arrays[0], bytes/8, gpu.Values{})
 	d.Fill(arrays[1], bytes/8, values)
-	times, work := make([]float64, 10), cuda.Copy(arrays[0], arrays[1], bytes, false)
-	for i := range times {
-		times[i] = d.Clocked(work)
-	}
-	if err := gpu.Verify(d, p.Team, arrays[0], bytes/8, values.Check); err != nil {
+	times := make([]float64, 10)
+	c := gpu.Copy{To: gpu.Buffer{Array: arrays[0]}, From: gpu.Buffer{Array: arrays[1]}, Words: bytes / 8, Values: values}
+	missed := d.TimeCopies(c, times, func() {})
+	if err := cmp.Or(gpu.Verify(d, p.Team, arrays[0], bytes/8, values.Check), missed); err != nil {
 		return d.Info, fault.With(fault.Invalid, fmt.Errorf("data check failed: after a copy, %w", err))
 	}
 	rate := 2 * float64(bytes) / slices.Min(times)

@@ -16,6 +16,7 @@ import (
 	"gobench/internal/fault"
 	"gobench/internal/job"
 	"gobench/internal/machine"
+	"gobench/internal/memory"
 	"gobench/internal/number"
 	"gobench/internal/record"
 )
@@ -72,7 +73,7 @@ type Device struct {
 
 	run    *bench.Run
 	held   []cuda.Pointer
-	stage  []uint64
+	stage  *memory.Block // all that the host sends or reads back passes through it
 	sample []float64
 }
 

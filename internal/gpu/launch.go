@@ -108,9 +108,7 @@ const TallyWords = 256 * 16
 
 // Tally returns the sum in such an array, and clears it.
 func (d *Device) Tally(array cuda.Pointer) (sum uint64) {
-	words := make([]uint64, TallyWords)
-	d.run.Must(d.Read(bytesOf(words), array))
-	for _, w := range words {
+	for _, w := range download[uint64](d, array, TallyWords) {
 		sum += w
 	}
 	d.Fill(array, TallyWords, Values{})

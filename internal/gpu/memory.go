@@ -2,10 +2,12 @@ package gpu
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"gobench/cuda"
 	"gobench/internal/job"
+	"gobench/internal/memory"
 	"gobench/internal/number"
 	"gobench/internal/team"
 )
@@ -65,12 +67,13 @@ func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
 	return arrays, nil
 }
 
-// Release frees what Take gave.
+// Release frees what Take gave, and the stage.
 func (d *Device) Release() {
 	for _, p := range d.held {
 		d.run.Must(d.Free(p))
 	}
 	d.held = nil
+	d.freeStage()
 }
 
 // word is the type of an array's elements.
@@ -82,24 +85,59 @@ func bytesOf[T word | int32 | uint32](values []T) []byte {
 
 // Upload copies values to the device.
 func Upload[T word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
-	d.run.Must(d.Write(to, bytesOf(values)))
+	for piece := range slices.Chunk(bytesOf(values), 8*stageWords) {
+		d.Stage(int64(len(piece)+7) / 8)
+		copy(d.stage.Bytes, piece)
+		d.run.Must(d.Write(to, d.stage.Bytes[:len(piece)]))
+		to += cuda.Pointer(len(piece))
+	}
 }
 
-// Stage makes Verify bring back at least so many words at a time.
+// Stage makes Verify bring back at least so many words at a time, until Release.
 func (d *Device) Stage(words int64) {
-	if int64(len(d.stage)) < words {
-		d.stage = make([]uint64, words)
+	if d.stage != nil && int64(len(d.stage.Bytes)) >= 8*words {
+		return
 	}
+	d.freeStage()
+	var err error
+	d.stage, err = memory.Alloc(8*words, memory.Policy{})
+	d.run.Must(err)
+}
+
+func (d *Device) freeStage() {
+	if d.stage != nil {
+		d.stage.Free()
+	}
+	d.stage = nil
+}
+
+// download returns n words, which last until the next copy. A copy that brings nothing gives zeros, and not
+// the words of the one before.
+func download[T word](d *Device, from cuda.Pointer, n int64) []T {
+	d.Stage(n)
+	words := memory.View[T](d.stage, 0, int(n))
+	clear(words)
+	d.run.Must(d.Read(bytesOf(words), from))
+	return words
+}
+
+// Word returns word k of an array.
+func (d *Device) Word(array cuda.Pointer, k int64) uint64 {
+	return download[uint64](d, array+cuda.Pointer(8*k), 1)[0]
+}
+
+// SetWord changes word k of an array.
+func (d *Device) SetWord(array cuda.Pointer, k int64, value uint64) {
+	Upload(d, array+cuda.Pointer(8*k), []uint64{value})
 }
 
 // Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
 // `first`. It returns the error of the first piece that is wrong.
 func Verify[T word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
 	d.Stage(min(n, stageWords))
-	most := int64(len(d.stage))
+	most := int64(len(d.stage.Bytes)) / 8
 	for first := int64(0); first < n; first += most {
-		stage := unsafe.Slice((*T)(unsafe.Pointer(&d.stage[0])), min(most, n-first))
-		d.run.Must(d.Read(bytesOf(stage), array+cuda.Pointer(8*first)))
+		stage := download[T](d, array+cuda.Pointer(8*first), min(most, n-first))
 		if err := t.Try(func(worker int) error {
 			from, to := t.Part(worker, len(stage), 8)
 			return check(first+int64(from), stage[from:to])

@@ -9,6 +9,8 @@
 //	DRIVER_SKIP=KERNEL            kernels whose names begin so leave out their first thread; "copy" leaves out the last word
 //	DRIVER_STRAY=KERNEL           those kernels also change word 1 of their first argument
 //	DRIVER_FAULTY_GPU=N           the last two hold for that GPU only
+//	DRIVER_IDLE=KERNEL            of those launches, or of the copies, numbered from 1, the ones from DRIVER_IDLE_FROM to
+//	                              DRIVER_IDLE_TO (the last) do nothing
 //	DRIVER_THREADS=N              a launch takes 1 us longer for each thread that it has over or under N
 //	DRIVER_LOG=FILE               a line for each launch: the kernel, its threads in a block and its shared bytes
 #define _GNU_SOURCE
@@ -53,6 +55,11 @@ static int setting(const char *name, int otherwise) { return getenv(name) ? atoi
 static int faulty(const char *variable, const char *name) {
 	const char *start = getenv(variable);
 	return start && *start && strncmp(name, start, strlen(start)) == 0 && setting("DRIVER_FAULTY_GPU", current->gpu) == current->gpu;
+}
+
+static int idle(const char *name) {
+	static int calls;
+	return faulty("DRIVER_IDLE", name) && ++calls >= setting("DRIVER_IDLE_FROM", 1) && calls <= setting("DRIVER_IDLE_TO", calls);
 }
 
 #define MAY_FAIL \
@@ -225,7 +232,8 @@ unsigned cuMemcpyAsync(gb_cuda_pointer to, gb_cuda_pointer from, size_t bytes, g
 	IN_CONTEXT
 	if (s || !(on_device(to, bytes) || on_device(from, bytes)))
 		return INVALID_VALUE;
-	memcpy((void *)to, (void *)from, bytes - 8 * faulty("DRIVER_SKIP", "copy"));
+	if (!idle("copy"))
+		memcpy((void *)to, (void *)from, bytes - 8 * faulty("DRIVER_SKIP", "copy"));
 	now += current->gpu + 1;
 	return 0;
 }
@@ -247,7 +255,7 @@ unsigned cuLaunchKernel(gb_cuda_function f, unsigned gx, unsigned gy, unsigned g
 	int skip = faulty("DRIVER_SKIP", f->name);
 	gridDim.x = gx, blockDim.x = bx;
 	// Backwards, so that no check can count on the order of overlapping stores.
-	for (blockIdx.x = gx; blockIdx.x-- > 0;)
+	for (blockIdx.x = idle(f->name) ? 0 : gx; blockIdx.x-- > 0;)
 		for (threadIdx.x = bx; threadIdx.x-- > 0;)
 			if (!skip || blockIdx.x || threadIdx.x)
 				f->run(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
