@@ -107,6 +107,66 @@ func (a *arrays) blank() {
 	})
 }
 
+// target returns what iteration i of a worker stores into: the destination from its base or its row on.
+func (a *arrays) target(worker int, i int64) []float64 {
+	c := &a.copies[worker]
+	switch {
+	case c.Save.Dense():
+		return c.Dst[i%c.Wrap*int64(len(c.Load.Index)):][:len(c.Load.Index)]
+	case c.Order != nil:
+		i = int64(c.Order[i])
+	}
+	return c.Dst[i*c.Save.Delta:]
+}
+
+// forget zeroes only what a run stores, and in the same order. Unlike blank, it leaves the caches much as a run does.
+func (a *arrays) forget() {
+	a.workers.Do(func(worker int) {
+		s, save := a.spans[worker], a.copies[worker].Save
+		if save.Dense() {
+			for i := max(s.from, s.to-a.c.rows()); i < s.to; i++ {
+				clear(a.target(worker, i))
+			}
+			return
+		}
+		for i := s.from; i < s.to; i++ {
+			to := a.target(worker, i)
+			for j := range save.Index {
+				to[save.Offset(j)] = 0
+			}
+		}
+	})
+}
+
+// probe is an element that a worker's last iteration stores, or nil if the worker has none.
+func (a *arrays) probe(worker int) *float64 {
+	s, save := a.spans[worker], a.copies[worker].Save
+	switch {
+	case s.from == s.to:
+		return nil
+	case save.Dense():
+		return &a.target(worker, s.to-1)[0]
+	}
+	return &a.target(worker, s.to-1)[save.Offset(0)]
+}
+
+func (a *arrays) clearProbes() {
+	for worker := range a.spans {
+		if m := a.probe(worker); m != nil {
+			*m = 0
+		}
+	}
+}
+
+func (a *arrays) checkProbes() error {
+	for worker := range a.spans {
+		if m := a.probe(worker); m != nil && *m == 0 {
+			return fmt.Errorf("%s%s: thread %d left out its last iteration", a.c.Origin, a.c.Kernel, worker)
+		}
+	}
+	return nil
+}
+
 // check checks a worker's share of the destination.
 func (a *arrays) check(worker int) error {
 	got := a.copies[worker].Dst

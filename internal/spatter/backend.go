@@ -22,8 +22,9 @@ type backend struct {
 	open func(r *bench.Run, configs []*config) (engine, error)
 }
 
-// engine runs one configuration at a time. Each is taken through load, tune, run (many times),
-// verify and describe; then its traced form through load, run and verify.
+// engine runs one configuration at a time. Each is taken through load, tune, run (many times), forget, run
+// (many times, each between clearProbes and checkProbes), verify and describe; then its traced form
+// through load, run and verify.
 type engine interface {
 	// load frees the last configuration's buffers, fills this one's source and zeroes its destination.
 	// It is collective.
@@ -33,6 +34,11 @@ type engine interface {
 	tune() (skipped string, err error)
 	// run makes one pass and returns its seconds.
 	run() (float64, error)
+	// forget removes what the runs so far have stored, so that verify sees only the later ones.
+	forget()
+	// clearProbes zeroes a few elements that every run stores, and checkProbes wants them stored again.
+	clearProbes()
+	checkProbes() error
 	// verify checks what the passes since load have left.
 	verify() error
 	// describe sets the result's Variant and adds to its Info and Warnings. On rank 0 the Metrics are

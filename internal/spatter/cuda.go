@@ -218,6 +218,33 @@ func (e *device) run() (float64, error) {
 	return e.Clocked(e.work), nil
 }
 
+// A gather needs none of these three, since its tally counts every run.
+
+func (e *device) forget() {
+	if !e.c.loadsOnly() {
+		e.blank()
+	}
+}
+
+func (e *device) clearProbes() {
+	if !e.c.loadsOnly() {
+		e.SetWord(e.arrays[toArray], e.c.lastStore(), 0)
+	}
+}
+
+func (e *device) checkProbes() error {
+	if !e.c.loadsOnly() && e.Word(e.arrays[toArray], e.c.lastStore()) == 0 {
+		return e.c.wrong("sparse", e.c.lastStore(), 0)
+	}
+	return nil
+}
+
+// lastStore is an element that a scatter stores from its last base.
+func (c *config) lastStore() int64 {
+	to := c.destination()
+	return to.Offset(0) + to.Delta*(c.Count-1)
+}
+
 func (e *device) verify() error {
 	c := e.c
 	if !c.loadsOnly() {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -28,12 +29,30 @@ func init() {
 			c.Save.Index[1] = c.Save.Index[2]
 		}
 		loop := c.Loop(v, from, to)
+		if how == "idle" {
+			return idling(loop, c.Loop(v, to-1, to))
+		}
 		return func() {
 			if loop(); how == "nan" {
 				c.Dst[len(c.Dst)-1] = math.NaN()
 			} else if how == "stray" {
 				c.Dst[0] = c.Src[0]
 			}
+		}
+	}
+}
+
+// idling numbers the calls of one loop from 1, so the timed runs are 11 and up. Those from IDLE_FROM to IDLE_TO do
+// nothing or, with IDLE_BUT_LAST, only their last iteration.
+func idling(loop, lastIteration func()) func() {
+	from, _ := strconv.Atoi(os.Getenv("IDLE_FROM"))
+	to, _ := strconv.Atoi(os.Getenv("IDLE_TO"))
+	calls := 0
+	return func() {
+		if calls++; calls < from || calls > to {
+			loop()
+		} else if os.Getenv("IDLE_BUT_LAST") != "" {
+			lastIteration()
 		}
 	}
 }

@@ -2,6 +2,7 @@ package spatter
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
@@ -87,15 +88,18 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 		return res, err
 	}
 	r.Timing("timing the kernel")
-	repeat(r, e, warmRuns)
+	for range warmRuns {
+		runTogether(r, e)
+	}
+	e.forget()
 	var region *likwid.Region
 	if m, ok := e.(marker); ok {
 		region = m.mark()
 	}
-	times := repeat(r, e, c.Runs)
+	times, missed := timeRuns(r, e, c.Runs)
 	region.Stop()
 	r.Phase("checking the results")
-	wrong := e.verify()
+	wrong := cmp.Or(e.verify(), missed)
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
 	if c.Folded > 0 {
 		res.Info["folded_indices"] = record.Int(c.Folded)
@@ -105,7 +109,7 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 	if err := e.load(c.traced()); err != nil {
 		return res, err
 	}
-	repeat(r, e, 1)
+	runTogether(r, e)
 	if wrong = r.Agree(cmp.Or(wrong, e.verify())); wrong != nil {
 		res.Error = wrong.Error()
 	}
@@ -113,17 +117,26 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 	return res, nil
 }
 
-// repeat makes runs that all ranks begin together, and returns their seconds.
-func repeat(r *bench.Run, e engine, n int64) []float64 {
-	times := slices.Repeat([]float64{0}, int(n))
+// runTogether makes a run that all ranks begin together, and returns its seconds.
+func runTogether(r *bench.Run, e engine) float64 {
+	r.Barrier()
+	seconds, err := e.run()
+	r.Must(err)
+	r.Progress()
+	return seconds
+}
+
+// timeRuns returns the seconds of n runs. The best one counts, so each must show that it did its work.
+func timeRuns(r *bench.Run, e engine, n int64) (times []float64, wrong error) {
+	times = slices.Repeat([]float64{0}, int(n))
 	for i := range times {
-		r.Barrier()
-		seconds, err := e.run()
-		r.Must(err)
-		times[i] = seconds
-		r.Progress()
+		e.clearProbes()
+		times[i] = runTogether(r, e)
+		if err := e.checkProbes(); err != nil && wrong == nil {
+			wrong = fmt.Errorf("%w in timed run %d", err, i+1)
+		}
 	}
-	return times
+	return times, wrong
 }
 
 // params are those that the kernel reads, as they were in the end.
