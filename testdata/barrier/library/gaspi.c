@@ -4,6 +4,7 @@
 //	FAKE_DEVICE   ib, or else TCP
 //	FAKE_COST     microseconds that each call of gaspi_barrier takes
 //	FAKE_FAULT    on rank 1: early, error or hang in gaspi_barrier; port in gaspi_proc_init;
+//	              tired, which is early from the 20th call on;
 //	              deaf, which misses the end of a barrier after which rank 0 has left, as over TCP;
 //	              on any rank: started, as if before gaspi_config_set
 #include <fcntl.h>
@@ -155,7 +156,7 @@ int gaspi_barrier(unsigned char group, unsigned long timeout) {
 		shared->barriers[rank]++;
 	if (timeout == GASPI_TEST && in_barrier < 3)
 		return GASPI_TIMEOUT;
-	while (!all_reached(shared->barriers) && !(rank == 1 && fault("early"))) {
+	while (!all_reached(shared->barriers) && !(rank == 1 && (fault("early") || (fault("tired") && barrier_calls >= 20)))) {
 		if (timeout == GASPI_TEST)
 			return GASPI_TIMEOUT;
 		usleep(50);
