@@ -3,6 +3,9 @@ package cuda
 /*
 #include <stdlib.h>
 #include "calls.h"
+
+// Through the second pointer, cgo checks that the memory is not Go's.
+static unsigned gb_cuda_lock(void **host, size_t bytes) { return gb_cuMemHostRegister_v2(*host, bytes, 0); }
 */
 import "C"
 
@@ -10,6 +13,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"gobench/cgo"
@@ -109,7 +113,8 @@ func address(host []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceDat
 // Lock page-locks host memory from outside the Go heap, so that the device can copy it directly. It must
 // stay mapped until Unlock.
 func (d *Device) Lock(host []byte) error {
-	return d.failure("page-locking host memory", C.gb_cuMemHostRegister_v2(address(host), C.size_t(len(host)), 0))
+	start := address(host)
+	return d.failure("page-locking host memory", C.gb_cuda_lock(&start, C.size_t(len(host))))
 }
 
 // Unlock undoes the Lock of the same slice.
@@ -117,18 +122,33 @@ func (d *Device) Unlock(host []byte) error {
 	return d.failure("unlocking host memory", C.gb_cuMemHostUnregister(address(host)))
 }
 
+// stageBytes is how much Write and Read copy at a time.
+const stageBytes = 4 << 20
+
 // Write copies to the device. When it returns, the bytes may be changed, and later work sees the copy.
 func (d *Device) Write(to Pointer, from []byte) error {
-	if len(from) == 0 {
-		return nil
+	stage := cgo.Stage[byte](min(len(from), stageBytes))
+	defer cgo.Free(stage)
+	for piece := range slices.Chunk(from, stageBytes) {
+		copy(stage, piece)
+		if code := C.gb_cuMemcpyHtoD_v2(C.gb_cuda_pointer(to), address(stage), C.size_t(len(piece))); code != 0 {
+			return d.failure("copying to it", code)
+		}
+		to += stageBytes
 	}
-	return d.failure("copying to it", C.gb_cuMemcpyHtoD_v2(C.gb_cuda_pointer(to), address(from), C.size_t(len(from))))
+	return nil
 }
 
 // Read copies from the device, after all earlier work, and returns when it has the bytes.
 func (d *Device) Read(to []byte, from Pointer) error {
-	if len(to) == 0 {
-		return nil
+	stage := cgo.Stage[byte](min(len(to), stageBytes))
+	defer cgo.Free(stage)
+	for piece := range slices.Chunk(to, stageBytes) {
+		if code := C.gb_cuMemcpyDtoH_v2(address(stage), C.gb_cuda_pointer(from), C.size_t(len(piece))); code != 0 {
+			return d.failure("copying from it", code)
+		}
+		copy(piece, stage)
+		from += stageBytes
 	}
-	return d.failure("copying from it", C.gb_cuMemcpyDtoH_v2(address(to), C.gb_cuda_pointer(from), C.size_t(len(to))))
+	return nil
 }

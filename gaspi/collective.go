@@ -11,9 +11,13 @@ import (
 )
 
 func allreduce[T float64 | uint64](l *Library, values []T, op cgo.Op) error {
-	all := make([]T, min(len(values), l.elements))
+	most := min(len(values), l.elements)
+	mine, all := cgo.Stage[T](most), cgo.Stage[T](most)
+	defer cgo.Free(mine)
+	defer cgo.Free(all)
 	for piece := range slices.Chunk(values, l.elements) {
-		code := C.gb_gaspi_reduce(unsafe.Pointer(&piece[0]), unsafe.Pointer(&all[0]), C.int(len(piece)), C.int(op))
+		copy(mine, piece)
+		code := C.gb_gaspi_reduce(unsafe.Pointer(&mine[0]), unsafe.Pointer(&all[0]), C.int(len(piece)), C.int(op))
 		if code != 0 {
 			return check("gaspi_allreduce", code)
 		}

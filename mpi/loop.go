@@ -4,7 +4,6 @@ package mpi
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -153,14 +152,4 @@ func truth(b bool) C.int {
 // Time puts around it.
 func (l *Library) WorldBarrier(nonBlocking bool) error {
 	return check("the barrier", C.gb_mpi_world_barrier(truth(nonBlocking)))
-}
-
-// Sendrecv sends out to one rank while it receives in from another, on MPI_COMM_WORLD. A negative rank
-// stands for none. The two must not overlap.
-func (l *Library) Sendrecv(out []float64, to int, in []float64, from int) error {
-	if max(len(out), len(in)) > math.MaxInt32 {
-		return errors.New("MPI_Sendrecv takes fewer than 2^31 elements")
-	}
-	return check("MPI_Sendrecv", C.gb_mpi_sendrecv((*C.double)(unsafe.SliceData(out)), C.int(len(out)), C.int(to),
-		(*C.double)(unsafe.SliceData(in)), C.int(len(in)), C.int(from)))
 }

@@ -89,16 +89,23 @@ func (l *Library) Reduce(values []float64, op cgo.Op) error {
 	if len(values) == 0 {
 		return nil
 	}
-	return check("MPI_Allreduce", C.gb_mpi_reduce((*C.double)(&values[0]), C.int(len(values)), C.int(op)))
+	stage := cgo.StageCopy(values)
+	defer cgo.Free(stage)
+	code := C.gb_mpi_reduce((*C.double)(&stage[0]), C.int(len(stage)), C.int(op))
+	copy(values, stage)
+	return check("MPI_Allreduce", code)
 }
 
 // Broadcast fills data, which has the same length on every rank, with rank 0's.
 func (l *Library) Broadcast(data []byte) error {
-	for piece := range slices.Chunk(data, 1<<30) { // MPI 3 counts in int
+	stage := cgo.StageCopy(data)
+	defer cgo.Free(stage)
+	for piece := range slices.Chunk(stage, 1<<30) { // MPI 3 counts in int
 		if err := check("MPI_Bcast", C.gb_mpi_broadcast(unsafe.Pointer(&piece[0]), C.int(len(piece)))); err != nil {
 			return err
 		}
 	}
+	copy(data, stage)
 	return nil
 }
 
@@ -122,7 +129,9 @@ func (l *Library) Gather(mine []byte) ([][]byte, error) {
 
 // gather needs each rank's length on rank 0, and no lengths elsewhere.
 func gather(mine []byte, lengths []int) ([][]byte, error) {
-	counts, starts := make([]C.int, len(lengths)+1), make([]C.int, len(lengths)+1)
+	counts, starts := cgo.Stage[C.int](len(lengths)), cgo.Stage[C.int](len(lengths))
+	defer cgo.Free(counts)
+	defer cgo.Free(starts)
 	total := 0
 	for rank, n := range lengths {
 		counts[rank], starts[rank] = C.int(n), C.int(total)
@@ -131,8 +140,13 @@ func gather(mine []byte, lengths []int) ([][]byte, error) {
 	if total > math.MaxInt32 {
 		return nil, fmt.Errorf("cannot gather %d bytes on rank 0: the limit is 2 GiB", total)
 	}
-	all := make([]byte, total+1)
-	code := C.gb_mpi_gather(unsafe.Pointer(unsafe.SliceData(mine)), C.int(len(mine)), unsafe.Pointer(&all[0]), &counts[0], &starts[0])
+	out, in := cgo.StageCopy(mine), cgo.Stage[byte](total)
+	defer cgo.Free(out)
+	defer cgo.Free(in)
+	code := C.gb_mpi_gather(unsafe.Pointer(unsafe.SliceData(out)), C.int(len(out)), unsafe.Pointer(unsafe.SliceData(in)),
+		unsafe.SliceData(counts), unsafe.SliceData(starts))
+	all := make([]byte, total)
+	copy(all, in)
 	var parts [][]byte
 	for rank, n := range lengths {
 		parts = append(parts, all[starts[rank]:][:n:n])

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"gobench/cgo"
 	"gobench/internal/bench"
 	"gobench/internal/fault"
 	"gobench/internal/job"
@@ -90,10 +91,13 @@ func (s *sweep) transport() string {
 		return ""
 	}
 	s.Phase("exchanging the first messages")
+	out, in := cgo.Stage[float64](bench.ProbeBytes/8), cgo.Stage[float64](bench.ProbeBytes/8)
+	defer cgo.Free(out)
+	defer cgo.Free(in)
 	path := bench.ProbeTransport(func() {
 		// The first, empty exchange keeps the peer from sending before the count is taken.
-		for _, n := range []int{0, bench.ProbeBytes / 8} {
-			s.Must(s.library.Sendrecv(make([]float64, n), s.peer, make([]float64, n), s.peer))
+		for _, n := range []int{0, len(out)} {
+			s.Must(s.library.Sendrecv(out[:n], s.peer, in[:n], s.peer))
 		}
 	})
 	return strings.Trim(s.library.Transport()+", "+path, ", ")

@@ -15,6 +15,7 @@ package scripttest
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -37,6 +38,7 @@ func init() { runtime.LockOSThread() }
 // Main is the body of a TestMain.
 func Main(m *testing.M) {
 	if os.Getenv(underTest) != "" {
+		_ = os.Setenv("TEST_GO_HEAP", fmt.Sprintf("%p", new([64]byte))) // for testdata/go_heap.h
 		cli.Main()
 	}
 	self, err := os.Executable()

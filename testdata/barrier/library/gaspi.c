@@ -18,6 +18,8 @@
 
 #include "GASPI.h"
 
+#include "../../go_heap.h"
+
 enum { FAILED = -1, ERR_ENV = 3, ERR_PORT = 4, ERR_CONFIG = 5, ERR_INITED = 7, ERR_DEVICE = 26 };
 enum { IB_NETWORK, ROCE, ETHERNET };
 enum { MOST_RANKS = 8, MOST_ELEMENTS = 200 }; // fewer than GPI-2's 255, which the standard does not promise
@@ -177,6 +179,8 @@ int gaspi_allreduce_elem_max(unsigned *elements) {
 
 int gaspi_allreduce(void *mine, void *all, unsigned n, gaspi_operation_t op, int type, unsigned char group, unsigned long timeout) {
 	if (n > MOST_ELEMENTS || (type == GASPI_TYPE_ULONG ? op != GASPI_OP_SUM : type != GASPI_TYPE_DOUBLE))
+		return FAILED;
+	if (in_go_heap(mine) || in_go_heap(all))
 		return FAILED;
 	memcpy(shared->offers[rank], mine, n * sizeof(element));
 	meet();

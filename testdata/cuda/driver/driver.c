@@ -24,6 +24,8 @@
 #include "cuda/api.h"
 #include "threads.h"
 
+#include "../../go_heap.h"
+
 #define DECLARE(name, parameters, arguments) __attribute__((visibility("default"))) unsigned name parameters;
 GB_CUDA_FUNCTIONS(DECLARE)
 
@@ -220,17 +222,17 @@ static int on_device(gb_cuda_pointer p, size_t bytes) {
 
 unsigned cuMemcpyHtoD_v2(gb_cuda_pointer to, const void *from, size_t bytes) {
 	IN_CONTEXT
-	return on_device(to, bytes) ? (memcpy((void *)to, from, bytes), 0) : INVALID_VALUE;
+	return on_device(to, bytes) && !in_go_heap(from) ? (memcpy((void *)to, from, bytes), 0) : INVALID_VALUE;
 }
 
 unsigned cuMemcpyDtoH_v2(void *to, gb_cuda_pointer from, size_t bytes) {
 	IN_CONTEXT
-	return on_device(from, bytes) ? (memcpy(to, (void *)from, bytes), 0) : INVALID_VALUE;
+	return on_device(from, bytes) && !in_go_heap(to) ? (memcpy(to, (void *)from, bytes), 0) : INVALID_VALUE;
 }
 
 unsigned cuMemcpyAsync(gb_cuda_pointer to, gb_cuda_pointer from, size_t bytes, gb_cuda_stream s) {
 	IN_CONTEXT
-	if (s || !(on_device(to, bytes) || on_device(from, bytes)))
+	if (s || in_go_heap((void *)to) || in_go_heap((void *)from) || !(on_device(to, bytes) || on_device(from, bytes)))
 		return INVALID_VALUE;
 	if (!idle("copy"))
 		memcpy((void *)to, (void *)from, bytes - 8 * faulty("DRIVER_SKIP", "copy"));
