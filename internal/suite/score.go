@@ -18,10 +18,12 @@ import (
 // score is a term with a name.
 type score struct {
 	record.Score
-	node  *yaml.Node
-	term  *term
-	state int // in the search for cycles
-	done  bool
+	node     *yaml.Node
+	fields   map[string]*yaml.Node
+	term     *term
+	quantity quantity // known once it is traced
+	state    int      // in the search for cycles
+	done     bool
 }
 
 const (
@@ -35,12 +37,12 @@ const mostInputs = 64
 
 func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*score) {
 	s := &scope{batches: batches, scores: map[string]*score{}}
-	var fields []map[string]*yaml.Node
 	for _, n := range p.items(list) { // all ids come first, since a score may refer to a later one
 		f := p.fields(n, "id", "name", "note", "display", "modifier", "args", "formula", "weights", "reference", "unit", "better", "at_least", "at_most")
-		sc := &score{node: n, Score: record.Score{
+		p.filled(f, "at_least", "at_most", "weights", "reference", "better")
+		sc := &score{node: n, fields: f, Score: record.Score{
 			ID: p.required(n, f, "id"), Name: p.text(f["name"]), Unit: p.text(f["unit"]), Better: strings.ToLower(p.text(f["better"])),
-			Hidden: p.hidden(f["display"]), AtLeast: p.number(f["at_least"]), AtMost: p.number(f["at_most"]),
+			Hidden: p.hidden(f["display"]),
 		}}
 		if s.scores[sc.ID] != nil {
 			p.fail(n, "two scores have the id %q", sc.ID)
@@ -48,11 +50,11 @@ func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*scor
 		if sc.Better != "" && sc.Better != bench.Higher && sc.Better != bench.Lower {
 			p.fail(f["better"], "better is higher or lower")
 		}
-		s.scores[sc.ID], all, fields = sc, append(all, sc), append(fields, f)
+		s.scores[sc.ID], all = sc, append(all, sc)
 	}
-	for i, sc := range all {
+	for _, sc := range all {
 		if p.err == nil {
-			sc.term = p.term(sc.node, fields[i], s)
+			sc.term = p.term(sc.node, sc.fields, s)
 		}
 	}
 	for _, sc := range all {
@@ -152,6 +154,11 @@ func (p *parser) trace(sc *score, path []string) {
 	sc.state = visited
 	if from := sc.term.referent(); from != nil {
 		sc.Unit = cmp.Or(sc.Unit, from.Unit)
+	}
+	p.checkUnit(sc)
+	sc.AtLeast, sc.AtMost = p.threshold(sc, sc.fields["at_least"]), p.threshold(sc, sc.fields["at_most"])
+	if sc.AtLeast != nil && sc.AtMost != nil && *sc.AtLeast > *sc.AtMost {
+		p.fail(sc.node, "at_least is above at_most, so no figure could pass")
 	}
 	if sc.Better == "" && sc.term.trend() == falls {
 		sc.Better = bench.Lower

@@ -48,6 +48,7 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Bench
 	fields := map[string]*yaml.Node{}
 	if is(n, yaml.MappingNode) {
 		fields = p.fields(n, "id", "metric", "reducer", "where", "over")
+		p.filled(fields, "where", "over")
 	} else if pair := p.items(n); len(pair) == 1 || len(pair) == 2 {
 		fields["metric"], fields["reducer"] = pair[0], append(pair, nil)[1]
 	} else {

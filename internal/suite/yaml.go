@@ -145,6 +145,17 @@ func (p *parser) fields(n *yaml.Node, known ...string) map[string]*yaml.Node {
 	return fields
 }
 
+// filled refuses keys that are there without a value, as a template leaves them when a variable is not
+// set. To take such a key as absent would change a verdict in silence.
+func (p *parser) filled(fields map[string]*yaml.Node, keys ...string) {
+	for _, key := range keys {
+		n := resolve(fields[key])
+		if n != nil && (absent(n) || len(n.Content) == 0 && strings.TrimSpace(n.Value) == "") {
+			p.fail(n, "%s is empty; give it a value, or remove it", key)
+		}
+	}
+}
+
 // items returns the items of a list. Anything else is a list of one.
 func (p *parser) items(n *yaml.Node) []*yaml.Node {
 	switch {
