@@ -103,7 +103,7 @@ func dbRemove() *cobra.Command {
 	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		var ids []string
 		for _, word := range words { // a mistake in any of them deletes nothing
-			id, err := s.Resolve(word)
+			id, err := s.ResolveToDelete(word)
 			if err != nil {
 				return err
 			}

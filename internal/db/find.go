@@ -146,6 +146,16 @@ func (s *Store) Resolve(word string) (string, error) {
 	return ids[0], nil
 }
 
+// ResolveToDelete is Resolve, but refuses a beginning so short that a slip could match it.
+func (s *Store) ResolveToDelete(word string) (string, error) {
+	const leastCharacters = 6
+	id, err := s.Resolve(word)
+	if err == nil && len(word) < leastCharacters && word != id && !strings.HasPrefix(word, "last") {
+		return "", fault.Usagef("%q is too short to delete by; give at least %d characters of the id, such as %s", word, leastCharacters, id)
+	}
+	return id, err
+}
+
 // Select returns the files of the runs that a word names: a record file, a workspace, a label as
 // name=value, what Resolve takes, or several of these with commas.
 func (s *Store) Select(word string) (paths []string, err error) {

@@ -81,7 +81,8 @@ func (o *output) discard() bool { return o.file != nil && o.file.Discard() }
 
 // closeOutput replaces the file of --output, unless the run has failed without a result.
 func (r *report) closeOutput() error {
-	if code := fault.Code(r.failure); code == 0 || code == fault.Short || slices.ContainsFunc(r.record.Results, measured) {
+	hasResults := r.out.written && slices.ContainsFunc(r.record.Results, measured)
+	if code := fault.Code(r.failure); code == 0 || code == fault.Short || hasResults {
 		return r.out.close()
 	}
 	if r.out.discard() {

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/csv"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -76,11 +77,14 @@ func (p *printer) endTable() {
 	p.rows = nil
 }
 
-func (p *printer) end() {
+// end returns an error only if there is no document to print. The output keeps its own.
+func (p *printer) end() error {
 	p.endTable()
 	switch r := p.record; p.format {
 	case "json":
-		_ = r.WriteJSON(p.out)
+		if err := r.WriteJSON(p.out); errors.Is(err, record.ErrTooLarge) {
+			return err
+		}
 	case "csv":
 		for _, score := range r.ScoreResults() {
 			p.row(&score)
@@ -93,6 +97,7 @@ func (p *printer) end() {
 			_, _ = io.WriteString(p.out, scores(r.Suite, r.Verdict))
 		}
 	}
+	return nil
 }
 
 // Reprint returns what a stored run printed, or would have in another format. A record may come from
@@ -112,6 +117,8 @@ func Reprint(r *record.Record, format string) (printed string) {
 		}
 		p.row(&r.Results[i])
 	}
-	p.end()
+	if err := p.end(); err != nil {
+		complain(err)
+	}
 	return out.String()
 }

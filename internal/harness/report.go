@@ -301,7 +301,7 @@ func (r *report) finish(err error) (code int) {
 			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
 				r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
 			}
-			r.printer.end()
+			r.fail(r.printer.end())
 		}
 		r.fail(r.closeOutput())
 		code = fault.Code(r.failure)

@@ -168,4 +168,7 @@ func New(command []string, layout string, labels map[string]string) *Record {
 }
 
 // WriteJSON writes the document that --format json prints and the workspace stores, without secrets.
-func (r *Record) WriteJSON(w io.Writer) error { return text.WriteJSON(filtered{w}, r) }
+// If that cannot be kept within the limit, it writes nothing and returns ErrTooLarge.
+func (r *Record) WriteJSON(w io.Writer) error {
+	return r.writeLimited(w, func(w io.Writer, r *Record) error { return text.WriteJSON(filtered{w}, r) })
+}

@@ -52,7 +52,7 @@ type entry struct {
 
 // Journal keeps a run's finished results on disk while it runs.
 type Journal struct {
-	file *os.File
+	file *journalFile
 	stem string // the path without its suffix
 }
 
@@ -62,9 +62,9 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	j := &Journal{stem: filepath.Join(dir, r.ID)}
+	j := &Journal{file: new(journalFile), stem: filepath.Join(dir, r.ID)}
 	var err error
-	if j.file, err = os.OpenFile(j.stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if j.file.File, err = os.OpenFile(j.stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return nil, err
 	}
 	if err := j.Head(r); err != nil {
@@ -191,7 +191,7 @@ func Read(path string) (*Record, error) {
 }
 
 func read(path string) (*Record, []byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := readLimited(path)
 	if err != nil {
 		return nil, nil, err
 	}
