@@ -28,11 +28,6 @@ func parseTolerance(text string) (float64, error) {
 	return percent / 100, nil
 }
 
-// prefixes may stand before the unit of an expected figure.
-var prefixes = map[string]float64{
-	"": 1, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40,
-}
-
 // parseExpected reads metric=value pairs, and returns them in base units.
 func parseExpected(text string) (map[string]float64, error) {
 	var names []string
@@ -53,7 +48,7 @@ func parseExpected(text string) (map[string]float64, error) {
 		digits, scale := value, 1.0
 		if prefixed, hasUnit := strings.CutSuffix(value, m.Unit); hasUnit {
 			digits = strings.TrimRight(prefixed, "nuµmkKMGTi")
-			scale = prefixes[prefixed[len(digits):]]
+			scale = number.Prefixes[prefixed[len(digits):]]
 		}
 		example := map[string]string{"s": "120ns", "B/s": "200GB/s", "flop/s": "2.5Tflop/s"}[m.Unit]
 		figure, err := number.Real(digits)
