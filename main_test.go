@@ -18,6 +18,8 @@ func TestComparePeers(t *testing.T) { scripttest.Run(t, "peers") }
 
 func TestLaunch(t *testing.T) { scripttest.Run(t, "launch") }
 
+func TestSites(t *testing.T) { scripttest.Run(t, "sites") }
+
 // The NEON kernels run their own tests under emulation.
 func TestKernelsOnArm64(t *testing.T) {
 	if runtime.GOARCH == "arm64" {

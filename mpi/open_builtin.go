@@ -17,8 +17,17 @@ import (
 // Linked reports whether the binary was built with -tags site_mpi, against one library.
 const Linked = false
 
-// Open loads an MPI library and works out its ABI. A process can open only one.
+// opened is the library of this process. Its ABI is not worked out twice: by then an OpenSHMEM library may
+// have brought in the symbols of another MPI.
+var opened *Library
+
+// Open loads an MPI library and works out its ABI. A process can have only one, so after a success
+// every call returns that one.
 func Open(name string) (*Library, error) {
+	if opened != nil {
+		return opened, nil
+	}
+	loadGTL(name)
 	path, err := cgo.Open(name)
 	if err != nil {
 		return nil, err
@@ -26,6 +35,9 @@ func Open(name string) (*Library, error) {
 	version, ok := libraryVersion()
 	if !ok {
 		return nil, fmt.Errorf("%s is not a library of MPI 3 or later: it has no MPI_Get_library_version", path)
+	}
+	if err := requireGTL(version); err != nil {
+		return nil, err
 	}
 	abi := abiOf(version, int(C.gb_mpi_standard_abi_major()), cgo.Has("ompi_mpi_comm_world"))
 	table := map[string]*C.gb_mpi_abi{
@@ -37,5 +49,6 @@ func Open(name string) (*Library, error) {
 	if missing := C.gb_mpi_bind(table); missing != nil {
 		return nil, fmt.Errorf("%s (%s) lacks %s", path, version, C.GoString(missing))
 	}
-	return &Library{Path: path, Version: version, ABI: abi}, nil
+	opened = &Library{Path: path, Version: version, ABI: abi}
+	return opened, nil
 }

@@ -20,5 +20,5 @@ func Open(name string) (*Library, error) {
 	}
 	C.gb_mpi_bind(&C.gb_mpi_site)
 	version, _ := libraryVersion()
-	return &Library{Version: version, ABI: "site"}, nil
+	return &Library{Version: version, ABI: "site"}, requireGTL(version)
 }

@@ -32,7 +32,7 @@ func HeapAdvice(bytes int64) string {
 
 // sizeHeap tells every version of the library the same size, the user's if there is one.
 func sizeHeap(l launch.Launcher, bytes int64, advice string) error {
-	if err := heapFits(bytes, advice); err != nil {
+	if err := heapFits(bytes, l.LocalSize(os.Getenv), advice); err != nil {
 		return err
 	}
 	settings, err := heapSettings(os.Getenv, bytes, l.Size > 0, advice)
@@ -91,10 +91,10 @@ func parseHeapSize(text string) (bytes int64, ok bool) {
 }
 
 // heapFits must come before the library starts, since that maps the heap and may pin all of it.
-func heapFits(bytes int64, advice string) error {
+func heapFits(bytes int64, localPEs int, advice string) error {
 	m := machine.Here()
 	for _, pool := range m.Pools() {
-		pes := localPEs()
+		pes := localPEs
 		if pool.Private || pool.Partial { // who shares it is not known before the library is up
 			pes = 1
 		}
@@ -104,15 +104,4 @@ func heapFits(bytes int64, advice string) error {
 		}
 	}
 	return nil
-}
-
-// localPEs counts the PEs of this host, as far as the launcher tells. Slurm's list begins "4(x2),3".
-func localPEs() int {
-	for _, name := range []string{"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"} {
-		var n int
-		if _, err := fmt.Sscanf(os.Getenv(name), "%d", &n); err == nil && n > 0 {
-			return n
-		}
-	}
-	return 1
 }

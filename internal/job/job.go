@@ -125,8 +125,12 @@ func load[Library any](r *Runtime, s Site, open func(name string) (*Library, err
 		return l, "gobench is linked to it", err
 	}
 	advice := fmt.Sprintf("name the library with --%s-lib or %s", r.Name, r.Variable())
+	candidates, err := s.Launcher.Search(files, r.command)
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot choose the %s library: %w; %s", r.Title, err, advice)
+	}
 	var cause error
-	for _, c := range s.Launcher.Search(files, r.command) {
+	for _, c := range candidates {
 		if l, err = open(c.Name); err == nil {
 			return l, c.Why, nil
 		}
@@ -151,10 +155,12 @@ func (r *Runtime) confirm(s Site, j Job) (Job, error) {
 		started = number.Plural(l.Size, "rank")
 	}
 	advice := "start gobench with that library's own launcher"
-	if l.Kind == launch.Slurm {
+	lib := j.Describe()
+	if l.Kind == launch.Slurm && strings.Contains(lib.Library, "Intel(R) MPI") {
+		advice = "set I_MPI_PMI_LIBRARY to Slurm's libpmi2.so and give srun --mpi=pmi2"
+	} else if l.Kind == launch.Slurm {
 		advice = "give srun the --mpi type that the library was built for (pmix for Open MPI, mostly pmi2 for MPICH; see srun --mpi=list)"
 	}
-	lib := j.Describe()
 	return nil, fmt.Errorf("%s started %s, but the %s library %s (%s) sees %d, so they do not belong together; %s, or name the right library with --%s-lib",
 		l.Kind, started, r.Title, lib.Path, lib.Library, j.Size(), advice, r.Name)
 }

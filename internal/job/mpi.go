@@ -1,6 +1,9 @@
 package job
 
 import (
+	"slices"
+
+	"gobench/cgo"
 	"gobench/internal/launch"
 	"gobench/internal/record"
 	"gobench/mpi"
@@ -11,8 +14,8 @@ var mpiRuntime = &Runtime{Name: "mpi", Title: "MPI", command: "mpirun", files: m
 // mpiFiles matters where one folder holds two families, as Debian's does.
 func mpiFiles(l launch.Launcher) []string {
 	openMPI := []string{"libmpi.so.40", "libmpi.so.80", "libmpi.so.20"}
-	mpich := []string{"libmpich.so.12", "libmpi.so.12", "libmpi_cray.so.12"}
-	others := []string{"libmpi_abi.so.1", "libmpi.so"}
+	mpich := slices.Concat([]string{"libmpich.so.12", "libmpi.so.12"}, mpi.CrayFiles)
+	others := []string{"libmpi_abi.so.1", "libmpi.so", "libmpi.so.0"} // the last is MVAPICH 4's
 	switch {
 	case l.Kind == launch.OpenMPI:
 		return append(openMPI, others...)
@@ -35,11 +38,17 @@ func openMPI(s Site) (j MPI, err error) {
 	return j, err
 }
 
-// JoinMPI loads the launcher's MPI library and starts it.
+// JoinMPI loads the launcher's MPI library and starts it. The process may begin again on the way.
 func JoinMPI(s Site) (Job, error) {
 	j, err := openMPI(s)
 	if err != nil {
 		return nil, err
+	}
+	// MVAPICH turns its registration cache off unless its malloc is the process's, and large messages then read low.
+	if !mpi.Linked {
+		if err := cgo.PreloadAllocator(j.Path); err != nil {
+			return nil, err
+		}
 	}
 	if err := j.Init(); err != nil {
 		return nil, err

@@ -109,6 +109,9 @@ func fromEnvironment(getenv func(string) string, typed bool) Launcher {
 		if s.mark == "PMI_SIZE" && value("SLURM_STEP_NUM_TASKS", -1) == l.Size && value("SLURM_PROCID", -1) == l.Rank {
 			l.Kind, l.LocalRank = Slurm, value("SLURM_LOCALID", -1)
 		}
+		if l.Kind == other && s.mark == "PMI_SIZE" && value("PALS_RANKID", -1) == l.Rank {
+			l.LocalRank = value("PALS_LOCAL_RANKID", -1)
+		}
 		// A command typed into the shell of `srun --pty` or salloc is not a rank of that step.
 		if l.Kind == Slurm && typed && getenv("SLURM_PTY_PORT") != "" {
 			break

@@ -24,7 +24,7 @@ import (
 )
 
 // stoodInFor are the programs that testdata/manual/standin takes the place of.
-var stoodInFor = []string{"mpirun", "mpirun.openmpi", "mpirun.mpich", "oshrun", "srun", "sbatch", "module", "likwid-perfctr", "make", "go"}
+var stoodInFor = []string{"mpirun", "mpirun.openmpi", "mpirun.mpich", "oshrun", "srun", "salloc", "sbatch", "module", "likwid-perfctr", "make", "go"}
 
 // desk is where the examples of one page run in turn. It looks like a checkout after a build.
 type desk struct {

@@ -12,8 +12,10 @@ set -euo pipefail
 trap 'exit 143' TERM
 gobench=${GOBENCH:-gobench}
 label=(--label "slurm_job=$SLURM_JOB_ID")
-# Physical cores, but no more than the job has on a node.
-cores=$(lscpu -p=socket,core | grep -v '^#' | sort -u | wc -l)
+# The physical cores that the job has on this node. SLURM_CPUS_ON_NODE may count threads, so it is only a limit.
+cpus=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status | tr , '\n' |
+	while IFS=- read -r first last; do seq "$first" "${last:-$first}"; done | paste -sd '|')
+cores=$(lscpu -p=cpu,socket,core | grep -E "^($cpus)," | cut -d, -f2- | sort -u | wc -l)
 ((cores <= SLURM_CPUS_ON_NODE)) || cores=$SLURM_CPUS_ON_NODE
 (($#)) || set -- stream_mpi
 
