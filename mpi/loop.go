@@ -1,12 +1,12 @@
 package mpi
 
+// #include <stdlib.h>
 // #include "calls.h"
 import "C"
 
 import (
 	"fmt"
 	"math"
-	"runtime"
 	"time"
 	"unsafe"
 )
@@ -93,9 +93,16 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	if operation >= C.GB_PUT && operation < C.GB_BARRIER && !loop.Send.serves(messages, operation == C.GB_COMPARE_AND_SWAP) {
 		return fmt.Errorf("%d slots of %d bytes do not suit %d calls of %s at a time", loop.Send.Slots, loop.Send.Stride, messages, loop.Call)
 	}
-	requests := make([]uint64, 2*messages)
-	clear(requests) // its pages must not fault inside a sample
-	c := C.gb_mpi_loop{
+	// No memory of the Go heap may reach the library, which could keep it registered after Go has released it.
+	c, requests := &outsideHeap[C.gb_mpi_loop](1)[0], outsideHeap[uint64](2*messages)
+	counts, starts := outsideHeap[int32](len(loop.Counts)), outsideHeap[int32](len(loop.Starts))
+	defer C.free(unsafe.Pointer(c))
+	defer free(requests)
+	defer free(counts)
+	defer free(starts)
+	copy(counts, loop.Counts)
+	copy(starts, loop.Starts)
+	*c = C.gb_mpi_loop{
 		operation: operation, datatype: datatype, count: C.int(loop.Count),
 		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
 		moves: truth(max(loop.Send.Slots, loop.Receive.Slots) > 1),
@@ -103,19 +110,13 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 		flow: C.int(loop.Flow), peer: C.int(loop.Peer), origin: truth(loop.Origin), messages: C.int(messages), in_step: truth(loop.InStep),
 		requests: unsafe.Pointer(&requests[0]),
 		root:     C.int(loop.Root), root_step: truth(loop.Rotates),
-		counts: (*C.int)(unsafe.SliceData(loop.Counts)), starts: (*C.int)(unsafe.SliceData(loop.Starts)),
+		counts: (*C.int)(unsafe.SliceData(counts)), starts: (*C.int)(unsafe.SliceData(starts)),
 		compute: C.int64_t(loop.Compute), tests: C.int(loop.Tests),
 	}
 	if loop.Rotates {
 		c.root = C.int((int64(loop.Root) + loop.Done) % int64(l.size))
 	}
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	pinner.Pin(c.requests)
-	pinner.Pin(c.counts)
-	pinner.Pin(c.starts)
-
-	code := C.gb_mpi_time(&c, (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds)), C.int(batch))
+	code := C.gb_mpi_time(c, (*C.double)(unsafe.SliceData(seconds)), C.int(len(seconds)), C.int(batch))
 	loop.Done += int64(len(seconds) * batch)
 	loop.Starting += time.Duration(c.starting)
 	loop.Computing += time.Duration(c.computing)
@@ -123,6 +124,17 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	loop.Waiting += time.Duration(c.waiting)
 	return check("the loop of "+loop.Call, code)
 }
+
+// outsideHeap returns n zeros in C's memory, whose pages exist and so cannot fault inside a sample.
+func outsideHeap[T C.gb_mpi_loop | uint64 | int32](n int) []T {
+	var element T
+	size := max(1, n*int(unsafe.Sizeof(element)))
+	memory := C.malloc(C.size_t(size))
+	clear(unsafe.Slice((*byte)(memory), size))
+	return unsafe.Slice((*T)(memory), n)
+}
+
+func free[T uint64 | int32](elements []T) { C.free(unsafe.Pointer(unsafe.SliceData(elements))) }
 
 // serves reports whether a one-sided loop can walk the pool. In any other it would leave calls out, or pass the end.
 func (p Pool) serves(messages int, swaps bool) bool {

@@ -15,13 +15,18 @@ import (
 
 // With $NODES set, every figure of a node is 100, but for the faults that it lists as HOST:FIGURE:FAULT,
 // and each task is noted in the file "tasks". With $SPOIL set to a rank's number, what that rank
-// receives in large messages is changed, and with $SPOIL_SMALL in small ones.
+// receives in large messages is changed, and with $SPOIL_SMALL in small ones. With $DROP=batches only calls for a
+// single operation deliver anything, and with $DROP=singles the others and the first of each loop.
 func init() {
 	if faults, set := os.LookupEnv("NODES"); set {
 		runTask = pretend(strings.Fields(faults))
 	}
 	honest := timeLoop
 	timeLoop = func(r *bench.Run, loop *mpi.Loop, seconds []float64, batch int) error {
+		if drop, single := os.Getenv("DROP"), len(seconds)*batch == 1; drop == "batches" && !single || drop == "singles" && single && loop.Done > 0 {
+			copy(seconds, slices.Repeat([]float64{1e-6}, len(seconds)))
+			return nil
+		}
 		err := honest(r, loop, seconds, batch)
 		variable := map[mpi.Flow]string{mpi.OneWay: "SPOIL", mpi.PingPong: "SPOIL_SMALL"}[loop.Flow]
 		if os.Getenv(variable) == fmt.Sprint(r.Rank) && loop.Peer >= 0 {

@@ -100,8 +100,8 @@ func (g *gauge) exchange(partner int) (h half) {
 	return h
 }
 
-// time returns the samples of an operation at its origin, and none elsewhere. It checks the last
-// message in each buffer.
+// time returns the samples of an operation at its origin, and none elsewhere. It checks the last timed
+// message in each buffer, and then those of one more operation, which shows a link that stopped part way.
 func (g *gauge) time(h *half, flow mpi.Flow, partner int, origin bool) stats.Sorted {
 	g.serial++
 	words, messages := g.words, window
@@ -125,12 +125,18 @@ func (g *gauge) time(h *half, flow mpi.Flow, partner int, origin bool) stats.Sor
 			received = memory.View[uint64](g.block, second, words*messages)
 		}
 	}
-	samples := g.Sample(bench.Sampling{Budget: budget, Warmup: bench.AutoWarmup, Batched: true}, func(seconds []float64, batch int) error {
-		return timeLoop(g.Run, &loop, seconds, batch)
-	})
-	for i, got := range received {
-		h.wrong = h.wrong || got != g.word(loop.Peer, i)
+	run := func(seconds []float64, batch int) error { return timeLoop(g.Run, &loop, seconds, batch) }
+	erase := func() { clear(received) }
+	check := func() {
+		for i, got := range received {
+			h.wrong = h.wrong || got != g.word(loop.Peer, i)
+		}
 	}
+	samples := g.Sample(bench.Sampling{Budget: budget, Warmup: bench.AutoWarmup, Batched: true, AfterWarmup: erase}, run)
+	check()
+	erase()
+	g.Must(run([]float64{0}, 1))
+	check()
 	return stats.Sort(samples.Times)
 }
 

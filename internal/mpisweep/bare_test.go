@@ -43,7 +43,7 @@ func (t *test) besideBare(r *bench.Run, name string, settings ...bench.Setting) 
 	if err != nil {
 		return err
 	}
-	return t.setUp(bench.NewRun(r.Group, r.Roster, r.Site, args, relay{r, name}), "", func(s *sweep) {
+	return t.setUp(bench.NewRun(r.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) {
 		sizes := s.all[0].sizes
 		if t.sweeps() {
 			sizes = []int{1, large}

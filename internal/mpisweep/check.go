@@ -1,47 +1,13 @@
 package mpisweep
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"gobench/internal/bench"
 	"gobench/internal/job"
-	"gobench/mpi"
 )
-
-// contents is what the buffers of one datatype hold.
-type contents struct {
-	element
-	mine  tape // this rank's send buffers
-	total tape // of all ranks, where data is added up
-}
-
-func (s *sweep) contents(e element) contents {
-	if s.sums {
-		return contents{e, terms(e, s.Rank, s.Size), totals(e, s.Size)}
-	}
-	return contents{element: e, mine: payload(s.Rank)}
-}
-
-// prepare gives a round its buffers, with data to send and nothing received.
-func (s *sweep) prepare(r *round, c contents) {
-	r.Send.Bytes, r.Receive.Bytes = s.send[:r.sendSpan], s.receive[:r.receiveSpan]
-	c.mine.fill(r.Send.Bytes)
-	clear(r.Receive.Bytes)
-	if s.window == nil {
-		return
-	}
-	s.Must(s.window.Access(func(memory []byte) {
-		switch memory = memory[:r.windowSpan]; {
-		case s.swaps():
-			payload(s.peer).from(r.size).fill(memory)
-		case s.sums || s.gets():
-			c.mine.fill(memory)
-		default:
-			clear(memory)
-		}
-	}))
-}
 
 // checkUntimed runs the operation on distinct buffers, and returns what this rank finds wrong. It is
 // collective.
@@ -57,53 +23,47 @@ func (s *sweep) checkUntimed(c contents, size int) (wrong error) {
 	for range roots {
 		s.prepare(r, c)
 		s.Must(s.library.Time(&r.Loop, []float64{0}, 1))
-		if err := s.checkLast(r, c); wrong == nil {
-			wrong = err
-		}
+		wrong = cmp.Or(wrong, s.checkOperations(r, c, r.Done-1))
 	}
 	return wrong
 }
 
-// checkTimed looks at what the last timed operation left. Sums that have piled up in a window cannot be
-// foretold, as chars overflow and floats round.
-func (s *sweep) checkTimed(r *round, c contents) error {
-	if s.isBarrier() || s.class == oneSided && s.sums {
-		return nil
-	}
-	if err := s.checkLast(r, c); err != nil {
-		return fmt.Errorf("after timing, %w", err)
-	}
-	return nil
-}
-
-// checkLast compares what the round's last operation delivered to this rank with what was sent.
-func (s *sweep) checkLast(r *round, c contents) error {
+// checkOperations compares what the round's operations, from number first on, delivered to this rank with
+// what was sent. Of messages that share a buffer, it sees the last. It allocates nothing for data that is
+// right, since -c calls it while the garbage collector is off.
+func (s *sweep) checkOperations(r *round, c contents, first int64) (err error) {
 	end := r.Done * int64(r.Messages)
-	for n := end - int64(min(r.Messages, r.Receive.Slots)); n < end; n++ {
-		out, in := offset(r.Send, n), offset(r.Receive, n)
-		var err error
+	start := max(first*int64(r.Messages), end-int64(r.Receive.Slots))
+	for n := start; n < end && err == nil; n++ {
 		switch {
 		case s.class == collective:
-			err = s.checkCollective(r, c, out, in)
+			err = s.checkCollective(r, c, n)
 		case s.class == oneSided:
-			err = s.checkOneSided(r, c, out)
+			err = s.checkFetched(r, c, n)
 		case s.isTarget():
-			err = r.expect(r.Receive.Bytes[in:], r.size, payload(s.peer).from(out), fmt.Sprint("the message from rank ", s.peer))
+			err = fromRank(s.peer, r.expect(offset(r.Receive, n), r.size, c.theirs.from(offset(r.Send, n))))
 		}
+	}
+	if err == nil && s.windowIsWritten() {
+		s.withWindow(func(memory []byte) {
+			for n := start; n < end && err == nil; n++ {
+				err = s.checkStored(r, c, n, memory)
+			}
+		})
 		if err != nil {
-			return fmt.Errorf("%s of %d bytes: %w", s.call, r.size, err)
+			err = fmt.Errorf("in what rank %d left in the window, %w", s.peer, err)
 		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s of %d bytes: %w", s.call, r.size, err)
 	}
 	return nil
 }
 
-// offset is where a pool holds message number n.
-func offset(p mpi.Pool, n int64) int { return int(n%int64(p.Slots)) * p.Stride }
-
-func (s *sweep) checkCollective(r *round, c contents, out, in int) error {
-	root := r.Root
+func (s *sweep) checkCollective(r *round, c contents, n int64) error {
+	root, out, in := r.Root, offset(r.Send, n), offset(r.Receive, n)
 	if r.Rotates {
-		root = int((r.Done - 1) % int64(s.Size))
+		root = int(n % int64(s.Size))
 	}
 	if !s.receives.appliesTo(s.Rank, root) {
 		return nil
@@ -111,57 +71,89 @@ func (s *sweep) checkCollective(r *round, c contents, out, in int) error {
 	if s.sends.perRank() {
 		out += s.Rank * r.size
 	}
-	got := r.Receive.Bytes[in:]
 	switch {
 	case s.receives == part:
-		return r.expect(got, int(r.Counts[s.Rank])*c.width, c.total.from(out+int(r.Starts[s.Rank])*c.width), "its part of the sum")
+		return within("its part of the sum", r.expect(in, int(r.Counts[s.Rank])*c.width, c.total.from(out+int(r.Starts[s.Rank])*c.width)))
 	case s.sums:
-		return r.expect(got, r.size, c.total.from(out), "the sum")
+		return within("the sum", r.expect(in, r.size, c.total.from(out)))
 	case !s.receives.perRank():
-		return r.expect(got, r.size, payload(root).from(out), fmt.Sprint("the message from rank ", root))
+		return fromRank(root, r.expect(in, r.size, payload(root).from(out)))
 	}
+	got := r.Receive.Bytes[in:]
 	for rank := range s.Size {
 		if err := compare(got[rank*r.size:][:r.size], payload(rank).from(out)); err != nil {
-			return fmt.Errorf("in the message from rank %d, %w", rank, err)
+			return fromRank(rank, err)
 		}
 	}
 	return r.guard(got, s.Size*r.size)
 }
 
-func (s *sweep) checkOneSided(r *round, c contents, at int) (err error) {
-	// fetched is what the origin must have read, and stored what the target must hold.
-	fetched := payload(s.peer).from(at)
-	stored := fetched
-	switch {
+// checkFetched looks at what one-sided call number n read from the peer's window.
+func (s *sweep) checkFetched(r *round, c contents, n int64) (err error) {
+	if _, fetches := s.uses(); !fetches {
+		return nil
+	}
+	switch at := offset(r.Receive, n); {
 	case s.swaps():
-		last := offset(r.Send, r.Done-1)
-		fetched, stored, at = c.mine.from(r.size-last), payload(s.peer).from(last), 0
-	case s.sums:
-		stored = c.total.from(at)
-		if s.atomic {
-			fetched = terms(c.element, s.peer, s.Size)
-		}
-	}
-	if _, fetches := s.uses(); fetches {
-		if err := r.expect(r.Receive.Bytes[at:], r.size, fetched, fmt.Sprint("what was fetched from rank ", s.peer)); err != nil {
-			return err
-		}
-	}
-	if s.isTarget() && !s.gets() {
-		s.Must(s.window.Access(func(memory []byte) { err = compare(memory[at:][:r.size], stored) }))
+		err = r.expect(at, r.size, c.mine.from(offset(r.Send, n+1)))
+	case s.sums && r.renewed:
+		up, down := r.additions(n)
+		wrapped, saturated := runningSums(c.element, s.peer, s.Rank, up, down-1)
+		err = compareSums(r.Receive.Bytes[at:][:r.size], wrapped.from(at), saturated.from(at))
+	default:
+		err = r.expect(at, r.size, c.theirs.from(at))
 	}
 	if err != nil {
-		return fmt.Errorf("in what rank %d left in the window, %w", s.peer, err)
+		return fmt.Errorf("in what was fetched from rank %d, %w", s.peer, err)
 	}
 	return nil
 }
 
-// expect compares the first n bytes of a receive buffer.
-func (r *round) expect(got []byte, n int, want tape, what string) error {
-	if err := compare(got[:n], want); err != nil {
+// checkStored looks at what the peer's one-sided call number n left in this rank's window.
+func (s *sweep) checkStored(r *round, c contents, n int64, memory []byte) error {
+	at := offset(r.Send, n)
+	if s.swaps() {
+		return compare(memory[:r.size], c.theirs.from(at))
+	}
+	switch got := memory[at:][:r.size]; {
+	case s.sums && r.renewed:
+		up, down := r.additions(n)
+		wrapped, saturated := runningSums(c.element, s.Rank, s.peer, up, down)
+		return compareSums(got, wrapped.from(at), saturated.from(at))
+	case s.sums:
+		return compare(got, c.total.from(at))
+	case r.renewed:
+		return compare(got, c.theirs.renewed().from(at))
+	default:
+		return compare(got, c.theirs.from(at))
+	}
+}
+
+// additions counts the calls up to number n that used the same slot as n, before and after the renewal.
+func (r *round) additions(n int64) (before, after int64) {
+	slots := int64(r.Send.Slots)
+	after = (n-r.beforeRenewal)/slots + 1
+	return n/slots + 1 - after, after
+}
+
+// expect compares n bytes of the receive pool.
+func (r *round) expect(at, n int, want tape) error {
+	got := r.Receive.Bytes[at:]
+	return cmp.Or(compare(got[:n], want), r.guard(got, n))
+}
+
+func within(what string, err error) error {
+	if err != nil {
 		return fmt.Errorf("in %s, %w", what, err)
 	}
-	return r.guard(got, n)
+	return nil
+}
+
+func fromRank(rank int, err error) error {
+	if err != nil {
+		return fmt.Errorf("in the message from rank %d, %w", rank, err)
+	}
+	return nil
 }
 
 // guard sees a message that is too long, wherever the next buffer does not follow at once.
@@ -175,6 +167,21 @@ func (r *round) guard(got []byte, n int) error {
 func compare(got []byte, want tape) error {
 	if i := want.differs(got); i >= 0 {
 		return fmt.Errorf("byte %d is %#02x and should be %#02x", i, got[i], want.at(i))
+	}
+	return nil
+}
+
+// compareSums accepts each byte from either tape. The two have the same period and start.
+func compareSums(got []byte, wrapped, saturated tape) error {
+	j := wrapped.start
+	for i, b := range got {
+		if b != wrapped.period[j] && b != saturated.period[j] {
+			return fmt.Errorf("byte %d is %#02x and should be %#02x", i, b, wrapped.period[j])
+		}
+		j++
+		if j == len(wrapped.period) {
+			j = 0
+		}
 	}
 	return nil
 }

@@ -57,6 +57,9 @@ var noise = sync.OnceValue(func() []byte {
 // payload is what a rank's send buffers hold where data is only moved.
 func payload(rank int) tape { return tape{period: noise()}.from(rank * 7919) }
 
+// renewed is a payload that differs from this one in every byte.
+func (t tape) renewed() tape { return t.from(1) }
+
 const (
 	termPeriod  = 4093 // elements
 	largestTerm = 15

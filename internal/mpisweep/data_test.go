@@ -75,3 +75,28 @@ func TestDisplacementsMustFitAnInt(t *testing.T) {
 		}
 	}
 }
+
+func TestRenewedDataDiffersInEveryByte(t *testing.T) {
+	old := payload(0)
+	for i := range old.period {
+		if old.at(i) == old.renewed().at(i) {
+			t.Fatalf("byte %d stays", i)
+		}
+	}
+}
+
+func TestRepeatedAdditionIsThatOfTheDatatype(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		step, n := rapid.IntRange(-largestTerm, largestTerm).Draw(t, "step"), rapid.Int64Range(0, 2000).Draw(t, "n")
+		small := rapid.Int8().Draw(t, "char")
+		large := float32(rapid.SampledFrom([]int{0, 1 << 24, -1 << 24, 1 << 27}).Draw(t, "float") + rapid.IntRange(-5000, 5000).Draw(t, "offset"))
+		wrapped, saturated, rounded := small, int(small), large
+		for range n {
+			wrapped, saturated, rounded = wrapped+int8(step), min(max(saturated+step, -128), 127), rounded+float32(step)
+		}
+		got := [3]int{int(int8(addRepeatedly(chars, int(small), step, n, false))), addRepeatedly(chars, int(small), step, n, true), addRepeatedly(floats, int(large), step, n, false)}
+		if want := [3]int{int(wrapped), saturated, int(rounded)}; got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}

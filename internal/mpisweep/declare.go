@@ -34,7 +34,7 @@ var (
 		Name: "budget", Kind: bench.Real, Min: 0.001, Max: 3600,
 		Help: "seconds of sampling for each size at most, without -i (default 0.1; for a ping-pong of messages 0.03)",
 	}
-	validation = &bench.Param{Name: "validation", Short: "c", Kind: bench.Switch, Help: "add the Validation column; data is checked in any case"}
+	validation = &bench.Param{Name: "validation", Short: "c", Kind: bench.Switch, Help: "check the data of every iteration, and add the Validation column; some are checked in any case"}
 	full       = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the least and greatest time over the ranks, and the iterations or phases"}
 	datatype   = &bench.Param{
 		Name: "type", Short: "T", Kind: bench.Choice, Default: "mpi_char", Choices: []string{"mpi_char", "mpi_int", "mpi_float", "all"},

@@ -30,7 +30,7 @@ func init() {
 		Name: "several", Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
 		Run: func(r *bench.Run) error {
 			for i, line := range strings.Split(os.Getenv("LINES"), ";") {
-				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
+				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "SPOIL_UNTIL=", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
 					return fmt.Errorf("%s: %w", line, err)
 				}
 			}
@@ -54,18 +54,27 @@ func runLine(r *bench.Run, line string, defaults ...string) error {
 	if err != nil {
 		return err
 	}
-	return b.Run(bench.NewRun(r.Group, r.Roster, r.Site, args, relay{r, line}))
+	return b.Run(bench.NewRun(r.Group, r.Roster, r.Site, args, &relay{to: r, line: line}))
 }
 
 type relay struct {
-	to   *bench.Run
-	line string
+	to     *bench.Run
+	line   string
+	timing bool
 }
 
-func (r relay) Progress(string) { r.to.Progress() }
-func (r relay) Note(string)     {}
+// Progress ends a fault with SPOIL_UNTIL=timed when the timing ends.
+func (r *relay) Progress(phase string) {
+	r.to.Progress()
+	if r.timing && strings.HasPrefix(phase, "checking") && os.Getenv("SPOIL_UNTIL") == "timed" {
+		r.to.Must(os.Setenv("SPOIL", ""))
+	}
+	r.timing = r.timing || strings.HasPrefix(phase, "timing")
+}
 
-func (r relay) Emit(res record.Result) {
+func (r *relay) Note(string) {}
+
+func (r *relay) Emit(res record.Result) {
 	res.Case = r.line
 	r.to.Emit(res)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"gobench/internal/bench"
@@ -25,8 +26,11 @@ const (
 
 // batched says whether a sample may hold several operations. Percentiles are asked of single ones.
 func (s *sweep) batched() bool {
-	return !s.Given(osu.Tail) && !s.inStep() && (s.class != collective || s.call == "MPI_Barrier")
+	return !s.Given(osu.Tail) && !s.checksAll() && !s.inStep() && (s.class != collective || s.call == "MPI_Barrier")
 }
+
+// checksAll says that the data of every iteration is checked.
+func (s *sweep) checksAll() bool { return s.On(validation) && !s.isBarrier() }
 
 // defaultBudget is longer where samples are: a window of messages, or a call and its barrier.
 func (t *test) defaultBudget() time.Duration {
@@ -68,19 +72,49 @@ func (s *sweep) measure(c contents, size int) record.Result {
 		Count: s.Int(iterations), Warmup: s.warmupFor(size), Batched: s.batched(),
 		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), s.defaultBudget()),
 	}
-	samples := s.Sample(plan, s.loop(r))
+	samples, wrongTimed := s.sample(r, c, plan)
 	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
 	s.report(&res, r, timings)
 	if s.overlaps {
-		s.measureOverlap(&res, r, samples)
+		wrongTimed = cmp.Or(wrongTimed, s.measureOverlap(&res, r, c, samples))
 	}
 
 	s.Phase("checking " + what)
-	if err := cmp.Or(wrong, s.Agree(s.checkTimed(r, c))); err != nil {
+	if !s.checksAll() {
+		// The timed iterations overwrite each other, so their buffers cannot show that the network stopped part way.
+		wrongTimed = cmp.Or(wrongTimed, within("an untimed iteration after timing", s.checkUntimed(c, size)))
+	}
+	if err := cmp.Or(wrong, s.Agree(wrongTimed)); err != nil {
 		res.Error = err.Error()
 	}
 	res.Valid = res.Error == ""
 	return res
+}
+
+// sample times a round, and returns what this rank finds wrong in the data that it delivered. It is collective.
+func (s *sweep) sample(r *round, c contents, plan bench.Sampling) (samples bench.Samples, wrong error) {
+	loop := s.loop(r)
+	switch {
+	case s.isBarrier():
+		return s.Sample(plan, loop), nil
+	case !s.checksAll():
+		plan.AfterWarmup = func() { s.renew(r, c) }
+		samples = s.Sample(plan, loop)
+		return samples, within("the last timed iteration", s.checkOperations(r, c, r.Done-1))
+	}
+	// The loop stops, with its clock, before a receive buffer would be used again. A sample is one iteration.
+	samples = s.Sample(plan, func(seconds []float64, _ int) error {
+		for some := range slices.Chunk(seconds, min(r.Receive.Slots/r.Messages, mostBetweenChecks)) {
+			first := r.Done
+			if err := loop(some, 1); err != nil {
+				return err
+			}
+			wrong = cmp.Or(wrong, s.checkOperations(r, c, first))
+			s.erase(r, c, first)
+		}
+		return nil
+	})
+	return samples, within("a warm-up or timed iteration", wrong)
 }
 
 // loop counts a round trip as two operations' time.
@@ -122,11 +156,13 @@ func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
 }
 
 // measureOverlap repeats the operations just timed, with a computation as long as this rank's mean
-// between each start and its wait.
-func (s *sweep) measureOverlap(res *record.Result, r *round, pure bench.Samples) {
+// between each start and its wait. It returns what this rank finds wrong in their data.
+func (s *sweep) measureOverlap(res *record.Result, r *round, c contents, pure bench.Samples) error {
 	r.Compute, r.Tests = max(1, time.Duration(pure.Mean*float64(time.Second))), int(s.Int(testCalls))
-	timings := s.Collect(s.Sample(bench.Sampling{Count: pure.Operations}, s.loop(r)), osu.Percentiles(s.Values())...)
+	samples, wrong := s.sample(r, c, bench.Sampling{Count: pure.Operations})
+	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
 	osu.AddOverlap(s.Run, res, timings, map[bench.Metric]time.Duration{
 		osu.InitTime: r.Starting, osu.ComputeTime: r.Computing, osu.TestTime: r.Testing, osu.WaitTime: r.Waiting,
 	})
+	return wrong
 }

@@ -9,6 +9,10 @@ const (
 	cacheLine = 64
 	// checkedBytes bounds the distinct buffers of the untimed round, and with them its window.
 	checkedBytes = 16 << 20
+	// With -c, small messages fill a ring of receive buffers between two checks, so that few iterations are
+	// the first after a pause. The ring fits in the first-level cache.
+	ringBytes         = 16 << 10
+	mostBetweenChecks = 256
 )
 
 // round is a loop at one size, with the buffers that it moves through.
@@ -17,6 +21,9 @@ type round struct {
 	size int
 	// sendSpan and receiveSpan are the bytes of this rank's pools, and windowSpan those of its window.
 	sendSpan, receiveSpan, windowSpan int
+	// renewed says that renew was called, after beforeRenewal operations.
+	renewed       bool
+	beforeRenewal int64
 }
 
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
@@ -27,13 +34,39 @@ func (s *sweep) timedRound(e element, size int) *round {
 	if s.class == oneSided || s.Text(bufferNum) == "multiple" {
 		slots = s.messages
 	}
-	return s.layOut(e, size, s.messages, slots, s.cache)
+	r := s.layOut(e, size, s.messages, slots, s.cache)
+	if s.checksAll() && s.cache == 0 && !s.swaps() {
+		s.separateMessages(r)
+	}
+	return r
+}
+
+// separateMessages gives each message between two checks of -c a receive buffer of its own, and other data
+// than the message before it.
+func (s *sweep) separateMessages(r *round) {
+	if bytes := s.bytes(s.receives, r.size); s.class != oneSided && bytes < page {
+		r.Receive.Stride = roundUp(bytes+1, cacheLine) // with room for the guard
+	}
+	r.Receive.Slots = r.Messages * min(max(1, ringBytes/(r.Messages*r.Receive.Stride)), mostBetweenChecks)
+	r.Send.Slots = max(2, r.Send.Slots)
+	if s.class == oneSided {
+		r.Send.Slots = r.Receive.Slots
+	}
+	s.setSpans(r)
 }
 
 // checkedRound gives every message a buffer of its own.
 func (s *sweep) checkedRound(e element, size int) *round {
 	messages := max(1, min(s.messages, checkedBytes/s.stride(size, 0)))
 	return s.layOut(e, size, messages, messages, 0)
+}
+
+// bytes is the length of a buffer that holds a share of messages of that size.
+func (s *sweep) bytes(holds share, size int) int {
+	if holds.perRank() {
+		return size * s.Size
+	}
+	return size
 }
 
 // stride is the distance between buffers of so many bytes.
@@ -49,14 +82,8 @@ func (s *sweep) stride(bytes, cache int) int {
 }
 
 func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
-	if s.swaps() {
-		slots = 2
-	}
 	pool := func(holds share) mpi.Pool {
-		bytes := size
-		if holds.perRank() {
-			bytes *= s.Size
-		}
+		bytes := s.bytes(holds, size)
 		p := mpi.Pool{Stride: s.stride(bytes, cache), Slots: slots}
 		if cache > 0 {
 			// The gaps are never read, so they push nothing out of the cache.
@@ -69,6 +96,17 @@ func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
 		Call: s.call, Datatype: s.datatype(e), Count: size / e.width, Send: pool(s.sends), Receive: pool(s.receives),
 		Flow: s.flow, Peer: s.peer, Origin: s.origin, Messages: messages, InStep: s.inStep(), Root: s.root, Rotates: s.rotates,
 	}}
+	if s.swaps() {
+		r.Send.Slots = 2
+	}
+	if s.vector() || s.receives == part {
+		r.Counts, r.Starts = s.blocks(r.Count)
+	}
+	s.setSpans(r)
+	return r
+}
+
+func (s *sweep) setSpans(r *round) {
 	// One cache line more holds the guard after the last buffer.
 	span := func(p mpi.Pool, used bool) int {
 		if !used {
@@ -81,10 +119,6 @@ func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
 	if s.class == oneSided {
 		r.windowSpan = span(r.Send, s.isTarget())
 	}
-	if s.vector() || s.receives == part {
-		r.Counts, r.Starts = s.blocks(r.Count)
-	}
-	return r
 }
 
 // uses says which of its pools this rank needs.

@@ -45,6 +45,9 @@ func (t *test) setUp(r *bench.Run, memories string, use func(*sweep)) error {
 	if err := cmp.Or(s.takeRoles(), s.chooseSizes()); err != nil {
 		return err
 	}
+	if err := s.refuseDeviceBuffers(memories); err != nil {
+		return err
+	}
 	s.explain(memories)
 	place, err := r.Place(bench.Unthreaded)
 	if err != nil {
@@ -230,6 +233,9 @@ func (s *sweep) reserve(bytes int64) error {
 		const perSample = 64 // with the copies that the statistics need
 		bytes += perSample * s.Int(iterations)
 		flags += " or -i"
+	}
+	if s.checksAll() && s.streams && s.class != oneSided {
+		flags += ", or leave out -c, which needs a buffer for each message of a window"
 	}
 	return s.Reserve(bytes, "ask for less with "+flags)
 }

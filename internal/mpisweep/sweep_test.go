@@ -34,6 +34,10 @@ func variations(t *test) (lines []string) {
 	add(t.streams && t.class != oneSided, "message_size=5000:5000 buffer_num=multiple")
 	add(t.class == manyPairs, "message_size=8:8 num_pairs=1")
 	add(t.overlaps, "message_size=8:8 num_test_calls=3")
+	add(t.atomic, "type=all validation=true")
+	add(t.sweeps(), "message_size=0:1 validation=true")
+	add(t.sweeps(), "message_size=5000:5000 validation=true"+map[bool]string{true: " window_size=3"}[t.streams])
+	add(t.rooted(), "message_size=12:12 root_rank=rotate validation=true")
 	return lines
 }
 
@@ -79,6 +83,9 @@ func TestEveryWindowAndSynchronisation(t *testing.T) {
 				for _, sync := range syncsOf(one) {
 					if one.class == oneSided {
 						lines = append(lines, fmt.Sprintf("%s%s message_size=6:12 win_options=%s sync_option=%s", one.name, brief, kind, sync))
+					}
+					if one.class == oneSided && kind == winOptions.Default {
+						lines = append(lines, fmt.Sprintf("%s%s message_size=6:6 validation=true sync_option=%s", one.name, brief, sync))
 					}
 				}
 			}
@@ -166,9 +173,9 @@ func TestWhatIsReportedIsWhatWasDone(t *testing.T) {
 			for i, a := range accounts(ranks) {
 				res := o.results[lines[i]][0]
 				_, overlaps := res.Metrics["overlap"]
-				made := 1 + warm + timed // the first is the check
+				made := 1 + warm + timed + 1 // the first and the last are checks
 				if a.bytes == 0 {
-					made-- // a barrier is checked outside its loop
+					made -= 2 // a barrier is checked outside its loop
 				}
 				if overlaps {
 					made += timed
@@ -237,14 +244,14 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 				return slices.Compact(addresses)
 			}
 			calls := o.trace(t, i, c.rank, c.call)
-			checked, timed := buffers(calls[:c.checks]), buffers(calls[c.checks:])
+			checked, timed := buffers(calls[:c.checks]), buffers(calls[c.checks:len(calls)-int(c.checks)])
 			if len(checked) != c.checked || len(timed) != c.timed || timed[0]%4096 != 0 || timed[len(timed)-1]-timed[0] != int64(c.timed-1)*c.closest {
 				t.Errorf("%s is checked on the buffers %x and timed on %x", c.line, checked, timed)
 			}
 		}
 
 		o = l.launch(t, 3, true, []string{"bcast root_rank=rotate message_size=1 iterations=4 warmup=1", "gather root_rank=fixed:2 message_size=1" + brief})
-		for i, want := range map[int][]int64{0: {0, 1, 0, 1, 2, 0, 1}, 1: {2, 2, 2, 2, 2}} {
+		for i, want := range map[int][]int64{0: {0, 1, 0, 1, 2, 0, 1, 0, 1}, 1: {2, 2, 2, 2, 2, 2}} {
 			var roots []int64
 			for _, c := range o.trace(t, i, 1, []string{"Bcast", "Gather"}[i]) {
 				roots = append(roots, c.root)
@@ -257,6 +264,7 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 }
 
 func TestEveryCheckCanFail(t *testing.T) {
+	const timed = "in the last timed iteration, "
 	want := map[string]string{
 		"barrier SPOIL=barrier":                                "MPI_Barrier returned before rank",
 		"barrier SPOIL=barrier DAWDLE=12000":                   "MPI_Barrier returned before rank",
@@ -273,9 +281,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 		line := one.name + " message_size=1000:4000 SPOIL=byte" + map[bool]string{true: " window_size=1"}[one.streams]
 		if !one.isBarrier() {
 			want[line] = one.call + " of "
-		}
-		if !one.isBarrier() && (one.class != oneSided || !one.sums) {
-			want[line+" SPOIL_FROM=1"] = "after timing, " + one.call
+			want[line+" SPOIL_FROM=1"] = timed + one.call
 		}
 	}
 	var lines []string
@@ -286,8 +292,8 @@ func TestEveryCheckCanFail(t *testing.T) {
 		o := l.launch(t, 2, true, lines)
 		for line, words := range want {
 			results := o.results[line+brief]
-			late := strings.HasPrefix(words, "after timing")
-			if res := results[0]; res.Valid || !strings.Contains(res.Error, words) || strings.Contains(res.Error, "after timing") != late || len(results) != 1 {
+			late := strings.HasPrefix(words, timed)
+			if res := results[0]; res.Valid || !strings.Contains(res.Error, words) || strings.Contains(res.Error, timed) != late || len(results) != 1 {
 				t.Errorf("%s gives %d results, the first with the error %q; want one with %q", line, len(results), res.Error, words)
 			}
 		}
@@ -299,8 +305,8 @@ func TestMegabytesAreWarmedLonger(t *testing.T) {
 	scripttest.Need(t, "mpirun.mpich")
 	o := library{"mpirun.mpich", "mpicc.mpich"}.launch(t, 2, true, []string{line, line + " warmup=2"})
 	for i, warm := range []int{40, 2} {
-		if sends := len(o.trace(t, i, 0, "Send")); sends != 1+warm+1 {
-			t.Errorf("%d sends, want a check, %d to warm up and one timed", sends, warm)
+		if sends := len(o.trace(t, i, 0, "Send")); sends != 1+warm+1+1 {
+			t.Errorf("%d sends, want a check, %d to warm up, one timed and a check", sends, warm)
 		}
 	}
 }

@@ -112,6 +112,15 @@ func Run(t *testing.T, folder string, env ...string) {
 			e.Values[skipper{}] = e.T()
 			return nil
 		},
+		// [exists:FILE] holds if the machine has that file.
+		Condition: func(condition string) (bool, error) {
+			file, known := strings.CutPrefix(condition, "exists:")
+			if !known {
+				return false, errors.New("unknown condition")
+			}
+			_, err := os.Stat(file)
+			return err == nil, nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"need": command(1, need), "exits": command(2, exits), "holds": command(2, holds), "disturb": command(4, disturb),
 		},

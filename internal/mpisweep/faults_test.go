@@ -1,0 +1,79 @@
+package mpisweep
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// outage is a stretch of iterations in which the tracer delivers nothing. Iteration 0 is the check before timing.
+type outage struct {
+	settings string
+	from     int
+	until    string // "timed" ends it with the timing, "once" after one message, and "" never
+}
+
+// line returns a test's settings with the outage, and words that the error must have.
+func (o outage) line(t *test) (line, want string) {
+	line, messages := t.name+" message_size=40:40 "+o.settings+" SPOIL=drop", 1
+	if t.streams {
+		line, messages = line+" window_size=3", 3
+	}
+	from := o.from * messages
+	switch o.until {
+	case "timed":
+		return fmt.Sprintf("%s SPOIL_FROM=%d SPOIL_UNTIL=timed", line, from), "in the last timed iteration"
+	case "once":
+		from += messages / 2
+		return fmt.Sprintf("%s SPOIL_FROM=%d SPOIL_UNTIL=%d", line, from, from+1), "in a warm-up or timed iteration"
+	}
+	return fmt.Sprintf("%s SPOIL_FROM=%d", line, from), "iteration"
+}
+
+// outages returns those for all tests, and further ones for a test of each kind.
+func outages(t *test) (all []outage) {
+	const exact, adaptive, every = "iterations=4 warmup=1", "budget=0.001", " validation=true"
+	add := func(when bool, more ...outage) {
+		if when {
+			all = append(all, more...)
+		}
+	}
+	add(true, outage{exact, 2, "timed"}, outage{adaptive, 2, "timed"}, outage{exact, 4, ""}, outage{exact + every, 3, "once"})
+	add(t.overlaps, outage{exact, 6, "timed"}, outage{exact + every, 7, "once"}) // in the second pass
+	add(t.class == oneSided, outage{exact + " sync_option=fence", 2, "timed"})
+	add(t.class == oneSided && t.sums, outage{"iterations=4 warmup=300", 301, "timed"}) // past where chars overflow
+	if slices.Contains([]string{"latency", "bw", "put_bw", "acc_latency", "bcast"}, t.name) {
+		add(true, outage{adaptive, 11, ""}, outage{exact + every, 1, "once"}, outage{adaptive + every, 7, "once"})
+		add(true, outage{"iterations=300 warmup=0" + every, 280, "once"})
+		add(true, outage{exact + " off_cache=100", 2, "timed"}, outage{exact + every + " off_cache=100", 3, "once"})
+	}
+	return all
+}
+
+func TestLostDataFailsEveryTest(t *testing.T) {
+	lines := []string{
+		"acc_latency message_size=100:100 type=all iterations=700 warmup=300", "fop_latency type=all iterations=700 warmup=300",
+		"acc_latency message_size=100:100 type=all off_cache=300 iterations=50 warmup=3",
+		"latency message_size=8:8 iterations=600 warmup=0 validation=true", "acc_latency message_size=8:8 iterations=600 warmup=0 validation=true",
+		"put_bw message_size=8:8 window_size=3 off_cache=300 iterations=9 warmup=1 validation=true", "bibw message_size=8:8 budget=0.001 validation=true",
+	}
+	want := map[string]string{} // for all lines but those healthy ones
+	for _, one := range tests {
+		for _, o := range outages(one) {
+			if line, words := o.line(one); !one.isBarrier() {
+				lines, want[line] = append(lines, line), words
+			}
+		}
+	}
+	underEach(t, false, func(t *testing.T, l library) {
+		for line, results := range l.launch(t, 2, true, lines).results {
+			words, faulty := want[line]
+			for _, res := range results {
+				if res.Valid == faulty || !strings.Contains(res.Error, words) {
+					t.Errorf("%s: valid is %v, with the error %q; want %q", line, res.Valid, res.Error, words)
+				}
+			}
+		}
+	})
+}
