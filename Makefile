@@ -37,6 +37,7 @@ tools:
 # Go's cache of results sees neither the launchers nor what they read, so it is not used. Vetting is lint's job.
 test:
 	@scripts/install-deps test || echo 'Tests that need what is missing will be skipped.'
+	@scripts/install-deps guest || echo 'The tests in the emulated guest will be skipped.'
 	$(GOTESTSUM) --format pkgname -- -vet off -count 1 -p 1 -parallel 1 -timeout 12m ./...
 
 # Linters follow cgo's cached output back to the folder that it was made in. Under -trimpath that may be another
