@@ -143,13 +143,17 @@ func variantsWhere(exists func(Variant) bool) (list []Variant) {
 	return append(list, Variant{ISA: Go, Streams: 1})
 }
 
+// LeastForStreams is the length of array from which several streams walk at least 7/8 of it.
+const LeastForStreams = 16 * page
+
 // run returns the length of each of several streams within n elements, or 0 if they are too few.
-// Runs begin at different places in a page, or they would compete for the same cache sets.
+// It is an odd multiple of page/Streams, so that the runs begin at different places in a page and do not
+// compete for the same cache sets. What the runs leave over is less than two pages.
 func (v Variant) run(n int) int {
 	if v.Streams == 1 {
 		return 0
 	}
-	return max(0, (n/v.Streams/page-1)*page+page/v.Streams)
+	return max(0, (n/page-1)|1) * (page / v.Streams)
 }
 
 func (k Kernel) routine(v Variant) routine {

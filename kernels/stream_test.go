@@ -184,3 +184,14 @@ func BenchmarkTriadInL2(b *testing.B) {
 		})
 	}
 }
+
+func TestStreamsWalkMostOfAnArray(t *testing.T) {
+	for _, streams := range []int{2, 4, 8} {
+		for n := LeastForStreams - line; n < 4*LeastForStreams; n++ {
+			run := Variant{Streams: streams}.run(n)
+			if walked := run * streams; walked > n || 8*walked < 7*n || run%widestStep != 0 || run/(page/streams)%2 == 0 {
+				t.Fatalf("%d streams of %d elements in %d", streams, run, n)
+			}
+		}
+	}
+}

@@ -107,7 +107,7 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	if err != nil {
 		return record.Result{}, err
 	}
-	v := timed.Tune(a.Run, a.team, timed.Walkable(a.Run, open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
+	v := timed.Tune(a.Run, a.team, timed.LimitStreams(a.Run, open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
 	k := timed.Kernel{
 		Case: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
 		Run: a.passes(v), Repeat: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,

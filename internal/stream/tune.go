@@ -51,7 +51,7 @@ func tune(r *bench.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Var
 		if err != nil {
 			return chosen, err
 		}
-		open = timed.Walkable(r, open, len(a.parts[len(a.parts)-1].data[0]))
+		open = timed.LimitStreams(r, open, len(a.parts[len(a.parts)-1].data[0]))
 		for _, v := range open {
 			err = cmp.Or(err, prove(s.Kernel, v))
 		}

@@ -39,23 +39,20 @@ func Tune(r *bench.Run, p *bench.Placement, open []kernels.Variant, bytes int64,
 	})
 }
 
-// leastStream is the elements that package kernels needs for each of several streams.
-const leastStream = 512
-
-// Walkable cuts the open variants to one stream where some thread would walk only one, so that the record names what
-// ran. shortest is the elements in the least part of an array that a thread of this rank has. It is collective.
-func Walkable(r *bench.Run, open []kernels.Variant, shortest int) (walkable []kernels.Variant) {
-	most := int(r.Combine(float64(shortest), job.Min)) / leastStream
+// LimitStreams cuts the open variants to one stream where some thread's part is too short for more, so that the record
+// names what ran. shortest is the elements in the least part of an array that a thread of this rank has. It is collective.
+func LimitStreams(r *bench.Run, open []kernels.Variant, shortest int) (limited []kernels.Variant) {
+	if r.Combine(float64(shortest), job.Min) >= kernels.LeastForStreams {
+		return open
+	}
 	for _, v := range open {
-		if v.Streams > max(1, most) {
-			if r.Text(bench.Streams) == strconv.Itoa(v.Streams) {
-				r.Notef("--streams %d has no effect where a thread has under %d KiB of an array", v.Streams, v.Streams*leastStream*8>>10)
-			}
-			v.Streams = 1
+		if v.Streams > 1 && r.Text(bench.Streams) == strconv.Itoa(v.Streams) {
+			r.Notef("--streams %d has no effect where a thread has under %d KiB of an array", v.Streams, kernels.LeastForStreams*8>>10)
 		}
-		if !slices.Contains(walkable, v) {
-			walkable = append(walkable, v)
+		v.Streams = 1
+		if !slices.Contains(limited, v) {
+			limited = append(limited, v)
 		}
 	}
-	return walkable
+	return limited
 }
