@@ -1,57 +1,13 @@
 package bench
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
 
 	"gobench/internal/job"
-	"gobench/internal/launch"
 	"gobench/internal/machine"
 	"gobench/internal/number"
 	"gobench/internal/team"
 )
-
-// The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.
-var (
-	Threads = PerCore.Param()
-	Pin     = &Param{
-		Name: "pin", Kind: Text, Default: "auto", Check: checkPin,
-		Help: "auto, none, or a list such as 0-3,8 with a CPU for each thread of each rank on the node",
-	}
-)
-
-func checkPin(text string) error {
-	if text == "auto" || text == "none" {
-		return nil
-	}
-	if _, err := machine.ParseList(text); err != nil {
-		return fmt.Errorf("%w, auto or none", err)
-	}
-	return nil
-}
-
-// Threading is how many threads a benchmark takes when the user does not say.
-type Threading int
-
-// The ways to choose. The first two yield to --threads and OMP_NUM_THREADS.
-const (
-	PerCore    Threading = iota // one for each physical core, or one under a launcher
-	Serial                      // one
-	Unthreaded                  // one, whatever is asked
-)
-
-// Param returns Threads, with the help that tells this default.
-func (t Threading) Param() *Param {
-	otherwise := "1"
-	if t == PerCore {
-		otherwise = "1 under a launcher; else one a core"
-	}
-	return &Param{Name: "threads", Kind: Count, Min: 1, Max: machine.MaxCPUs, Help: "threads in each rank (default OMP_NUM_THREADS; else " + otherwise + ")"}
-}
 
 // Placement is a rank's threads, started and pinned. Stop ends them.
 type Placement struct {
@@ -62,6 +18,8 @@ type Placement struct {
 	LastLevelShare int64
 	// Crowded says that somewhere two threads share a CPU.
 	Crowded bool
+
+	domains []int // the NUMA node of each thread
 }
 
 // Place starts this rank's threads and pins them within the launcher's mask. It records where they
@@ -87,6 +45,7 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 		p = r.review(claims)
 	}
 	p = job.Share(r.Group, p)
+	p.domains = threadDomains(m, threads, cpus, r.Mask)
 	p.Team, err = team.Start(threads, cpus, !p.Crowded)
 	if err := r.Agree(err); err != nil {
 		if p.Team != nil {
@@ -95,51 +54,6 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 		return nil, err
 	}
 	return &p, nil
-}
-
-// choose returns this rank's number of threads and their CPUs, which are nil under --pin none.
-func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
-	pin := cmp.Or(r.Text(Pin), "auto")
-	list, _ := machine.ParseList(pin) // nil for auto and none
-	if threads, err = r.threads(t, list); err != nil || pin == "none" {
-		return threads, nil, err
-	}
-	if list == nil {
-		return threads, machine.Here().Spread(r.Mask, r.Sharers*threads)[r.Sharer*threads:][:threads], nil
-	}
-	if need := r.LocalSize * threads; len(list) < need {
-		return 0, nil, usagef("--pin %s names %s, but the node runs %s", pin, number.Plural(len(list), "CPU"), number.Plural(need, "thread"))
-	}
-	cpus = list[r.LocalRank*threads:][:threads]
-	for _, cpu := range cpus {
-		if !slices.Contains(r.Mask, cpu) {
-			return 0, nil, usagef("--pin names CPU %d, but the process may use only %s; change the list, or the binding that it was started with",
-				cpu, machine.FormatList(r.Mask))
-		}
-	}
-	return threads, cpus, nil
-}
-
-func (r *Run) threads(t Threading, list []int) (int, error) {
-	// OMP_NUM_THREADS may list a count for each level of nesting.
-	omp, _, _ := strings.Cut(strings.TrimSpace(os.Getenv("OMP_NUM_THREADS")), ",")
-	switch {
-	case t == Unthreaded:
-		return 1, nil
-	case r.Given(Threads):
-		return int(r.Int(Threads)), nil
-	case omp != "":
-		n, err := strconv.Atoi(omp)
-		if err != nil || n < 1 || n > machine.MaxCPUs {
-			return 0, usagef("OMP_NUM_THREADS=%q is not a count from 1 to %d; mend it or give --threads", omp, machine.MaxCPUs)
-		}
-		return n, nil
-	case t == Serial || r.Site.Launcher.Kind != launch.None || r.Size > 1:
-		return 1, nil
-	case list != nil:
-		return len(list), nil
-	}
-	return machine.Here().CoresIn(r.Mask), nil
 }
 
 // claim is the CPUs of a rank's threads or, if they are not pinned, its mask.
@@ -194,7 +108,7 @@ func (r *Run) review(claims []claim) (p Placement) {
 			how, r.where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(claims[rank].Threads))
 	}
 	if loose {
-		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none")
+		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none, or OMP_PROC_BIND=false")
 	}
 	if doubt := throttled(claims, r.HostOf); doubt != "" {
 		r.Warnf("%s", doubt)

@@ -36,7 +36,7 @@ func (r *Run) domains() ([]int, error) {
 		return nil, errors.New("--mem-node cannot be used: the system shows no NUMA nodes")
 	}
 	if text == "interleave" {
-		return have, nil
+		return machine.Here().InterleaveDomains(), nil
 	}
 	if id, _ := strconv.Atoi(text); slices.Contains(have, id) {
 		return []int{id}, nil
@@ -114,10 +114,10 @@ func (r *Run) Room() (int64, error) {
 	return job.Share(r.Group, room), nil
 }
 
-// Alloc reserves and maps a block in huge pages, where --mem-node says. Touch it from the threads that
-// will use it, then call CountHugePages. It is collective.
+// Alloc reserves and maps a block in huge pages, where --mem-node says. Call PlacePages next.
+// It is collective.
 func (r *Run) Alloc(bytes int64, advice string) (*memory.Block, error) {
-	if err := r.Reserve(bytes, advice); err != nil {
+	if err := r.Reserve(memory.Footprint(bytes), advice); err != nil {
 		return nil, err
 	}
 	domains, _ := r.domains() // Reserve has checked them
@@ -129,14 +129,4 @@ func (r *Run) Alloc(bytes int64, advice string) (*memory.Block, error) {
 		return nil, err
 	}
 	return block, nil
-}
-
-// CountHugePages records how much of each rank's memory is in huge pages, and returns the job's total
-// on rank 0. It is collective.
-func (r *Run) CountHugePages() (total int64) {
-	for rank, bytes := range job.Gather(r.Group, machine.Here().HugeBytes()) {
-		r.Seats[rank].HugeBytes, r.Reseated = bytes, true
-		total += bytes
-	}
-	return total
 }

@@ -70,6 +70,7 @@ func openGauge(r *bench.Run, everyRank bool) (*gauge, error) {
 		g.place.Stop()
 		return nil, err
 	}
+	r.PlacePages(g.place, g.block, bench.Every(0))
 	runtime.GOMAXPROCS(1) // as mpi.Library.Time asks; stopping the team undoes it
 	return g, nil
 }

@@ -95,7 +95,12 @@ var runTask = probe.run
 // node's figure its own: no barrier ties it to the pace of another.
 func (p probe) run(outer *bench.Run, t task) (record.Result, error) {
 	b, threads := bench.Lookup(p.benchmark), machine.Here().CoresIn(t.cpus)
-	settings := []bench.Setting{{Name: bench.Threads.Name, Text: strconv.Itoa(threads)}}
+	// The list of CPUs outranks OMP_PLACES and OMP_PROC_BIND, which could leave cores unchecked.
+	var pin []string
+	for _, cpu := range machine.Here().Spread(t.cpus, threads) {
+		pin = append(pin, strconv.Itoa(cpu))
+	}
+	settings := []bench.Setting{{Name: bench.Threads.Name, Text: strconv.Itoa(threads)}, {Name: bench.Pin.Name, Text: strings.Join(pin, ",")}}
 	for pair := range strings.SplitSeq(strings.Trim(p.kargs(t.bytes, threads)+","+t.kargs, ","), ",") {
 		name, text, _ := strings.Cut(pair, "=")
 		settings = append(settings, bench.Setting{Name: name, Text: text})

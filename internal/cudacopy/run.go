@@ -67,7 +67,7 @@ func run(r *bench.Run) error {
 		}
 		defer block.Free()
 		b.host = memory.View[uint64](block, 0, int(b.bytes/8))
-		clear(b.host) // the first touch places the pages
+		r.PlacePages(p, block, bench.Every(0))
 		r.CountHugePages()
 		if !b.pageable() {
 			if err = d.Lock(block.Bytes); err == nil {

@@ -88,14 +88,17 @@ type shares struct {
 }
 
 // allocate makes room for arrays of the given bytes. Each begins on a page, and each thread's part on a
-// huge page, which it then touches first.
+// huge page of its NUMA node.
 func (c *core) allocate(advice string, bytes ...int) (s shares, err error) {
-	const page, hugePage, beyondAnyMachine = 4 << 10, 2 << 20, 1 << 60
+	const page, beyondAnyMachine = 4 << 10, 1 << 60
 	for _, size := range bytes {
 		s.starts, s.each = append(s.starts, s.each), s.each+roundUp(size, page)
 	}
-	s.each = roundUp(s.each, hugePage)
+	s.each = roundUp(s.each, memory.Alignment)
 	s.Block, err = c.Alloc(int64(min(float64(s.each)*float64(c.threads.Size()), beyondAnyMachine)), advice)
+	if err == nil {
+		c.PlacePages(c.threads, s.Block, bench.Every(s.each))
+	}
 	return s, err
 }
 

@@ -58,6 +58,13 @@ func testPlacement(t *testing.T) {
 		}
 		awaitPlacement(t, "0-1", "", []string{"0"}, spread{96, 0, 0})
 	})
+	t.Run("node_without_room", func(t *testing.T) {
+		leaveFree(t, 0, 120)
+		r, _ := measure(t, nil, append([]string{"taskset", "-c", "0"}, stream("--twarm 0 --per-rank 48MiB")...)...)
+		if _, seat := record.Locate(r.Nodes, 0); seat.RemoteBytes < 24*mebibyte || !warns(r, "its own node has no room") {
+			t.Errorf("recorded %+v, with the warnings %q", seat, r.Results[0].Warnings)
+		}
+	})
 	t.Run("record", testRecordedPlacement)
 }
 
@@ -70,7 +77,7 @@ func awaitPlacement(t *testing.T, mask, flags string, wantCPUs []string, want sp
 	var got spread
 	var cpus []string
 	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
-		if got, cpus = pagesOf(cmd.Process.Pid), pinnedCPUs(cmd.Process.Pid); got[0]+got[1]+got[2] >= streamMiB {
+		if got, cpus = pagesOf(cmd.Process.Pid), pinnedCPUs(cmd.Process.Pid); got[0]+got[1]+got[2] >= streamMiB && got.near(want) {
 			break
 		}
 	}
@@ -168,6 +175,27 @@ func testRecordedPlacement(t *testing.T) {
 			t.Errorf("three threads on two cores gave the warnings %q", r.Results[0].Warnings)
 		}
 	})
+	for _, c := range []struct {
+		name, env, command, pinned, nodes string
+		remote                            bool
+	}{
+		{"local_pages", "", "stream --per-rank 4MiB --twarm 0", "0,2", "0-1", false},
+		{"parts_within_a_huge_page", "", "stream --per-rank 256KiB --twarm 0", "0,2", "0-1", false},
+		{"node_asked_for", "", "stream --per-rank 4MiB --twarm 0 --mem-node 2", "0,2", "2", true},
+		{"omp_places", "OMP_PLACES={3}", "stream --per-rank 1MiB --twarm 0", "3", "1", false},
+		{"triad", "", "triad --per-rank 1MiB --threads 2 --twarm 0", "0,2", "0-1", false},
+		{"stencil", "", "stencil --n 32 --twarm 0", "0,2", "0-1", false},
+		{"softmax", "", "softmax --rows 16 --cols 2048 --twarm 0", "0,2", "0-1", false},
+		{"gemm", "", "gemm --n 32 --dtype float64 --twarm 0", "0,2", "0-1", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r, _ := measure(t, strings.Fields(c.env), append([]string{scripttest.Program()}, strings.Fields(c.command+" --ntest 2 --isa go")...)...)
+			_, seat := record.Locate(r.Nodes, 0)
+			if seat.Pinned != c.pinned || seat.MemoryNodes != c.nodes || seat.RemoteBytes > 0 != c.remote || warns(r, "another NUMA node") {
+				t.Errorf("recorded %+v, with the warnings %q", seat, r.Results[0].Warnings)
+			}
+		})
+	}
 	t.Run("unbound_ranks", func(t *testing.T) {
 		r, _ := measure(t, overVerbs, "mpirun.mpich", "-np", "2", "-bind-to", "none", scripttest.Program(), "stream_mpi",
 			"--per-rank", "4MiB", "--twarm", "0", "--ntest", "2", "--isa", "go", "--variant", "cached")

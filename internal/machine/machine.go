@@ -32,9 +32,11 @@ type Machine struct {
 	record.Node // without Hosts
 	Host        string
 	Memory      int64
-	cpus        map[int]CPU
-	caches      map[int][]Cache // by CPU
-	files       files
+	// HugePageBytes is the size of a transparent huge page.
+	HugePageBytes int64
+	cpus          map[int]CPU
+	caches        map[int][]Cache // by CPU
+	files         files
 }
 
 // Here describes this node.
@@ -95,6 +97,7 @@ func Read(root fs.FS) *Machine {
 	m.Clock = f.text("sys/devices/system/clocksource/clocksource0/current_clocksource")
 	_, chosen, _ := strings.Cut(f.text("sys/kernel/mm/transparent_hugepage/enabled"), "[")
 	m.HugePages, _, _ = strings.Cut(chosen, "]")
+	m.HugePageBytes = f.number("sys/kernel/mm/transparent_hugepage/hpage_pmd_size")
 
 	online := f.list(cpuFolder + "/online")
 	sockets, cores, governors := map[int]bool{}, map[int]bool{}, map[string]bool{}

@@ -76,6 +76,20 @@ func (m *Machine) domainPool(domains []int) Pool {
 // MemoryDomains lists the NUMA nodes that have memory.
 func (m *Machine) MemoryDomains() []int { return m.files.list(nodeFolder + "/has_memory") }
 
+// InterleaveDomains lists the NUMA nodes that have both memory and CPUs. The others are the memory of GPUs or of
+// expansion cards. Where no node has both, it lists all that have memory.
+func (m *Machine) InterleaveDomains() (domains []int) {
+	for _, node := range m.NUMA {
+		if node.CPUs != "" && slices.Contains(m.MemoryDomains(), node.ID) {
+			domains = append(domains, node.ID)
+		}
+	}
+	if domains == nil {
+		return m.MemoryDomains()
+	}
+	return domains
+}
+
 // HugeBytes returns how much of this process's memory is in transparent huge pages.
 func (m *Machine) HugeBytes() int64 {
 	return kibibytes(m.files.text("proc/self/smaps_rollup"), "AnonHugePages:")

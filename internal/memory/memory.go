@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
+	"gobench/internal/machine"
 	"gobench/internal/number"
 )
 
-const hugePage = 2 << 20
+// Alignment is the least that a block is aligned and rounded to: a huge page, where base pages have 4 KiB.
+const Alignment = 2 << 20
 
-// Policy says where and in what pages a block lies. The zero Policy asks for huge pages on the NUMA
-// node of the thread that first touches them.
+// Policy says where and in what pages a block lies. The zero Policy asks for huge pages, and leaves
+// their place to the process's memory policy.
 type Policy struct {
 	Domains    []int // NUMA nodes: one is bound to, several are interleaved
 	SmallPages bool
@@ -22,47 +22,49 @@ type Policy struct {
 // Block is zeroed memory that begins on a huge-page boundary. No page exists until it is touched.
 type Block struct {
 	Bytes   []byte
+	pages   []byte // Bytes, rounded up
 	mapping []byte
+}
+
+// unit returns what a block of that size is aligned and rounded to. Where a huge page is as large as 512 MiB,
+// small blocks do without, since every rank would otherwise hold that much for each.
+func unit(size, hugePage int64) int64 {
+	if size < hugePage/8 {
+		return Alignment
+	}
+	return max(hugePage, Alignment)
+}
+
+// Footprint returns the bytes of memory that a block of that size can come to hold.
+func Footprint(size int64) int64 {
+	u := unit(size, machine.Here().HugePageBytes)
+	return (size + u - 1) / u * u
 }
 
 // Alloc maps a block.
 func Alloc(size int64, p Policy) (*Block, error) {
-	rounded := int(size+hugePage-1) / hugePage * hugePage
-	mapping, err := mapPages(rounded + hugePage)
+	align, rounded := unit(size, machine.Here().HugePageBytes), Footprint(max(1, size))
+	mapping, err := mapPages(int(rounded + align))
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %s: %w", number.FormatSize(size), err)
 	}
-	skip := -uintptr(unsafe.Pointer(&mapping[0])) % hugePage
-	b := &Block{Bytes: mapping[skip:][:size:size], mapping: mapping}
+	pages := mapping[-uintptr(unsafe.Pointer(&mapping[0]))%uintptr(align):][:rounded]
+	b := &Block{Bytes: pages[:size:size], pages: pages, mapping: mapping}
 	if !p.SmallPages {
-		wishHugePages(mapping)
+		wishHugePages(pages)
 	}
-	if err := bind(mapping, p.Domains); err != nil {
-		b.Free()
-		return nil, err
+	if len(p.Domains) == 0 {
+		return b, nil
 	}
-	return b, nil
-}
-
-func bind(mapping []byte, domains []int) error {
-	if len(domains) == 0 {
-		return nil
-	}
-	const bound, interleaved, maxDomains = 2, 3, 1024
-	var set [maxDomains / 64]uint64
-	for _, d := range domains {
-		set[d/64] |= 1 << (d % 64)
-	}
-	mode := uintptr(bound)
-	if len(domains) > 1 {
+	mode := bound
+	if len(p.Domains) > 1 {
 		mode = interleaved
 	}
-	_, _, errno := unix.Syscall6(unix.SYS_MBIND, uintptr(unsafe.Pointer(&mapping[0])), uintptr(len(mapping)), mode,
-		uintptr(unsafe.Pointer(&set)), maxDomains+1, 0)
-	if errno != 0 {
-		return fmt.Errorf("cannot place memory on NUMA nodes %v: %w", domains, errno)
+	if err := mbind(pages, mode, 0, p.Domains...); err != nil {
+		b.Free()
+		return nil, fmt.Errorf("cannot place memory on NUMA nodes %v: %w", p.Domains, err)
 	}
-	return nil
+	return b, nil
 }
 
 // Free unmaps the block. Its views must not be used afterwards.
@@ -70,7 +72,7 @@ func (b *Block) Free() {
 	if b.mapping != nil {
 		unmapPages(b.mapping)
 	}
-	b.Bytes, b.mapping = nil, nil
+	*b = Block{}
 }
 
 // Stagger, in bytes, keeps the same element of several arrays in different cache sets and memory banks.

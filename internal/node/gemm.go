@@ -66,15 +66,22 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 	// One block holds C, A, B and each thread's scratch, so that all of it is held against the limits.
 	offsets := []int{0}
 	for _, length := range []int{p.m * p.n, p.m * p.k, p.k * p.n} {
-		offsets = append(offsets, offsets[len(offsets)-1]+roundUp(length*sizeOf[T](), hugePage))
+		offsets = append(offsets, offsets[len(offsets)-1]+roundUp(length*sizeOf[T](), memory.Alignment))
 	}
-	stride := roundUp(scratchLength*sizeOf[T](), hugePage)
+	stride := roundUp(scratchLength*sizeOf[T](), memory.Alignment)
 	block, err := alloc(s.Run, int64(offsets[3]+stride*s.team.Size()), "lower --n, --m or --k")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
 	p.c, p.a, p.b = memory.View[T](block, 0, p.m*p.n), memory.View[T](block, offsets[1], p.m*p.k), memory.View[T](block, offsets[2], p.k*p.n)
+	s.PlacePages(s.team, block, func(worker int) (starts []int) {
+		for array, data := range [][]T{p.c, p.a, p.b} {
+			from, _ := s.team.Part(worker, len(data), 1)
+			starts = append(starts, offsets[array]+from*sizeOf[T]())
+		}
+		return append(starts, offsets[3]+worker*stride)
+	})
 
 	passes := make([]func(), s.team.Size())
 	s.team.Do(func(worker int) {

@@ -105,13 +105,12 @@ func runLatency(s *site) error {
 	for _, c := range machine.Here().Caches {
 		line = max(line, c.Line)
 	}
+	s.Phase("placing the rings")
 	block, stride, err := s.perThread(last, "lower --max-size or --size")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	s.Phase("placing the rings")
-	s.team.Do(func(worker int) { clear(block.Bytes[worker*stride:][:last]) })
 	if s.CountHugePages() < last*int64(s.Size*s.team.Size())/2 {
 		s.Warnf("most of the memory is not in huge pages, so large rings also measure misses of the TLB; enable transparent huge pages")
 	}

@@ -95,18 +95,18 @@ func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (ke
 	return timed.Tune(s.Run, s.team, open, bytes, run), nil
 }
 
-const (
-	lineBytes = 64
-	hugePage  = 2 << 20
-)
+const lineBytes = 64
 
 func roundUp[T int | int64](n, step T) T { return (n + step - 1) / step * step }
 
-// perThread allocates that many bytes for each thread, in huge pages of its own so that its first
-// touch places them. A thread's bytes begin at its number times the stride.
+// perThread allocates that many bytes for each thread, on its NUMA node.
+// A thread's bytes begin at its number times the stride.
 func (s *site) perThread(bytes int64, advice string) (block *memory.Block, stride int, err error) {
-	stride = int(roundUp(max(bytes, 1), hugePage))
+	stride = int(roundUp(max(bytes, 1), memory.Alignment))
 	block, err = alloc(s.Run, int64(stride)*int64(s.team.Size()), advice)
+	if err == nil {
+		s.PlacePages(s.team, block, bench.Every(stride))
+	}
 	return block, stride, err
 }
 

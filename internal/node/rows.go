@@ -84,6 +84,10 @@ func (op rowOperator) run(s *site) error {
 		return err
 	}
 	defer block.Free()
+	s.PlacePages(s.team, block, func(worker int) []int {
+		from, _ := s.team.Part(worker, rows, 1)
+		return []int{4 * from * pitch, apart + 4*from*pitch, 2*apart + worker*ownBytes}
+	})
 	dst, x := memory.View[float32](block, 0, rows*pitch), memory.View[float32](block, apart, rows*pitch)
 	own := func(worker int) []float32 { return memory.View[float32](block, 2*apart+worker*ownBytes, cols) }
 	s.team.Do(func(worker int) {

@@ -67,6 +67,15 @@ func runStencil(s *site) error {
 		return err
 	}
 	defer block.Free()
+	pieces := g.pieces()
+	s.PlacePages(s.team, block, func(worker int) (starts []int) {
+		mine := pieces[worker]
+		for z := mine.top; z < mine.top+mine.rows; z++ {
+			at := 8 * (lead + (z+1)*g.layer + mine.left*g.pitch)
+			starts = append(starts, at, apart+at)
+		}
+		return starts
+	})
 	g.from, g.to = memory.View[float64](block, 0, length), memory.View[float64](block, apart, length)
 	g.reset()
 	s.CountHugePages()
@@ -102,15 +111,19 @@ func (g *grid) rows() int {
 	return g.n + 2
 }
 
+// pieces gives each thread some layers and, in 3-D, some rows of each. With whole planes, many threads would
+// have unequal shares, and spend much of their time on their neighbours' planes.
+func (g *grid) pieces() []piece {
+	return shareOut(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
+}
+
 // sweeps returns a Kernel.Run for a variant.
 func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 	// A tile of three layers that are read and one that is written takes half of the cache.
 	tile := g.blockingCache() / 2 / 4 / lineBytes * 8
 	width, height := min(g.n, tile), max(1, tile/g.n)
 	jacobi := compute.Jacobi(v.ISA, v.NonTemporal, g.pitch, (g.dims-2)*g.layer)
-	// A thread has some layers and, in 3-D, some rows of each. With whole planes, many threads would
-	// have unequal shares, and spend much of their time on their neighbours' planes.
-	pieces := shareOut(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
+	pieces := g.pieces()
 	sweep := func(worker int) {
 		mine := pieces[worker]
 		for x := 0; x < g.n; x += width {

@@ -51,6 +51,10 @@ type Seat struct {
 	Sockets string `json:"sockets,omitempty"` // where those are
 	// HugeBytes is how much of the rank's memory was in huge pages.
 	HugeBytes int64 `json:"huge_page_bytes"`
+	// MemoryNodes lists the NUMA nodes on which its arrays were found. RemoteBytes of them were on another node
+	// than the thread that used them. Both come from a sample of the pages.
+	MemoryNodes string `json:"memory_nodes,omitempty"`
+	RemoteBytes int64  `json:"remote_bytes,omitempty"`
 }
 
 // CacheBytes returns how much data the node's caches can hold, or 0 if they are unknown. L2 counts with L3, because

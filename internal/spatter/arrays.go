@@ -59,12 +59,29 @@ type arrays struct {
 	spans   []span
 }
 
-// allocate has each worker touch first the pages that its iterations will use.
+// starts returns where a worker's stretches of the arrays begin in the block.
+func (l layout) starts(workers *bench.Placement, c *config, worker int) (starts []int) {
+	for _, r := range []region{l.src, l.dst} {
+		from, _ := workers.Part(worker, int(r.elements), pageElements)
+		if r.stride > 0 {
+			from = worker * int(r.stride) / 8
+		}
+		starts = append(starts, int(r.offset)+8*from)
+	}
+	if c.Seed != noSeed {
+		from, _ := workers.Part(worker, int(c.Count), 1)
+		starts = append(starts, int(l.order)+4*from)
+	}
+	return starts
+}
+
+// allocate gives each worker the pages that its iterations will use.
 func allocate(r *bench.Run, workers *bench.Placement, c *config, l layout) (*arrays, error) {
 	block, err := r.Alloc(l.bytes, smaller)
 	if err != nil {
 		return nil, fmt.Errorf("%s%w", c.Origin, err)
 	}
+	r.PlacePages(workers, block, func(worker int) []int { return l.starts(workers, c, worker) })
 	a := &arrays{layout: l, c: c, workers: workers, block: block}
 	var order []uint32
 	if c.Seed != noSeed {

@@ -24,7 +24,6 @@ type part struct {
 	data  [3][]float64
 }
 
-// allocate leaves the pages untouched, for fill to place them.
 func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) {
 	stride := memory.Apart(8 * s.N)
 	block, err := r.Alloc(3*stride, lessMemory)
@@ -44,6 +43,10 @@ func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) 
 			a.parts[worker].data[i] = memory.View[float64](block, i*int(stride), int(s.N))[from:to]
 		}
 	}
+	r.PlacePages(p, block, func(worker int) []int {
+		at := 8 * int(a.parts[worker].first-s.First)
+		return []int{at, at + int(stride), at + 2*int(stride)}
+	})
 	return a, nil
 }
 

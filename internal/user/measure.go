@@ -100,6 +100,7 @@ func (l *library) measure(r *bench.Run, name string) error {
 		return err
 	}
 	defer block.Free()
+	r.PlacePages(p, block, func(worker int) []int { return []int{int(offsets[worker])} })
 	memory := 0.0
 	for i, t := range c.tasks {
 		t.give(&block.Bytes[offsets[i]])
