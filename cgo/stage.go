@@ -1,6 +1,7 @@
 package cgo
 
 // #include <stdlib.h>
+// static void gb_pass_through_check(void **buffer) {}
 import "C"
 
 import "unsafe"
@@ -30,6 +31,12 @@ func StageCopy[T Element](values []T) []T {
 	stage := Stage[T](len(values))
 	copy(stage, values)
 	return stage
+}
+
+// RefuseGoMemory panics if the buffer is Go's, for a binding that passes it where cgo's check cannot see it.
+func RefuseGoMemory(buffer []byte) {
+	start := unsafe.Pointer(unsafe.SliceData(buffer))
+	C.gb_pass_through_check(&start)
 }
 
 // Free releases a stage.

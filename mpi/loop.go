@@ -1,6 +1,5 @@
 package mpi
 
-// #include <stdlib.h>
 // #include "calls.h"
 import "C"
 
@@ -9,6 +8,8 @@ import (
 	"math"
 	"time"
 	"unsafe"
+
+	"gobench/cgo"
 )
 
 var (
@@ -94,14 +95,15 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 		return fmt.Errorf("%d slots of %d bytes do not suit %d calls of %s at a time", loop.Send.Slots, loop.Send.Stride, messages, loop.Call)
 	}
 	// No memory of the Go heap may reach the library, which could keep it registered after Go has released it.
-	c, requests := &outsideHeap[C.gb_mpi_loop](1)[0], outsideHeap[uint64](2*messages)
-	counts, starts := outsideHeap[int32](len(loop.Counts)), outsideHeap[int32](len(loop.Starts))
-	defer C.free(unsafe.Pointer(c))
-	defer free(requests)
-	defer free(counts)
-	defer free(starts)
-	copy(counts, loop.Counts)
-	copy(starts, loop.Starts)
+	cgo.RefuseGoMemory(loop.Send.Bytes)
+	cgo.RefuseGoMemory(loop.Receive.Bytes)
+	state, requests := cgo.Stage[byte](C.sizeof_gb_mpi_loop), cgo.Stage[uint64](2*messages)
+	counts, starts := cgo.StageCopy(loop.Counts), cgo.StageCopy(loop.Starts)
+	defer cgo.Free(state)
+	defer cgo.Free(requests)
+	defer cgo.Free(counts)
+	defer cgo.Free(starts)
+	c := (*C.gb_mpi_loop)(unsafe.Pointer(&state[0]))
 	*c = C.gb_mpi_loop{
 		operation: operation, datatype: datatype, count: C.int(loop.Count),
 		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
@@ -124,17 +126,6 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	loop.Waiting += time.Duration(c.waiting)
 	return check("the loop of "+loop.Call, code)
 }
-
-// outsideHeap returns n zeros in C's memory, whose pages exist and so cannot fault inside a sample.
-func outsideHeap[T C.gb_mpi_loop | uint64 | int32](n int) []T {
-	var element T
-	size := max(1, n*int(unsafe.Sizeof(element)))
-	memory := C.malloc(C.size_t(size))
-	clear(unsafe.Slice((*byte)(memory), size))
-	return unsafe.Slice((*T)(memory), n)
-}
-
-func free[T uint64 | int32](elements []T) { C.free(unsafe.Pointer(unsafe.SliceData(elements))) }
 
 // serves reports whether a one-sided loop can walk the pool. In any other it would leave calls out, or pass the end.
 func (p Pool) serves(messages int, swaps bool) bool {
