@@ -47,7 +47,9 @@ func stepsOf(runtime string) (steps []step) {
 		has := func(part string) bool { return strings.Contains(b.Name, part) }
 		s := step{b.Name, fmt.Sprintf("message_size=%d:%[1]d min=%[1]d max=%[1]d iterations=%d ntimes=%[2]d warmup=1 window_size=2 window=2", large, timed), timed * large / packetBytes}
 		switch {
-		case has("barrier") || has("atomic") || has("_fop_") || has("_cas_"):
+		case has("_fop_") || has("_cas_"): // Open MPI 4.1 gives wrong data for one byte
+			s = step{b.Name, fmt.Sprintf("iterations=%d warmup=1 type=mpi_int", manySmall), manySmall}
+		case has("barrier") || has("atomic"):
 			s = step{b.Name, fmt.Sprintf("iterations=%d ntimes=%[1]d warmup=1", manySmall), manySmall}
 		case has("_iput") || has("_iget") || has("alltoalls"): // a packet for each element
 			s = step{b.Name, fmt.Sprintf("min=1K max=1K ntimes=%d window=2", timed), timed * 128}

@@ -54,6 +54,9 @@ func (s *sweep) checkOperations(r *round, c contents, first int64) (err error) {
 			err = fmt.Errorf("in what rank %d left in the window, %w", s.peer, err)
 		}
 	}
+	if err != nil && r.size == 1 && (s.call == "MPI_Fetch_and_op" || s.swaps()) {
+		err = fmt.Errorf("%w; some libraries cannot do this on one byte over RDMA, so try -T mpi_int", err)
+	}
 	if err != nil {
 		return fmt.Errorf("%s of %d bytes: %w", s.call, r.size, err)
 	}
