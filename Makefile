@@ -10,7 +10,7 @@ HEAD      := $(shell test -e .git && git rev-parse --verify HEAD)
 # Go also compiles files that git does not track.
 CHANGES    = $(shell git status --porcelain -uno; git ls-files --others --exclude-standard '*.go' '*.[chs]' ':!vendor')
 COMMIT    := $(if $(HEAD),$(HEAD)$(if $(CHANGES),-dirty))
-STAMP     := $(if $(COMMIT),-ldflags '-X gobench/internal/record.commit=$(COMMIT)')
+STAMP     := $(if $(COMMIT),-ldflags '-X gobench/internal/results/record.commit=$(COMMIT)')
 
 .PHONY: build run install dist tools test lint generate check-generated check-install clean
 

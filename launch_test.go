@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"gobench/internal/record"
-	"gobench/internal/scripttest"
+	"gobench/internal/results/record"
+	"gobench/internal/testkit/scripttest"
 )
 
 func launch(t *testing.T, command ...string) (stdout []byte, stderr string, err error) {

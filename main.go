@@ -4,8 +4,8 @@ package main
 import (
 	"runtime"
 
+	_ "gobench/internal/benchmarks"
 	"gobench/internal/cli"
-	_ "gobench/internal/families"
 )
 
 // Native libraries must be called from the thread that the process began with.

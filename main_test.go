@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"gobench/internal/scripttest"
+	"gobench/internal/testkit/scripttest"
 )
 
 func TestMain(m *testing.M) { scripttest.Main(m) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"gobench/internal/guardpage"
+	"gobench/internal/testkit/guardpage"
 )
 
 // Small whole numbers and a scalar of 0.5 make every result exact, fused or not.

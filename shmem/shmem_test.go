@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
-	"gobench/internal/job"
-	"gobench/internal/record"
-	"gobench/internal/scripttest"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/internal/testkit/scripttest"
 )
 
 func TestMain(m *testing.M) { scripttest.Main(m) }

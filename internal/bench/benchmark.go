@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"gobench/internal/job"
-	"gobench/internal/record"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
 )
 
 // Benchmark declares one benchmark. Its flags, kargs, help, completion and listing derive from this.

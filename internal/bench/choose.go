@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"gobench/internal/job"
+	"gobench/internal/platform/job"
 	"gobench/kernels"
 )
 

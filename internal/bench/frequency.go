@@ -3,7 +3,7 @@ package bench
 import (
 	"time"
 
-	"gobench/internal/stats"
+	"gobench/internal/results/stats"
 )
 
 // Freq is the parameter that Frequency reads.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"gobench/internal/record"
+	"gobench/internal/results/record"
 )
 
 // RowParams are the parameters by which benchmarks tell the rows of one point apart.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gobench/internal/record"
-	"gobench/internal/stats"
+	"gobench/internal/results/record"
+	"gobench/internal/results/stats"
 )
 
 // Metric declares a measured quantity, in base units.

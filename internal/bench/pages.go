@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"gobench/internal/job"
-	"gobench/internal/machine"
-	"gobench/internal/memory"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/memory"
 )
 
 // unknownDomain is the NUMA node of a thread that may run on several.

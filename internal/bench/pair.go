@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"maps"
 
-	"gobench/internal/number"
-	"gobench/internal/record"
+	"gobench/internal/base/number"
+	"gobench/internal/results/record"
 )
 
 // NotePairs says on stderr where both ends of a pair test run, and returns the same as facts for

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gobench/internal/fault"
-	"gobench/internal/number"
-	"gobench/internal/record"
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/results/record"
 )
 
 var usagef = fault.Usagef

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gobench/internal/launch"
-	"gobench/internal/machine"
-	"gobench/internal/number"
+	"gobench/internal/base/number"
+	"gobench/internal/platform/launch"
+	"gobench/internal/platform/machine"
 )
 
 // The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.

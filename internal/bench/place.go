@@ -3,10 +3,10 @@ package bench
 import (
 	"fmt"
 
-	"gobench/internal/job"
-	"gobench/internal/machine"
-	"gobench/internal/number"
-	"gobench/internal/team"
+	"gobench/internal/base/number"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/team"
 )
 
 // Placement is a rank's threads, started and pinned. Stop ends them.

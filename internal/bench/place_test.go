@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"gobench/internal/machine"
+	"gobench/internal/platform/machine"
 )
 
 func TestThrottled(t *testing.T) {

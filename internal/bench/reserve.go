@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"gobench/internal/job"
-	"gobench/internal/machine"
-	"gobench/internal/memory"
-	"gobench/internal/number"
+	"gobench/internal/base/number"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/memory"
 )
 
 // MemNode is the parameter that Reserve, Room and Alloc read, if the benchmark lists it.

@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"gobench/internal/job"
-	"gobench/internal/record"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
 )
 
 // Reporter is the harness, as a Run sees it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"gobench/internal/job"
-	"gobench/internal/stats"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/stats"
 )
 
 // Loop times len(seconds) samples of `batch` operations each, in one call into C, and stores how long

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"gobench/internal/job"
-	"gobench/internal/record"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
 )
 
 type unheard struct{}

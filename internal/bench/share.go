@@ -1,8 +1,8 @@
 package bench
 
 import (
-	"gobench/internal/job"
-	"gobench/internal/machine"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
 )
 
 const (

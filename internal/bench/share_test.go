@@ -3,9 +3,9 @@ package bench
 import (
 	"testing"
 
-	"gobench/internal/job"
-	"gobench/internal/machine"
-	"gobench/internal/machine/machinetest"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/machine/machinetest"
 )
 
 // pretend makes the tree this node, until the test ends.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gobench/internal/job"
-	"gobench/internal/record"
-	"gobench/internal/stats"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/internal/results/stats"
 )
 
 // SlowestTime takes each sample from the rank that needed longest for it. Its percentiles show the

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"gobench/internal/job"
-	"gobench/internal/record"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
 	"gobench/kernels"
 )
 

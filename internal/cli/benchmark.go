@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
-	"gobench/internal/harness"
-	"gobench/internal/sweep"
+	"gobench/internal/run/harness"
+	"gobench/internal/run/sweep"
 )
 
 // request gathers the flags of one benchmark as pflag meets them.

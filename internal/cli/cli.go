@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/cgo"
+	"gobench/internal/base/fault"
 	"gobench/internal/bench"
-	"gobench/internal/fault"
-	"gobench/internal/harness"
-	"gobench/internal/launch"
-	"gobench/internal/user"
+	"gobench/internal/benchmarks/user"
+	"gobench/internal/platform/launch"
+	"gobench/internal/run/harness"
 )
 
 // invocation is one command line on one rank.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/harness"
-	"gobench/internal/job"
-	"gobench/internal/number"
+	"gobench/internal/base/number"
+	"gobench/internal/platform/job"
+	"gobench/internal/run/harness"
 )
 
 // common are the flags that every benchmark and `run` have. They are long only, so that each family can

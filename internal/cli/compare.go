@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/compare"
-	"gobench/internal/db"
-	"gobench/internal/fault"
-	"gobench/internal/number"
-	"gobench/internal/record"
-	"gobench/internal/text"
+	"gobench/internal/results/compare"
+	"gobench/internal/results/db"
+	"gobench/internal/results/record"
 )
 
 func compareCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/db"
-	"gobench/internal/fault"
-	"gobench/internal/record"
+	"gobench/internal/base/fault"
+	"gobench/internal/results/db"
+	"gobench/internal/results/record"
 )
 
 func dbCommand() *cobra.Command {

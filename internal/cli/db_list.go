@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/fault"
+	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/db"
-	"gobench/internal/fault"
-	"gobench/internal/record"
-	"gobench/internal/text"
+	"gobench/internal/results/db"
+	"gobench/internal/results/record"
 )
 
 // filterFlags returns a function that reads them.

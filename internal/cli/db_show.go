@@ -10,11 +10,11 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"gobench/internal/db"
-	"gobench/internal/fault"
-	"gobench/internal/harness"
-	"gobench/internal/record"
-	"gobench/internal/text"
+	"gobench/internal/base/fault"
+	"gobench/internal/base/text"
+	"gobench/internal/results/db"
+	"gobench/internal/results/record"
+	"gobench/internal/run/harness"
 )
 
 func dbShow() *cobra.Command {

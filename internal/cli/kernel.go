@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/fault"
+	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/fault"
-	"gobench/internal/harness"
-	"gobench/internal/job"
-	"gobench/internal/sweep"
-	"gobench/internal/text"
-	"gobench/internal/user"
+	"gobench/internal/benchmarks/user"
+	"gobench/internal/platform/job"
+	"gobench/internal/run/harness"
+	"gobench/internal/run/sweep"
 )
 
 // userCommand runs the user's kernel that args[0] names. Only rank 0 can read which parameters it has,

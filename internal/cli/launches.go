@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
 	"gobench/internal/bench"
-	"gobench/internal/fault"
-	"gobench/internal/harness"
-	"gobench/internal/number"
-	"gobench/internal/record"
-	"gobench/internal/sweep"
-	"gobench/internal/user"
+	"gobench/internal/benchmarks/user"
+	"gobench/internal/results/record"
+	"gobench/internal/run/harness"
+	"gobench/internal/run/sweep"
 )
 
 // run validates all of a `run` command and then carries it out.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/text"
 )
 
 // listing is a benchmark as `list --format json` prints it.

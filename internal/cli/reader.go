@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/db"
-	"gobench/internal/fault"
-	"gobench/internal/harness"
-	"gobench/internal/text"
+	"gobench/internal/base/fault"
+	"gobench/internal/base/text"
+	"gobench/internal/results/db"
+	"gobench/internal/run/harness"
 )
 
 // read is what a command does with a workspace.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/db"
-	"gobench/internal/report"
+	"gobench/internal/results/db"
+	"gobench/internal/results/report"
 )
 
 func reportCommand() *cobra.Command {

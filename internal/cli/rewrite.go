@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/base/fault"
 	"gobench/internal/bench"
-	"gobench/internal/fault"
 )
 
 // rewrite turns the spellings of other tools into one that pflag reads: a link named after a benchmark,

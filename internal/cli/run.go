@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
-	"gobench/internal/harness"
-	"gobench/internal/sweep"
+	"gobench/internal/run/harness"
+	"gobench/internal/run/sweep"
 )
 
 // stage is one --kernel and the flags that follow it, as typed.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gobench/internal/bench"
-	"gobench/internal/suite"
-	"gobench/internal/sweep"
+	"gobench/internal/run/suite"
+	"gobench/internal/run/sweep"
 )
 
 // suiteRequest is the command line of `suite`.

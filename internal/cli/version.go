@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/record"
+	"gobench/internal/results/record"
 )
 
 func versionLine() string {

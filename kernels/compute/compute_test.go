@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"gobench/internal/guardpage"
+	"gobench/internal/testkit/guardpage"
 	"gobench/kernels"
 )
 

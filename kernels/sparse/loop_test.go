@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"gobench/internal/guardpage"
+	"gobench/internal/testkit/guardpage"
 )
 
 func TestVariantsSuitThePattern(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gobench/internal/guardpage"
+	"gobench/internal/testkit/guardpage"
 	"gobench/kernels"
 )
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sourced by the comparisons that hold communication loops against bare ones, through internal/bareloop.
+# Sourced by the comparisons that hold communication loops against bare ones, through internal/testkit/bareloop.
 # They measure the checkout, whatever GOBENCH says, and so need Go.
 sources=$(dirname "${BASH_SOURCE[0]}")
 

@@ -1,4 +1,4 @@
-// How the bare loops are timed. They share no code with gobench's, and internal/bareloop calls them.
+// How the bare loops are timed. They share no code with gobench's, and internal/testkit/bareloop calls them.
 // bare_NAME runs n operations of so many bytes between two ranks, and returns the mean seconds of one,
 // or 0 on a rank that does not time them. The includer defines BARRIER().
 #include <time.h>

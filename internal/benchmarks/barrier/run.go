@@ -1,0 +1,148 @@
+package barrier
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"time"
+
+	"gobench/cgo"
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+)
+
+// bytesPerSample covers a sample and the copies that are made of it while the collector rests.
+const bytesPerSample = 96
+
+// blocker and poller are the timed loops of a job's library. hz is the counter's frequency.
+type (
+	blocker interface {
+		TimeBarriers(hz float64, seconds []float64) error
+	}
+	poller interface {
+		PollBarriers(hz float64, work time.Duration, inside, elapsed, polls []float64) error
+	}
+)
+
+// series are the figures of consecutive barriers. Only polled ones have elapsed and polls.
+type series struct{ inside, elapsed, polls []float64 }
+
+// loop runs n barriers in one call into C.
+type loop func(n int) (series, error)
+
+// touched returns zeros whose pages will not fault between samples.
+func touched(n int) []float64 { return slices.Repeat([]float64{0}, n) }
+
+// Tests replace these, to take the counter away and to break the barrier.
+var (
+	counterHz = cgo.CounterHz
+	loopOf    = libraryLoop
+)
+
+func libraryLoop(j job.Job, hz float64, polled bool, sleep time.Duration) loop {
+	if polled {
+		return func(n int) (series, error) {
+			s := series{touched(n), touched(n), touched(n)}
+			return s, j.(poller).PollBarriers(hz, sleep, s.inside, s.elapsed, s.polls)
+		}
+	}
+	return func(n int) (series, error) {
+		s := series{inside: touched(n)}
+		return s, j.(blocker).TimeBarriers(hz, s.inside)
+	}
+}
+
+func run(r *bench.Run, polled bool) error {
+	if r.Size < 2 {
+		return fault.Usagef("a barrier needs 2 ranks or more, and there is 1; start gobench with mpirun, oshrun, srun or gaspi_run")
+	}
+	p, err := r.Place(bench.Unthreaded)
+	if err != nil {
+		return err
+	}
+	defer p.Stop()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // see cgo/monitor.h; the watchdog runs while C does
+	bytes := r.Int(ntimes) * bytesPerSample
+	if polled {
+		bytes *= 3
+	}
+	if err := r.Reserve(bytes, "lower --ntimes"); err != nil {
+		return err
+	}
+	res := record.Result{Params: record.Values{library.Name: record.Text(r.Job.Describe().Runtime)}, Info: record.Values{}}
+	if g, ok := r.Job.(job.GASPI); ok {
+		reviewConfig(r, g, res.Info)
+	}
+
+	r.Phase("calibrating the counter")
+	hz := counterHz()
+	taken, err := measure(r, loopOf(r.Job, hz, polled, time.Duration(r.Int(work))*time.Microsecond))
+	if err != nil {
+		return err
+	}
+
+	r.Phase("collecting the times")
+	res.Metrics = map[string]record.Metric{bench.Time.Name: acrossRanks(r, bench.Time, taken.inside)}
+	if polled {
+		res.Metrics[elapsed.Name] = acrossRanks(r, elapsed, taken.elapsed)
+		res.Metrics[polls.Name] = polls.Of(taken.polls, bench.Mean)
+	}
+	median := res.Metrics[bench.Time.Name].Median
+	describeCounter(r, hz, median, res.Info)
+
+	r.Phase("checking that the barrier holds")
+	typical := time.Duration(r.Combine(median, job.Max) * float64(time.Second))
+	// A long sleep between polls would hide a rank that is let go early.
+	early := check(r, loopOf(r.Job, hz, polled, 0), typical)
+	if res.Valid = early == nil; early != nil {
+		res.Error = early.Error()
+	}
+	r.Emit(res)
+	return nil
+}
+
+// inStep begins each call with an untimed barrier, because the harness talks to the other ranks between
+// calls. It appends what is not the time inside the library to taken.
+func inStep(barriers loop, taken *series) bench.Loop {
+	return func(seconds []float64, _ int) error {
+		s, err := barriers(1 + len(seconds))
+		copy(seconds, s.inside[1:])
+		if s.polls != nil {
+			taken.elapsed, taken.polls = append(taken.elapsed, s.elapsed[1:]...), append(taken.polls, s.polls[1:]...)
+		}
+		return err
+	}
+}
+
+// measure times exactly --ntimes barriers.
+func measure(r *bench.Run, barriers loop) (taken series, err error) {
+	r.Timing("timing the barriers")
+	taken.inside = r.Sample(bench.Sampling{Count: r.Int(ntimes)}, inStep(barriers, &taken)).Times
+	if taken.inside == nil || slices.Min(taken.inside) < 0 {
+		err = errors.New("the counter stood still or ran backwards; pin the ranks, or raise --ntimes")
+	}
+	return taken, r.Agree(err)
+}
+
+// acrossRanks summarises this rank's times, and on rank 0 adds every rank's median.
+func acrossRanks(r *bench.Run, m bench.Metric, times []float64) record.Metric {
+	summary := m.Of(times, bench.Median)
+	summary.Ranks = r.OwnTimes(times, bench.Median)
+	return summary
+}
+
+// describeCounter records what timed rank 0's samples, and warns if it is coarse beside them.
+func describeCounter(r *bench.Run, hz, median float64, info record.Values) {
+	const leastTicks = 20
+	name, tick := "cycles", 1/hz
+	if hz == 0 {
+		name, tick, hz = "clock", bench.ClockTick().Seconds(), 1e9
+	}
+	info[counterKey], info[frequencyKey] = record.Text(name), record.Float(math.Round(hz))
+	if median < leastTicks*tick {
+		r.Warnf("a barrier takes under %d steps of the counter, which are %.3g ns each, so single samples are coarse; go by the mean", leastTicks, 1e9*tick)
+	}
+}

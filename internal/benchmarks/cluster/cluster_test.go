@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"os/exec"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/verdict"
+	"gobench/internal/testkit/scripttest"
+)
+
+var hostLists = map[string]string{
+	"node3": "node3", "n02 n01 n03 n07 login": "n[01-03,07],login", "n9 n10 n11": "n9,n[10-11]",
+	"r1c1 r1c2 r2c1": "r1c[1-2],r2c1", "n n1 n1": "n,n1", "n099 n100": "n[099-100]",
+}
+
+func TestHostList(t *testing.T) {
+	for names, want := range hostLists {
+		if got := hostList(strings.Fields(names)); got != want {
+			t.Errorf("%s: got %s, want %s", names, got, want)
+		}
+	}
+}
+
+func TestSlurmReadsTheHostList(t *testing.T) {
+	scripttest.Need(t, "scontrol")
+	for names, list := range hostLists {
+		cmd := exec.Command("scontrol", "show", "hostnames", list)
+		cmd.Env = []string{"SLURM_CONF=" + scripttest.Root() + "/testdata/cluster/names.conf"}
+		out, err := cmd.Output()
+		sorted := func(text string) []string { return slices.Compact(slices.Sorted(strings.FieldsSeq(text))) }
+		if err != nil || !slices.Equal(sorted(string(out)), sorted(names)) {
+			t.Errorf("Slurm reads %s as %q (%v)", list, out, err)
+		}
+	}
+}
+
+func TestCopiedSlurmNameIsNotUsed(t *testing.T) {
+	var hosts []*host
+	for i, name := range []string{"c1", "c1", "c3", ""} {
+		hosts = append(hosts, &host{Inventory: verdict.Inventory{Name: fmt.Sprintf("ip-%d.site", i)}, Slurm: name})
+	}
+	settleSlurmNames(hosts)
+	for i, want := range []string{"ip-0", "ip-1", "c3", "ip-3"} {
+		if hosts[i].Slurm != want {
+			t.Errorf("host %d is %s, want %s", i, hosts[i].Slurm, want)
+		}
+	}
+}
+
+func TestExpected(t *testing.T) {
+	for text, want := range map[string]float64{
+		"flops=2.5Tflop/s": 2.5e12, "memory-bandwidth = 200 GB/s": 200e9, "numa_bandwidth=1GiB/s": 1 << 30, "link_bandwidth=1e9": 1e9,
+		"memory_latency=120ns": 120e-9, "link_latency=1.5us": 1.5e-6, "link_latency=2e-6s": 2e-6,
+		"memory_bandwidth=200000": 0, "link_latency=2": 0, "link_latency=2e-6": 2e-6,
+		"link_bandwidth=100Gb/s": 0, "link_bandwidth=1KB/s": 0, "flops=2GB/s": 0, "flops=0": 0, "flops=-1": 0, "flops": 0, "flop=1": 0, "flops=1,": 0,
+	} {
+		expected, err := parseExpected(text)
+		if (err != nil) != (want == 0) {
+			t.Errorf("%s: got %v, %v", text, expected, err)
+		}
+		for _, got := range expected {
+			if math.Abs(got/want-1) > 1e-12 {
+				t.Errorf("%s: got %g, want %g", text, got, want)
+			}
+		}
+	}
+}
+
+func TestEachNUMANodeGetsItsOwnCores(t *testing.T) {
+	files := fstest.MapFS{}
+	put := func(name, text string) { files["sys/devices/system/"+name] = &fstest.MapFile{Data: []byte(text)} }
+	put("cpu/online", "0-7")
+	put("node/online", "0-3")
+	put("node/has_memory", "0-1,3")
+	for id := range 4 {
+		put(fmt.Sprintf("node/node%d/cpulist", id), fmt.Sprintf("%d-%d", 2*id, 2*id+1))
+	}
+	got := probes[1].tasks(machine.Read(files), []int{0, 1, 3, 4, 5}, 1000)
+	want := []task{{figure: "numa_bandwidth_0", cpus: []int{0, 1}, bytes: 500}, {figure: "numa_bandwidth_1", cpus: []int{3}, bytes: 500}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -1,0 +1,183 @@
+package cluster
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/internal/results/verdict"
+	"gobench/internal/testkit/scripttest"
+)
+
+// The synthetic cluster has one host of each fault.
+const (
+	ranksPerHost                = 50
+	slowNode, slowOnce, slowNIC = 7, 8, 11
+	lostMemory                  = 13
+)
+
+var slowCable = verdict.Pair{20, 30}
+
+// synthetic is rank 0 of a job whose other ranks are made up, with all that they would send it.
+type synthetic struct {
+	job.Lone
+	hosts  int
+	random *rand.Rand
+	order  nodeOrder // the last
+}
+
+func init() {
+	var hosts int
+	if _, err := fmt.Sscan(os.Getenv("SYNTHETIC_HOSTS"), &hosts); err != nil {
+		return
+	}
+	s := &synthetic{hosts: hosts, random: rand.New(rand.NewPCG(1, 2))}
+	bench.Lookup("check").Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
+	runTask = func(p probe, _ *bench.Run, _ task) (record.Result, error) {
+		return record.Result{Valid: true, Variant: "go", Metrics: map[string]record.Metric{p.metric: p.Exactly(0)}}, nil
+	}
+	exchange = func(*gauge, int) half { return half{} }
+	alone = func(_ *gauge, p verdict.Pair) verdict.Reading {
+		return verdict.Reading{Latency: s.around(1.5e-6), Bandwidth: [2]float64{s.bandwidth(p[0], p[1]), s.bandwidth(p[1], p[0])}}
+	}
+}
+
+func (s *synthetic) Size() int { return s.hosts * ranksPerHost }
+
+func (s *synthetic) around(value float64) float64 { return value * (0.97 + 0.06*s.random.Float64()) }
+
+func (s *synthetic) bandwidth(from, to int) float64 {
+	if from == slowNIC || to == slowNIC || (verdict.Pair{from, to}) == slowCable {
+		return s.around(12e9)
+	}
+	return s.around(24e9)
+}
+
+func (s *synthetic) Broadcast(data []byte) error {
+	var o order
+	if bytes.HasPrefix(data, []byte(`{"Nodes":{`)) && json.Unmarshal(data, &o) == nil {
+		s.order = *o.Nodes
+	}
+	return nil
+}
+
+// Gather tells from rank 0's part what is being asked.
+func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
+	parts := make([][]byte, s.Size())
+	for rank := range parts {
+		at, first := rank/ranksPerHost, rank%ranksPerHost == 0
+		name := fmt.Sprintf("node%04d", at)
+		switch is := func(prefix string) bool { return bytes.HasPrefix(mine, []byte(prefix)) }; {
+		case is(`{"Host":`):
+			parts[rank] = fmt.Appendf(nil, `{"Host":%q,"Mask":"%d"}`, name, rank%ranksPerHost)
+		case is("\x00\x00") && first:
+			parts[rank] = s.links(at)
+		case is("\x00\x00"):
+		case (is(`{"Name":`) || is(`{"Node":`) || is(`{"Figures":`) || is("null")) && !first:
+			parts[rank] = []byte("null")
+		case is(`{"Name":`):
+			parts[rank], _ = json.Marshal(host{Inventory: s.inventory(name, at), Reached: ranksPerHost})
+		case is(`{"Figures":`) || is("null"):
+			parts[rank], _ = json.Marshal(s.report(at))
+		case is(`{"Code":`) && rank > 0:
+			parts[rank] = []byte("{}")
+		default:
+			parts[rank] = bytes.Clone(mine)
+		}
+	}
+	return parts, nil
+}
+
+// inventory gives every host its own amount of memory, as kernels do.
+func (s *synthetic) inventory(name string, at int) verdict.Inventory {
+	h := verdict.Inventory{Name: name, Processor: "synthetic", Cores: ranksPerHost, CPUs: ranksPerHost, NUMANodes: 2, Memory: 512<<30 - int64(at)<<12}
+	if at == lostMemory {
+		h.Memory /= 2
+	}
+	return h
+}
+
+func (s *synthetic) links(end int) []byte {
+	t := verdict.Tournament{Ends: s.hosts}
+	data := make([]byte, 16*t.Rounds())
+	for round := range t.Rounds() {
+		binary.LittleEndian.PutUint64(data[8*round:], math.Float64bits(s.around(1.5e-6)))
+		binary.LittleEndian.PutUint64(data[8*(t.Rounds()+round):], math.Float64bits(s.bandwidth(end, t.Partner(round, end))))
+	}
+	return data
+}
+
+func (s *synthetic) report(at int) *nodeReport {
+	if s.order.Hosts != nil && s.order.Hosts[0] != at {
+		return nil
+	}
+	figures := map[string]float64{
+		"memory_bandwidth": 4e11, "numa_bandwidth_0": 2e11, "numa_bandwidth_1": 2e11, "memory_latency": 1e-7, "flops": 4e12, "gather_bandwidth": 4e10,
+	}
+	for figure, value := range figures {
+		figures[figure] = s.around(value)
+	}
+	if at == slowNode || at == slowOnce && s.order.Hosts == nil {
+		figures["memory_bandwidth"] *= 0.8
+	}
+	return &nodeReport{Figures: figures}
+}
+
+// checkSynthetic runs the command, from the ranks' first messages to the stored record.
+func checkSynthetic(t *testing.T, hosts int, flags ...string) (stdout string, recordBytes, memory int64) {
+	t.Helper()
+	dir := t.TempDir()
+	cmd := exec.Command(scripttest.Program(), append([]string{"check", "--size", "8"}, flags...)...)
+	var stderr strings.Builder
+	cmd.Env, cmd.Stderr = append(scripttest.Environment(dir), fmt.Sprint("SYNTHETIC_HOSTS=", hosts)), &stderr
+	start := time.Now()
+	out, _ := cmd.Output()
+	stored, _ := filepath.Glob(filepath.Join(dir, "workspace", "runs", "*.json"))
+	if cmd.ProcessState.ExitCode() != fault.Short || len(stored) != 1 {
+		t.Fatalf("%v, with %d records\n%.2000s", cmd.ProcessState, len(stored), &stderr)
+	}
+	info, err := os.Stat(stored[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	memory = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+	t.Logf("%d ranks on %d hosts %v: %.1f s, %d MB of memory, a record of %d MB",
+		hosts*ranksPerHost, hosts, flags, time.Since(start).Seconds(), memory/1e6, info.Size()/1e6)
+	return string(out), info.Size(), memory
+}
+
+func TestScale(t *testing.T) {
+	out, _, memory := checkSynthetic(t, 2000)
+	if memory > 1e9 {
+		t.Errorf("rank 0 took %d bytes, which is over 1 GB", memory)
+	}
+	for want, count := range map[string]int{
+		"\n--exclude=node[0007,0011,0013]\n": 1, "  ok\n": 1995, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
+		"\nnode0007  slow: memory_bandwidth ": 1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: link with node0030: ": 1,
+	} {
+		if got := strings.Count(out, want); got != count {
+			t.Errorf("the table has %q %d times, want %d", want, got, count)
+		}
+	}
+}
+
+func TestRecordOfNodesGrowsLinearly(t *testing.T) {
+	_, small, _ := checkSynthetic(t, 50, "--only", "nodes")
+	if _, large, _ := checkSynthetic(t, 500, "--only", "nodes"); large > 11*small {
+		t.Errorf("ten times the ranks took %d bytes, against %d", large, small)
+	}
+}

@@ -1,0 +1,77 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/measure/gpu"
+	"gobench/internal/results/record"
+)
+
+// gpus describes each GPU that rank 0 can see, or says why there is none. A node without one is not
+// at fault, so the only error is that of a GPU that copies wrongly.
+func gpus(r *bench.Run, p *bench.Placement) (found []record.Values, wrong error) {
+	r.Phase("trying the GPUs")
+	driver, err := gpu.Driver()
+	if err != nil {
+		return []record.Values{{"problem": record.Text(err.Error())}}, nil
+	}
+	for ordinal := range driver.GPUs {
+		info := record.Values{}
+		d, err := gpu.Use(r, ordinal)
+		if err == nil {
+			info, err = tryCopy(d, p)
+		}
+		if info["ordinal"], info["path"] = record.Int(ordinal), record.Text(driver.Path); err != nil {
+			info["problem"] = record.Text(err.Error())
+		}
+		if err != nil && fault.Code(err) == fault.Invalid {
+			wrong = fmt.Errorf("GPU %d: %w", ordinal, err)
+		}
+		found = append(found, info)
+	}
+	return found, wrong
+}
+
+// tryCopy shows that the kernels run, and what share of its peak the memory reaches in a short copy.
+func tryCopy(d *gpu.Device, p *bench.Placement) (record.Values, error) {
+	defer d.Release()
+	bytes := 2 * bench.CacheMultiple * max(d.L2, 1<<20) &^ 7
+	arrays, err := d.Take("no copy was tried", bytes, bytes)
+	if err != nil {
+		return d.Info, err
+	}
+	values := gpu.Distinct(0)
+	d.Fill(arrays[0], bytes/8, gpu.Values{})
+	d.Fill(arrays[1], bytes/8, values)
+	times := make([]float64, 10)
+	c := gpu.Copy{To: gpu.Buffer{Array: arrays[0]}, From: gpu.Buffer{Array: arrays[1]}, Words: bytes / 8, Values: values}
+	missed := d.TimeCopies(c, times, func() {})
+	if err := cmp.Or(gpu.Verify(d, p.Team, arrays[0], bytes/8, values.Check), missed); err != nil {
+		return d.Info, fault.With(fault.Invalid, fmt.Errorf("data check failed: after a copy, %w", err))
+	}
+	rate := 2 * float64(bytes) / slices.Min(times)
+	info := d.Reached(rate)
+	info["copy_bandwidth"] = record.Float(rate)
+	return info, nil
+}
+
+func printGPU(s *bench.Sheet, info record.Values) {
+	label := "CUDA"
+	if gpu.Ran(info) {
+		line(s, "GPU "+info["ordinal"].String(), gpu.Model(info))
+		line(s, "", fmt.Sprintf("at %s; driver %s, %s", info["gpu_bus_ids"], info["gpu_driver"], info["path"]))
+		rates := fmt.Sprintf("peak memory bandwidth %.0f MB/s", info["peak_bandwidth"].Float()/1e6)
+		if rate := info["copy_bandwidth"].Float(); rate > 0 {
+			rates += fmt.Sprintf("; a short copy reached %.0f MB/s, or %s", rate/1e6, gpu.Share(info))
+		}
+		line(s, "", rates)
+		label = ""
+	}
+	if problem := info["problem"].String(); problem != "" {
+		line(s, label, problem)
+	}
+}

@@ -1,0 +1,215 @@
+package gather
+
+import (
+	"fmt"
+	"slices"
+
+	"gobench/cuda"
+	"gobench/internal/bench"
+	"gobench/internal/measure/gpu"
+	"gobench/internal/results/record"
+)
+
+var (
+	blockSize = &bench.Param{Name: "block", Short: "b", Kind: bench.Count, Default: "256", Min: 1, Max: 1024, Help: "threads in a block, on a GPU"}
+	single    = &bench.Param{Name: "sp", Kind: bench.Switch, Help: "elements of 4 bytes, not 8, on a GPU"}
+	sayPassed = &bench.Param{Name: "test", Short: "t", Kind: bench.Switch, Help: "on a GPU, print the verdict of the check, which always runs"}
+
+	// cyclesPerItem is the GPU's cy/elem, which is not divided by the dimensions.
+	cyclesPerItem = bench.Metric{Name: "cycles_per_item", Unit: "cycle", Better: bench.Lower}
+)
+
+var onGPU = &backend{
+	name: gpu.CUDA, params: []*bench.Param{gpu.Ordinals, blockSize, single, sayPassed},
+	metrics: []bench.Metric{bench.Time, bench.Bandwidth, cyclesPerItem},
+	run:     runOnGPU, table: bench.Table{Head: printGPUHead, Row: printGPURow},
+}
+
+const (
+	warp    = 32
+	segment = 128 // bytes in a line of the GPU's caches
+	// A row is the mean of gpuSamples, each of as many launches as fill sampleTime.
+	gpuSamples = 20
+	sampleTime = 500e-6
+	mostBatch  = 200
+)
+
+// deviceSweep is a GPU with arrays for the largest N.
+type deviceSweep struct {
+	*gpu.Device
+	layout
+	r                  *bench.Run
+	threads            *bench.Placement // which work out what to expect
+	element            int              // bytes
+	values             gpu.Values
+	tally, data, index cuda.Pointer
+	indices            []int32
+}
+
+func runOnGPU(r *bench.Run, l layout) error {
+	d, err := gpu.Open(r)
+	if err != nil {
+		return err
+	}
+	defer d.Release()
+	var all []int
+	for n, limit := sweepBounds(r.Args, 1024, 1<<26); n <= limit; n += n/2 + 1 {
+		all = append(all, n)
+	}
+	s := &deviceSweep{Device: d, layout: l, r: r, element: 8, values: gpu.Distinct(0)}
+	if r.On(single) {
+		s.element = 4
+	}
+	const advice = "lower --max-elems"
+	largest := all[len(all)-1]
+	words := int64(s.element*l.elements(largest)+7) / 8
+	arrays, err := d.Take(advice, 8*gpu.TallyWords, 8*words, 4*int64(largest))
+	if err != nil {
+		return err
+	}
+	if err := r.Reserve(4*int64(largest), advice); err != nil {
+		return err
+	}
+	if s.threads, err = r.Place(bench.PerCore); err != nil {
+		return err
+	}
+	defer s.threads.Stop()
+	s.tally, s.data, s.index, s.indices = arrays[0], arrays[1], arrays[2], make([]int32, largest)
+	d.Fill(s.data, words, s.values)
+	var last record.Result
+	for _, n := range all {
+		last = s.measure(n)
+		r.Emit(last)
+	}
+	if last.Valid {
+		d.NoteShare(fmt.Sprint("N = ", largest), last.Info)
+	}
+	return nil
+}
+
+// at returns the bits of an element.
+func (s *deviceSweep) at(position int) uint64 {
+	if s.element == 8 {
+		return s.values.At(uint64(position))
+	}
+	return uint64(uint32(s.values.At(uint64(position/2)) >> (position % 2 * 32)))
+}
+
+// expect returns what one launch adds to the tally, and the mean number of segments that a warp reads.
+// It works the indices out for itself.
+func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
+	sums, counts, step := make([]uint64, s.threads.Size()), make([]int, s.threads.Size()), int(s.r.Int(stride))%n
+	s.threads.Do(func(worker int) {
+		from, to := s.threads.Part(worker, n, warp)
+		var sum uint64
+		var count int
+		var lines []int
+		for k := from * step % n; from < to; from += warp {
+			var loaded [warp]uint64
+			lanes, first := loaded[:min(warp, to-from)], k
+			lines = lines[:0]
+			for d := range s.dims {
+				k = first
+				for lane := range lanes {
+					position := s.position(k, d, n)
+					lanes[lane] += s.at(position)
+					if line := position * s.element / segment; lane == 0 || line != lines[len(lines)-1] {
+						lines = append(lines, line)
+					}
+					if k += step; k >= n {
+						k -= n
+					}
+				}
+			}
+			for lane, item := range lanes {
+				sum += item ^ uint64(from+lane)
+			}
+			slices.Sort(lines)
+			count += len(slices.Compact(lines))
+		}
+		sums[worker], counts[worker] = sum, count
+	})
+	for worker := range sums {
+		sum, segments = sum+sums[worker], segments+float64(counts[worker])
+	}
+	return sum, segments / float64((n+warp-1)/warp)
+}
+
+// tune picks among grids that give a thread one item or four, and that stay resident or come in waves.
+func (s *deviceSweep) tune(n int) cuda.Work {
+	threads := s.r.Int(blockSize)
+	resident := int64(s.Multiprocessors) * max(1, 2048/threads)
+	all := gpu.Blocks(int64(n), threads)
+	var candidates []cuda.Work
+	for _, blocks := range slices.Compact([]int64{min(all, resident), min(all, 4*resident), gpu.Blocks(all, 4), all}) {
+		candidates = append(candidates, s.Launch(fmt.Sprintf("gather_%dx%d", s.element, s.dims), cuda.Shape{Blocks: blocks, Threads: int(threads)},
+			uint64(s.tally), uint64(s.data), uint64(s.index), uint64(n), uint64(s.width), uint64(s.apart(n))))
+	}
+	return candidates[s.Fastest(candidates)]
+}
+
+func (s *deviceSweep) measure(n int) record.Result {
+	r := s.r
+	r.Phase(fmt.Sprintf("filling %d indices", n))
+	fillIndices(s.indices[:n], int(r.Int(stride)))
+	gpu.Upload(s.Device, s.index, s.indices[:n])
+	pass, segments := s.expect(n)
+
+	r.Timing(fmt.Sprintf("timing %d items", n))
+	work := s.tune(n)
+	batch := int(min(max(1, sampleTime/s.Clocked(work)), mostBatch))
+	s.Fill(s.tally, gpu.TallyWords, gpu.Values{})
+	times := make([]float64, gpuSamples)
+	r.Must(s.Time(work, times, batch))
+
+	hertz, bytes := s.Clock, n*(s.dims*s.element+4)
+	if r.Given(freq) {
+		hertz = 1e9 * r.Float(freq)
+	}
+	cycles := make([]float64, len(times))
+	for i := range times {
+		times[i] /= float64(batch)
+		cycles[i] = times[i] * hertz / float64(n)
+	}
+	bandwidth, time := bench.Bandwidth.Rate(float64(bytes), times, bench.Mean), bench.Time.Of(times, bench.Mean)
+	if batch > 1 {
+		time.Batch = batch
+	}
+	res := record.Result{
+		Case: region, Variant: gpu.CUDA, Params: record.Values{"elements": record.Int(n)}, Valid: true, Info: s.Reached(bandwidth.Value),
+		Metrics: map[string]record.Metric{bench.Time.Name: time, bench.Bandwidth.Name: bandwidth, cyclesPerItem.Name: cyclesPerItem.Of(cycles, bench.Mean)},
+	}
+	if got, want := s.Tally(s.tally), uint64(gpuSamples*batch)*pass; got != want {
+		res.Valid, res.Error = false, fmt.Sprintf("what the GPU gathered from %d items has the checksum %#x, not %#x", n, got, want)
+	}
+	res.Info["dims"], res.Info["frequency"], res.Info["bytes"] = record.Int(s.dims), record.Float(hertz), record.Int(bytes)
+	res.Info["segments_per_warp"] = record.Float(segments)
+	if step := int(r.Int(stride)); step > 1 && s.reachOf(n, step, segment).items < n {
+		res.Warnings = append(res.Warnings, fmt.Sprintf("where N shares a factor with the stride, %d, a pass reuses some items, and GB/s counts them in full; a large prime stride seldom does that", step))
+	}
+	return res
+}
+
+func printGPUHead(s *bench.Sheet, first *record.Result) {
+	h, info, precision := headingOf(first), first.Info, "DP"
+	if first.Params[single.Name].Bool() {
+		precision = "SP"
+	}
+	if info["dims"].Int() == 1 {
+		h.layout = "-"
+	}
+	s.Printf("Device,%s\nSM count,%s\n", info["gpu"], info["gpu_multiprocessors"])
+	s.Printf("Driver,%s\nPeak GB/s,%.2f\n\n", info["gpu_driver"], info["peak_bandwidth"].Float()/1e9)
+	s.Printf("Dtype,Dims,Layout,Stride,Frequency (GHz),Cache Line Size (B)\n")
+	s.Printf("%s,%s,%s,%s,%.6g,%d\n\n", precision, info["dims"], h.layout, first.Params[stride.Name], h.gigahertz, segment)
+	printColumns(s, "N", "Size(kB)", "segs/warp", "time(s)", "time/elem(ns)", "GB/s", "cy/elem")
+}
+
+func printGPURow(s *bench.Sheet, row *record.Result) {
+	if printVerdict(s, row); row.Valid && row.Params[sayPassed.Name].Bool() {
+		s.Printf("Test passed!\n")
+	}
+	n, seconds := row.Params["elements"], row.Metrics[bench.Time.Name].Value
+	s.Printf("%14d,%14.2f,%14.3f,%14.9f,%14.4f,%14.2f,%14.4f\n", n.Int(), row.Info["bytes"].Float()/1000, row.Info["segments_per_warp"].Float(),
+		seconds, 1e9*seconds/n.Float(), row.Metrics[bench.Bandwidth.Name].Value/1e9, row.Metrics[cyclesPerItem.Name].Value)
+}

@@ -1,0 +1,206 @@
+package gather
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"gobench/internal/bench"
+	"gobench/internal/benchmarks/gather/mdtrace"
+	"gobench/internal/measure/likwid"
+	"gobench/internal/measure/timed"
+	"gobench/internal/results/record"
+	loops "gobench/kernels/gather"
+)
+
+// rowsOf is a variable so that tests can put a faulty loop in.
+var rowsOf = loops.Items.Rows
+
+// system is one thread's atoms. As in MD-Bench, each row of the lists has the room of the longest.
+type system struct {
+	positions, forces []float64
+	lists             loops.Lists
+	loop              func(loops.Lists, []float64) uint64
+	sum               uint64 // of the last step
+	wrong             error
+}
+
+// replay runs steps on one list after another.
+type replay struct {
+	*core
+	block   shares
+	systems []system
+	// A step allocates nothing, since the collector rests for as many as there are.
+	reset, work, verify func(worker int)
+
+	// These describe one step on the present list.
+	list mdtrace.List
+	want uint64
+	each tally
+
+	// These describe the timed steps so far.
+	seconds []float64
+	total   tally
+	wrong   error
+}
+
+// tally counts neighbours, and the vectors that hold them.
+type tally struct{ neighbours, vectors int }
+
+func (t *tally) add(more tally) {
+	t.neighbours += more.neighbours
+	t.vectors += more.vectors
+}
+
+// The arrays of a system, in its block.
+const (
+	positionArray = iota
+	forceArray
+	indexArray
+	countArray
+)
+
+// newReplay makes room for the largest of the lists.
+func newReplay(c *core, lists []mdtrace.List, steps int) (*replay, error) {
+	var most [4]int
+	advice, largest := "lower --generate", 0
+	for _, l := range lists {
+		total := 0
+		for array, bytes := range [...]int{8 * c.elements(l.Atoms()), 8 * 3 * l.Local, 4 * l.Local * l.Capacity, 4 * l.Local} {
+			most[array], total = max(most[array], bytes), total+bytes
+		}
+		if l.Path != "" && total > largest {
+			advice, largest = fmt.Sprintf("the N line of %s asks for %d atoms, and %d rows of %d", l.Path, l.Atoms(), l.Local, l.Capacity), total
+		}
+	}
+	block, err := c.allocate(advice, most[:]...)
+	p := &replay{core: c, block: block, systems: make([]system, c.threads.Size()), seconds: make([]float64, 0, steps)}
+	p.reset = func(worker int) {
+		p.fill(p.systems[worker].positions, p.list.Atoms())
+		clear(p.systems[worker].forces)
+	}
+	p.work = func(worker int) {
+		s := &p.systems[worker]
+		s.sum = s.loop(s.lists, s.forces)
+	}
+	p.verify = func(worker int) { p.systems[worker].wrong = p.check(worker) }
+	return p, err
+}
+
+// load gives every thread the list, and works out what a step on it must yield.
+func (p *replay) load(l mdtrace.List) error {
+	p.Phase("loading " + cmp.Or(l.Path, "the lattice"))
+	n, lanes := l.Atoms(), p.lanes
+	for worker := range p.systems {
+		s := &p.systems[worker]
+		s.positions, s.forces = view[float64](p.block, worker, positionArray, p.elements(n)), view[float64](p.block, worker, forceArray, 3*l.Local)
+		s.lists = loops.Lists{
+			Index: view[int32](p.block, worker, indexArray, l.Local*l.Capacity), Counts: view[int32](p.block, worker, countArray, l.Local), Pitch: l.Capacity,
+		}
+		s.loop = rowsOf(p.items(s.positions, n), p.variant)
+	}
+	first := p.systems[0].lists
+	p.list, p.want, p.each = l, 0, tally{}
+	err := l.Walk(func(atom int, row []int32) {
+		first.Counts[atom] = int32(copy(first.Index[atom*l.Capacity:], row))
+		p.want += p.sum(atom, p.dims, n)
+		for _, k := range row {
+			p.want += p.sum(int(k), p.gathered, n)
+		}
+		p.each.add(tally{len(row), roundUp(len(row), lanes) / lanes})
+		p.Progress()
+	})
+	p.threads.Do(func(worker int) {
+		if own := p.systems[worker].lists; worker > 0 {
+			copy(own.Index, first.Index)
+			copy(own.Counts, first.Counts)
+		}
+	})
+	return err
+}
+
+// step writes positions and forces, as a simulation would have just done, times the loop and checks it.
+func (p *replay) step(marked bool) (seconds float64, wrong error) {
+	p.threads.Do(p.reset)
+	var marker *likwid.Region
+	if marked {
+		marker = likwid.Start(p.Run, p.threads.Team, region)
+	}
+	start := bench.Now()
+	p.threads.Do(p.work)
+	seconds = (bench.Now() - start).Seconds()
+	marker.Stop()
+	p.Progress()
+	p.threads.Do(p.verify)
+	for i := range p.systems {
+		wrong = cmp.Or(wrong, p.systems[i].wrong)
+	}
+	return seconds, wrong
+}
+
+func (p *replay) check(worker int) error {
+	s := &p.systems[worker]
+	if s.sum != p.want {
+		return fmt.Errorf("what %v gathered on thread %d has the checksum %#x, not %#x", p.variant, worker, s.sum, p.want)
+	}
+	for i, force := range s.forces {
+		if force != float64(i/3) {
+			return fmt.Errorf("a force on atom %d of thread %d is %v, not %[1]d", i/3, worker, force)
+		}
+	}
+	return nil
+}
+
+// run takes timed steps on the present list.
+func (p *replay) run(steps int) {
+	p.Timing("timing the steps")
+	doubts := timed.WatchCPUs(p.Run, p.threads)
+	for range steps {
+		seconds, err := p.step(true)
+		if err != nil && p.wrong == nil {
+			p.wrong = fmt.Errorf("step %d: %w", len(p.seconds), err)
+		}
+		p.seconds = append(p.seconds, seconds)
+		p.total.add(p.each)
+	}
+	for _, doubt := range doubts() {
+		p.Warnf("%s", doubt)
+	}
+}
+
+// trace writes the reads of positions and neighbours in one step.
+func (p *replay) trace(w *addressWriter) {
+	s, n := &p.systems[0], p.list.Atoms()
+	for atom, count := range s.lists.Counts {
+		for d := range p.dims {
+			w.read(unsafe.Pointer(&s.positions[p.position(atom, d, n)]))
+		}
+		w.list(s.positions, n, s.lists.Index[atom*s.lists.Pitch:][:count])
+	}
+}
+
+func (p *replay) result() record.Result {
+	// A sample of cycles is a step's over the mean work of a step, so that their mean is that of the totals.
+	perStep := float64(p.gathered) / float64(len(p.seconds))
+	res := record.Result{
+		Variant: p.variant.String(), Valid: p.wrong == nil, Info: p.facts(),
+		Metrics: map[string]record.Metric{
+			bench.Time.Name:       bench.Time.Of(p.seconds, bench.Mean),
+			cyclesPerGather.Name:  p.cycles(cyclesPerGather, p.seconds, float64(p.total.vectors)*perStep),
+			cyclesPerElement.Name: p.cycles(cyclesPerElement, p.seconds, float64(p.total.neighbours)*perStep),
+			neighbours.Name:       neighbours.Exactly(float64(p.total.neighbours)),
+			vectorIterations.Name: vectorIterations.Exactly(float64(p.total.vectors)),
+		},
+	}
+	if p.wrong != nil {
+		res.Error = p.wrong.Error()
+	}
+	if slices.Min(p.seconds) < 100*bench.ClockTick().Seconds() {
+		res.Warnings = append(res.Warnings, "a step takes under 100 ticks of the clock; use more atoms")
+	}
+	if t := res.Metrics[bench.Time.Name]; t.Mean > 1.2*t.Median {
+		res.Warnings = append(res.Warnings, "the mean step is over 20% slower than the median; the lists differ much, or something else is using the machine")
+	}
+	return res
+}

@@ -1,0 +1,170 @@
+package mpisweep
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/internal/testkit/scripttest"
+)
+
+func TestMain(m *testing.M) { scripttest.Main(m) }
+
+func TestScripts(t *testing.T) { scripttest.Run(t, "mpi") }
+
+// The benchmark "several" runs the lines of $LINES in one launch, as a launch each would take minutes.
+// A line is a test's name and settings, of which those in capitals are set in the environment. Its
+// results have the line for their case, and its trace has the line's number for a name.
+func init() {
+	bench.Register(&bench.Benchmark{
+		Name: "several", Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
+		Run: func(r *bench.Run) error {
+			for i, line := range strings.Split(os.Getenv("LINES"), ";") {
+				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "SPOIL_UNTIL=", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
+					return fmt.Errorf("%s: %w", line, err)
+				}
+			}
+			return nil
+		},
+	})
+}
+
+func runLine(r *bench.Run, line string, defaults ...string) error {
+	words := strings.Fields(line)
+	var settings []bench.Setting
+	for _, word := range append(defaults, words[1:]...) {
+		if name, value, _ := strings.Cut(word, "="); name == strings.ToUpper(name) {
+			r.Must(os.Setenv(name, value))
+		} else {
+			settings = append(settings, bench.Setting{Name: name, Text: value})
+		}
+	}
+	b := bench.Lookup("mpi_" + words[0])
+	args, err := b.Resolve(settings)
+	if err != nil {
+		return err
+	}
+	return b.Run(bench.NewRun(r.Group, r.Roster, r.Site, args, &relay{to: r, line: line}))
+}
+
+type relay struct {
+	to     *bench.Run
+	line   string
+	timing bool
+}
+
+// Progress ends a fault with SPOIL_UNTIL=timed when the timing ends.
+func (r *relay) Progress(phase string) {
+	r.to.Progress()
+	if r.timing && strings.HasPrefix(phase, "checking") && os.Getenv("SPOIL_UNTIL") == "timed" {
+		r.to.Must(os.Setenv("SPOIL", ""))
+	}
+	r.timing = r.timing || strings.HasPrefix(phase, "timing")
+}
+
+func (r *relay) Note(string) {}
+
+func (r *relay) Emit(res record.Result) {
+	res.Case = r.line
+	r.to.Emit(res)
+}
+
+// library is an MPI installation.
+type library struct{ mpirun, mpicc string }
+
+// underEach runs a test under Debian's two libraries and, if it needs no compiler, those of
+// GOBENCH_TEST_MPI.
+func underEach(t *testing.T, further bool, test func(*testing.T, library)) {
+	all := map[string]library{"openmpi": {"mpirun.openmpi", "mpicc.openmpi"}, "mpich": {"mpirun.mpich", "mpicc.mpich"}}
+	for _, prefix := range filepath.SplitList(os.Getenv("GOBENCH_TEST_MPI")) {
+		if further {
+			all[filepath.Base(prefix)] = library{mpirun: filepath.Join(prefix, "bin", "mpiexec")}
+		}
+	}
+	for name, l := range all {
+		t.Run(name, func(t *testing.T) {
+			scripttest.Need(t, l.mpirun)
+			test(t, l)
+		})
+	}
+}
+
+// outcome is what a launch left.
+type outcome struct {
+	dir     string
+	results map[string][]record.Result // by line
+}
+
+// launch runs the lines, under testdata's tracer if asked, and requires a result of each.
+func (l library) launch(t *testing.T, ranks int, traced bool, lines []string) outcome {
+	t.Helper()
+	o := outcome{t.TempDir(), map[string][]record.Result{}}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	run := func(words ...string) (report string) {
+		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+		cmd.Dir, cmd.WaitDelay = o.dir, time.Second
+		cmd.Env = append(scripttest.Environment(o.dir), "LINES="+strings.Join(lines, ";"))
+		out, err := cmd.CombinedOutput()
+		return fmt.Sprintf("%s: %v\n%s", words[0], err, out)
+	}
+	sources := filepath.Join(scripttest.Root(), "testdata", "mpi")
+	build := []string{"cc", "-shared", "-fPIC", "-o", "preload.so", filepath.Join(sources, "yield.c")}
+	if traced {
+		scripttest.Need(t, l.mpicc)
+		build = append(build, filepath.Join(sources, "tracer.c"))
+		build[0] = l.mpicc
+	}
+	built := run(build...)
+	preload := filepath.Join(o.dir, "preload.so")
+	if _, err := os.Stat(preload); err != nil {
+		t.Fatal(built)
+	}
+	stderr := run(l.mpirun, "-np", strconv.Itoa(ranks), "env", "LD_PRELOAD="+preload,
+		"gobench", "several", "--format", "json", "--output", "run.json", "--no-record", "--timeout", "100")
+	var rec record.Record
+	if text, _ := os.ReadFile(filepath.Join(o.dir, "run.json")); json.Unmarshal(text, &rec) != nil {
+		t.Fatalf("there is no record: %s", stderr)
+	}
+	for _, res := range rec.Results {
+		o.results[res.Case] = append(o.results[res.Case], res)
+	}
+	for _, line := range lines {
+		if len(o.results[line]) == 0 {
+			t.Fatalf("%s has no result: %s", line, stderr)
+		}
+	}
+	return o
+}
+
+// call is a line of a trace.
+type call struct {
+	name                string
+	bytes, root, buffer int64
+}
+
+// trace returns the calls of one name that a rank made for a line.
+func (o outcome) trace(t *testing.T, line, rank int, name string) (calls []call) {
+	t.Helper()
+	text, _ := os.ReadFile(filepath.Join(o.dir, fmt.Sprintf("%d.%d", line, rank))) // a rank that made no call has no file
+	for row := range strings.Lines(string(text)) {
+		var c call
+		if _, err := fmt.Sscan(row, &c.name, &c.bytes, &c.root, &c.buffer); err != nil {
+			t.Fatalf("%q in a trace: %v", row, err)
+		}
+		if c.name == name {
+			calls = append(calls, c)
+		}
+	}
+	return calls
+}

@@ -1,0 +1,120 @@
+package mpisweep
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/benchmarks/osu"
+)
+
+// element is a datatype that -T can name.
+type element struct {
+	word  string
+	width int
+}
+
+var (
+	chars  = element{"mpi_char", 1}
+	ints   = element{"mpi_int", 4}
+	floats = element{"mpi_float", 4}
+)
+
+// datatype is MPI's name for the element. MPI defines no arithmetic and no comparison on MPI_CHAR.
+func (t *test) datatype(e element) string {
+	if e == chars && (t.sums || t.swaps()) {
+		return "MPI_SIGNED_CHAR"
+	}
+	return strings.ToUpper(e.word)
+}
+
+// series is the sizes of one datatype, which make one block of the table.
+type series struct {
+	element
+	sizes []int
+}
+
+// series returns what the flags ask for. As in OSU's programs, sizes below one element are left out.
+func (t *test) series(a bench.Args) ([]series, error) {
+	if t.isBarrier() {
+		return []series{{chars, []int{0}}}, nil
+	}
+	var all []series
+	for _, e := range []element{chars, ints, floats} {
+		if word := a.Text(datatype); word != "all" && word != e.word || t.swaps() && e == floats {
+			continue
+		}
+		sizes, err := t.sizes(a, e)
+		if err != nil {
+			return nil, err
+		}
+		if len(sizes) > 0 {
+			all = append(all, series{e, sizes})
+		}
+	}
+	switch {
+	case all != nil:
+		return all, nil
+	case t.swaps():
+		return nil, errors.New("-T: MPI_Compare_and_swap is not defined for MPI_FLOAT; use mpi_int")
+	}
+	return nil, fmt.Errorf("-m %s has no size that holds an element of %s", a.Text(messageSize), a.Text(datatype))
+}
+
+func (t *test) sizes(a bench.Args, e element) ([]int, error) {
+	if t.atomic {
+		return []int{e.width}, nil
+	}
+	bounds := osu.Range{Min: 1, Max: 4 << 20}
+	if t.class == collective {
+		bounds.Max = 1 << 20
+	}
+	if a.Given(messageSize) {
+		bounds, _ = osu.ParseRange(a.Text(messageSize), bounds) // the parameter's Check has passed it
+	}
+	var sizes []int
+	for _, size := range bounds.Sizes() {
+		switch {
+		case size > math.MaxInt32:
+			return nil, fmt.Errorf("-m: a message of %s is too large; the limit is one byte under 2 GiB, as MPI 3 counts in int", number.FormatSize(size))
+		case size > 0 && size < int64(e.width):
+		case size%int64(e.width) != 0:
+			return nil, fmt.Errorf("-m: %d bytes are not a whole number of %s, which has %d", size, e.word, e.width)
+		default:
+			sizes = append(sizes, int(size))
+		}
+	}
+	return sizes, nil
+}
+
+// withinLimits drops the sizes of a collective that -M forbids on so many ranks, and returns the least
+// that it dropped, or 0.
+func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series, dropped int, err error) {
+	blocks := 1
+	if t.perRank() {
+		blocks = ranks
+	}
+	for _, s := range all {
+		if n := slices.IndexFunc(s.sizes, func(size int) bool { return int64(size*blocks) > limit }); n >= 0 {
+			s.sizes, dropped = s.sizes[:n], min(s.sizes[n], cmp.Or(dropped, math.MaxInt))
+		}
+		if len(s.sizes) == 0 {
+			continue
+		}
+		if last := slices.Max(s.sizes); t.vector() && last/s.width*(ranks-1) > math.MaxInt32 {
+			return nil, 0, fault.Usagef("-m: with %s for each of %d ranks, the displacements of %s do not fit an int", number.FormatSize(int64(last)), ranks, t.call)
+		}
+		kept = append(kept, s)
+	}
+	if kept == nil {
+		return nil, 0, fault.Usagef("the least size needs a buffer of %s on %d ranks, and -M allows %s; raise -M",
+			number.FormatSize(int64(dropped*blocks)), ranks, number.FormatSize(limit))
+	}
+	return kept, dropped, nil
+}

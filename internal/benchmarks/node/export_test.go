@@ -1,0 +1,66 @@
+package node
+
+import (
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/timed"
+	"gobench/internal/platform/memory"
+	"gobench/internal/results/record"
+)
+
+// SPOIL makes the samples faulty: "idle" runs no pass and "short" leaves one out. "nudge" and "nan"
+// change the SPOIL_AT-th eight bytes of the kernel's memory after each sample.
+// SPOIL_RANK and SPOIL_CASE confine the fault. With "stale", each halo of two ranks arrives only once.
+func init() {
+	how, only := os.Getenv("SPOIL"), os.Getenv("SPOIL_CASE")
+	rank, _ := strconv.Atoi(os.Getenv("SPOIL_RANK"))
+	at, _ := strconv.Atoi(os.Getenv("SPOIL_AT"))
+	if how == "" {
+		return
+	}
+	if how == "stale" {
+		exchange = func(g *grid) {
+			if halo := (1 - g.Rank) * (g.n + 1); math.IsNaN(g.from[lead+halo*g.layer+1]) {
+				g.exchange()
+			}
+		}
+		return
+	}
+	var blocks []*memory.Block
+	alloc = func(r *bench.Run, bytes int64, advice string) (*memory.Block, error) {
+		block, err := r.Alloc(bytes, advice)
+		blocks = append(blocks, block)
+		return block, err
+	}
+	measure = func(r *bench.Run, p *bench.Placement, k timed.Kernel) record.Result {
+		if r.Rank != rank || only != "" && only != k.Case {
+			return timed.Measure(r, p, k)
+		}
+		block := blocks[slices.IndexFunc(blocks, func(b *memory.Block) bool { return b.Bytes != nil })]
+		run, reset, sample := k.Run, k.Reset, -1
+		k.Reset = func() { reset(); sample = 0 }
+		k.Run = func(passes int) {
+			if sample < 0 {
+				run(passes)
+				return
+			}
+			if sample++; how == "idle" {
+				passes = 0
+			} else if how == "short" && sample == 1 {
+				passes--
+			}
+			run(passes)
+			switch element := &memory.View[float64](block, 8*at, 1)[0]; how {
+			case "nudge":
+				*element *= 1 + 1e-3
+			case "nan":
+				*element = math.NaN()
+			}
+		}
+		return timed.Measure(r, p, k)
+	}
+}

@@ -1,0 +1,101 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/timed"
+	"gobench/internal/platform/memory"
+	"gobench/internal/results/record"
+	"gobench/kernels"
+	"gobench/kernels/compute"
+)
+
+var operation = &bench.Param{
+	Name: "op", Kind: bench.Choice, Default: "all", Choices: []string{"all", "fma", "add", "mul"}, Help: "the operation",
+}
+
+func init() {
+	register(bench.Benchmark{
+		Name: "flops", Summary: "Peak rate of add, multiply and fused multiply-add, for each type and instruction set",
+		Help: `Each thread works on independent chains in registers. With --isa auto there is a row for
+every instruction set that all ranks have; go is scalar code. Every lane is checked.`,
+		Params: []*bench.Param{operation, dtype, bench.ISA, settle}, Metrics: []bench.Metric{bench.Flops, bench.Time},
+	}, bench.PerCore, runFlops)
+}
+
+func runFlops(s *site) error {
+	for _, isa := range []kernels.ISA{kernels.AVX512, kernels.AVX2, kernels.NEON, kernels.Go} {
+		if s.Any(!slices.Contains(s.isas, isa)) {
+			continue
+		}
+		for _, t := range []struct {
+			name string
+			peak func(*site, kernels.ISA, string, string) (record.Result, error)
+		}{{"float64", peak[float64]}, {"float32", peak[float32]}} {
+			for _, op := range operation.Choices[1:] {
+				if !wanted(s.Run, dtype, t.name) || !wanted(s.Run, operation, op) {
+					continue
+				}
+				res, err := t.peak(s, isa, op, op+"_"+t.name)
+				if err != nil {
+					return err
+				}
+				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(t.name), bench.ISA.Name: record.Text(string(isa))}
+				s.Emit(res)
+			}
+		}
+	}
+	return nil
+}
+
+// peak times one operation. Every round changes every value, by a step that is a power of two: its
+// products are exact, so that a fused multiply-add can be replayed without one.
+func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Result, error) {
+	const rounds, step = 8192, 1. / 1024
+	operand, flops, next := T(step), 1, func(v T) T { return v + step }
+	switch op {
+	case "mul":
+		operand, next = 1+step, func(v T) T { return v * (1 + step) }
+	case "fma":
+		flops, next = 2, func(v T) T { return v + v*step }
+	}
+	loop, lanes := compute.Peak(isa, op, operand)
+	block, stride, err := s.perThread(int64(lanes*sizeOf[T]()), "use fewer threads")
+	if err != nil {
+		return record.Result{}, err
+	}
+	defer block.Free()
+	first := make([]T, lanes)
+	noise(first, s.Rank, 0, 0, 1)
+	results := func(worker int) []T { return memory.View[T](block, worker*stride, lanes) }
+
+	res := measure(s.Run, s.team, timed.Kernel{
+		Case: name, Flops: float64(flops * lanes * rounds * s.team.Size()),
+		Run: timed.Each(s.team, func(worker, passes int) {
+			for range passes {
+				loop(results(worker), first, rounds)
+			}
+		}),
+		Reset: func() { s.team.Do(func(worker int) { clear(results(worker)) }) },
+		Check: func(int64) error {
+			want := slices.Clone(first)
+			for range rounds {
+				for i, v := range want {
+					want[i] = next(v)
+				}
+			}
+			return s.team.Try(func(worker int) error {
+				for i, got := range results(worker) {
+					if got != want[i] {
+						return fmt.Errorf("lane %d of thread %d is %v, not %v", i, worker, got, want[i])
+					}
+				}
+				return nil
+			})
+		},
+	})
+	res.Variant = s.ByType(string(isa))
+	return res, nil
+}

@@ -1,0 +1,130 @@
+// Package node measures a node with kernels that run on the threads of every rank: TPBench's memory
+// kernels, latency, peak arithmetic, stencils, AI operators and the roofline.
+package node
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/timed"
+	"gobench/internal/platform/memory"
+	"gobench/internal/results/record"
+	"gobench/kernels"
+	"gobench/kernels/compute"
+)
+
+// These are variables so that tests can spoil a kernel's work and its data.
+var (
+	measure  = timed.Measure
+	alloc    = (*bench.Run).Alloc
+	exchange = (*grid).exchange
+)
+
+var (
+	dtype = &bench.Param{
+		Name: "dtype", Kind: bench.Choice, Default: "all", Choices: []string{"all", "float64", "float32"}, Help: "type of the elements",
+	}
+	// settle gives the clock time to follow a load that it reacts to.
+	settle = withDefault(timed.TWarm, "50")
+)
+
+func withDefault(p *bench.Param, text string) *bench.Param {
+	other := *p
+	other.Default = text
+	return &other
+}
+
+// wanted reports whether a choice that may be "all" includes a value.
+func wanted(r *bench.Run, p *bench.Param, value string) bool {
+	return r.Text(p) == "all" || r.Text(p) == value
+}
+
+// site is a rank with its threads in place.
+type site struct {
+	*bench.Run
+	team   *bench.Placement
+	isas   []kernels.ISA // that --isa allows, widest first
+	caches timed.Caches
+}
+
+// register adds what the family's benchmarks have in common.
+func register(b bench.Benchmark, threading bench.Threading, run func(*site) error) {
+	b.Params = append(b.Params, timed.NTest, threading.Param(), bench.Pin, bench.MemNode)
+	b.Join = bench.MPIIfLaunched
+	if b.Table.Row == nil {
+		b.Table = timed.Table
+	}
+	b.Run = func(r *bench.Run) (err error) {
+		s := &site{Run: r}
+		if slices.Contains(b.Params, bench.ISA) {
+			if s.isas, err = r.ISAs(); err != nil {
+				return err
+			}
+		}
+		if s.team, err = r.Place(threading); err != nil {
+			return err
+		}
+		defer s.team.Stop()
+		s.caches = timed.FindCaches(r, s.team)
+		return run(s)
+	}
+	bench.Register(&b)
+}
+
+// describe records the size of the data, given its bytes on an average rank, and where it fits.
+func (s *site) describe(res *record.Result, bytes float64) {
+	res.Info["bytes"] = record.Int(int64(math.Round(bytes * float64(s.Size))))
+	res.Info["level"] = record.Text(s.caches.Fit(int64(bytes) / int64(s.team.Size())))
+}
+
+// blockingCache is the cache that kernels block their work for.
+func (s *site) blockingCache() int { return int(min(max(s.caches.Level(2), 256<<10), 2<<20)) }
+
+const tuning = "trying the kernel's variants"
+
+// tune picks the instruction set and the kind of store of a kernel that walks in order, for data of that many
+// bytes a rank, the same number on all ranks.
+func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
+	s.Phase(tuning)
+	open, err := s.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
+	if err != nil {
+		return kernels.Variant{}, err
+	}
+	return timed.Tune(s.Run, s.team, open, bytes, run), nil
+}
+
+const lineBytes = 64
+
+func roundUp[T int | int64](n, step T) T { return (n + step - 1) / step * step }
+
+// perThread allocates that many bytes for each thread, on its NUMA node.
+// A thread's bytes begin at its number times the stride.
+func (s *site) perThread(bytes int64, advice string) (block *memory.Block, stride int, err error) {
+	stride = int(roundUp(max(bytes, 1), memory.Alignment))
+	block, err = alloc(s.Run, int64(stride)*int64(s.team.Size()), advice)
+	if err == nil {
+		s.PlacePages(s.team, block, bench.Every(stride))
+	}
+	return block, stride, err
+}
+
+func sizeOf[T compute.Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// mix returns 64 bits that look random and depend on nothing but the index.
+func mix(index int64) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	bits := uint64(index+1) * golden
+	bits = (bits ^ bits>>32) * golden
+	return (bits ^ bits>>32) * golden
+}
+
+// noise fills data with numbers from -scale to scale, which differ by position, rank and array.
+// first is the position of data[0] in its array.
+func noise[T compute.Float](data []T, rank, array, first int, scale float64) {
+	origin := int64(mix(int64(rank)<<8|int64(array))) + int64(first)
+	for i := range data {
+		data[i] = T(float64(int64(mix(origin+int64(i)))) * (scale / (1 << 63)))
+	}
+}

@@ -1,0 +1,147 @@
+package node
+
+import (
+	"fmt"
+
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/measure/timed"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/kernels/compute"
+)
+
+var memorySize = &bench.Param{
+	Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 4096, Max: 1 << 44,
+	Help: "bytes on each rank for the memory roof and the sweep (default: 4 times L2 and L3 together)",
+}
+
+// mostFMAs for an element of 8 bytes make 64 flops a byte, which is beyond any processor's ridge.
+const mostFMAs = 256
+
+func init() {
+	register(bench.Benchmark{
+		Name: "roofline", Summary: "Bandwidth of each cache level and of memory, the peak flop rate, and a sweep of intensity between them",
+		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
+FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
+		Params:  []*bench.Param{memorySize, bench.ISA, settle},
+		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
+		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
+	}, bench.PerCore, runRoofline)
+}
+
+// cacheRoofBytes returns how much a thread should load to measure a cache with that much room for it:
+// well over what the level below holds, and well under both together. Close to full, a cache that is
+// shared or physically indexed already misses.
+func cacheRoofBytes(below, room int64) int64 {
+	if below == 0 {
+		return room / 2
+	}
+	return min(below+room/2, 6*below)
+}
+
+// roof emits the bandwidth for that many bytes a rank, and returns it on rank 0 with the arrays.
+func roof(s *site, name string, bytes int64, warnings ...string) (*arrays, float64, error) {
+	a, err := newArrays(s, layout{formula: sum, total: max(1, bytes/8) * int64(s.Size)}, "lower --per-rank")
+	if err != nil {
+		return nil, 0, err
+	}
+	res, err := a.bandwidth(name, 0)
+	if err != nil {
+		a.block.Free()
+		return nil, 0, err
+	}
+	delete(res.Metrics, bench.Flops.Name)
+	res.Warnings = append(res.Warnings, warnings...)
+	s.Emit(res)
+	return a, res.Metrics[bench.Bandwidth.Name].Value, nil
+}
+
+func runRoofline(s *site) error {
+	threads := int64(s.Combine(float64(s.team.Size()), job.Min))
+	if len(s.caches) == 0 {
+		s.Emit(record.Result{Case: "L1", Skipped: "the system does not tell the sizes of its caches"})
+	}
+	var below int64
+	for i, room := range s.caches {
+		name, bytes := fmt.Sprint("L", i+1), cacheRoofBytes(below, room)/lineBytes*lineBytes
+		var warnings []string
+		if bytes < 2*below {
+			warnings = append(warnings, fmt.Sprintf("a thread has little more %s than L%d, which serves part of that row; fewer threads tell them apart", name, i))
+		}
+		a, _, err := roof(s, name, bytes*threads, warnings...)
+		if err != nil {
+			return err
+		}
+		a.block.Free()
+		below = room
+	}
+
+	bytes := s.BeyondCache()
+	if s.Given(memorySize) {
+		bytes = s.Int(memorySize)
+	}
+	if enough := bench.CacheMultiple * s.team.CacheShare; bytes < enough {
+		s.Warnf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1)
+	}
+	a, bandwidth, err := roof(s, "memory", bytes)
+	if err != nil {
+		return err
+	}
+	defer a.block.Free()
+	top, err := peak[float64](s, s.isas[0], "fma", "peak")
+	if err != nil {
+		return err
+	}
+	s.Emit(top)
+
+	loop := compute.Intensity(s.isas[0])
+	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
+		res := measure(s.Run, s.team, timed.Kernel{
+			Case: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
+			Run: a.totals(func(x []float64, passes int) (total float64) {
+				for range passes {
+					total += loop(x, scalar, fmas)
+				}
+				return total
+			}),
+			Reset: a.expectTotals(func(p *part) float64 { return scalar*p.sum + scalar*scalar*float64((fmas-1)*len(p.data[0])) }),
+			Check: a.checkTotals,
+		})
+		intensity := float64(fmas) / 4
+		res.Params, res.Variant = record.Values{"intensity": record.Float(intensity)}, top.Variant
+		s.describe(&res, float64(8*a.total)/float64(s.Size))
+		res.Info["roof"] = record.Float(min(intensity*bandwidth, top.Metrics[bench.Flops.Name].Value))
+		s.Emit(res)
+	}
+	return nil
+}
+
+const roofColumns = "%-8s %-14s %10s %8s %12s %10s %8s\n"
+
+func printRoofHead(s *bench.Sheet, first *record.Result) {
+	timed.Title(s, first)
+	s.Printf(roofColumns, "Kernel", "Variant", "Data", "Flop/B", "MB/s", "Gflop/s", "Of roof")
+}
+
+func printRoofRow(s *bench.Sheet, row *record.Result) {
+	intensity, share := "-", "-"
+	if roof := row.Info["roof"].Float(); roof > 0 {
+		intensity, share = row.Params["intensity"].String(), fmt.Sprintf("%.0f%%", 100*row.Metrics[bench.Flops.Name].Value/roof)
+	}
+	data, bandwidth, flops := timed.Cells(row)
+	s.Printf(roofColumns, row.Case, row.Variant, data, intensity, bandwidth, flops, share)
+}
+
+func printRoofFoot(s *bench.Sheet, rows []record.Result) {
+	var bandwidth float64
+	for _, row := range rows {
+		switch row.Case {
+		case "memory":
+			bandwidth = row.Metrics[bench.Bandwidth.Name].Value
+		case "peak":
+			s.Printf("Ridge: from %.2f flop/B on, memory can feed the peak\n", row.Metrics[bench.Flops.Name].Value/bandwidth)
+		}
+	}
+	timed.Foot(s, rows)
+}

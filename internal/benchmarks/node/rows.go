@@ -1,0 +1,140 @@
+package node
+
+import (
+	"fmt"
+	"math"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/timed"
+	"gobench/internal/platform/memory"
+	"gobench/kernels"
+	"gobench/kernels/compute"
+)
+
+var (
+	rowCount  = &bench.Param{Name: "rows", Kind: bench.Count, Default: "4096", Min: 1, Max: 1 << 30, Help: "rows on each rank"}
+	rowLength = &bench.Param{Name: "cols", Kind: bench.Count, Default: "4096", Min: 1, Max: longestSide, Help: "float32 elements in a row"}
+)
+
+// rowOperator maps each row of a matrix to one of another.
+type rowOperator struct {
+	name, summary string
+	flops         int // for an element
+	// loop makes one that does some rows. own is a row for each thread, which begins as the weights.
+	loop func(isa kernels.ISA, nonTemporal bool, cols, pitch int) func(dst, x, own []float32, rows int)
+	// exact sets want from the formula, in float64.
+	exact func(want []float64, x, weight []float32)
+}
+
+const (
+	rmsEpsilon   = 1e-5
+	rowTolerance = 1e-5 // relative, for every element
+)
+
+var rowOperators = []rowOperator{{
+	name: "softmax", summary: "exp(x) over the sum of exp(x)", flops: 5,
+	loop: compute.Softmax,
+	exact: func(want []float64, x, _ []float32) {
+		sum := 0.0
+		for i, v := range x {
+			want[i] = math.Exp(float64(v))
+			sum += want[i]
+		}
+		for i := range want {
+			want[i] /= sum
+		}
+	},
+}, {
+	name: "rmsnorm", summary: "x times a weight, over the root mean square of x", flops: 4,
+	loop: func(isa kernels.ISA, nonTemporal bool, cols, pitch int) func(dst, x, weight []float32, rows int) {
+		return compute.RMSNorm(isa, nonTemporal, cols, pitch, rmsEpsilon)
+	},
+	exact: func(want []float64, x, weight []float32) {
+		for i, v := range x {
+			want[i] = float64(v)
+		}
+		root := math.Sqrt(dot(x, want)/float64(len(x)) + rmsEpsilon)
+		for i := range want {
+			want[i] *= float64(weight[i]) / root
+		}
+	},
+}}
+
+func init() {
+	for _, op := range rowOperators {
+		register(bench.Benchmark{
+			Name: op.name, Summary: "Rate of " + op.summary + ", row by row in float32",
+			Help:    fmt.Sprintf("Each rank has a matrix of its own, whose rows its threads share out. An element counts\n8 bytes and %d flops. Every element is checked against the formula in float64.", op.flops),
+			Params:  []*bench.Param{rowCount, rowLength, bench.Stores, bench.ISA, settle},
+			Check:   bench.CheckVariant,
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
+		}, bench.PerCore, op.run)
+	}
+}
+
+func (op rowOperator) run(s *site) error {
+	s.Phase("filling the rows")
+	rows, cols := int(s.Int(rowCount)), int(s.Int(rowLength))
+	const perLine = lineBytes / 4
+	pitch := roundUp(cols, perLine)
+	apart := memory.Apart(4 * rows * pitch)
+	ownBytes := roundUp(4*cols, 4096) // so that no thread's prefetcher takes another's lines
+	block, err := alloc(s.Run, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
+	if err != nil {
+		return err
+	}
+	defer block.Free()
+	s.PlacePages(s.team, block, func(worker int) []int {
+		from, _ := s.team.Part(worker, rows, 1)
+		return []int{4 * from * pitch, apart + 4*from*pitch, 2*apart + worker*ownBytes}
+	})
+	dst, x := memory.View[float32](block, 0, rows*pitch), memory.View[float32](block, apart, rows*pitch)
+	own := func(worker int) []float32 { return memory.View[float32](block, 2*apart+worker*ownBytes, cols) }
+	s.team.Do(func(worker int) {
+		noise(own(worker), s.Rank, 0, 0, 2)
+		from, to := s.team.Part(worker, rows, 1)
+		noise(x[from*pitch:to*pitch], s.Rank, 1, from*pitch, 4)
+	})
+	spoil(s, dst)
+	s.CountHugePages()
+
+	count := float64(rows * cols)
+	run := func(v kernels.Variant) func(passes int) {
+		loop := op.loop(v.ISA, v.NonTemporal, cols, pitch)
+		return timed.Each(s.team, func(worker, passes int) {
+			from, to := s.team.Part(worker, rows, 1)
+			for range passes {
+				loop(dst[from*pitch:], x[from*pitch:], own(worker), to-from)
+			}
+		})
+	}
+	v := kernels.Variant{ISA: kernels.Go}
+	if cols < perLine {
+		s.Notef("rows of under %d elements run as scalar code with ordinary stores", perLine)
+	} else if v, err = s.tune(int64(8*count), run); err != nil {
+		return err
+	}
+	res := measure(s.Run, s.team, timed.Kernel{
+		Case: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
+		Run:   run(v),
+		Reset: func() { spoil(s, dst) },
+		Check: func(int64) error {
+			return s.team.Try(func(worker int) error {
+				want := make([]float64, cols)
+				for row, to := s.team.Part(worker, rows, 1); row < to; row++ {
+					op.exact(want, x[row*pitch:][:cols], own(worker))
+					for i, got := range dst[row*pitch:][:cols] {
+						if !(math.Abs(float64(got)-want[i]) <= rowTolerance*math.Abs(want[i])) {
+							return fmt.Errorf("element %d of row %d is %v, not %v", i, row, got, float32(want[i]))
+						}
+					}
+				}
+				return nil
+			})
+		},
+	})
+	res.Variant = s.ByType(v.String())
+	s.describe(&res, 8*count)
+	s.Emit(res)
+	return nil
+}

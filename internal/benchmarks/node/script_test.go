@@ -1,0 +1,21 @@
+package node_test
+
+import (
+	"os"
+	"testing"
+
+	_ "gobench/internal/benchmarks/stream" // warns of interference in the same way
+	"gobench/internal/testkit/scripttest"
+)
+
+func TestMain(m *testing.M) { scripttest.Main(m) }
+
+func TestScripts(t *testing.T) { scripttest.Run(t, "node") }
+
+func TestInterference(t *testing.T) {
+	const path = "/proc/thread-self/schedstat"
+	if text, err := os.ReadFile(path); err != nil || string(text) == "0 0 0\n" {
+		t.Skip("this system does not tell in " + path + " how long a thread has waited")
+	}
+	scripttest.Run(t, "node/interference")
+}

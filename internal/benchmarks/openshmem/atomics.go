@@ -1,0 +1,205 @@
+package openshmem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/shmem"
+)
+
+// osuAtomics are in the order of OSU's table.
+var osuAtomics = []shmem.Routine{
+	shmem.FetchAdd, shmem.FetchInc, shmem.Add, shmem.Inc, shmem.CompareSwap, shmem.Swap, shmem.Set, shmem.Fetch,
+}
+
+const (
+	initial = 1_000_003 // of the word that the atomics act on
+	addend  = 3
+)
+
+// tally is what one PE did, and what its own word held at the end.
+type tally struct {
+	Target                  int    // -1 if it did nothing
+	Calls, First            uint64 // First is the operand that it began with
+	Fetched, Swapped, Final uint64
+	Stretches               uint64 // calls of the loop
+	// Apart says that the last Set of each stretch went to a word that only this PE sets.
+	Apart bool
+}
+
+// Fetch, and Set on a word that all PEs share, leave no trace of each operation. So the last one of a stretch
+// acts on another word: Fetch on one that changes with each stretch, and Set on one for each PE.
+const changingWord = 8
+
+func ownWord(pe int) int64 { return 8 * int64(1+pe) }
+
+func (e *pe) allAtomics() {
+	for _, width := range []int{4, 8} {
+		for _, routine := range osuAtomics {
+			if _, err := e.lib.Function(routine, width); err != nil {
+				e.Emit(e.nameAtomic(record.Result{Params: e.params(), Skipped: err.Error()}, routine, width))
+			} else {
+				e.atomic(routine, width)
+			}
+		}
+	}
+}
+
+func (e *pe) nameAtomic(res record.Result, routine shmem.Routine, width int) record.Result {
+	res.Case, res.Params[element.Name] = routine.String(), record.Text(strconv.Itoa(width))
+	return res
+}
+
+// firstOperand gives each PE values of its own to store.
+func firstOperand(routine shmem.Routine, pe int) uint64 {
+	switch routine {
+	case shmem.Set, shmem.Swap:
+		return patternWord(pe, 0) >> 34
+	case shmem.CompareSwap:
+		return initial
+	}
+	return addend
+}
+
+// atomicOperation is this PE's part in an atomic. It sets the PE's own word.
+func (e *pe) atomicOperation(routine shmem.Routine, width int) *shmem.Operation {
+	op := &shmem.Operation{
+		Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, LeadIn: leadIn(0),
+		Operand: firstOperand(routine, e.Rank),
+	}
+	owner := e.Size - 1
+	if e.contended {
+		op.Target = owner
+		e.Notef("all PEs act on one word of PE %d, whose own operations are left out of the figures", owner)
+	} else if e.origin {
+		op.Target = e.partner
+	}
+	store(e.dest, initial, width)
+	return op
+}
+
+func (e *pe) atomic(routine shmem.Routine, width int) {
+	op := e.atomicOperation(routine, width)
+	mine := tally{Target: op.Target, First: op.Operand}
+	fetches := routine == shmem.Fetch || routine == shmem.FetchNBI
+	if fetches {
+		op.LastShift = changingWord
+	} else if routine == shmem.Set && e.contended {
+		op.LastShift, mine.Apart = ownWord(e.Rank), true
+		clear(e.dest[ownWord(0):])
+	}
+	e.Timing("timing shmem_" + routine.String())
+	samples := sample(e.Run, e.sampling(), func(seconds []float64, batch int) error {
+		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
+		mine.Stretches++
+		if fetches {
+			store(e.dest[changingWord:], initial+mine.Stretches, width)
+		}
+		return e.loop(op)(seconds, batch)
+	})
+	e.Phase("checking the atomics")
+	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
+	wrong := audit(routine, width, job.Gather(e.Group, mine))
+	if mine.Apart && op.Target == e.Rank {
+		wrong = cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
+	}
+	verdict := e.Agree(wrong)
+
+	t := e.Collect(samples)
+	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
+	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
+	e.Emit(res)
+}
+
+// checkLastSets runs on the owner of a contended word, after each PE has made so many calls.
+func (e *pe) checkLastSets(width int, calls uint64) error {
+	for pe := range e.Size {
+		got, want := load(e.dest[ownWord(pe):], width), (firstOperand(shmem.Set, pe)+calls)&maskOf(width)
+		if got != want {
+			return fmt.Errorf("the last operation of PE %d left %d, not %d", pe, got, want)
+		}
+	}
+	return nil
+}
+
+func maskOf(width int) uint64 { return ^uint64(0) >> (64 - 8*width) }
+
+// lastStored is the last value that a PE's Set or Swap gave to the word that is audited.
+func (t tally) lastStored() uint64 {
+	if t.Apart {
+		return t.First + t.Calls - 1
+	}
+	return t.First + t.Calls
+}
+
+// audit checks every PE's word against what was done to it.
+func audit(routine shmem.Routine, width int, all []tally) error {
+	actors := make([][]tally, len(all))
+	for _, t := range all {
+		if t.Target >= 0 {
+			actors[t.Target] = append(actors[t.Target], t)
+		}
+	}
+	for pe, t := range all {
+		if err := auditWord(routine, width, t.Final, actors[pe]); err != nil {
+			return fmt.Errorf("on the word of PE %d, %w", pe, err)
+		}
+	}
+	return nil
+}
+
+// triangle is 0 + 1 + … + (n-1), modulo 2^64.
+func triangle(n uint64) uint64 {
+	if n%2 == 0 {
+		return n / 2 * (n - 1)
+	}
+	return (n - 1) / 2 * n
+}
+
+// auditWord relies on sums, which are the same in whatever order the PEs' operations took effect.
+func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) error {
+	var calls, fetched, swapped, stored, changes uint64
+	for _, t := range actors {
+		calls, fetched, swapped = calls+t.Calls, fetched+t.Fetched, swapped+t.Swapped
+		stored += t.Calls*t.First + triangle(t.Calls+1)
+		changes += triangle(t.Stretches + 1)
+	}
+	mask := maskOf(width)
+	wantFinal, wantFetched := uint64(initial), fetched
+	switch step := map[bool]uint64{true: addend, false: 1}[routine == shmem.Add || routine == shmem.FetchAdd]; routine {
+	case shmem.Add, shmem.Inc:
+		wantFinal += calls * step
+	case shmem.FetchAdd, shmem.FetchInc:
+		wantFinal, wantFetched = initial+calls*step, calls*initial+triangle(calls)*step
+	case shmem.Fetch, shmem.FetchNBI:
+		wantFetched = calls*initial + changes
+	case shmem.CompareSwap:
+		// A PE fails only if another has succeeded since its last try.
+		if len(actors) > 0 && swapped < actors[0].Calls {
+			return fmt.Errorf("only %d of %d swaps succeeded", swapped, calls)
+		}
+		wantFinal += swapped
+	case shmem.Set, shmem.Swap:
+		// The word ends as some PE's last value, and every other value was swapped out once.
+		if last := slices.IndexFunc(actors, func(t tally) bool { return t.lastStored()&mask == final }); last >= 0 {
+			wantFinal = final
+		} else if len(actors) > 0 {
+			wantFinal = actors[0].lastStored()
+		}
+		if routine == shmem.Swap {
+			wantFetched = initial + stored - final
+		}
+	}
+	switch {
+	case final != wantFinal&mask:
+		return fmt.Errorf("%d operations left %d, not %d", calls, final, wantFinal&mask)
+	case fetched&mask != wantFetched&mask:
+		return fmt.Errorf("%d operations returned values that sum to %d, not %d", calls, fetched&mask, wantFetched&mask)
+	}
+	return nil
+}

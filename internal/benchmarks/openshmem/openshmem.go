@@ -1,0 +1,256 @@
+// Package openshmem is the OpenSHMEM suite: transfers, collectives and atomics, under shmembench's names
+// and under OSU's.
+package openshmem
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/benchmarks/osu"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/launch"
+	"gobench/shmem"
+)
+
+// kind is a way of measuring.
+type kind int
+
+const (
+	transfer    kind = iota // between the PEs of each pair
+	messageRate             // the same, summed over the pairs
+	overlap                 // a transfer, and then the same with a computation before its quiet
+	collective
+	barrier
+	atomic
+	allAtomics // every atomic that OSU times, at both widths
+)
+
+// test is one benchmark.
+type test struct {
+	name     string
+	kind     kind
+	routine  shmem.Routine
+	bytewise bool   // it is the `mem` form
+	title    string // in OSU's tables
+}
+
+// The values of --benchtype.
+const (
+	bw      = "bw"
+	bibw    = "bibw"
+	latency = "latency"
+)
+
+// largest keeps every count of elements within the int that OpenSHMEM 1.4's reductions take.
+const largest = 2 << 30
+
+var (
+	benchtype = &bench.Param{Name: "benchtype", Kind: bench.Choice, Help: "what to measure"}
+	minSize   = &bench.Param{Name: "min", Kind: bench.Size, Default: "1", Min: 1, Max: largest, Help: "first message size, in bytes"}
+	maxSize   = &bench.Param{Name: "max", Kind: bench.Size, Default: "1048576", Min: 1, Max: largest, Help: "sizes double while they are not above this"}
+	ntimes    = &bench.Param{
+		Name: "ntimes", Kind: bench.Count, Min: 1, Max: bench.MostOperations,
+		Help: "timed operations, or windows of them (default: at least 10, and on until the median settles)",
+	}
+	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"}
+	window = &bench.Param{
+		Name: "window", Kind: bench.Count, Min: 1, Max: 1 << 20,
+		Help: "transfers that are completed together (default 64, and fewer of large messages)",
+	}
+	element   = &bench.Param{Name: "element", Kind: bench.Choice, Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"}
+	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}
+	full      = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the minimum, maximum and count to OSU's table"}
+)
+
+// tests are by name.
+var tests = map[string]*test{}
+
+func init() {
+	both := func(k kind, routine shmem.Routine, title string) {
+		declare(test{routine.String(), k, routine, false, title})
+		blocking := strings.TrimSuffix(routine.String(), "_nbi")
+		declare(test{blocking + "mem" + routine.String()[len(blocking):], k, routine, true, title})
+	}
+	both(transfer, shmem.Put, "Put")
+	both(transfer, shmem.Get, "Get")
+	both(transfer, shmem.PutNBI, "Put_nbi")
+	both(transfer, shmem.GetNBI, "Get_nbi")
+	declare(test{"iput", transfer, shmem.IPut, false, "Strided Put"})
+	declare(test{"iget", transfer, shmem.IGet, false, "Strided Get"})
+	declare(test{"put_mr", messageRate, shmem.Put, true, "Put"})
+	declare(test{"put_nbi_mr", messageRate, shmem.PutNBI, true, "Put_nb"})
+	declare(test{"get_nbi_mr", messageRate, shmem.GetNBI, true, "Get_nb"})
+	declare(test{"put_overlap", overlap, shmem.PutNBI, true, "Put_nbi"})
+	both(collective, shmem.AllToAll, "All-to-All")
+	both(collective, shmem.AllToAllS, "Strided All-to-All")
+	both(collective, shmem.Broadcast, "Broadcast")
+	both(collective, shmem.Collect, "Collect")
+	both(collective, shmem.FCollect, "FCollect")
+	declare(test{"reduce", collective, shmem.SumReduce, false, "Reduce"})
+	declare(test{"barrier_all", barrier, shmem.BarrierAll, false, "Barrier"})
+	for _, routine := range append(slices.Clone(osuAtomics), shmem.FetchNBI) {
+		declare(test{name: routine.String(), kind: atomic, routine: routine})
+	}
+	declare(test{name: "atomics", kind: allAtomics})
+	declareAliases()
+}
+
+func (t *test) sized() bool { return t.kind <= collective }
+
+func (t *test) strided() bool {
+	return t.routine == shmem.IPut || t.routine == shmem.IGet || t.routine == shmem.AllToAllS
+}
+
+// types lists the values of --benchtype, the default first.
+func (t *test) types() []string {
+	switch t.kind {
+	case transfer:
+		return []string{bw, bibw, latency}
+	case messageRate:
+		return []string{bw}
+	case collective:
+		return []string{bw, latency}
+	}
+	return []string{latency}
+}
+
+func (t *test) describe() (summary, help string, metrics []bench.Metric) {
+	metrics = []bench.Metric{bench.Bandwidth, bench.Time}
+	const pairs = "Each PE of the first half acts on its like in the second half."
+	switch t.kind {
+	case transfer:
+		return "OpenSHMEM bandwidth or latency of " + t.name + " between pairs of PEs",
+			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then completes\n" +
+				"all; bibw does so in both directions at once.", metrics
+	case messageRate:
+		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{bench.MessageRate}, metrics...)
+	case overlap:
+		return "OpenSHMEM latency of putmem_nbi, and its overlap with computation",
+			pairs + " After the plain\nlatency, the origin computes for as long again between each put and its quiet.",
+			[]bench.Metric{bench.Time, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.WaitTime, osu.Overlap}
+	case collective:
+		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
+			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.",
+			append(metrics, bench.SlowestTime)
+	case barrier:
+		return "OpenSHMEM latency of " + t.name, "", []bench.Metric{bench.Time, bench.SlowestTime}
+	case atomic:
+		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
+	}
+	return "OpenSHMEM latency and rate of eight atomics, at 32 and 64 bits", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
+}
+
+// unused is a flag that shmembench takes with any routine, on one that has no use for it.
+func unused(p *bench.Param) *bench.Param {
+	return &bench.Param{Name: p.Name, Kind: p.Kind, Min: p.Min, Max: p.Max, Help: "accepted, but of no effect on this routine"}
+}
+
+func (t *test) params() []*bench.Param {
+	types := *benchtype
+	types.Choices, types.Default = t.types(), t.types()[0]
+	params := []*bench.Param{&types, minSize, maxSize, ntimes, stride}
+	if !t.sized() {
+		params[1], params[2] = unused(minSize), unused(maxSize)
+	}
+	if !t.strided() {
+		params[4] = unused(stride)
+	}
+	switch {
+	case t.kind <= messageRate:
+		params = append(params, window)
+	case t.kind == overlap:
+	case t.kind == collective && !t.bytewise:
+		params = append(params, element, full)
+	case t.kind <= barrier:
+		params = append(params, full)
+	case t.kind == atomic:
+		params = append(params, element, contended)
+	default:
+		params = append(params, contended)
+	}
+	return append(params, bench.Pin)
+}
+
+func declare(t test) {
+	t.name = "shmem_" + t.name
+	tests[t.name] = &t
+	b := t.benchmark(t.read)
+	b.Name, b.Params, b.Layouts = t.name, t.params(), []string{"table", osu.Layout}
+	bench.Register(b)
+}
+
+// benchmark declares the test, given how its arguments are read for a number of PEs.
+func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.Benchmark {
+	b := &bench.Benchmark{
+		Needs: "OpenSHMEM; 2 PEs or more",
+		Check: func(a bench.Args) error {
+			_, err := read(a, 2)
+			return err
+		},
+		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
+			l := s.Launcher
+			if l.Size == 1 || l.Kind == launch.None && !shmem.Linked {
+				return nil, t.tooFew()
+			}
+			var bytes int64
+			for _, a := range points {
+				p, err := read(a, max(2, l.Size))
+				if err != nil {
+					return nil, err
+				}
+				bytes = max(bytes, p.memory().total())
+			}
+			return job.JoinSHMEM(s, bytes, askLess)
+		},
+		Run: func(r *bench.Run) error {
+			if r.Size < 2 {
+				return t.tooFew()
+			}
+			p, err := read(r.Args, r.Size)
+			if err != nil {
+				return err
+			}
+			return p.setUp(r, (*pe).run)
+		},
+		Table: bench.Table{Head: t.printHead, Row: t.printRow, Foot: t.printFoot},
+	}
+	b.Summary, b.Help, b.Metrics = t.describe()
+	return b
+}
+
+const askLess = "ask for smaller messages or fewer at a time"
+
+func (t *test) tooFew() error {
+	return fault.Usagef("%s needs at least 2 PEs, and has one; start it with oshrun -np 2", t.name)
+}
+
+// read turns shmembench's flags into a plan.
+func (t *test) read(a bench.Args, pes int) (plan, error) {
+	p := t.plan(pes)
+	p.benchtype, p.count, p.contended = a.Text(benchtype), a.Int(ntimes), a.On(contended)
+	if a.Text(element) == "4" {
+		p.element = 4
+	}
+	for _, flag := range []*bench.Param{minSize, maxSize, stride, window} {
+		used := map[*bench.Param]bool{minSize: t.sized(), maxSize: t.sized(), stride: t.strided(), window: p.windowed()}
+		if a.Given(flag) && !used[flag] {
+			p.notes = append(p.notes, fmt.Sprintf("--%s has no effect on the %s of %s", flag.Name, p.benchtype, t.name))
+		}
+	}
+	if a.Given(window) {
+		p.window, p.exactWindow = a.Int(window), true
+	}
+	if t.strided() {
+		p.stride = a.Int(stride)
+	}
+	if t.sized() {
+		p.Range = osu.Range{Min: a.Int(minSize), Max: a.Int(maxSize)}
+	}
+	if p.Min > p.Max {
+		return p, fmt.Errorf("--min %d is above --max %d", p.Min, p.Max)
+	}
+	return p, nil
+}

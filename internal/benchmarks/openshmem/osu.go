@@ -1,0 +1,139 @@
+package openshmem
+
+import (
+	"errors"
+	"fmt"
+
+	"gobench/internal/bench"
+	"gobench/internal/benchmarks/osu"
+	"gobench/internal/results/record"
+	"gobench/shmem"
+)
+
+// OSU's flags. Its programs for pairs take none, but -m and -i work there too.
+var (
+	messageSize = &bench.Param{Name: "message_size", Short: "m", Kind: bench.Text, Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"}
+	iterations  = &bench.Param{Name: "iterations", Short: "i", Kind: ntimes.Kind, Min: ntimes.Min, Max: ntimes.Max, Help: ntimes.Help}
+	memLimit    = &bench.Param{Name: "mem_limit", Short: "M", Kind: bench.Size, Min: 1, Help: "leave out sizes whose destination is larger than this"}
+)
+
+func declareAliases() {
+	for alias, name := range map[string]string{
+		"put": "putmem", "get": "getmem", "put_nb": "putmem_nbi", "get_nb": "getmem_nbi",
+		"put_mr": "put_mr", "put_mr_nb": "put_nbi_mr", "get_mr_nb": "get_nbi_mr", "put_overlap": "put_overlap", "atomics": "atomics",
+		"barrier": "barrier_all", "broadcast": "broadcast", "collect": "collect", "fcollect": "fcollect", "reduce": "reduce",
+	} {
+		t := tests["shmem_"+name]
+		b := t.benchmark(t.readOSU)
+		b.Name, b.AliasOf, b.Layouts = "osu_oshm_"+alias, t.name, []string{osu.Layout, "table"}
+		b.Usage, b.Words = "[heap]", heapOnly
+		b.Params = map[kind][]*bench.Param{
+			transfer: {messageSize}, messageRate: {messageSize}, overlap: {messageSize},
+			collective: {messageSize, full, memLimit}, barrier: {full},
+		}[t.kind]
+		b.Params = append(b.Params, iterations, bench.Pin)
+		bench.Register(b)
+	}
+}
+
+func heapOnly(words []string) ([]bench.Setting, error) {
+	switch {
+	case len(words) == 0, len(words) == 1 && words[0] == "heap":
+		return nil, nil
+	case len(words) == 1 && words[0] == "global":
+		return nil, errors.New("global is not supported, as all buffers are in the symmetric heap; give heap")
+	}
+	return nil, fmt.Errorf("unexpected argument %q; the only one is heap", words[len(words)-1])
+}
+
+// readOSU turns OSU's flags into a plan, with OSU's sizes, elements and type of test.
+func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
+	p = t.plan(pes)
+	p.count, p.benchtype = a.Int(iterations), latency
+	switch t.kind {
+	case transfer, overlap:
+		p.Range = osu.Range{Min: 1, Max: 1 << 20}
+	case messageRate:
+		p.Range, p.benchtype, p.window = osu.Range{Min: 1, Max: 4 << 20}, bw, 500
+	case collective:
+		p.Range, p.element = osu.Range{Min: 4, Max: 1 << 20}, 4
+	}
+	if a.Given(messageSize) {
+		if p.Range, err = osu.ParseRange(a.Text(messageSize), p.Range); err != nil {
+			return p, fmt.Errorf("-m: %w", err)
+		}
+		if p.Min < 1 || p.Max > largest {
+			return p, fmt.Errorf("-m: sizes go from 1 to the limit of %d", largest)
+		}
+	}
+	if a.Given(memLimit) {
+		_, blocks := p.blocksAt(p.Max)
+		if most := a.Int(memLimit) / blocks; most < p.Min {
+			return p, fmt.Errorf("-M %d has no room for the least size, %d", a.Int(memLimit), p.Min)
+		} else if most < p.Max {
+			p.Max, p.notes = most, []string{fmt.Sprintf("-M leaves out sizes above %d", most)}
+		}
+	}
+	return p, nil
+}
+
+func (t *test) osuTitle(first *record.Result) string {
+	var what string
+	switch asked := first.Params[benchtype.Name].String(); {
+	case t.kind >= atomic:
+		return "OpenSHMEM Atomic Operation Rate Test"
+	case t.kind == messageRate:
+		what = " Message Rate"
+	case t.kind == overlap:
+	case t.kind != transfer:
+		what = " Latency"
+	case asked == bw:
+		what = " Bandwidth"
+	case asked == bibw:
+		what = " Bi-Directional Bandwidth"
+	case t.routine == shmem.GetNBI: // OSU has one title for both
+		return "OpenSHMEM Get Test"
+	}
+	return "OpenSHMEM " + t.title + what + " Test"
+}
+
+// osuAtomicNames are by a result's case. OSU keeps the names of OpenSHMEM 1.3.
+var osuAtomicNames = map[string]string{
+	"atomic_fetch_add": "fadd", "atomic_fetch_inc": "finc", "atomic_add": "add", "atomic_inc": "inc", "atomic_compare_swap": "cswap",
+	"atomic_swap": "swap", "atomic_set": "set", "atomic_fetch": "fetch", "atomic_fetch_nbi": "fetch_nbi",
+}
+
+func (t *test) osuColumns(row *record.Result) []osu.Column {
+	time, size := row.Metrics[bench.Time.Name], osu.Size(row.Params["size"].Int())
+	switch {
+	case t.kind >= atomic:
+		prefix := map[string]string{"4": "shmem_int_", "8": "shmem_longlong_"}[row.Params[element.Name].String()]
+		return []osu.Column{
+			{Heading: "Operation", Text: prefix + osuAtomicNames[row.Case], Width: -20},
+			osu.Figure("Million ops/s", row.Metrics[bench.MessageRate.Name].Value/1e6), osu.Microseconds("Latency (us)", time.Value),
+		}
+	case t.kind == messageRate:
+		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[bench.MessageRate.Name].Value)}
+	case t.kind == overlap:
+		micros := func(heading string, m bench.Metric) osu.Column {
+			return osu.Microseconds(heading, row.Metrics[m.Name].Value)
+		}
+		return []osu.Column{
+			size, micros("Compute(us)", osu.ComputeTime), micros("Coll. Init(us)", osu.InitTime), micros("MPI_Wait(us)", osu.WaitTime),
+			micros("Pure Comm.(us)", bench.Time), osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value),
+		}
+	case t.kind == transfer && row.Params[benchtype.Name].String() == latency:
+		return []osu.Column{size, osu.Microseconds("Latency (us)", time.Value)}
+	case t.kind == transfer:
+		return []osu.Column{size, osu.Megabytes("Bandwidth (MB/s)", row.Metrics[bench.Bandwidth.Name].Value)}
+	}
+	columns := []osu.Column{size, osu.Microseconds("Avg Latency(us)", time.Value)}
+	if row.Params[full.Name].Bool() {
+		columns = append(columns, osu.Microseconds("Min Latency(us)", time.Ranks.Min), osu.Microseconds("Max Latency(us)", time.Ranks.Max),
+			osu.Iterations(row.Info["iterations"].Int()))
+	}
+	if t.kind == barrier {
+		return columns[1:]
+	}
+	return columns
+}

@@ -1,0 +1,60 @@
+package osu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/results/record"
+)
+
+const mostPercentiles = 5
+
+// Tail is -z. Percentiles reads its text.
+var Tail = &bench.Param{
+	Name: "tail_lat", Short: "z", Kind: bench.Text, Bare: "50,90,99",
+	Help: "time operations singly and print percentiles; attach up to five, as in -z50,99.9",
+	Check: func(text string) error {
+		_, err := parsePercentiles(text)
+		return err
+	},
+}
+
+// Percentiles returns those that -z asks for, in the parameters of a point or of a result.
+func Percentiles(params record.Values) []float64 {
+	percents, _ := parsePercentiles(params[Tail.Name].String()) // Check has passed any text that is there
+	return percents
+}
+
+func parsePercentiles(text string) ([]float64, error) {
+	var percents []float64
+	for word := range strings.SplitSeq(text, ",") {
+		p, err := number.Real(word)
+		if err != nil || p <= 0 || p > 100 {
+			return nil, fmt.Errorf("%q is not a percentile above 0 and up to 100", word)
+		}
+		if slices.Contains(percents, p) {
+			return nil, fmt.Errorf("the percentile %s is given twice", word)
+		}
+		if percents = append(percents, p); len(percents) > mostPercentiles {
+			return nil, fmt.Errorf("the limit is %d percentiles", mostPercentiles)
+		}
+	}
+	return percents, nil
+}
+
+// TailColumns are the columns of -z, for a time or a bandwidth.
+func TailColumns(params record.Values, m record.Metric) []Column {
+	var columns []Column
+	for _, p := range Percentiles(params) {
+		value := m.Percentiles[bench.PercentileName(p)]
+		if m.Unit == bench.Bandwidth.Unit {
+			columns = append(columns, Megabytes(fmt.Sprintf("P%g Tail BW(MB/s)", p), value))
+		} else {
+			columns = append(columns, Microseconds(fmt.Sprintf("P%g Tail Lat(us)", p), value))
+		}
+	}
+	return columns
+}

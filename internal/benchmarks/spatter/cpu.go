@@ -1,0 +1,158 @@
+package spatter
+
+import (
+	"fmt"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/likwid"
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
+	"gobench/kernels"
+	"gobench/kernels/sparse"
+)
+
+func init() {
+	addBackend(&backend{names: []string{"serial"}, title: "Serial", check: checkCPU, open: openCPU(bench.Unthreaded)})
+	addBackend(&backend{names: []string{"openmp", "threads", "cpu"}, title: "OpenMP", check: checkCPU, open: openCPU(bench.PerCore)})
+}
+
+// loopOf is a variable so that tests can put a faulty kernel in.
+var loopOf = sparse.Copy.Loop
+
+// cpu runs configurations on pinned threads, each of which takes one stretch of the iterations.
+type cpu struct {
+	r    *bench.Run
+	team *bench.Placement
+	isas []kernels.ISA
+	*arrays
+	variant sparse.Variant
+	pass    func()
+	passes  int // so far, of all variants
+}
+
+func openCPU(threading bench.Threading) func(*bench.Run, []*config) (engine, error) {
+	return func(r *bench.Run, configs []*config) (engine, error) {
+		isas, err := r.ISAs()
+		if err != nil {
+			return nil, err
+		}
+		if (r.Text(access) == "scalar" || r.Text(access) == "nt") && isas[0] == kernels.AVX512 {
+			isas = append(isas, kernels.AVX2) // AVX-512 adds nothing to scalar accesses
+		}
+		team, err := r.Place(threading)
+		if err != nil {
+			return nil, err
+		}
+		e := &cpu{r: r, team: team, isas: isas}
+		if err := e.reserve(configs); err != nil {
+			e.close()
+			return nil, err
+		}
+		for _, p := range []*bench.Param{workSize, sharedMemory, operation} {
+			if r.Given(p) {
+				r.Notef("--%s has no effect on a CPU", bench.Flag(p.Name))
+			}
+		}
+		if threading == bench.Unthreaded && r.Int(threads) > 1 {
+			r.Warnf("--backend serial runs one thread; for %d, use --backend openmp", r.Int(threads))
+		}
+		return e, nil
+	}
+}
+
+// reserve holds the largest configuration against the memory.
+func (e *cpu) reserve(configs []*config) error {
+	largest, most := configs[0], int64(0)
+	for _, c := range configs {
+		if bytes := e.layOut(c).bytes; bytes > most {
+			largest, most = c, bytes
+		}
+	}
+	// Ranks may differ in their threads, and so in which is largest.
+	origin := job.Share(e.r.Group, largest.Origin)
+	if err := e.r.Reserve(most, smaller); err != nil {
+		return fmt.Errorf("%s%w", origin, err)
+	}
+	return nil
+}
+
+func (e *cpu) layOut(c *config) layout {
+	// Where each iteration has its own row, threads share nothing in one buffer either.
+	return layOut(c, e.team.Size(), e.r.On(denseShared) || c.rows() == c.Count)
+}
+
+func (e *cpu) load(c *config) (err error) {
+	e.free()
+	if e.arrays, err = allocate(e.r, e.team, c, e.layOut(c)); err == nil && c.tracing {
+		e.pass = e.passOf(e.variant, whole)
+	}
+	return err
+}
+
+// passOf returns a function in which each worker runs one of the pieces that cut makes of its iterations:
+// with each pass, the next. The function does not allocate.
+func (e *cpu) passOf(v sparse.Variant, cut func(span) []span) func() {
+	loops := make([][]func(), len(e.spans))
+	e.team.Do(func(worker int) { // each goes through the whole pattern
+		for _, s := range cut(e.spans[worker]) {
+			loops[worker] = append(loops[worker], loopOf(e.copies[worker], v, s.from, s.to))
+		}
+	})
+	work := func(worker int) { loops[worker][e.passes%len(loops[worker])]() }
+	return func() {
+		e.passes++
+		e.team.Do(work)
+	}
+}
+
+func whole(s span) []span { return []span{s} }
+
+func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
+
+func (e *cpu) tune() (skipped string, err error) {
+	open, why := e.allowed()
+	if e.r.Any(len(open) == 0) {
+		return e.c.Origin + why, nil
+	}
+	e.variant = bench.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
+	e.pass = e.passOf(e.variant, whole)
+	e.blank()
+	return "", nil
+}
+
+func (e *cpu) mark() *likwid.Region {
+	return likwid.Start(e.r, e.team.Team, fmt.Sprintf("spatter_%d_%s", e.c.ID, e.c.Kernel))
+}
+
+func (e *cpu) run() (float64, error) {
+	start := bench.Now()
+	e.pass()
+	return (bench.Now() - start).Seconds(), nil
+}
+
+func (e *cpu) describe(res *record.Result) {
+	name := e.variant.String()
+	if e.copies[0].Atomic {
+		name = string(e.variant.ISA) + "-atomic"
+	}
+	res.Variant = e.r.ByType(name)
+	res.Info[bench.Streams.Name] = record.Text(e.r.ByType(fmt.Sprint(e.variant.Streams)))
+	res.Info[prefetch.Name] = record.Text(e.r.ByType(onOff(e.variant.Prefetch)))
+	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
+	res.Info["huge_page_bytes"] = record.Int(e.r.CountHugePages())
+	if e.inCache() {
+		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count")
+	}
+	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*bench.ClockTick().Seconds() {
+		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the clock; raise the count")
+	}
+}
+
+func (e *cpu) verify() error { return e.team.Try(e.check) }
+
+func (e *cpu) threads() int { return e.team.Size() }
+
+func (e *cpu) close() {
+	e.free()
+	e.team.Stop()
+}

@@ -1,0 +1,296 @@
+package spatter
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+
+	"gobench/cuda"
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/measure/gpu"
+	"gobench/internal/results/record"
+	"gobench/kernels/sparse"
+)
+
+func init() {
+	addBackend(&backend{
+		names: []string{gpu.CUDA}, title: "CUDA", params: []*bench.Param{gpu.Ordinals}, banner: printGPU, open: openGPU,
+		check: func(a bench.Args) error {
+			return gpu.CheckFlags(a, true, append([]*bench.Param{bench.MemNode, denseShared}, variantParams...)...)
+		},
+	})
+}
+
+func printGPU(s *bench.Sheet, first *record.Result) {
+	info := first.Info
+	s.Printf("Number of Devices: %s\nDevice Name: %s\n", info["gpu_count"], info["gpu"])
+	s.Printf("Memory Clock Rate (KHz): %.0f\nMemory Bus Width (bits): %s\n", info["gpu_memory_clock"].Float()/1e3, info["gpu_bus_bits"])
+	s.Printf("Peak Memory Bandwidth (GB/s): %.6g\nDriver: %s\n", info["peak_bandwidth"].Float()/1e9, info["gpu_driver"])
+}
+
+// A configuration's arrays on the GPU, in the order of the kernels' arguments.
+const (
+	toArray = iota // a gather's is its tally
+	fromArray
+	patternArray
+	secondArray
+	orderArray
+)
+
+// device runs configurations on a GPU. The threads only check.
+type device struct {
+	*gpu.Device
+	r      *bench.Run
+	team   *bench.Placement
+	c      *config
+	arrays []cuda.Pointer
+	// depth is how many applications of the pattern a thread takes part in.
+	depth  int64
+	work   cuda.Work
+	passes uint64 // since the destination was cleared
+	// reached has the Info of each configuration so far. Their shares of the peak follow the table.
+	reached []record.Values
+}
+
+func openGPU(r *bench.Run, configs []*config) (engine, error) {
+	g, err := gpu.Open(r)
+	if err != nil {
+		return nil, err
+	}
+	e := &device{Device: g, r: r}
+	for _, c := range configs {
+		err = cmp.Or(err, e.admit(c))
+		if c.loadsOnly() && c.Wrap > 1 {
+			r.Notef("the wrap has no effect on a gather on a GPU, which does not store to the dense buffer")
+		}
+	}
+	if err := r.Agree(err); err != nil {
+		return nil, err
+	}
+	e.team, err = r.Place(bench.PerCore)
+	return e, err
+}
+
+// admit refuses a configuration that is past this GPU's limits.
+func (e *device) admit(c *config) error {
+	if c.WorkSize < 1 || c.WorkSize > int64(e.MostThreads) {
+		return fault.Usagef("%sthe local work size is %d, but a block on %s has 1 to %d threads", c.Origin, c.WorkSize, e.Name, e.MostThreads)
+	}
+	if bytes := e.r.Int(sharedMemory); bytes > int64(e.MostShared) {
+		return fault.Usagef("--shared-memory is %d bytes, but a block on %s has at most %d", bytes, e.Name, e.MostShared)
+	}
+	if err := cmp.Or(e.Fit(smaller, c.deviceBytes()...), e.Fit(smaller, c.traced().deviceBytes()...)); err != nil {
+		return fmt.Errorf("%s%w", c.Origin, err)
+	}
+	return nil
+}
+
+// loadsOnly is true of the gathers, which on a GPU leave the dense buffer alone, as Spatter's do.
+func (c *config) loadsOnly() bool { return c.destination().Dense() }
+
+// sides returns the kernel's `pattern` and `second` arguments, with their deltas.
+func (c *config) sides() (first, second sparse.Access) {
+	first = c.destination()
+	switch {
+	case c.Kernel == gatherScatter:
+		return first, c.source()
+	case c.loadsOnly():
+		first = c.source()
+	}
+	if first.Outer != nil {
+		first.Index, second.Index = first.Outer, first.Index
+	}
+	return first, second
+}
+
+func (c *config) deviceBytes() []int64 {
+	first, second := c.sides()
+	bytes := []int64{
+		toArray: 8 * gpu.TallyWords, fromArray: 8 * c.elements(c.source()),
+		patternArray: 8 * int64(len(first.Index)), secondArray: 8 * int64(len(second.Index)), orderArray: 0,
+	}
+	if !c.loadsOnly() {
+		bytes[toArray] = 8 * c.elements(c.destination())
+	}
+	if c.Seed != noSeed {
+		bytes[orderArray] = 4 * c.Count
+	}
+	return bytes
+}
+
+func (e *device) load(c *config) (err error) {
+	e.Release()
+	e.c = c
+	e.arrays, err = e.Take(smaller, c.deviceBytes()...)
+	if err := e.r.Agree(err); err != nil {
+		return err
+	}
+	first, second := c.sides()
+	gpu.Upload(e.Device, e.arrays[patternArray], first.Index)
+	gpu.Upload(e.Device, e.arrays[secondArray], second.Index)
+	if c.Seed != noSeed {
+		e.uploadOrder()
+	}
+	if from, n := e.arrays[fromArray], c.elements(c.source()); c.loadsOnly() {
+		e.Fill(from, n, gpu.Distinct(c.rank))
+	} else {
+		e.Do(e.Launch("spatter_fill", e.Sweep(n), uint64(from), uint64(n), math.Float64bits(c.firstValue())))
+	}
+	e.blank()
+	if c.tracing {
+		e.work = e.launch(c, e.depth)
+	}
+	return nil
+}
+
+func (e *device) uploadOrder() {
+	const most = 1 << 22
+	for first, buffer := int64(0), make([]uint32, min(most, e.c.Count)); first < e.c.Count; first += most {
+		order := buffer[:min(most, e.c.Count-first)]
+		e.team.Do(func(worker int) {
+			from, to := e.team.Part(worker, len(order), 16)
+			e.c.fillOrder(order[from:to], first+int64(from))
+		})
+		gpu.Upload(e.Device, e.arrays[orderArray]+cuda.Pointer(4*first), order)
+		e.r.Progress()
+	}
+}
+
+func (e *device) blank() {
+	e.Fill(e.arrays[toArray], e.c.deviceBytes()[toArray]/8, gpu.Values{})
+	e.passes = 0
+}
+
+// grid returns the applications that a tile covers at once, which are enough to fill a block, and the
+// blocks that all tiles take.
+func (c *config) grid(depth int64) (rows, blocks int64) {
+	rows = min(gpu.Blocks(c.WorkSize, c.length()), c.Count)
+	return rows, gpu.Blocks(gpu.Blocks(c.Count, rows*depth)*rows*c.length(), c.WorkSize)
+}
+
+func (e *device) atomic() bool { return e.c.Atomic && !e.c.loadsOnly() }
+
+func (e *device) launch(c *config, depth int64) cuda.Work {
+	name := "spatter_" + c.Kernel
+	if e.atomic() {
+		name += "_atomic"
+	}
+	first, second := c.sides()
+	rows, blocks := c.grid(depth)
+	var args []uint64
+	for _, array := range e.arrays {
+		args = append(args, uint64(array))
+	}
+	for _, n := range []int64{first.Delta, second.Delta, c.length(), c.Count, c.rows(), rows, depth} {
+		args = append(args, uint64(n))
+	}
+	return e.Launch(name, cuda.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(e.r.Int(sharedMemory))}, args...)
+}
+
+// tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
+// ones spread the cost of starting and have more loads in flight.
+func (e *device) tune() (skipped string, err error) {
+	const trialMoves = 1 << 30 // in a trial, which is then still far beyond any cache
+	trial := *e.c
+	trial.Count = min(trial.Count, max(1, trialMoves/trial.length()))
+	var depths []int64
+	var candidates []cuda.Work
+	for depth := int64(1); len(depths) < 4; depth *= 4 {
+		rows, blocks := e.c.grid(depth)
+		if blocks <= cuda.MostBlocks {
+			depths, candidates = append(depths, depth), append(candidates, e.launch(&trial, depth))
+		}
+		if rows*depth >= e.c.Count { // one tile has it all
+			break
+		}
+	}
+	e.depth = depths[e.Fastest(candidates)]
+	e.work = e.launch(e.c, e.depth)
+	e.blank()
+	return "", nil
+}
+
+func (e *device) run() (float64, error) {
+	e.passes++
+	return e.Clocked(e.work), nil
+}
+
+// A gather needs none of these three, since its tally counts every run.
+
+func (e *device) forget() {
+	if !e.c.loadsOnly() {
+		e.blank()
+	}
+}
+
+func (e *device) clearProbes() {
+	if !e.c.loadsOnly() {
+		e.SetWord(e.arrays[toArray], e.c.lastStore(), 0)
+	}
+}
+
+func (e *device) checkProbes() error {
+	if !e.c.loadsOnly() && e.Word(e.arrays[toArray], e.c.lastStore()) == 0 {
+		return e.c.wrong("sparse", e.c.lastStore(), 0)
+	}
+	return nil
+}
+
+// lastStore is an element that a scatter stores from its last base.
+func (c *config) lastStore() int64 {
+	to := c.destination()
+	return to.Offset(0) + to.Delta*(c.Count-1)
+}
+
+func (e *device) verify() error {
+	c := e.c
+	if !c.loadsOnly() {
+		e.Stage(c.length()) // the check of each piece walks the whole pattern
+		return gpu.Verify(e.Device, e.team.Team, e.arrays[toArray], c.elements(c.destination()), func(first int64, piece []float64) error {
+			return c.checkSparse(piece, first)
+		})
+	}
+	var want uint64
+	source := c.source()
+	sum := gpu.Distinct(c.rank).Sums(uint64(source.Delta), uint64(c.Count))
+	for j := range source.Index {
+		want += e.passes * sum(uint64(source.Offset(j)))
+	}
+	if got := e.Tally(e.arrays[toArray]); got != want {
+		return fmt.Errorf("%s%s: what the GPU loaded in %s has the checksum %#x, not %#x", c.Origin, c.Kernel, number.Plural(int(e.passes), "run"), got, want)
+	}
+	return nil
+}
+
+func (e *device) describe(res *record.Result) {
+	if res.Variant = gpu.CUDA; e.atomic() {
+		res.Variant += "-atomic"
+	}
+	var bytes int64
+	for _, n := range e.c.deviceBytes() {
+		bytes += n
+	}
+	reached := e.Reached(res.Metrics[bench.Bandwidth.Name].Value)
+	e.reached = append(e.reached, reached)
+	maps.Copy(res.Info, reached)
+	res.Info["array_bytes"], res.Info["depth"] = record.Int(bytes), record.Int(e.depth)
+	if bytes < e.L2 {
+		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in the GPU's cache; for the bandwidth of memory, raise its count")
+	}
+	if res.Metrics[bench.Time.Name].Min < 100*gpu.EventTick {
+		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the GPU's clock, much of it to start and end; raise the count")
+	}
+}
+
+func (e *device) threads() int { return 1 }
+
+func (e *device) close() {
+	for id, info := range e.reached {
+		e.NoteShare(fmt.Sprint("config ", id), info)
+	}
+	e.Release()
+	e.team.Stop()
+}

@@ -1,0 +1,83 @@
+package spatter
+
+import (
+	"fmt"
+	"slices"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/benchmarks/spatter/pattern"
+)
+
+// automaticBoundary is Spatter's for a single configuration. The entries of a file divide it among them.
+// An index that reaches it is taken for a raw address.
+const automaticBoundary = 4062499999
+
+// isInner reports whether a pattern holds places in the outer one. Those are no addresses, and are not folded.
+func (c *config) isInner(slot int) bool {
+	return c.Kernel == multiGather && slot == gatherSlot || c.Kernel == multiScatter && slot == scatterSlot
+}
+
+// reaches reports whether the configuration has no boundary of its own, and an index of at least `limit`.
+func (c *config) reaches(limit int64) bool {
+	for slot, indices := range c.Patterns {
+		if c.Boundary == 0 && len(indices) > 0 && !c.isInner(slot) && slices.Max(indices) >= limit {
+			return true
+		}
+	}
+	return false
+}
+
+// finish folds and compresses the patterns, and checks what comes of that. It follows the last add,
+// since Spatter's modulus depends on the number of entries.
+func (p *planner) finish() error {
+	if slices.ContainsFunc(p.configs, func(c *config) bool { return c.reaches(automaticBoundary) }) {
+		p.setBoundaries()
+	}
+	for _, c := range p.configs {
+		err := c.reshape(p.compress)
+		if err == nil {
+			err = c.checkSizes()
+		}
+		if err != nil {
+			return fault.Usagef("%s%w", c.Origin, err)
+		}
+	}
+	return nil
+}
+
+// setBoundaries gives Spatter's modulus to each configuration that it changes.
+func (p *planner) setBoundaries() {
+	modulus := automaticBoundary / int64(len(p.configs))
+	var folded []*config
+	for _, c := range p.configs {
+		if c.reaches(modulus) {
+			c.Boundary, folded = modulus, append(folded, c)
+		}
+	}
+	first, where := folded[0], ""
+	if len(folded) > 1 {
+		where = " here and in " + number.Plural(len(folded)-1, "later configuration")
+	}
+	p.warn("%sindices are taken modulo %d%s, as in Spatter; to keep them, set a %s above them",
+		first.Origin, modulus, where, spell(first.Origin, boundary))
+}
+
+func (c *config) reshape(compress bool) error {
+	for slot, indices := range c.Patterns {
+		if len(indices) == 0 {
+			continue
+		}
+		if c.Boundary > 0 && !c.isInner(slot) {
+			c.Folded += pattern.Fold(indices, c.Boundary)
+		}
+		if compress {
+			pattern.Compress(indices)
+		}
+		if greatest, n := slices.Max(indices), len(c.Patterns[outerSlot]); c.isInner(slot) && greatest >= int64(n) {
+			return fmt.Errorf("%s holds %d, but the places in %s go from 0 to %d",
+				spell(c.Origin, patternParams[slot]), greatest, spell(c.Origin, outerPattern), n-1)
+		}
+	}
+	return nil
+}

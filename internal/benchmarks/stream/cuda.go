@@ -1,0 +1,111 @@
+package stream
+
+import (
+	"fmt"
+	"math"
+
+	"gobench/cuda"
+	"gobench/internal/bench"
+	"gobench/internal/measure/gpu"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/team"
+	"gobench/internal/results/record"
+)
+
+// shape is the threads in a block, and the pairs of elements that each of them moves.
+type shape struct{ threads, pairs int }
+
+// shapes are tried on the real arrays, since the loads that must be in flight differ by GPU.
+var shapes = []shape{{128, 1}, {256, 1}, {512, 1}, {1024, 1}, {128, 2}, {512, 2}, {128, 4}, {512, 4}}
+
+// device is the backend of a GPU.
+type device struct {
+	*gpu.Device
+	run      *bench.Run
+	checkers *team.Team
+	share    bench.Share
+	arrays   []cuda.Pointer
+	shapes   [len(steps)]shape
+	passes   [len(steps)]cuda.Work
+	slowest  []float64 // for time, which must not allocate
+}
+
+func runGPU(r *bench.Run) error {
+	g, err := gpu.Open(r)
+	if err != nil {
+		return err
+	}
+	defer g.Release()
+	s, err := size(r, g.BeyondCache(), func() (int64, error) { return g.Room(), nil })
+	if err != nil {
+		return err
+	}
+	p, err := r.Place(bench.PerCore)
+	if err != nil {
+		return err
+	}
+	defer p.Stop()
+	r.Phase("filling the arrays")
+	arrays, err := g.Take(lessMemory, 8*s.N, 8*s.N, 8*s.N)
+	if err := r.Agree(err); err != nil {
+		return err
+	}
+	d := &device{Device: g, run: r, checkers: p.Team, share: s, arrays: arrays, slowest: make([]float64, 1)}
+	d.fill()
+	doubtSize(r, s, g.L2)
+
+	r.Phase("trying the kernels' shapes")
+	for i, st := range steps {
+		var candidates []cuda.Work
+		for _, sh := range shapes {
+			candidates = append(candidates, d.launch(st, sh))
+		}
+		best := g.Fastest(candidates)
+		d.shapes[i], d.passes[i] = shapes[best], candidates[best]
+	}
+	measure(r, s, d)
+	return nil
+}
+
+func (d *device) launch(st step, sh shape) cuda.Work {
+	grid := cuda.Shape{Blocks: gpu.Blocks(d.share.N/2, int64(sh.threads*sh.pairs)), Threads: sh.threads}
+	return d.Launch(fmt.Sprintf("stream_%s_%d", st.Name(), sh.pairs), grid,
+		uint64(d.arrays[st.dst]), uint64(d.arrays[st.x]), uint64(d.arrays[st.y]), uint64(d.share.N), math.Float64bits(scalar))
+}
+
+func (d *device) fill() {
+	for i, array := range d.arrays {
+		d.Do(d.Launch("stream_fill", d.Sweep(d.share.N), uint64(array), uint64(d.share.N), uint64(d.share.First), math.Float64bits(start[i])))
+	}
+}
+
+func (d *device) verify(rounds int) error {
+	want := after(rounds)
+	for i, array := range d.arrays {
+		if err := gpu.Verify(d.Device, d.checkers, array, d.share.N, func(first int64, piece []float64) error {
+			return verify("abc"[i], piece, d.share.First+first, want[i])
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *device) warm() { d.Do(d.passes[triad]) }
+
+// time counts a pass with the slowest GPU's time. No two ranks share a GPU, so that is what the pass
+// would take if all began at the same instant.
+func (d *device) time(step int) (pass, loop float64) {
+	d.run.Barrier()
+	loop = d.Clocked(d.passes[step])
+	d.slowest[0] = loop
+	d.run.Reduce(d.slowest, job.Max)
+	return d.slowest[0], loop
+}
+
+func (d *device) tick() float64 { return gpu.EventTick }
+
+func (d *device) describe(step int, res *record.Result) {
+	res.Variant, res.Info = gpu.CUDA, d.Reached(res.Metrics[bench.Bandwidth.Name].Value)
+	res.Info["shape"] = record.Text(fmt.Sprintf("%dx%d", d.shapes[step].threads, d.shapes[step].pairs))
+}

@@ -1,0 +1,154 @@
+// Package gpu gives each rank of a benchmark a GPU of its own, holds its allocations against the free
+// memory, and reads them back for the check.
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+
+	"gobench/cuda"
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/memory"
+	"gobench/internal/results/record"
+)
+
+// CUDA is the name of the back end.
+const CUDA = "cuda"
+
+// Backend is the parameter of a benchmark that runs on either, and Ordinals the one that Open reads.
+var (
+	Backend = &bench.Param{
+		Name: "backend", Kind: bench.Choice, Default: "cpu", Choices: []string{"cpu", CUDA},
+		Help: "measure the processor, or an NVIDIA GPU",
+	}
+	Ordinals = &bench.Param{
+		Name: "device", Kind: bench.Text,
+		Help: "the GPU's number, or a list such as 0-3 with one for each rank on the node (default: by local rank)",
+		Check: func(text string) error {
+			if _, err := machine.ParseList(text); err != nil {
+				return fmt.Errorf("%q is neither the number of a GPU nor a list such as 0-3,6", text)
+			}
+			return nil
+		},
+	}
+)
+
+// CheckFlags refuses the flags of the back end that is not in use: those listed, or else Ordinals.
+func CheckFlags(a bench.Args, onGPU bool, cpuOnly ...*bench.Param) error {
+	if !onGPU && a.Given(Ordinals) {
+		return errors.New("--device is for --backend cuda")
+	}
+	if i := slices.IndexFunc(cpuOnly, a.Given); onGPU && i >= 0 {
+		return fmt.Errorf("--%s does not apply to --backend cuda", bench.Flag(cpuOnly[i].Name))
+	}
+	return nil
+}
+
+// Driver loads and starts the driver, once.
+var Driver = sync.OnceValues(func() (*cuda.Driver, error) {
+	const library, visible = "GOBENCH_CUDA_LIB", "CUDA_VISIBLE_DEVICES"
+	d, err := cuda.Open(cmp.Or(os.Getenv(library), "libcuda.so.1"))
+	if list, set := os.LookupEnv(visible); errors.Is(err, cuda.ErrNoGPU) && set {
+		err = fmt.Errorf("%w with %s=%q", err, visible, list)
+	} else if errors.Is(err, cuda.ErrNoDriver) {
+		err = fmt.Errorf("%w; run on a GPU node, or name the driver's library with %s", err, library)
+	}
+	return d, err
+})
+
+// Device is a rank's GPU. A failed call on it ends the job.
+type Device struct {
+	*cuda.Device
+	// Info describes the job's GPUs, on rank 0.
+	Info record.Values
+
+	run    *bench.Run
+	held   []cuda.Pointer
+	stage  *memory.Block // all that the host sends or reads back passes through it
+	sample []float64
+}
+
+// Open picks this rank's GPU. Call it before Place, or the driver's threads would be pinned to the
+// main thread's CPU. It is collective.
+func Open(r *bench.Run) (*Device, error) {
+	r.Phase("opening the GPU")
+	driver, err := Driver()
+	var ordinal int
+	if err == nil {
+		ordinal, err = choose(r, len(driver.GPUs))
+	}
+	if err := r.Agree(err); err != nil {
+		return nil, err
+	}
+	seats := job.Gather(r.Group, seat{driver.GPUs[ordinal], driver.Version})
+	if err := r.Agree(refuseSharing(r, seats)); err != nil {
+		return nil, err
+	}
+	d, err := Use(r, ordinal)
+	if err := r.Agree(err); err != nil {
+		return nil, err
+	}
+	d.Info = describe(seats)
+	return d, nil
+}
+
+// Use opens one of the Driver's GPUs on this rank alone.
+func Use(r *bench.Run, ordinal int) (*Device, error) {
+	driver, err := Driver()
+	if err != nil {
+		return nil, err
+	}
+	dev, err := driver.Use(ordinal)
+	if err != nil {
+		return nil, err
+	}
+	return &Device{Device: dev, run: r, sample: make([]float64, 1), Info: describe([]seat{{dev.GPU, driver.Version}})}, nil
+}
+
+func choose(r *bench.Run, count int) (int, error) {
+	if !r.Given(Ordinals) {
+		// The remainder serves a launcher that shows each rank only the GPUs near it, or only its own.
+		return r.LocalRank % count, nil
+	}
+	list, _ := machine.ParseList(r.Text(Ordinals))
+	ordinal := list[0]
+	if len(list) >= r.LocalSize {
+		ordinal = list[r.LocalRank]
+	} else if len(list) > 1 {
+		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", r.Text(Ordinals), number.Plural(len(list), "GPU"), r.LocalSize)
+	}
+	if ordinal >= count {
+		return 0, fmt.Errorf("there is no GPU %d: the driver shows %s, numbered from 0", ordinal, number.Plural(count, "GPU"))
+	}
+	return ordinal, nil
+}
+
+// seat is a rank's GPU.
+type seat struct {
+	GPU    cuda.GPU
+	Driver string
+}
+
+// refuseSharing matters because ranks on one GPU take turns: each would time only its own turn, and
+// their rates would add up to more than the GPU can do.
+func refuseSharing(r *bench.Run, seats []seat) error {
+	first := map[string]int{}
+	for rank, s := range seats {
+		key := strconv.Itoa(r.Positions[rank].Host) + " " + s.GPU.UUID
+		if other, taken := first[key]; taken {
+			return fmt.Errorf("ranks %d and %d on %s would share GPU %d (%s); start one rank for each GPU, and give each its own",
+				other, rank, r.HostOf(rank), s.GPU.Ordinal, s.GPU.BusID)
+		}
+		first[key] = rank
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package gpu
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"gobench/cuda"
+	"gobench/internal/base/number"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/memory"
+	"gobench/internal/platform/team"
+)
+
+const (
+	// granule is what the driver rounds a large allocation up to.
+	granule = 2 << 20
+	// stageWords is how much comes back at a time, so that the host needs little memory.
+	stageWords = 1 << 22
+)
+
+func (d *Device) available() int64 {
+	free, err := d.Available()
+	d.run.Must(err)
+	return free
+}
+
+// Room returns the bytes that are free on the fullest GPU of the job. It is collective.
+func (d *Device) Room() int64 { return int64(d.run.Combine(float64(d.available()), job.Min)) }
+
+// BeyondCache returns a default size for an array: four times the largest L2 cache of the job, and
+// enough that the start and end of a launch are lost in a pass over it. It is collective.
+func (d *Device) BeyondCache() int64 {
+	return int64(d.run.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
+}
+
+// Fit refuses arrays of the given bytes if they do not all fit the free memory. The advice says how to
+// ask for less.
+func (d *Device) Fit(advice string, sizes ...int64) error {
+	var need float64 // a sum that could overflow an integer
+	for _, bytes := range sizes {
+		need += float64((bytes+granule-1)/granule) * granule
+	}
+	if free := d.available(); need > float64(free) {
+		return fmt.Errorf("not enough GPU memory: %s are needed, and %s of %s are free on GPU %d (%s); %s",
+			number.FormatSize(int64(min(need, 1<<63-1024))), number.FormatSize(free), number.FormatSize(d.Memory), d.Ordinal, d.Name, advice)
+	}
+	return nil
+}
+
+// Take allocates arrays that Fit, until Release. One of no bytes is a null pointer.
+func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
+	if err := d.Fit(advice, sizes...); err != nil {
+		return nil, err
+	}
+	arrays := make([]cuda.Pointer, len(sizes))
+	for i, bytes := range sizes {
+		if bytes == 0 {
+			continue
+		}
+		p, err := d.Alloc(bytes)
+		if err != nil {
+			return nil, fmt.Errorf("%w; %s", err, advice)
+		}
+		arrays[i], d.held = p, append(d.held, p)
+	}
+	return arrays, nil
+}
+
+// Release frees what Take gave, and the stage.
+func (d *Device) Release() {
+	for _, p := range d.held {
+		d.run.Must(d.Free(p))
+	}
+	d.held = nil
+	d.freeStage()
+}
+
+// word is the type of an array's elements.
+type word interface{ float64 | uint64 | int64 }
+
+func bytesOf[T word | int32 | uint32](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// Upload copies values to the device.
+func Upload[T word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
+	for piece := range slices.Chunk(bytesOf(values), 8*stageWords) {
+		d.Stage(int64(len(piece)+7) / 8)
+		copy(d.stage.Bytes, piece)
+		d.run.Must(d.Write(to, d.stage.Bytes[:len(piece)]))
+		to += cuda.Pointer(len(piece))
+	}
+}
+
+// Stage makes Verify bring back at least so many words at a time, until Release.
+func (d *Device) Stage(words int64) {
+	if d.stage != nil && int64(len(d.stage.Bytes)) >= 8*words {
+		return
+	}
+	d.freeStage()
+	var err error
+	d.stage, err = memory.Alloc(8*words, memory.Policy{})
+	d.run.Must(err)
+}
+
+func (d *Device) freeStage() {
+	if d.stage != nil {
+		d.stage.Free()
+	}
+	d.stage = nil
+}
+
+// download returns n words, which last until the next copy. A copy that brings nothing gives zeros, and not
+// the words of the one before.
+func download[T word](d *Device, from cuda.Pointer, n int64) []T {
+	d.Stage(n)
+	words := memory.View[T](d.stage, 0, int(n))
+	clear(words)
+	d.run.Must(d.Read(bytesOf(words), from))
+	return words
+}
+
+// Word returns word k of an array.
+func (d *Device) Word(array cuda.Pointer, k int64) uint64 {
+	return download[uint64](d, array+cuda.Pointer(8*k), 1)[0]
+}
+
+// SetWord changes word k of an array.
+func (d *Device) SetWord(array cuda.Pointer, k int64, value uint64) {
+	Upload(d, array+cuda.Pointer(8*k), []uint64{value})
+}
+
+// Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
+// `first`. It returns the error of the first piece that is wrong.
+func Verify[T word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
+	d.Stage(min(n, stageWords))
+	most := int64(len(d.stage.Bytes)) / 8
+	for first := int64(0); first < n; first += most {
+		stage := download[T](d, array+cuda.Pointer(8*first), min(most, n-first))
+		if err := t.Try(func(worker int) error {
+			from, to := t.Part(worker, len(stage), 8)
+			return check(first+int64(from), stage[from:to])
+		}); err != nil {
+			return err
+		}
+		d.run.Progress()
+	}
+	return nil
+}

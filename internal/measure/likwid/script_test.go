@@ -1,0 +1,38 @@
+package likwid_test
+
+import (
+	"fmt"
+	"testing"
+
+	"gobench/internal/bench"
+	"gobench/internal/measure/likwid"
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
+	"gobench/internal/testkit/scripttest"
+)
+
+// The benchmark "marked" stays twice in a region, and prints whether its main thread kept its place.
+func init() {
+	bench.Register(&bench.Benchmark{
+		Name: "marked", Params: []*bench.Param{bench.Threads, bench.Pin}, Join: bench.MPIIfLaunched,
+		Run: func(r *bench.Run) error {
+			p, err := r.Place(bench.Serial)
+			if err != nil {
+				return err
+			}
+			defer p.Stop()
+			before, _ := machine.Affinity()
+			for range 2 {
+				likwid.Start(r, p.Team, "work").Stop()
+			}
+			after, err := machine.Affinity()
+			fmt.Println("in place:", machine.FormatList(before) == machine.FormatList(after))
+			r.Emit(record.Result{Valid: true})
+			return err
+		},
+	})
+}
+
+func TestMain(m *testing.M) { scripttest.Main(m) }
+
+func TestScripts(t *testing.T) { scripttest.Run(t, "likwid") }

@@ -1,0 +1,126 @@
+package job
+
+import (
+	"encoding/json"
+
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
+)
+
+// Position is where a rank stands in the job.
+type Position struct {
+	// Host and Type number the hosts and the kinds of hardware, in order of their first ranks.
+	Host, Type int
+	// LocalRank counts the LocalSize ranks of the host.
+	LocalRank, LocalSize int
+	// Sharer counts the Sharers, the ranks of the host that were given the same CPU mask.
+	Sharer, Sharers int
+}
+
+// Roster says who runs where.
+type Roster struct {
+	Position // this rank's
+	Mask     []int
+	// Hosts and Types count the job's hosts and kinds of hardware.
+	Hosts, Types int
+
+	// The rest is on rank 0 only.
+	Positions []Position // by rank
+	HostNames []string
+	Nodes     []record.Node
+	Seats     []*record.Seat // by rank, pointing into Nodes
+	// Reseated is set by whoever changes a seat, and cleared once the record has the change.
+	Reseated bool
+}
+
+type arrival struct{ Host, Mask string }
+
+// description is sent by the first rank of each host.
+type description struct {
+	Node   record.Node
+	Memory int64
+}
+
+// Muster works out the roster, given the CPUs that this rank may use. It is collective.
+func Muster(g *Group, mask []int) *Roster {
+	m := machine.Here()
+	r := &Roster{Mask: mask}
+	arrivals := Gather(g, arrival{m.Host, machine.FormatList(mask)})
+	r.number(arrivals)
+
+	// Columns travel in a fifth of the space that a list of structs would take.
+	var columns [5][]int
+	for _, p := range r.Positions {
+		for i, v := range [...]int{p.Host, p.LocalRank, p.LocalSize, p.Sharer, p.Sharers} {
+			columns[i] = append(columns[i], v)
+		}
+	}
+	columns = Share(g, columns)
+	r.Position = Position{
+		Host: columns[0][g.Rank], LocalRank: columns[1][g.Rank], LocalSize: columns[2][g.Rank],
+		Sharer: columns[3][g.Rank], Sharers: columns[4][g.Rank],
+	}
+
+	var mine *description
+	if r.LocalRank == 0 {
+		mine = &description{m.Node, m.Memory}
+	}
+	types := Share(g, r.fold(arrivals, Gather(g, mine)))
+	r.Hosts, r.Type = len(types), types[r.Host]
+	for _, t := range types {
+		r.Types = max(r.Types, t+1)
+	}
+	return r
+}
+
+// number gives every rank its Position, but for the Type.
+func (r *Roster) number(arrivals []arrival) {
+	hosts, onHost, onMask := map[string]int{}, map[string]int{}, map[arrival]int{}
+	for _, a := range arrivals {
+		if onHost[a.Host] == 0 {
+			hosts[a.Host] = len(r.HostNames)
+			r.HostNames = append(r.HostNames, a.Host)
+		}
+		r.Positions = append(r.Positions, Position{Host: hosts[a.Host], LocalRank: onHost[a.Host], Sharer: onMask[a]})
+		onHost[a.Host]++
+		onMask[a]++
+	}
+	for rank, a := range arrivals {
+		r.Positions[rank].LocalSize, r.Positions[rank].Sharers = onHost[a.Host], onMask[a]
+	}
+}
+
+// fold builds Nodes and Seats, with identical nodes together, and returns each host's type.
+func (r *Roster) fold(arrivals []arrival, descriptions []*description) []int {
+	types, seats := make([]int, len(r.HostNames)), make([][]record.Seat, len(r.HostNames))
+	typeOf, nodeOf := map[string]int{}, map[string]int{}
+	for rank, p := range r.Positions {
+		if d := descriptions[rank]; d != nil {
+			hardware, _ := json.Marshal(d.Node.Hardware) // plain data, which always encodes
+			whole, _ := json.Marshal(d.Node)
+			types[p.Host] = ordinal(typeOf, string(hardware))
+			n := ordinal(nodeOf, string(whole))
+			if n == len(r.Nodes) {
+				r.Nodes = append(r.Nodes, d.Node)
+			}
+			seats[p.Host] = make([]record.Seat, p.LocalSize)
+			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: arrivals[rank].Host, Memory: d.Memory, Ranks: seats[p.Host]})
+		}
+		seat := &seats[p.Host][p.LocalRank]
+		*seat = record.Seat{Rank: rank, Mask: arrivals[rank].Mask}
+		r.Seats = append(r.Seats, seat)
+		r.Positions[rank].Type = types[p.Host]
+	}
+	return types
+}
+
+// ordinal numbers keys in the order in which they are first seen.
+func ordinal(seen map[string]int, key string) int {
+	if _, ok := seen[key]; !ok {
+		seen[key] = len(seen)
+	}
+	return seen[key]
+}
+
+// HostOf names the host of a rank. It is for rank 0.
+func (r *Roster) HostOf(rank int) string { return r.HostNames[r.Positions[rank].Host] }

@@ -1,0 +1,101 @@
+package compare
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/base/text"
+	"gobench/internal/results/record"
+)
+
+// Failure is a run that did not end well. Those of its figures that were checked are still compared.
+type Failure struct {
+	Side   string        `json:"side"` // "A" or "B"
+	ID     string        `json:"id"`
+	Status record.Status `json:"status"` // invalid if it found wrong data, however it ended
+	Error  string        `json:"error,omitempty"`
+}
+
+func failures(side string, runs []*record.Record) (all []Failure) {
+	for _, r := range runs {
+		f := Failure{Side: side, ID: r.ID, Status: r.Status, Error: r.Error}
+		wrong := slices.IndexFunc(r.Results, func(res record.Result) bool { return !res.Valid && len(res.Metrics) > 0 })
+		if wrong >= 0 {
+			f.Status, f.Error = record.Invalid, cmp.Or(r.Results[wrong].Error, r.Error)
+		}
+		if f.Status != record.OK {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// Some names the first few of a list.
+func Some(names []string) string {
+	const most = 3
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", Some(names[:most]), len(names)-most)
+	}
+	return text.Line(strings.Join(names, ", "))
+}
+
+// Gate returns nil only if every run ended well, and B has every point of A at a ratio of floor or more.
+// Otherwise it gives every reason. The first sets the exit code: wrong data, then a regression that was
+// shown, then whatever could not be judged.
+func (c Comparison) Gate(floor float64) error {
+	var wrong, unfinished []string
+	for _, f := range c.Failures {
+		if f.Status == record.Invalid {
+			wrong = append(wrong, fmt.Sprintf("%s of %s", f.ID, f.Side))
+		} else {
+			unfinished = append(unfinished, fmt.Sprintf("%s of %s (%s)", f.ID, f.Side, f.Status))
+		}
+	}
+	under, needed := map[string][]string{}, map[string][]int{}
+	for _, p := range c.Points {
+		if p.Ratio < floor && p.directed {
+			under[p.Verdict] = append(under[p.Verdict], fmt.Sprintf("%s (%.3f)", p, p.Ratio))
+			needed[p.Verdict] = append(needed[p.Verdict], p.Needed)
+		}
+	}
+
+	var reasons []string
+	code := 0
+	refuse := func(exit int, reason string) { code, reasons = cmp.Or(code, exit), append(reasons, reason) }
+	if wrong != nil {
+		refuse(fault.Invalid, "these runs failed their data check: "+text.Line(strings.Join(wrong, ", ")))
+	}
+	if points := under[Worse]; points != nil {
+		refuse(fault.Short, fmt.Sprintf("side B is clearly under %g of A in %s", floor, Some(points)))
+	}
+	if unfinished != nil {
+		refuse(fault.Failed, "these runs did not measure everything: "+text.Line(strings.Join(unfinished, ", ")))
+	}
+	if points := under[Undecided]; points != nil {
+		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, with too few launches to tell that from noise; it takes %d launches a side",
+			floor, Some(points), slices.Max(needed[Undecided])))
+	}
+	if points := under[Same]; points != nil && under[Worse] == nil {
+		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, but the launches vary too much to tell that from noise; it takes about %d launches a side",
+			floor, Some(points), slices.Min(needed[Same])))
+	}
+	if len(c.OnlyInA) > 0 {
+		refuse(fault.Failed, "side B has no checked figure for "+Some(c.OnlyInA))
+	}
+	if code == 0 {
+		return nil
+	}
+	return fault.With(code, errors.New(strings.Join(reasons, "\n")))
+}
+
+// Directed reports whether some point is better one way, so that a gate has something to judge.
+func (c Comparison) Directed() bool {
+	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.directed })
+}

@@ -1,0 +1,129 @@
+package db_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"gobench/internal/bench"
+	_ "gobench/internal/benchmarks"
+	"gobench/internal/results/db"
+	"gobench/internal/results/record"
+	"gobench/internal/run/harness"
+)
+
+// kept is a workspace of format 1. Its files are never changed: every release must open them whole.
+const kept = "../../../testdata/records/format1"
+
+// within reports whether every field of one JSON document is also in another.
+func within(part, whole any) bool {
+	switch part := part.(type) {
+	case map[string]any:
+		whole, _ := whole.(map[string]any)
+		for name, value := range part {
+			if !within(value, whole[name]) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		whole, _ := whole.([]any)
+		for i, value := range part {
+			if i >= len(whole) || !within(value, whole[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	return reflect.DeepEqual(part, whole)
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	paths, err := db.FilesAt(kept)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range paths {
+		r, err := record.Read(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		table, _ := os.ReadFile(filepath.Join(kept, r.ID+".txt"))
+		if got := harness.Reprint(r, r.Layout); got != string(table) || got == "" {
+			t.Errorf("%s now prints\n%s", path, got)
+		}
+		if strings.HasSuffix(path, ".json") {
+			stored, _ := os.ReadFile(path)
+			var before, after any
+			_, _ = json.Unmarshal(stored, &before), json.Unmarshal([]byte(harness.Reprint(r, "json")), &after)
+			if before == nil || !within(before, after) {
+				t.Errorf("%s loses or changes a field", path)
+			}
+		}
+	}
+}
+
+// Every table is given results that are well formed but hold next to nothing.
+func TestBareResultsPrint(t *testing.T) {
+	for _, b := range bench.All() {
+		for _, layout := range b.Layouts {
+			for _, metrics := range []map[string]record.Metric{nil, {"time": {Value: 1, Ranks: &record.Ranks{Slowest: 7}}, "bandwidth": {CI95: []float64{1}}}} {
+				r := &record.Record{Layout: layout, Results: []record.Result{{Bench: b.Name, Part: 3, Valid: true, Metrics: metrics}}}
+				if got := harness.Reprint(r, layout); strings.Contains(got, "lacks something") && !strings.Contains(got, b.Name) {
+					t.Errorf("%s prints %q", b.Name, got)
+				}
+			}
+		}
+	}
+}
+
+func TestSummaryTellsRowsApart(t *testing.T) {
+	r := &record.Record{Points: 2, Results: []record.Result{{Bench: "roofline", Params: record.Values{"intensity": record.Float(0.25)}}}}
+	if got := harness.Reprint(r, "table"); !strings.Contains(got, "intensity") || !strings.Contains(got, "0.25") {
+		t.Error(got)
+	}
+}
+
+// BenchmarkIndex times a listing of copies of a stored STREAM run, with and without an index.
+func BenchmarkIndex(b *testing.B) {
+	paths, _ := db.FilesAt(kept)
+	var sample []byte
+	for _, path := range paths {
+		if r, _ := record.Read(path); r.Command[1] == "stream_mpi" && strings.HasSuffix(path, ".json") {
+			sample, _ = os.ReadFile(path)
+			sample = bytes.ReplaceAll(sample, []byte(r.ID), []byte("ID"))
+		}
+	}
+	for _, runs := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(runs), func(b *testing.B) {
+			dir := b.TempDir()
+			if err := os.Mkdir(dir+"/runs", 0o777); err != nil {
+				b.Fatal(err)
+			}
+			for i := range runs {
+				if err := os.WriteFile(fmt.Sprintf("%s/runs/%016x.json", dir, i), sample, 0o666); err != nil {
+					b.Fatal(err)
+				}
+			}
+			for _, name := range []string{"rebuild", "list"} {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						if name == "rebuild" {
+							_ = os.Remove(fmt.Sprintf("%s/index-%d.sqlite", dir, os.Getuid()))
+						}
+						s, _ := db.Open(dir)
+						if found, err := s.List(db.Filter{Limit: 20, Benches: []string{"stream_mpi"}}); len(found) != 20 {
+							b.Fatal(len(found), err)
+						}
+						s.Close()
+					}
+				})
+			}
+		})
+	}
+}

@@ -1,0 +1,261 @@
+package db
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	"gobench/internal/results/record"
+)
+
+// Filter picks runs. All of its conditions must hold.
+type Filter struct {
+	Benches, Hosts  []string
+	Params, Labels  []string // name=value, or a name alone
+	Status, Verdict string
+	Since, Until    time.Time // Until is not included
+	// Limit keeps that many of the newest runs, or of the Oldest; 0 keeps all.
+	Limit  int
+	Oldest bool
+}
+
+// where returns the conditions. Users' text goes into the arguments only, which database/sql takes as any.
+func (f Filter) where() (clause string, args []any) {
+	clause = `started IS NOT NULL`
+	has := func(kind, name string, values ...string) {
+		clause += ` AND EXISTS (SELECT 1 FROM facts WHERE facts.run = runs.run AND kind = ? AND name = ?`
+		args = append(args, kind, name)
+		if len(values) > 0 {
+			clause += ` AND value IN (?` + strings.Repeat(`, ?`, len(values)-1) + `)`
+		}
+		for _, v := range values {
+			args = append(args, v)
+		}
+		clause += `)`
+	}
+	for _, name := range f.Benches {
+		if b := bench.Lookup(name); b != nil {
+			name = b.Recorded()
+		}
+		has(benchFact, "", name)
+	}
+	for _, host := range f.Hosts {
+		has(hostFact, "", host)
+	}
+	for _, label := range f.Labels {
+		parts := strings.SplitN(label, "=", 2)
+		has(labelFact, parts[0], parts[1:]...)
+	}
+	for _, param := range f.Params {
+		parts := strings.SplitN(param, "=", 2)
+		if n, err := number.Size(parts[len(parts)-1]); len(parts) == 2 && err == nil {
+			parts = append(parts, strconv.FormatInt(n, 10))
+		} else if x, err := number.Real(parts[len(parts)-1]); len(parts) == 2 && err == nil {
+			parts = append(parts, record.Float(x).String())
+		}
+		has(paramFact, strings.ReplaceAll(parts[0], "-", "_"), parts[1:]...)
+	}
+	if f.Status != "" {
+		clause, args = clause+` AND status = ?`, append(args, f.Status)
+	}
+	if f.Verdict != "" {
+		has(verdictFact, "", f.Verdict)
+	}
+	if !f.Since.IsZero() {
+		clause, args = clause+` AND started >= ?`, append(args, f.Since.UnixMilli())
+	}
+	if !f.Until.IsZero() {
+		clause, args = clause+` AND started < ?`, append(args, f.Until.UnixMilli())
+	}
+	return clause, args
+}
+
+// List returns the runs that a filter picks, oldest first.
+func (s *Store) List(f Filter) (found []Summary, err error) {
+	clause, args := f.where()
+	order, limit := "DESC", f.Limit
+	if f.Oldest {
+		order = "ASC"
+	}
+	if limit == 0 {
+		limit = -1
+	}
+	query := fmt.Sprintf(`SELECT json FROM runs JOIN summaries USING (run) WHERE %s ORDER BY started %s, id %[2]s LIMIT ?`, clause, order)
+	err = s.query(func(index *sql.DB) error {
+		found = []Summary{}
+		return each(index, query, append(args, limit), func(rows *sql.Rows) error {
+			var text []byte
+			if err := rows.Scan(&text); err != nil {
+				return err
+			}
+			found = append(found, Summary{})
+			return json.Unmarshal(text, &found[len(found)-1])
+		})
+	})
+	if !f.Oldest {
+		slices.Reverse(found)
+	}
+	return found, err
+}
+
+// Resolve returns the id that a word means: its beginning, `last`, or `last~N` for the N-th before that.
+func (s *Store) Resolve(word string) (string, error) {
+	if rest, ok := strings.CutPrefix(word, "last"); ok {
+		back, err := strconv.Atoi(strings.TrimPrefix(rest, "~"))
+		if rest == "" || err == nil && rest[0] == '~' && back >= 0 && back < 1<<30 {
+			found, err := s.List(Filter{Limit: back + 1})
+			if err != nil {
+				return "", err
+			}
+			if len(found) <= back {
+				return "", fault.Usagef("there is no %s: %s holds %s", word, s.Dir, number.Plural(len(found), "run"))
+			}
+			return found[0].ID, nil
+		}
+	}
+	if s.paths[word] != "" {
+		return word, nil
+	}
+	var ids []string
+	for id := range maps.Keys(s.paths) {
+		if word != "" && strings.HasPrefix(id, strings.ToLower(word)) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	const mostNamed = 20
+	switch {
+	case len(ids) == 0:
+		return "", fault.Usagef("no run in %s begins with %q, and no file has that name; see gobench db list", s.Dir, word)
+	case len(ids) > mostNamed:
+		return "", fault.Usagef("%q could be any of %d runs: %s, …", word, len(ids), strings.Join(ids[:mostNamed], ", "))
+	case len(ids) > 1:
+		return "", fault.Usagef("%q could be any of these runs: %s", word, strings.Join(ids, ", "))
+	}
+	return ids[0], nil
+}
+
+// ResolveToDelete is Resolve, but refuses a beginning so short that a slip could match it.
+func (s *Store) ResolveToDelete(word string) (string, error) {
+	const leastCharacters = 6
+	id, err := s.Resolve(word)
+	if err == nil && len(word) < leastCharacters && word != id && !strings.HasPrefix(word, "last") {
+		return "", fault.Usagef("%q is too short to delete by; give at least %d characters of the id, such as %s", word, leastCharacters, id)
+	}
+	return id, err
+}
+
+// Select returns the files of the runs that a word names: a record file, a workspace, a label as
+// name=value, what Resolve takes, or several of these with commas.
+func (s *Store) Select(word string) (paths []string, err error) {
+	if paths, err = s.selectOne(word); err == nil || !strings.Contains(word, ",") {
+		return paths, err
+	}
+	for part := range strings.SplitSeq(word, ",") {
+		more, err := s.selectOne(part)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, more...)
+	}
+	return paths, nil
+}
+
+func (s *Store) selectOne(word string) ([]string, error) {
+	// A stray file named like an id, or `last`, does not hide the run.
+	id, notStored := s.Resolve(word)
+	if notStored == nil {
+		return []string{s.paths[id]}, nil
+	}
+	if info, err := os.Stat(word); err == nil && info.IsDir() {
+		return s.readable(word)
+	} else if err == nil {
+		return []string{word}, nil
+	}
+	if !strings.Contains(word, "=") {
+		return nil, notStored
+	}
+	found, err := s.List(Filter{Labels: []string{word}})
+	if err == nil && len(found) == 0 {
+		err = fault.Usagef("no run in %s has the label %s", s.Dir, word)
+	}
+	return s.Files(found), err
+}
+
+// readable returns the files of a workspace, without those that it adds to the problems.
+func (s *Store) readable(workspace string) ([]string, error) {
+	paths, err := FilesAt(workspace)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		_, err := record.Read(path)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			s.elsewhere = append(s.elsewhere, err.Error())
+		}
+		return err != nil
+	})
+	if err == nil && len(paths) == 0 {
+		err = fault.Usagef("%s has no run that can be read", workspace)
+	}
+	return paths, err
+}
+
+// Problems name the files that were passed over. The workspace's own are known once a query has been made.
+func (s *Store) Problems() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.problems, s.elsewhere))))
+}
+
+// Files returns where some runs are stored.
+func (s *Store) Files(runs []Summary) (paths []string) {
+	for _, run := range runs {
+		paths = append(paths, s.paths[run.ID])
+	}
+	return paths
+}
+
+// FilesAt returns the path itself if it is a file, and the runs of a workspace or of its runs folder.
+func FilesAt(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, fault.With(fault.Usage, err)
+	}
+	stored, err := record.Stored(path)
+	if err == nil && len(stored) == 0 && filepath.Base(path) == "runs" {
+		stored, err = record.Stored(filepath.Dir(filepath.Clean(path)))
+	}
+	if err == nil && len(stored) == 0 {
+		err = fault.Usagef("%s is no workspace with runs in it", path)
+	}
+	return slices.Sorted(maps.Values(stored)), err
+}
+
+// Load reads the runs that some words name, each once, oldest first.
+func (s *Store) Load(words ...string) ([]*record.Record, error) {
+	var runs []*record.Record
+	seen := map[string]bool{}
+	for _, word := range words {
+		paths, err := s.Select(word)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			r, err := record.Read(path)
+			if err != nil {
+				return nil, fault.With(fault.Usage, err)
+			}
+			if !seen[r.ID] {
+				seen[r.ID], runs = true, append(runs, r)
+			}
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b *record.Record) int { return a.Started.Compare(b.Started) })
+	return runs, nil
+}

@@ -1,0 +1,293 @@
+// Package db finds the runs of a workspace. The record files are the truth; SQLite is only an index
+// over them, which can be deleted at any time.
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"gobench/internal/results/record"
+)
+
+// Locks on cluster file systems fail and hang, so the index takes none. Each user has one, which is
+// never changed in place: whoever finds it stale brings a copy up to date and renames that over it.
+// Of two who do so at once, either wins, and the next reader makes good what the winner missed.
+const schema = `
+CREATE TABLE IF NOT EXISTS runs (
+	run INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
+	problem TEXT, started INTEGER, status TEXT);
+CREATE TABLE IF NOT EXISTS summaries (run INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS facts (
+	run INTEGER, kind TEXT, name TEXT, value TEXT, PRIMARY KEY (run, kind, name, value)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_time ON runs (started, id);`
+
+// revision counts the changes to what the index keeps of a run. Rows of another revision are read anew.
+const revision = 2
+
+// Store is a workspace's runs.
+type Store struct {
+	Dir string
+	// problems name its files that cannot be read, and elsewhere those of other workspaces.
+	problems, elsewhere []string
+	paths               map[string]string // by id
+	index               *sql.DB           // nil until it is needed
+	scratch             string            // to remove on closing
+}
+
+// Open lists the runs of a workspace, which need not exist.
+func Open(workspace string) (*Store, error) {
+	dir, err := record.Workspace(workspace)
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	paths, err := record.Stored(dir)
+	return &Store{Dir: dir, paths: paths}, err
+}
+
+// Close releases the index.
+func (s *Store) Close() {
+	if s.index != nil {
+		_ = s.index.Close()
+	}
+	if s.scratch != "" {
+		_ = os.Remove(s.scratch)
+	}
+	s.index, s.scratch = nil, ""
+}
+
+func connect(path, options string) (*sql.DB, error) {
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	if err == nil {
+		db.SetMaxOpenConns(1) // a second connection could open a newer file of the same name
+	}
+	return db, err
+}
+
+// stamps identify the state of each file. They hold the release, since another may read a file otherwise.
+func (s *Store) stamps() map[string]string {
+	stamps, version := make(map[string]string, len(s.paths)), record.ThisBuild().Version
+	for id, path := range s.paths {
+		if info, err := os.Stat(path); err == nil { // a journal may have just become a record
+			stamps[id] = fmt.Sprint(version, " ", revision, " ", info.Size(), " ", info.ModTime().UnixNano())
+		}
+	}
+	return stamps
+}
+
+// stale returns the ids whose rows in an index are missing, outdated or without a file.
+func stale(index *sql.DB, stamps map[string]string) ([]string, error) {
+	var ids []string
+	known := make(map[string]bool, len(stamps))
+	var id, stamp string
+	err := each(index, `SELECT id, stamp FROM runs`, nil, func(rows *sql.Rows) error {
+		err := rows.Scan(&id, &stamp)
+		if known[id] = true; stamps[id] != stamp {
+			ids = append(ids, id)
+		}
+		return err
+	})
+	for id := range stamps {
+		if !known[id] {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+func each(index *sql.DB, query string, args []any, row func(*sql.Rows) error) error {
+	rows, err := index.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	for err == nil && rows.Next() {
+		err = row(rows)
+	}
+	return cmp.Or(err, rows.Err(), rows.Close())
+}
+
+// query runs f on an index that is up to date. If that fails, the index is built anew and f runs again.
+func (s *Store) query(f func(*sql.DB) error) (err error) {
+	for _, reuse := range []bool{true, false} {
+		if err = nil; s.index == nil {
+			err = s.refresh(reuse)
+		}
+		if err == nil {
+			err = cmp.Or(s.readProblems(), f(s.index))
+		}
+		if err == nil {
+			return nil
+		}
+		s.Close()
+	}
+	return fmt.Errorf("cannot index %s: %w", s.Dir, err)
+}
+
+func (s *Store) readProblems() error {
+	s.problems = nil
+	return each(s.index, `SELECT problem FROM runs WHERE started IS NULL ORDER BY id`, nil, func(rows *sql.Rows) error {
+		s.problems = append(s.problems, "")
+		return rows.Scan(&s.problems[len(s.problems)-1])
+	})
+}
+
+func (s *Store) refresh(reuse bool) error {
+	path, stamps := filepath.Join(s.Dir, fmt.Sprintf("index-%d.sqlite", os.Getuid())), s.stamps()
+	if old, err := connect(path, "mode=ro&immutable=1"); reuse && err == nil {
+		if ids, err := stale(old, stamps); err == nil && len(ids) == 0 {
+			s.index = old
+			return nil
+		}
+		_ = old.Close()
+	}
+	// A workspace that is read-only or full, or none at all, gets an index for this command alone.
+	sweep(s.Dir)
+	var err error
+	for _, dir := range []string{s.Dir, os.TempDir()} {
+		if err = s.draft(dir, path, reuse, stamps); err == nil {
+			if dir == s.Dir && os.Rename(s.scratch, path) == nil {
+				s.scratch = ""
+			}
+			return nil
+		}
+		s.Close()
+	}
+	return err
+}
+
+const draftPrefix = ".gobench-index-"
+
+// sweep removes the drafts that killed commands have left.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), draftPrefix) {
+			continue
+		}
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}
+
+// draft makes s.index a file in dir that is up to date, starting from a copy of the old one.
+func (s *Store) draft(dir, old string, reuse bool, stamps map[string]string) error {
+	f, err := os.CreateTemp(dir, draftPrefix+"*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	s.scratch = f.Name()
+	if from, err := os.Open(old); err == nil {
+		if reuse {
+			_, err = io.Copy(f, from)
+		}
+		if err := errors.Join(err, from.Close()); err != nil {
+			return err
+		}
+	}
+	if s.index, err = connect(s.scratch, "nolock=1&_pragma=journal_mode(off)&_pragma=synchronous(off)"); err != nil {
+		return err
+	}
+	if _, err := s.index.Exec(schema); err != nil {
+		return err
+	}
+	ids, err := stale(s.index, stamps)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.update(ids, stamps), f.Sync())
+}
+
+type indexed struct {
+	Summary
+	facts []fact
+	err   error
+}
+
+// update reads the files of some ids, several at a time, and replaces their rows.
+func (s *Store) update(ids []string, stamps map[string]string) error {
+	w := writer{statements: map[string]*sql.Stmt{}}
+	if w.tx, w.err = s.index.Begin(); w.err != nil {
+		return w.err
+	}
+	for batch := range slices.Chunk(ids, 256) {
+		read, turns := make([]indexed, len(batch)), make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
+		var reading sync.WaitGroup
+		for i, id := range batch {
+			turns <- struct{}{}
+			reading.Go(func() {
+				var r *record.Record
+				if r, read[i].err = record.Read(s.paths[id]); read[i].err == nil {
+					read[i].Summary, read[i].facts = summarise(id, r)
+				}
+				<-turns
+			})
+		}
+		reading.Wait()
+		for i, id := range batch {
+			w.replace(id, stamps[id], read[i])
+		}
+	}
+	return cmp.Or(w.err, w.tx.Commit())
+}
+
+// writer keeps its first error.
+type writer struct {
+	tx         *sql.Tx
+	statements map[string]*sql.Stmt
+	err        error
+}
+
+// do returns the number of the row that it inserted.
+func (w *writer) do(statement string, args ...any) (row int64) {
+	if w.statements[statement] == nil && w.err == nil {
+		w.statements[statement], w.err = w.tx.Prepare(statement)
+	}
+	if w.err != nil {
+		return 0
+	}
+	result, err := w.statements[statement].Exec(args...)
+	if w.err = err; err == nil {
+		row, w.err = result.LastInsertId()
+	}
+	return row
+}
+
+func (w *writer) replace(id, stamp string, r indexed) {
+	w.do(`DELETE FROM facts WHERE run = (SELECT run FROM runs WHERE id = ?)`, id)
+	w.do(`DELETE FROM summaries WHERE run = (SELECT run FROM runs WHERE id = ?)`, id)
+	w.do(`DELETE FROM runs WHERE id = ?`, id)
+	switch {
+	case stamp == "" || errors.Is(r.err, os.ErrNotExist): // its file is gone
+	case r.err != nil:
+		// Mending a file's permissions changes no stamp, so such a one is tried again each time.
+		if _, unreadable := errors.AsType[*os.PathError](r.err); unreadable {
+			stamp = "unread"
+		}
+		w.do(`INSERT INTO runs (id, stamp, problem) VALUES (?, ?, ?)`, id, stamp, r.err.Error())
+	default:
+		summary, _ := json.Marshal(r.Summary) // it has just been read from JSON
+		run := w.do(`INSERT INTO runs (id, stamp, started, status) VALUES (?, ?, ?, ?)`, id, stamp, r.Started.UnixMilli(), string(r.Status))
+		w.do(`INSERT INTO summaries VALUES (?, ?)`, run, string(summary))
+		for _, f := range r.facts {
+			w.do(`INSERT INTO facts VALUES (?, ?, ?, ?)`, run, f.kind, f.name, f.value)
+		}
+	}
+}

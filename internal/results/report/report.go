@@ -1,0 +1,132 @@
+// Package report draws runs on one self-contained page. It has no script, and each plot is an SVG image
+// of its own, so that users' text can be nothing but text.
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"gobench/internal/results/record"
+	"gobench/internal/run/harness"
+)
+
+//go:embed page.html
+var layout string
+
+// mostDetailed is how many runs are laid over each other and described. The history shows all.
+const mostDetailed = 8
+
+type page struct {
+	Runs     []*run
+	Earlier  int // runs that only the history shows
+	Sections []section
+}
+
+// run is a record with its letter and colour in the plots.
+type run struct {
+	*record.Record
+	Letter string
+	Index  int
+}
+
+func (r *run) Colour() template.CSS {
+	c := palette[r.Index%len(palette)]
+	return template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
+}
+
+func (r *run) When() string        { return r.Started.UTC().Format(time.DateTime) + " UTC" }
+func (r *run) CommandLine() string { return shellquote.Join(r.Command...) }
+func (r *run) LabelText() string   { return record.Pairs(r.Labels) }
+func (r *run) Tables() string      { return harness.Reprint(r.Record, r.Layout) }
+
+func (r *run) Library() string {
+	name, _, _ := strings.Cut(r.Launch.Library, ",")
+	return name
+}
+
+// Doubts are the warnings, skips and failures of all results, each once.
+func (r *run) Doubts() (all []string) {
+	seen := map[string]bool{"": true}
+	for _, res := range r.Results {
+		for _, text := range append([]string{res.Error, res.Skipped}, res.Warnings...) {
+			if !seen[text] {
+				seen[text], all = true, append(all, text)
+			}
+		}
+	}
+	return all
+}
+
+// legend tells a run from the others by its labels or its library.
+func (r *run) legend() string {
+	return strings.TrimSpace(fmt.Sprintf("%s %.30s", r.Letter, cmp.Or(r.LabelText(), r.Library())))
+}
+
+// section is the plots of one benchmark.
+type section struct {
+	Title   string
+	Figures []figure
+	Omitted int
+}
+
+// mostFigures keeps the page of a wide sweep to a size that a browser opens at once.
+const mostFigures = 24
+
+// row is a checked result with its run.
+type row struct {
+	*record.Result
+	run *run
+}
+
+// Write draws the page for runs that are sorted by time.
+func Write(w io.Writer, records []*record.Record) error {
+	p := page{Earlier: max(0, len(records)-mostDetailed)}
+	var order []string
+	byBench := map[string][]row{}
+	for i, r := range records {
+		one := &run{Record: r, Index: i - p.Earlier}
+		if one.Index >= 0 {
+			one.Letter, p.Runs = string(rune('A'+one.Index)), append(p.Runs, one)
+		}
+		for _, res := range r.Figures() {
+			if metricOf(&res) == "" {
+				continue
+			}
+			if byBench[res.Bench] == nil {
+				order = append(order, res.Bench)
+			}
+			byBench[res.Bench] = append(byBench[res.Bench], row{&res, one})
+		}
+	}
+	for _, name := range order {
+		charts := chartsOf(byBench[name])
+		s := section{Title: name, Omitted: max(0, len(charts)-mostFigures)}
+		for _, c := range charts[:len(charts)-s.Omitted] {
+			f, err := c.draw()
+			if err != nil {
+				return fmt.Errorf("cannot draw %s: %w", c.title, err)
+			}
+			s.Figures = append(s.Figures, f)
+		}
+		if s.Figures != nil {
+			p.Sections = append(p.Sections, s)
+		}
+	}
+	t, err := template.New("page").Funcs(template.FuncMap{"figure": func(v *float64) string {
+		if v == nil {
+			return "N/A"
+		}
+		return fmt.Sprintf("%.6g", *v)
+	}}).Parse(layout)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}

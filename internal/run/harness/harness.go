@@ -1,0 +1,192 @@
+// Package harness takes a validated plan through its life: it joins the job, runs each point, prints
+// and stores the results, and ends the job on a failure, a signal or a stall.
+package harness
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
+)
+
+// Plan is what to run.
+type Plan struct {
+	Benchmark *bench.Benchmark
+	Points    []bench.Args
+	Swept     []string // the parameters that differ between the points
+	// Complete, if set, returns the real plan once the job is up, for a benchmark that only rank 0 can
+	// read the declaration of. It is collective, and its error is the same on all ranks.
+	Complete func(*job.Group) (Plan, error)
+}
+
+// Options are the flags that all benchmarks have.
+type Options struct {
+	Command   []string
+	Format    string // json, csv or one of the benchmark's layouts
+	Output    string
+	Labels    map[string]string
+	Workspace string
+	NoRecord  bool
+	Timeout   time.Duration // 0 for none
+	Quiet     bool
+	// Cycles makes the cycle counter the clock of CPU kernels.
+	Cycles bool
+	// Relay sends all that would be printed or stored to the `gobench run` that reads stdout, and
+	// begins at point From.
+	Relay bool
+	From  int
+}
+
+// session is one rank's run of a plan.
+type session struct {
+	Plan
+	site job.Site
+	watchdog
+	job    job.Job
+	roster *job.Roster
+	report *report
+	point  int
+	// dismissed is closed when a rank has said that it will not join.
+	dismissed <-chan struct{}
+}
+
+// Execute runs the plan on the main thread and returns this rank's exit code. Only rank 0 reports an
+// outcome that the ranks share: every launcher passes its code on, and if all ranks failed, Open MPI
+// would kill rank 0 while it is still writing.
+func Execute(plan Plan, site job.Site, o Options) int {
+	o.NoRecord = o.NoRecord || o.Relay || plan.Benchmark.Tool
+	s := &session{Plan: plan, site: site, report: newReport(layoutOf(plan.Benchmark, o.Format), site.Launcher, o)}
+	s.dismissed = site.Launcher.Dismissed()
+	s.watch(o.Timeout, s.halt)
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.fatal(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+
+	if err := s.join(); err != nil {
+		return s.stayOut(err)
+	}
+	code := s.report.finishBeforeShutdown(s.run(job.NewGroup(s.job, s.fatal)))
+	s.Progress("shutting the library down")
+	if err := s.job.Close(); err != nil {
+		s.fatal(err)
+	}
+	s.report.endShutdown(nil)
+	if s.job.Size() < site.Launcher.Size { // doctor's rank 0 has gone on alone
+		s.dismiss()
+	}
+	return s.leave(code)
+}
+
+// leave keeps the main thread from exiting under a watchdog that is ending the job.
+func (s *session) leave(code int) int {
+	s.stop()
+	return code
+}
+
+func (s *session) join() error {
+	s.Progress("starting the ranks, one of which may have failed or been given other arguments")
+	over := make(chan struct{})
+	defer close(over)
+	go s.leaveIfDismissed(over)
+	j, err := s.Benchmark.Join(s.site, s.Points)
+	if err != nil {
+		return err
+	}
+	s.job = j
+	s.report.joined(j)
+	return nil
+}
+
+// run returns what kept the job from starting. The points report their own failures.
+func (s *session) run(g *job.Group) error {
+	s.Progress("comparing the ranks' arguments")
+	if s.Complete != nil {
+		plan, err := s.Complete(g)
+		if err != nil {
+			return err
+		}
+		s.Plan = plan
+	}
+	if err := g.Agree(cmp.Or(s.matchRankZero(g), s.report.open(), s.chooseClock())); err != nil {
+		return err
+	}
+	mask, err := machine.Affinity()
+	g.Must(err)
+	s.roster = job.Muster(g, mask)
+	s.report.begin(len(s.Points), s.Swept, s.roster.Nodes)
+	for s.point = s.report.From; s.point < len(s.Points); s.point++ {
+		r := bench.NewRun(g, s.roster, s.site, s.Points[s.point], s)
+		err := s.Benchmark.Run(r)
+		r.Phase("ending the benchmark")
+		err = g.Agree(err)
+		if err != nil && fault.Code(err) != fault.Short {
+			r.Emit(record.Result{Error: err.Error()})
+		}
+		s.report.endPoint(s.point, err)
+	}
+	return nil
+}
+
+func (s *session) chooseClock() error {
+	if !s.report.Cycles {
+		return nil
+	}
+	hz, err := bench.UseCycleCounter()
+	s.report.do(func() { s.report.record.Launch.CounterHz = hz })
+	return err
+}
+
+// matchRankZero refuses a rank that would not take the same steps as rank 0.
+func (s *session) matchRankZero(g *job.Group) error {
+	digest := sha256.New()
+	for _, args := range s.Points {
+		g.Must(json.NewEncoder(digest).Encode(args.Values()))
+	}
+	type identity struct{ Plan, Library, Build string }
+	build := record.ThisBuild()
+	mine := identity{s.Benchmark.Name + hex.EncodeToString(digest.Sum(nil)), s.job.Describe().Library, build.Version + " " + build.Commit}
+	switch first := job.Share(g, mine); {
+	case mine.Build != first.Build:
+		return fmt.Errorf("it runs gobench %s, but rank 0 runs %s", mine.Build, first.Build)
+	case mine.Library != first.Library:
+		return fmt.Errorf("it loaded %q, but rank 0 loaded %q", mine.Library, first.Library)
+	case mine.Plan != first.Plan:
+		return fault.With(fault.Usage, errors.New("it was given other arguments than rank 0: "+strings.Join(os.Args[1:], " ")))
+	}
+	return nil
+}
+
+// Progress implements bench.Reporter.
+func (s *session) Progress(phase string) {
+	s.kick(phase)
+	if phase != "" {
+		s.report.showPhase(s.point, phase)
+	}
+}
+
+// Note implements bench.Reporter.
+func (s *session) Note(text string) { s.report.note(text) }
+
+// Emit implements bench.Reporter.
+func (s *session) Emit(res record.Result) {
+	res.Bench, res.Point = s.Benchmark.Recorded(), s.point
+	if s.roster.Reseated { // to look at every seat for the result of every host would be quadratic
+		s.roster.Reseated = false
+		s.report.do(func() { s.report.seat(s.roster.Nodes) })
+	}
+	s.report.add(res)
+}

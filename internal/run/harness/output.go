@@ -1,0 +1,92 @@
+package harness
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"syscall"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/base/outfile"
+)
+
+// Deliver writes text to the file of --output, or else to stdout. A command that is refused, or fails
+// before it prints, leaves the file as it was. Any other error is a verdict on what was printed.
+func Deliver(path string, write func(io.Writer) error) error {
+	out := &output{path: path}
+	if err := out.open(); err != nil {
+		return fault.With(fault.Usage, err)
+	}
+	buffered := bufio.NewWriter(out)
+	err := write(buffered)
+	_ = buffered.Flush() // close tells
+	if out.err != nil && errors.Is(err, out.err) {
+		err = nil
+	}
+	if err != nil && (!out.written || fault.Code(err) == fault.Usage) {
+		out.discard()
+		return err
+	}
+	return errors.Join(err, fault.With(fault.Failed, out.close()))
+}
+
+// output is stdout or the file of --output. It keeps its first error.
+type output struct {
+	path    string
+	file    *outfile.File // nil until it is opened
+	written bool
+	err     error
+}
+
+func (o *output) open() (err error) {
+	switch {
+	case o.file != nil:
+	case o.path == "" || o.path == "-":
+		o.file = outfile.Stdout()
+	default:
+		if o.file, err = outfile.Open(o.path); err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+	}
+	return nil
+}
+
+func (o *output) Write(data []byte) (n int, err error) {
+	if o.err == nil {
+		o.err = o.open()
+	}
+	if o.err != nil || len(data) == 0 {
+		return 0, o.err
+	}
+	o.written = true
+	n, o.err = o.file.Write(data)
+	return n, o.err
+}
+
+func (o *output) close() error {
+	if o.file != nil {
+		o.err = o.file.Commit()
+	}
+	// A reader that has seen enough, such as head, is no failure.
+	if o.err == nil || errors.Is(o.err, syscall.EPIPE) {
+		return nil
+	}
+	return fmt.Errorf("cannot write the results: %w", o.err)
+}
+
+// discard reports whether an older file is left.
+func (o *output) discard() bool { return o.file != nil && o.file.Discard() }
+
+// closeOutput replaces the file of --output, unless the run has failed without a result.
+func (r *report) closeOutput() error {
+	hasResults := r.out.written && slices.ContainsFunc(r.record.Results, measured)
+	if code := fault.Code(r.failure); code == 0 || code == fault.Short || hasResults {
+		return r.out.close()
+	}
+	if r.out.discard() {
+		r.noteOnce(fmt.Sprintf("there are no results, so %s is left as it was", r.Output))
+	}
+	return nil
+}

@@ -1,0 +1,322 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/platform/job"
+	"gobench/internal/platform/launch"
+	"gobench/internal/results/record"
+)
+
+// report is all that a run tells: the record, its journal, the results and the notes on stderr.
+// It does nothing off rank 0, or once it is finished. The watchdog may finish it at any moment.
+type report struct {
+	rank atomic.Int64 // the launcher's, until the library is up
+
+	mu sync.Mutex
+	Options
+	record   *record.Record
+	journal  *record.Journal // nil before the job has started, and if it cannot be written
+	begun    bool
+	out      *output
+	printer  *printer
+	failure  error // the first
+	short    bool  // something fell short, even if a graver failure gives the exit code
+	noted    map[string]bool
+	terminal bool // stderr shows the phase
+	finished bool
+	// shuttingDown says that what is stored or relayed tells of a crash, until endShutdown corrects it.
+	shuttingDown bool
+}
+
+func layoutOf(b *bench.Benchmark, format string) string {
+	if slices.Contains(b.Layouts, format) {
+		return format
+	}
+	return b.Layouts[0]
+}
+
+func newReport(layout string, l launch.Launcher, o Options) *report {
+	_, notTerminal := unix.IoctlGetTermios(2, unix.TCGETS)
+	r := &report{
+		Options: o, record: record.New(o.Command, layout, o.Labels), out: &output{path: o.Output},
+		noted: map[string]bool{}, terminal: notTerminal == nil && !o.Quiet && !o.Relay && os.Getenv("TERM") != "dumb",
+	}
+	r.record.Env = record.Environment(os.Environ())
+	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
+	r.printer = newPrinter(r.out, o.Format, r.record)
+	r.rank.Store(int64(l.Rank))
+	return r
+}
+
+// do runs f if this is the rank that reports and it has not finished.
+func (r *report) do(f func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.rank.Load() == 0 && !r.finished {
+		if r.terminal {
+			fmt.Fprint(os.Stderr, "\r\x1b[K")
+		}
+		f()
+	}
+}
+
+func (r *report) showPhase(point int, phase string) {
+	if r.terminal {
+		r.do(func() {
+			if r.record.Points > 1 {
+				phase = fmt.Sprintf("%d of %d points done; %s", point, r.record.Points, phase)
+			}
+			columns := 80
+			if size, err := unix.IoctlGetWinsize(2, unix.TIOCGWINSZ); err == nil && size.Col > 0 {
+				columns = int(size.Col)
+			}
+			fmt.Fprint(os.Stderr, progressLine(phase, columns))
+		})
+	}
+}
+
+// progressLine does not wrap, or it could not be erased. It leaves the cursor at its start, so that
+// what a wrapper or a pipe's reader prints replaces it.
+func progressLine(phase string, columns int) string {
+	return fmt.Sprintf("%.*s…\r", max(0, columns-2), phase)
+}
+
+func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
+
+func (r *report) noteOnce(text string) {
+	if r.Quiet || r.noted[text] {
+		return
+	}
+	if r.noted[text] = true; r.Relay {
+		r.send(message{Note: text})
+	} else {
+		fmt.Fprintln(os.Stderr, "gobench:", text)
+	}
+}
+
+// joined records the library, and the variables that were set for it.
+func (r *report) joined(j job.Job) {
+	r.rank.Store(int64(j.Rank()))
+	r.do(func() {
+		l := j.Describe()
+		l.Ranks, l.Launcher, l.Applied = j.Size(), r.record.Launch.Launcher, map[string]string{}
+		for name, value := range record.Environment(os.Environ()) {
+			if old, set := r.record.Env[name]; !set || old != value {
+				l.Applied[name] = value
+			}
+		}
+		r.record.Launch = l
+	})
+}
+
+// open makes sure, before anything is measured, that the results can be written.
+func (r *report) open() (err error) {
+	r.do(func() { err = fault.With(fault.Usage, r.out.open()) })
+	return err
+}
+
+func (r *report) begin(points int, swept []string, nodes []record.Node) {
+	r.do(func() {
+		r.record.Points, r.record.Swept = points, swept
+		r.seat(nodes)
+		r.beginJournal()
+	})
+}
+
+func (r *report) beginJournal() {
+	if r.begun {
+		return
+	}
+	if r.begun = true; r.NoRecord {
+		return
+	}
+	dir, err := record.Workspace(r.Workspace)
+	if err == nil {
+		r.journal, err = record.Begin(dir, r.record)
+	}
+	r.stored(err)
+}
+
+// stored gives up on the journal after an error. That never costs the printed results.
+func (r *report) stored(err error) {
+	if err != nil {
+		r.journal = nil
+		complain(fmt.Errorf("warning: this run cannot be stored: %w; choose another --workspace, or give --no-record", err))
+	}
+}
+
+// seat copies the nodes, whose seats the benchmark may change while the watchdog writes the record.
+func (r *report) seat(nodes []record.Node) {
+	if slices.EqualFunc(nodes, r.record.Nodes, sameSeats) {
+		return
+	}
+	r.record.Nodes = slices.Clone(nodes)
+	for i := range nodes {
+		hosts := slices.Clone(nodes[i].Hosts)
+		for h := range hosts {
+			hosts[h].Ranks = slices.Clone(hosts[h].Ranks)
+		}
+		r.record.Nodes[i].Hosts = hosts
+	}
+	if r.Relay {
+		r.send(message{Part: &record.Part{Layout: r.record.Layout, Env: r.record.Env, Nodes: r.record.Nodes, Launch: r.record.Launch}})
+	} else if r.journal != nil {
+		r.stored(r.journal.Head(r.record))
+	}
+}
+
+// sameSeats compares all that can change in a node.
+func sameSeats(a, b record.Node) bool {
+	return slices.EqualFunc(a.Hosts, b.Hosts, func(a, b record.Host) bool { return slices.Equal(a.Ranks, b.Ranks) })
+}
+
+func (r *report) add(res record.Result) {
+	r.do(func() {
+		if !res.Finite() {
+			res.Metrics, res.Info, res.Valid = nil, nil, false
+			res.Error = "a figure is not finite; the samples are too short for the clock"
+		}
+		if r.Relay {
+			r.send(message{Result: &res})
+		} else {
+			r.keep(res)
+		}
+	})
+}
+
+// keep stores and prints a result. One whose figures are unchecked or wrong fails the run.
+func (r *report) keep(res record.Result) {
+	if len(res.Metrics) == 0 {
+		res.Metrics = map[string]record.Metric{}
+	} else if !res.Valid {
+		res.Error = cmp.Or(res.Error, "the data was not checked")
+		r.fail(fault.With(fault.Invalid, errors.New("data check failed: "+res.Error)))
+	}
+	r.record.Results = append(r.record.Results, res)
+	if r.journal != nil {
+		r.stored(r.journal.Add(&res))
+	}
+	for _, w := range res.Warnings {
+		r.noteOnce("warning: " + w)
+	}
+	if res.Skipped != "" {
+		r.noteOnce("skipped: " + res.Skipped)
+	}
+	r.printer.row(&res)
+}
+
+// gravity orders the exit codes: falling short, a failure to measure, wrong data, a signal.
+func gravity(err error) int {
+	switch code := fault.Code(err); code {
+	case fault.Short:
+		return 1
+	case fault.Failed, fault.Usage:
+		return 2
+	default:
+		return code
+	}
+}
+
+// fail tells an error once, and keeps the first of the gravest.
+func (r *report) fail(err error) {
+	if err == nil {
+		return
+	}
+	r.short = r.short || fault.Code(err) == fault.Short
+	if gravity(err) > gravity(r.failure) {
+		r.failure = err
+	}
+	if !r.noted[err.Error()] {
+		r.noted[err.Error()] = true
+		complain(err)
+	}
+}
+
+func (r *report) endPoint(point int, err error) {
+	r.do(func() {
+		if r.Relay {
+			r.send(message{Done: &outcome{point, fault.Code(err), errorText(err)}})
+			return
+		}
+		r.printer.endTable()
+		// A row may have failed without an error from the benchmark.
+		for i := len(r.record.Results) - 1; err == nil && i >= 0 && r.record.Results[i].Point == point; i-- {
+			if res := &r.record.Results[i]; res.Error != "" && !measured(*res) {
+				err = errors.New(res.Error)
+			}
+		}
+		if err != nil && r.record.Points > 1 {
+			err = fmt.Errorf("point %d: %w", point, err)
+		}
+		r.fail(err)
+	})
+}
+
+// finish stores the record, ends the output and returns the exit code. A second call, for what went
+// wrong on the way out, only tells its error.
+func (r *report) finish(err error) (code int) {
+	late := r.rank.Load() == 0
+	r.do(func() {
+		late = false
+		if r.finished = true; r.Relay {
+			if code = fault.Code(err); err != nil {
+				r.send(message{Ended: &outcome{Code: code, Error: err.Error()}})
+			}
+			return
+		}
+		r.fail(err)
+		_, stalled := errors.AsType[stall](err)
+		switch code = fault.Code(r.failure); {
+		case stalled:
+			r.record.Status = record.Timeout
+		case code > fault.Signal:
+			r.record.Status = record.Interrupted
+		case code == fault.Invalid:
+			r.record.Status = record.Invalid
+		case code != 0 && code != fault.Short:
+			r.record.Status = record.Failed
+		default:
+			r.record.Status = record.OK
+		}
+		if r.record.Status != record.OK {
+			r.record.Error = r.failure.Error()
+		}
+		r.record.Judge(r.short)
+		r.record.Seconds = time.Since(r.record.Started).Seconds()
+		// A command that was refused before it started is not a run.
+		if r.begun || code != fault.Usage {
+			// The note comes first, or Open MPI 5 could splice it into a document that it is still passing on.
+			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
+				r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
+			}
+			r.fail(r.printer.end())
+		}
+		r.fail(r.closeOutput())
+		code = fault.Code(r.failure)
+	})
+	if late && err != nil {
+		complain(err)
+	}
+	return code
+}
+
+func (r *report) store() string {
+	if r.beginJournal(); r.journal == nil {
+		return ""
+	}
+	path, err := r.journal.Finish(r.toStore())
+	r.stored(err)
+	return path
+}

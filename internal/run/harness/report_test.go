@@ -1,0 +1,43 @@
+package harness
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/platform/launch"
+	"gobench/internal/results/record"
+)
+
+func TestProgressLineFitsTheTerminal(t *testing.T) {
+	for columns, want := range map[int]string{80: "warming up…\r", 9: "warming…\r", 1: "…\r"} {
+		if got := progressLine("warming up", columns); got != want {
+			t.Errorf("in %d columns: got %q, want %q", columns, got, want)
+		}
+	}
+}
+
+func TestGravestFailureGivesTheExitCode(t *testing.T) {
+	for _, c := range []struct {
+		codes  []int
+		want   int
+		status record.Status
+	}{
+		{[]int{fault.Short}, fault.Short, record.OK},
+		{[]int{fault.Short, fault.Failed, fault.Short}, fault.Failed, record.Failed},
+		{[]int{fault.Failed, fault.Invalid, fault.Short}, fault.Invalid, record.Invalid},
+		{[]int{fault.Usage, fault.Failed}, fault.Usage, record.Failed},
+	} {
+		r := newReport("table", launch.Launcher{}, Options{NoRecord: true})
+		for point, code := range c.codes {
+			r.endPoint(point, fault.With(code, errors.New("a fault for the test")))
+		}
+		if got := r.finish(nil); got != c.want || r.record.Status != c.status {
+			t.Errorf("after %v: got %d and %s, want %d and %s", c.codes, got, r.record.Status, c.want, c.status)
+		}
+		if (r.record.Verdict == record.Fail) != slices.Contains(c.codes, fault.Short) {
+			t.Errorf("after %v: the verdict is %q", c.codes, r.record.Verdict)
+		}
+	}
+}

@@ -1,0 +1,255 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/platform/launch"
+	"gobench/internal/results/record"
+)
+
+// Launch is one start of gobench by `gobench run`.
+type Launch struct {
+	Plan
+	// Command is the wrappers, gobench and its arguments, without --relay.
+	Command []string
+	Env     []bench.Setting
+}
+
+// String shows the launch as a shell would take it.
+func (l Launch) String() string {
+	var words []string
+	for _, v := range l.Env {
+		words = append(words, v.Name+"="+shellquote.Join(v.Text))
+	}
+	return strings.Join(append(words, shellquote.Join(l.Command...)), " ")
+}
+
+// withoutSecrets returns the launch as it is told on stderr, which often ends in a job's log.
+func (l Launch) withoutSecrets() Launch {
+	l.Command, l.Env = record.HideCommand(l.Command), slices.Clone(l.Env)
+	for i, v := range l.Env {
+		l.Env[i].Text = record.Hide(v.Name, v.Text)
+	}
+	return l
+}
+
+// supervisor gathers the results of launches into one record.
+type supervisor struct {
+	watchdog
+	report *report
+	first  int // the number, in the whole run, of the current launch's point 0
+
+	mu    sync.Mutex // held for good once a signal has come, so that nothing more starts
+	child *exec.Cmd
+	gone  chan struct{} // closed when it has ended and its output is read
+}
+
+// Supervise makes the launches one after another and returns the exit code. A point that fails, or
+// takes its launch down with it, is recorded as failed, and the rest go on.
+//
+// If there is a judge, it comes last and may add to the record. Its error of falling short counts only
+// where all was measured, and leaves the run's status ok.
+func Supervise(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
+	s := &supervisor{report: newReport(layoutOf(launches[0].Benchmark, o.Format), launch.Launcher{}, o)}
+	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
+	if err := s.report.open(); err != nil {
+		return s.report.finish(err)
+	}
+	points := 0
+	for _, l := range launches {
+		points += len(l.Points)
+	}
+	s.report.begin(points, swept, []record.Node{})
+	for _, l := range launches {
+		for next := 0; next < len(l.Points); {
+			next = s.attempt(l, next)
+		}
+		s.first += len(l.Points)
+	}
+	s.stop()
+	var verdict error
+	if judge != nil {
+		verdict = judge(s.report.record)
+	}
+	if fault.Code(verdict) != fault.Short {
+		return s.report.finish(verdict)
+	}
+	code := s.report.finish(nil)
+	complain(verdict)
+	return cmp.Or(code, fault.Short)
+}
+
+// attempt is one launch on its way.
+type attempt struct {
+	*supervisor
+	Launch
+	part    int
+	next    int  // the point that has not ended yet
+	started bool // its job came up
+	failure error
+}
+
+// attempt launches from a point on, and returns the first that is still to run.
+func (s *supervisor) attempt(l Launch, from int) int {
+	l.Command = append(slices.Clone(l.Command), fmt.Sprint("--relay=", from))
+	a := &attempt{supervisor: s, Launch: l, next: from}
+	s.report.do(func() {
+		s.report.noteOnce("launching " + l.withoutSecrets().String())
+		a.part = len(s.report.record.Parts)
+		a.setPart(record.Part{Layout: layoutOf(l.Benchmark, s.report.Format), Env: map[string]string{}, Nodes: []record.Node{}})
+	})
+	a.showProgress()
+	err := a.execute()
+	s.mu.Lock() // a launch that a signal has ended is no failure of its point
+	defer s.mu.Unlock()
+	if err = cmp.Or(a.failure, err); a.next == len(l.Points) {
+		s.report.do(func() { s.report.fail(err) })
+		return a.next
+	}
+	if err == nil {
+		err = fmt.Errorf("%s ended without the results of gobench; it must run the command that follows it, and pass its output on", l.Command[0])
+	}
+	// A job that did not come up would fail the same way for every point.
+	until := len(l.Points)
+	if a.started {
+		until = a.next + 1
+	}
+	for point := a.next; point < until; point++ {
+		a.add(record.Result{Bench: l.Benchmark.Recorded(), Point: point, Params: maps.Clone(l.Points[point].Values()), Warnings: []string{}, Error: err.Error()})
+	}
+	if a.started {
+		s.report.endPoint(s.first+a.next, err)
+	} else {
+		s.report.do(func() { s.report.fail(err) })
+	}
+	return until
+}
+
+func (a *attempt) execute() error {
+	cmd := exec.Command(a.Command[0], a.Command[1:]...)
+	cmd.Env = os.Environ()
+	for _, v := range a.Env {
+		cmd.Env = append(cmd.Env, v.Name+"="+v.Text)
+	}
+	output, input := io.Pipe()
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = input, os.Stderr, grace // a wrapper's daemon may keep the pipe open
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+
+	gone := make(chan struct{})
+	defer close(gone)
+	a.mu.Lock()
+	err := cmd.Start()
+	if err == nil {
+		a.child, a.gone = cmd, gone
+	}
+	a.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() {
+		ended <- cmd.Wait()
+		_ = input.Close()
+	}()
+	damage := receive(output, a.handle, a.report.passOn)
+	if err := <-ended; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return fmt.Errorf("%s ended with %w", a.Command[0], err)
+	}
+	return damage
+}
+
+func (a *attempt) handle(m message) {
+	switch {
+	case m.Part != nil:
+		a.started = true
+		a.report.do(func() { a.setPart(*m.Part) })
+	case m.Result != nil:
+		a.add(*m.Result)
+	case m.Done != nil && m.Done.Point == a.next:
+		a.report.endPoint(a.first+a.next, m.Done.err())
+		a.next++
+	case m.Ended != nil:
+		// A signal to the launch alone comes from its launcher, after another rank has died.
+		if a.failure = m.Ended.err(); m.Ended.Code > fault.Signal {
+			a.failure = errors.New(m.Ended.Error)
+		}
+	case m.Note != "":
+		a.report.note(m.Note)
+	}
+	a.showProgress()
+}
+
+func (a *attempt) showProgress() {
+	phase := "running " + a.Benchmark.Name
+	a.kick(phase)
+	a.report.showPhase(a.first+a.next, phase)
+}
+
+// setPart is called inside report.do.
+func (a *attempt) setPart(p record.Part) {
+	r := a.report
+	p.Command = a.Command
+	r.record.Parts = append(r.record.Parts[:a.part], p)
+	if r.journal != nil {
+		r.stored(r.journal.Part(a.part, &p))
+	}
+	if a.started && (a.part == 0 || len(r.record.Nodes) == 0) {
+		r.record.Env, r.record.Launch = p.Env, p.Launch
+		r.seat(p.Nodes)
+	}
+}
+
+func (a *attempt) add(res record.Result) {
+	res.Point, res.Part = a.first+res.Point, a.part
+	if res.Params == nil {
+		res.Params = record.Values{}
+	}
+	for _, v := range a.Env {
+		res.Params["$"+v.Name] = record.Text(v.Text)
+	}
+	a.report.do(func() { a.report.keep(res) })
+}
+
+// passOn prints what a wrapper or a kernel printed, where it cannot spoil JSON or CSV.
+func (r *report) passOn(line []byte) {
+	r.do(func() {
+		if r.Format == "json" || r.Format == "csv" {
+			_, _ = os.Stderr.Write(line)
+		} else {
+			_, _ = r.out.Write(line)
+		}
+	})
+}
+
+// halt stores the record first, in case SIGKILL follows, and then ends the launch.
+func (s *supervisor) halt(err error) {
+	code := fault.Code(err)
+	time.AfterFunc(2*grace+grace/4, func() { os.Exit(code) })
+	s.mu.Lock()
+	s.report.finish(err)
+	// A child that has ended is refused here, before its number could mean another process.
+	if s.child != nil && s.child.Process.Signal(syscall.Signal(0)) == nil {
+		terminate(s.child.Process.Pid)
+		select {
+		case <-s.gone:
+		case <-time.After(2 * grace):
+			_ = s.child.Process.Kill()
+		}
+	}
+	os.Exit(code)
+}

@@ -1,0 +1,224 @@
+package suite
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"gobench/internal/base/fault"
+	"gobench/internal/bench"
+	"gobench/internal/results/record"
+)
+
+// score is a term with a name.
+type score struct {
+	record.Score
+	node     *yaml.Node
+	fields   map[string]*yaml.Node
+	term     *term
+	quantity quantity // known once it is traced
+	state    int      // in the search for cycles
+	done     bool
+}
+
+const (
+	unvisited = iota
+	visiting
+	visited
+)
+
+// mostInputs bounds what a score lists, which along a chain of scores would grow with its square.
+const mostInputs = 64
+
+func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*score) {
+	s := &scope{batches: batches, scores: map[string]*score{}}
+	for _, n := range p.items(list) { // all ids come first, since a score may refer to a later one
+		f := p.fields(n, "id", "name", "note", "display", "modifier", "args", "formula", "weights", "reference", "unit", "better", "at_least", "at_most")
+		p.filled(f, "at_least", "at_most", "weights", "reference", "better")
+		sc := &score{node: n, fields: f, Score: record.Score{
+			ID: p.required(n, f, "id"), Name: p.text(f["name"]), Unit: p.text(f["unit"]), Better: strings.ToLower(p.text(f["better"])),
+			Hidden: p.hidden(f["display"]),
+		}}
+		if s.scores[sc.ID] != nil {
+			p.fail(n, "two scores have the id %q", sc.ID)
+		}
+		if sc.Better != "" && sc.Better != bench.Higher && sc.Better != bench.Lower {
+			p.fail(f["better"], "better is higher or lower")
+		}
+		s.scores[sc.ID], all = sc, append(all, sc)
+	}
+	for _, sc := range all {
+		if p.err == nil {
+			sc.term = p.term(sc.node, sc.fields, s)
+		}
+	}
+	for _, sc := range all {
+		if p.err == nil {
+			p.trace(sc, nil)
+		}
+	}
+	return all
+}
+
+func (p *parser) hidden(n *yaml.Node) bool {
+	switch strings.ToLower(p.text(n)) {
+	case "", "true", "yes", "on":
+		return false
+	case "false", "no", "off":
+		return true
+	}
+	return *p.number(n) == 0
+}
+
+// numbers returns one number above zero for each of n args, or nil if there are none.
+func (p *parser) numbers(list *yaml.Node, what string, n int) (all []float64) {
+	for _, item := range p.items(list) {
+		if x := p.number(item); x == nil || *x <= 0 {
+			p.fail(item, "%s must be above zero; it divides", what)
+		} else {
+			all = append(all, *x)
+		}
+	}
+	if all != nil && len(all) != n {
+		p.fail(list, "%s has %d numbers for %d args", what, len(all), n)
+	}
+	return all
+}
+
+func (p *parser) term(n *yaml.Node, f map[string]*yaml.Node, s *scope) *term {
+	name, items := strings.ToLower(p.text(f["modifier"])), slices.Concat(p.items(f["args"]), p.items(f["formula"]))
+	switch {
+	case len(items) == 0 || !absent(f["formula"]) && (len(items) > 1 || name != ""):
+		p.fail(n, "a score needs either a formula, or a modifier and its args")
+	case name == "" && len(items) > 1:
+		p.fail(n, "several args need a modifier")
+	case modifiers[cmp.Or(name, "raw")] == nil:
+		known := slices.Sorted(maps.Keys(modifiers))
+		p.fail(f["modifier"], "unknown modifier %q%s; there are %s", name, fault.Suggest(name, known), strings.Join(known, ", "))
+	case !absent(f["weights"]) && !slices.Contains([]string{"mean", "geomean", "harmonic", "sum"}, name):
+		p.fail(f["weights"], "weights go with mean, geomean, harmonic and sum")
+	}
+	weights, references := p.numbers(f["weights"], "weights", len(items)), p.numbers(f["reference"], "reference", len(items))
+	args := make([]*term, len(items))
+	for i, item := range items {
+		if p.err != nil {
+			return nil
+		}
+		var err error
+		if args[i], err = s.compile(p.text(item)); err == nil && references != nil {
+			args[i] = against(args[i], references[i])
+		}
+		if err != nil {
+			p.fail(item, "%w", err)
+		}
+	}
+	if p.err != nil {
+		return nil
+	}
+	if len(args) == 1 && weights == nil {
+		return args[0]
+	}
+	t, err := combination(name, modifiers[name], weights, args...)
+	if err != nil {
+		p.fail(n, "%w", err)
+	}
+	return t
+}
+
+// trace finds the values under a score, and any cycle on the way.
+func (p *parser) trace(sc *score, path []string) {
+	if path = append(path, sc.ID); sc.state == visiting {
+		p.fail(sc.node, "scores depend on each other in a cycle: %s", strings.Join(path[slices.Index(path, sc.ID):], " -> "))
+	}
+	if sc.state != unvisited {
+		return
+	}
+	sc.state = visiting
+	sc.term.leaves(func(t *term) {
+		ids := []string{t.referent().ID}
+		if t.score != nil {
+			p.trace(t.score, path)
+			ids = t.score.Inputs
+		}
+		for _, id := range ids {
+			if len(sc.Inputs) < mostInputs && !slices.Contains(sc.Inputs, id) {
+				sc.Inputs = append(sc.Inputs, id)
+			}
+		}
+	})
+	sc.state = visited
+	if from := sc.term.referent(); from != nil {
+		sc.Unit = cmp.Or(sc.Unit, from.Unit)
+	}
+	p.checkUnit(sc)
+	sc.AtLeast, sc.AtMost = p.threshold(sc, sc.fields["at_least"]), p.threshold(sc, sc.fields["at_most"])
+	if sc.AtLeast != nil && sc.AtMost != nil && *sc.AtLeast > *sc.AtMost {
+		p.fail(sc.node, "at_least is above at_most, so no figure could pass")
+	}
+	if sc.Better == "" && sc.term.trend() == falls {
+		sc.Better = bench.Lower
+	}
+	sc.Better = cmp.Or(sc.Better, bench.Higher)
+}
+
+func settle(s *record.Score, figure float64, err error) {
+	if err != nil {
+		s.Unavailable = err.Error()
+	} else {
+		s.Value = &figure
+	}
+}
+
+func (sc *score) compute() {
+	if sc.done {
+		return
+	}
+	sc.done = true
+	sc.term.leaves(func(t *term) {
+		if t.score != nil {
+			t.score.compute()
+		}
+	})
+	figure, err := sc.term.evaluate()
+	settle(&sc.Score, figure, err)
+}
+
+// Score adds the suite's values and scores to the record of its batches. It returns an error if one is
+// unavailable or falls short. It is called once.
+func (s *Suite) Score(r *record.Record) error {
+	r.Suite = &record.Suite{Name: s.Name, Note: s.Note, SHA256: s.digest, Values: []record.Score{}, Scores: []record.Score{}}
+	var unavailable, short []string
+	rest, end := r.Results, 0
+	for _, b := range s.Batches {
+		end += b.Points
+		n := sort.Search(len(rest), func(i int) bool { return rest[i].Point >= end })
+		for _, v := range b.values {
+			figure, err := v.take(r, rest[:n])
+			settle(&v.Score, figure, err)
+			if r.Suite.Values = append(r.Suite.Values, v.Score); err != nil && len(s.scores) == 0 {
+				unavailable = append(unavailable, v.ID)
+			}
+		}
+		rest = rest[n:]
+	}
+	for _, sc := range s.scores {
+		sc.compute()
+		if r.Suite.Scores = append(r.Suite.Scores, sc.Score); sc.Value == nil {
+			unavailable = append(unavailable, sc.ID)
+		} else if sc.Short() {
+			short = append(short, fmt.Sprintf("%s is %.6g", sc.ID, *sc.Value))
+		}
+	}
+	if unavailable != nil {
+		return fmt.Errorf("unavailable: %s", strings.Join(unavailable, ", "))
+	}
+	if short != nil {
+		return fault.With(fault.Short, fmt.Errorf("outside its threshold: %s", strings.Join(short, ", ")))
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package manual
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"gobench/internal/base/number"
+	"gobench/internal/bench"
+	_ "gobench/internal/benchmarks"
+	"gobench/internal/platform/job"
+	"gobench/internal/testkit/scripttest"
+)
+
+// planOnly is the variable that makes gobench stop once its command line is a valid plan.
+const planOnly = "GOBENCH_PLAN_ONLY"
+
+// The gobench of these tests reads and plans a command as it is written, and measures with less.
+func TestMain(m *testing.M) {
+	for _, b := range bench.All() {
+		if os.Getenv(planOnly) != "" {
+			b.Join = func(job.Site, []bench.Args) (job.Job, error) {
+				os.Exit(0)
+				return nil, nil
+			}
+		}
+		run := b.Run
+		b.Run = func(r *bench.Run) (err error) {
+			if r.Args, err = reduce(b, r.Args); err != nil {
+				return fmt.Errorf("with the reductions of the manual's test: %w", err)
+			}
+			return run(r)
+		}
+	}
+	scripttest.Main(m)
+}
+
+// limits are all that the test changes in a benchmark's parameters. testdata/manual/standin has what it
+// changes in the launch.
+var limits = []struct{ benchmarks, param, most string }{
+	{".*", "twarm", "1"},
+	{".*", "pin", "auto"},
+	{"stream.*|triad", "threads", "2"},
+	{"stream.*", "stream_array_size", "1e5"},
+	{"stream.*", "streams", "1"},
+	{"stream.*|triad|axpy|roofline", "per_rank", "1e6"},
+	{"triad", "total_memsize", "1024"},
+	{"memory_latency", "max_size", "16384"},
+	{"memory_latency", "size", "1e6"},
+	{"flops|memory_latency|roofline|gather|gather_md", "ntest", "2"},
+	{"stencil|gemm", "n", "96"},
+	{"spatter", "count", "4096"},
+	{"gather|gather_md", "min_elems", "1024"},
+	{"gather|gather_md", "max_elems", "1600"},
+	{"gather_trace", "timesteps", "2"},
+	{"cuda_copy", "size", "1e6"},
+	{"check", "per_node", "2^20"},
+	{"mpi_.*|osu_.*", "budget", "0.001"},
+	{"mpi_.*|osu_.*", "window_size", "4"},
+	{"shmem_.*", "max", "128"},
+	{"osu_oshm_.*", "message_size", "8"},
+	{"barrier.*", "ntimes", "100"},
+}
+
+// reduce lowers each parameter to its limit, and gives it to a size that the benchmark would work out.
+// A limit that does not go with the other parameters is left out.
+func reduce(b *bench.Benchmark, written bench.Args) (bench.Args, error) {
+	given := slices.DeleteFunc(slices.Clone(b.Params), func(p *bench.Param) bool { return !written.Given(p) })
+	slices.SortFunc(given, func(p, q *bench.Param) int { return map[bool]int{true: 1, false: -1}[written.After(p, q)] })
+	var settings []bench.Setting
+	for _, p := range given {
+		settings = append(settings, bench.Setting{Name: p.Name, Text: written.Text(p)})
+	}
+	for _, l := range limits {
+		p := b.Param(l.param)
+		if applies, _ := regexp.MatchString("^("+l.benchmarks+")$", b.Name); !applies || p == nil {
+			continue
+		}
+		most, _ := number.Real(l.most) // a word replaces any other
+		switch value, has := written.Values()[p.Name]; {
+		case value.String() == l.most, value.IsNumber() && value.Float() <= most, !has && p.Name == "threads":
+			continue
+		}
+		less := append(slices.Clip(settings), bench.Setting{Name: p.Name, Text: l.most})
+		if _, err := b.Resolve(less); err == nil {
+			settings = less
+		}
+	}
+	return b.Resolve(settings)
+}
