@@ -4,11 +4,11 @@ package main
 import (
 	"runtime"
 
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
 	"gobench/internal/cli"
 )
 
 // Native libraries must be called from the thread that the process began with.
 func init() { runtime.LockOSThread() }
 
-func main() { cli.Main() }
+func main() { cli.Main(benchmarks.All()) }

@@ -7,10 +7,11 @@ import (
 	"runtime"
 	"testing"
 
+	"gobench/internal/benchmarks"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All()) }
 
 func TestCommandLine(t *testing.T) { scripttest.Run(t, "cli") }
 

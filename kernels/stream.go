@@ -14,10 +14,10 @@ type Loop func(dst, x, y []float64, s float64)
 
 // Kernel is an elementwise operation on float64 arrays.
 type Kernel struct {
-	name   string
-	arrays int // loaded or stored
-	ref    Loop
-	rather string // names routines that are taken before the kernel's own, where they exist
+	name      string
+	arrays    int // loaded or stored
+	ref       Loop
+	preferred string // names routines that are taken before the kernel's own, where they exist
 }
 
 // The STREAM kernels.
@@ -157,7 +157,7 @@ func (v Variant) run(n int) int {
 }
 
 func (k Kernel) routine(v Variant) routine {
-	if r := assembly[slot{k.rather, v}]; r != nil {
+	if r := assembly[slot{k.preferred, v}]; r != nil {
 		return r
 	}
 	return assembly[slot{k.name, v}]
@@ -167,7 +167,7 @@ func (k Kernel) stanzaRoutine(isa ISA, stride int) stanzaRoutine {
 	if stride > line {
 		stride = 0
 	}
-	if r := stanzaAssembly[stanzaSlot{k.rather, isa, stride}]; r != nil {
+	if r := stanzaAssembly[stanzaSlot{k.preferred, isa, stride}]; r != nil {
 		return r
 	}
 	return stanzaAssembly[stanzaSlot{k.name, isa, stride}]

@@ -56,7 +56,7 @@ func eachVariant(t *testing.T, test func(*testing.T, Variant)) {
 
 func triadOf(vendor cpuid.Vendor) Kernel {
 	k := Triad
-	k.rather = triadFor(vendor)
+	k.preferred = triadFor(vendor)
 	return k
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/testkit/scripttest"
@@ -79,10 +80,12 @@ func TestHeaders(t *testing.T) {
 // The job's own collectives are tried on data that takes several rounds, and on none.
 func init() {
 	message := func(pe int) []byte { return bytes.Repeat([]byte{byte(pe), 1, 2, 3, 4, 5, 6}, pe*10_000) }
-	bench.Register(&bench.Benchmark{
-		Name: "collectives",
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "collectives",
+		},
 		Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinSHMEM(s, 0, "") },
-		Run: func(r *bench.Run) error {
+		Run: func(r *measure.Run) error {
 			var wrong []string
 			expect := func(what string, right bool) {
 				if !right {
@@ -91,14 +94,14 @@ func init() {
 			}
 			for op, want := range []float64{job.Sum: 3, job.Min: 0, job.Max: 2} {
 				values := slices.Repeat([]float64{float64(r.Rank)}, 9000)
-				r.Reduce(values, job.Op(op))
+				r.All.Reduce(values, job.Op(op))
 				expect(fmt.Sprint("reduction ", op), slices.Min(values) == want && slices.Max(values) == want)
 			}
-			parts, err := r.Job.Gather(message(r.Rank))
+			parts, err := r.All.Job.Gather(message(r.Rank))
 			r.Must(err)
 			expect("gather", r.Rank != 0 && parts == nil || slices.EqualFunc(parts, [][]byte{message(0), message(1), message(2)}, bytes.Equal))
 			for _, pe := range []int{0, 2} {
-				got, err := job.Broadcast(r.Job, map[int][]byte{0: message(pe)}[r.Rank])
+				got, err := job.Broadcast(r.All.Job, map[int][]byte{0: message(pe)}[r.Rank])
 				r.Must(err)
 				expect("broadcast", bytes.Equal(got, message(pe)))
 			}

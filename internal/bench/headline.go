@@ -3,24 +3,10 @@ package bench
 import (
 	"cmp"
 	"strconv"
-
-	"gobench/internal/results/record"
 )
 
 // RowParams are the parameters by which benchmarks tell the rows of one point apart.
 var RowParams = []string{"size", "elements", "intensity", "config", "type", "host", "from", "to"}
-
-// Headline names the first of its benchmark's metrics that a result has, or returns "".
-func Headline(res *record.Result) string {
-	if b := Behind(res.Bench); b != nil {
-		for _, declared := range b.Metrics {
-			if _, ok := res.Metrics[declared.Name]; ok {
-				return declared.Name
-			}
-		}
-	}
-	return ""
-}
 
 // TableUnit returns the unit in which tables show a base unit, and its size in that base unit.
 func TableUnit(base string) (name string, size float64) {

@@ -36,18 +36,18 @@ const (
 	Median Stat = "median"
 )
 
-// keptSamples bounds the samples that a metric stores, and those of all ranks together. Statistics
+// KeptSamples bounds the samples that a metric stores, and those of all ranks together. Statistics
 // always cover every sample.
-const keptSamples = 1 << 17
+const KeptSamples = 1 << 17
 
 // Of summarises one or more samples of a cost, such as times.
 func (m Metric) Of(costs []float64, stat Stat) record.Metric {
-	return m.summarise(costs, stat, func(cost float64) float64 { return cost })
+	return m.Summarise(costs, stat, func(cost float64) float64 { return cost })
 }
 
 // Rate summarises work/time for each of the times. Times are averaged, never rates.
 func (m Metric) Rate(work float64, times []float64, stat Stat) record.Metric {
-	return m.summarise(times, stat, func(t float64) float64 { return work / t })
+	return m.Summarise(times, stat, func(t float64) float64 { return work / t })
 }
 
 // Exactly returns a metric of one value, such as a count.
@@ -55,7 +55,8 @@ func (m Metric) Exactly(value float64) record.Metric {
 	return record.Metric{Unit: m.Unit, Better: m.Better, Value: value, Stat: "exact", Min: value, Median: value, Max: value, Mean: value, N: 1}
 }
 
-func (m Metric) summarise(costs []float64, stat Stat, figure func(float64) float64) record.Metric {
+// Summarise describes the figure of each cost. The figure must rise or fall steadily with the cost.
+func (m Metric) Summarise(costs []float64, stat Stat, figure func(float64) float64) record.Metric {
 	s := stats.Sort(costs)
 	best, worst := figure(s.Min()), figure(s.Max())
 	out := record.Metric{
@@ -76,7 +77,7 @@ func (m Metric) summarise(costs []float64, stat Stat, figure func(float64) float
 			out.Percentiles[fmt.Sprint("p", p)] = figure(s.Quantile(float64(p) / 100))
 		}
 	}
-	for _, cost := range costs[:min(len(costs), keptSamples)] {
+	for _, cost := range costs[:min(len(costs), KeptSamples)] {
 		out.Samples = append(out.Samples, figure(cost))
 	}
 	return out
@@ -95,27 +96,4 @@ func (m Metric) AcrossRanks(values []float64) *record.Ranks {
 		worst = s.Min()
 	}
 	return &record.Ranks{Min: s.Min(), Mean: s.Mean(), Max: s.Max(), Slowest: slices.Index(values, worst), Values: values}
-}
-
-// OwnTimes collects each rank's statistic of its own times, and the times themselves if they are few
-// enough. A rank that timed nothing passes none. It is collective, and returns nil off rank 0.
-func (r *Run) OwnTimes(times []float64, stat Stat) *record.Ranks {
-	mine := []float64{0}
-	if len(times) > 0 {
-		mine[0] = Time.Of(times, stat).Value
-	}
-	keep := !r.Any(len(times)*r.Size > keptSamples)
-	if keep {
-		mine = append(mine, times...)
-	}
-	var values []float64
-	var samples [][]float64
-	for _, theirs := range r.GatherFloats(mine) {
-		values, samples = append(values, theirs[0]), append(samples, theirs[1:])
-	}
-	ranks := Time.AcrossRanks(values)
-	if ranks != nil && keep {
-		ranks.Samples = samples
-	}
-	return ranks
 }

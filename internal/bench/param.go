@@ -9,32 +9,29 @@ import (
 	"strconv"
 	"strings"
 
-	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/results/record"
 )
-
-var usagef = fault.Usagef
 
 // Kind is the type of a parameter, as help names it.
 type Kind string
 
 // The kinds of parameter.
 const (
-	Count  Kind = "count"
-	Size   Kind = "size" // in bytes
-	Real   Kind = "number"
-	Choice Kind = "choice"
-	Text   Kind = "text"
-	Switch Kind = "switch"
+	KindCount  Kind = "count"
+	KindSize   Kind = "size" // in bytes
+	KindReal   Kind = "number"
+	KindChoice Kind = "choice"
+	KindText   Kind = "text"
+	KindSwitch Kind = "switch"
 )
 
-// Param declares a parameter: the karg `some_name` and the flag `--some-name`.
+// Param describes a parameter: the karg `some_name` and the flag `--some-name`. Count, Size, Real,
+// Choice, Switch, Text and Parsed give it a type.
 type Param struct {
 	Name  string
 	Short string   // one letter, from the tool that the benchmark replaces
 	Also  []string // other names
-	Kind  Kind
 	Help  string
 	// Default is the value as a user would type it. Without one the parameter may be absent.
 	Default string
@@ -45,51 +42,117 @@ type Param struct {
 	// Multiple, if set, is the bytes of an element, of which a Size must hold a whole number.
 	Multiple int64
 	Choices  []string // in lower case; any case is accepted
-	// Check, if set, refuses a Text.
-	Check func(string) error
 	// Repeats joins the settings of a Text with commas, where the last would win.
 	Repeats bool
+
+	kind Kind
+	// parse returns the value for the record, and the T of the Typed that holds this Param.
+	parse func(p *Param, text string) (record.Value, any, error)
 }
 
-// Flag spells a parameter's name as a long flag, without the dashes in front.
-func Flag(name string) string { return strings.ReplaceAll(name, "_", "-") }
+// Kind is the parameter's type, as help names it.
+func (p *Param) Kind() Kind { return p.kind }
 
-func (p *Param) parse(text string) (record.Value, error) {
-	var value record.Value
-	var err error
-	switch p.Kind {
-	case Count, Size:
-		read := number.Count
-		if p.Kind == Size {
-			read = number.Size
-		}
-		var n int64
-		n, err = read(text)
-		value = record.Int(n)
-	case Real:
-		var f float64
-		f, err = number.Real(text)
-		value = record.Float(f)
-	case Choice:
-		word := strings.ToLower(strings.TrimSpace(text))
+// Declared is a parameter of any type.
+type Declared interface{ declared() *Param }
+
+func (p *Param) declared() *Param { return p }
+
+// List joins parameters of different types.
+func List(params ...Declared) []*Param {
+	list := make([]*Param, len(params))
+	for i, p := range params {
+		list[i] = p.declared()
+	}
+	return list
+}
+
+// Typed is a parameter whose value is a T.
+type Typed[T any] struct{ *Param }
+
+// Get returns the parameter's value, or the zero T if it is absent.
+func (p Typed[T]) Get(a Arguments) T {
+	value, _ := a.args().parsed[p.Name].(T)
+	return value
+}
+
+// Parse reads a value that comes from elsewhere than the arguments, such as a file.
+func (p Typed[T]) Parse(text string) (T, error) {
+	_, value, err := p.parse(p.Param, text)
+	return value.(T), err
+}
+
+// With returns a changed copy, for a benchmark that needs another default or help.
+func (p Typed[T]) With(change func(*Param)) Typed[T] {
+	changed := *p.Param
+	change(&changed)
+	return Typed[T]{&changed}
+}
+
+func declare[T any](p Param, kind Kind, parse func(p *Param, text string) (record.Value, T, error)) Typed[T] {
+	p.kind = kind
+	p.parse = func(p *Param, text string) (record.Value, any, error) { return parse(p, text) }
+	return Typed[T]{&p}
+}
+
+func numeric[T int64 | float64](p Param, kind Kind, read func(string) (T, error), recorded func(T) record.Value) Typed[T] {
+	return declare(p, kind, func(p *Param, text string) (record.Value, T, error) {
+		n, err := read(text)
+		return recorded(n), n, cmp.Or(err, p.checkRange(recorded(n)))
+	})
+}
+
+// Count declares a whole number.
+func Count(p Param) Typed[int64] { return numeric(p, KindCount, number.Count, record.Int) }
+
+// Size declares a number of bytes.
+func Size(p Param) Typed[int64] { return numeric(p, KindSize, number.Size, record.Int) }
+
+// Real declares a number that may have a fraction.
+func Real(p Param) Typed[float64] { return numeric(p, KindReal, number.Real, record.Float) }
+
+// Choice declares one of the words in p.Choices.
+func Choice(p Param) Typed[string] {
+	return declare(p, KindChoice, func(p *Param, text string) (_ record.Value, word string, err error) {
+		word = strings.ToLower(strings.TrimSpace(text))
 		if !slices.Contains(p.Choices, word) {
 			err = fmt.Errorf("%q is not one of %s", text, strings.Join(p.Choices, ", "))
 		}
-		return record.Text(word), err
-	case Switch:
+		return record.Text(word), word, err
+	})
+}
+
+// Switch declares a flag that is on or off.
+func Switch(p Param) Typed[bool] {
+	return declare(p, KindSwitch, func(_ *Param, text string) (record.Value, bool, error) {
 		on, err := strconv.ParseBool(text)
 		if err != nil {
 			err = fmt.Errorf("%q is neither true nor false", text)
 		}
-		return record.Bool(on), err
-	case Text:
-		if p.Check != nil {
-			err = p.Check(text)
-		}
-		return record.Text(text), err
-	}
-	return value, cmp.Or(err, p.checkRange(value))
+		return record.Bool(on), on, err
+	})
 }
+
+// Text declares a free text, such as the name of a file.
+func Text(p Param) Typed[string] {
+	return Parsed(p, func(text string) (string, error) { return text, nil })
+}
+
+// Checked is Text with a check.
+func Checked(p Param, check func(string) error) Typed[string] {
+	return Parsed(p, func(text string) (string, error) { return text, check(text) })
+}
+
+// Parsed declares a text with a syntax of its own. The record keeps the text, and Get returns what parse made of it.
+func Parsed[T any](p Param, parse func(text string) (T, error)) Typed[T] {
+	return declare(p, KindText, func(_ *Param, text string) (record.Value, T, error) {
+		value, err := parse(text)
+		return record.Text(text), value, err
+	})
+}
+
+// Flag spells a parameter's name as a long flag, without the dashes in front.
+func Flag(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
 func (p *Param) checkRange(v record.Value) error {
 	show := func(bound float64) string { return strconv.FormatFloat(bound, 'f', -1, 64) }
@@ -104,78 +167,3 @@ func (p *Param) checkRange(v record.Value) error {
 	}
 	return nil
 }
-
-// Setting is one value as the user typed it.
-type Setting struct{ Name, Text string }
-
-// Args are the validated parameters of one point.
-type Args struct {
-	values record.Values
-	given  map[string]int // where each was last set, counted from 1
-}
-
-// Param returns the parameter with this name or flag spelling, or nil.
-func (b *Benchmark) Param(name string) *Param {
-	name = strings.ReplaceAll(name, "-", "_")
-	for _, p := range b.Params {
-		if p.Name == name || slices.Contains(p.Also, name) {
-			return p
-		}
-	}
-	return nil
-}
-
-// Resolve validates settings, of which the last for a parameter wins, and adds the defaults.
-func (b *Benchmark) Resolve(settings []Setting) (Args, error) {
-	a := Args{record.Values{}, map[string]int{}}
-	var names []string
-	for _, p := range b.Params {
-		names = append(names, p.Name)
-		if p.Default != "" {
-			value, err := p.parse(p.Default)
-			if err != nil {
-				return a, fmt.Errorf("the default of %s: %w", p.Name, err)
-			}
-			a.values[p.Name] = value
-		}
-	}
-	for i, s := range settings {
-		p := b.Param(s.Name)
-		if p == nil {
-			return a, usagef("%s has no parameter %q%s; see gobench %[1]s --help", b.Name, s.Name, fault.Suggest(s.Name, names))
-		}
-		if p.Repeats && a.Given(p) {
-			s.Text = a.Text(p) + "," + s.Text
-		}
-		value, err := p.parse(s.Text)
-		if err != nil {
-			return a, usagef("--%s: %w", Flag(p.Name), err)
-		}
-		a.values[p.Name], a.given[p.Name] = value, i+1
-	}
-	if b.Check != nil {
-		return a, fault.With(fault.Usage, b.Check(a))
-	}
-	return a, nil
-}
-
-// Values returns the parameters that have a value. The caller must not change them.
-func (a Args) Values() record.Values { return a.values }
-
-// Int returns a Count or a Size, or 0 if it is absent.
-func (a Args) Int(p *Param) int64 { return a.values[p.Name].Int() }
-
-// Float returns a Real, or 0 if it is absent.
-func (a Args) Float(p *Param) float64 { return a.values[p.Name].Float() }
-
-// Text returns a Choice or a Text, or "" if it is absent.
-func (a Args) Text(p *Param) string { return a.values[p.Name].String() }
-
-// On reports whether a Switch is set.
-func (a Args) On(p *Param) bool { return a.values[p.Name].Bool() }
-
-// Given reports whether the user set the parameter.
-func (a Args) Given(p *Param) bool { return a.given[p.Name] > 0 }
-
-// After reports whether the user set p, and did not set q later.
-func (a Args) After(p, q *Param) bool { return a.given[p.Name] > a.given[q.Name] }

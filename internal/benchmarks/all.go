@@ -1,15 +1,36 @@
-// Package benchmarks links in every family of benchmarks. Each registers itself.
+// Package benchmarks lists every benchmark. Each family has a folder here.
 package benchmarks
 
 import (
-	_ "gobench/internal/benchmarks/barrier"
-	_ "gobench/internal/benchmarks/cluster"
-	_ "gobench/internal/benchmarks/cudacopy"
-	_ "gobench/internal/benchmarks/doctor"
-	_ "gobench/internal/benchmarks/gather"
-	_ "gobench/internal/benchmarks/mpisweep"
-	_ "gobench/internal/benchmarks/node"
-	_ "gobench/internal/benchmarks/openshmem"
-	_ "gobench/internal/benchmarks/spatter"
-	_ "gobench/internal/benchmarks/stream"
+	"slices"
+
+	"gobench/internal/benchmarks/barrier"
+	"gobench/internal/benchmarks/cluster"
+	"gobench/internal/benchmarks/cudacopy"
+	"gobench/internal/benchmarks/doctor"
+	"gobench/internal/benchmarks/gather"
+	"gobench/internal/benchmarks/mpisweep"
+	"gobench/internal/benchmarks/node"
+	"gobench/internal/benchmarks/openshmem"
+	"gobench/internal/benchmarks/spatter"
+	"gobench/internal/benchmarks/stream"
+	"gobench/internal/benchmarks/user"
+	"gobench/internal/measure"
 )
+
+// All returns every benchmark.
+func All() []*measure.Benchmark {
+	return slices.Concat(
+		barrier.Benchmarks(),
+		cluster.Benchmarks(),
+		cudacopy.Benchmarks(),
+		doctor.Benchmarks(),
+		gather.Benchmarks(),
+		mpisweep.Benchmarks(),
+		node.Benchmarks(),
+		openshmem.Benchmarks(),
+		spatter.Benchmarks(),
+		stream.Benchmarks(),
+		user.Benchmarks(),
+	)
+}

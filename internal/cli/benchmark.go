@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/run/harness"
 	"gobench/internal/run/sweep"
 )
 
 // request gathers the flags of one benchmark as pflag meets them.
 type request struct {
-	*bench.Benchmark
+	*measure.Benchmark
 	common
 	sweep.Spec
 }
@@ -36,19 +37,19 @@ func (f paramFlag) Set(text string) error {
 }
 
 func (f paramFlag) Type() string {
-	switch f.param.Kind {
-	case bench.Switch:
+	switch f.param.Kind() {
+	case bench.KindSwitch:
 		return "bool"
-	case bench.Choice:
+	case bench.KindChoice:
 		return "word"
 	default:
-		return string(f.param.Kind)
+		return string(f.param.Kind())
 	}
 }
 
 // benchmarkCommand names a benchmark. Its flags are added only if `detailed`, because those of all
 // benchmarks together would slow every start.
-func (in *invocation) benchmarkCommand(b *bench.Benchmark, detailed bool) (*cobra.Command, *request) {
+func (in *invocation) benchmarkCommand(b *measure.Benchmark, detailed bool) (*cobra.Command, *request) {
 	q := &request{Benchmark: b}
 	cmd := &cobra.Command{
 		Use: strings.TrimSpace(b.Name + " [flags] " + b.Usage), Short: b.Summary,
@@ -74,13 +75,13 @@ func (in *invocation) benchmarkCommand(b *bench.Benchmark, detailed bool) (*cobr
 	return cmd, q
 }
 
-func planOf(b *bench.Benchmark, spec sweep.Spec) (plan harness.Plan, err error) {
+func planOf(b *measure.Benchmark, spec sweep.Spec) (plan harness.Plan, err error) {
 	plan.Benchmark = b
-	plan.Points, plan.Swept, err = spec.Points(b)
+	plan.Points, plan.Swept, err = spec.Points(&b.Declaration)
 	return plan, err
 }
 
-func describe(b *bench.Benchmark) string {
+func describe(b *measure.Benchmark) string {
 	text := strings.TrimSpace(b.Summary + ".\n\n" + b.Help)
 	if b.Needs != "" {
 		text += "\n\nNeeds: " + b.Needs
@@ -140,25 +141,25 @@ func (q *request) addFlags(cmd *cobra.Command) {
 	flags.Lookup("setenv").Hidden, flags.Lookup("relay").Hidden = true, true
 }
 
-func addKargs(to *sweep.Spec, b *bench.Benchmark, text string) error {
-	settings, err := sweep.ParsePairs(text, sweep.KindIn(b))
+func addKargs(to *sweep.Spec, b *measure.Benchmark, text string) error {
+	settings, err := sweep.ParsePairs(text, sweep.KindIn(&b.Declaration))
 	to.Settings = append(to.Settings, settings...)
 	return err
 }
 
 func (q *request) addParam(cmd *cobra.Command, p *bench.Param) {
 	help := p.Help
-	if p.Kind == bench.Choice {
+	if p.Kind() == bench.KindChoice {
 		help += ": " + strings.Join(p.Choices, ", ")
 	}
 	for _, name := range p.Also {
 		help += "; also --" + bench.Flag(name)
 	}
 	f := cmd.Flags().VarPF(paramFlag{p, &q.Spec}, bench.Flag(p.Name), p.Short, help)
-	if f.NoOptDefVal = p.Bare; p.Kind == bench.Switch {
+	if f.NoOptDefVal = p.Bare; p.Kind() == bench.KindSwitch {
 		f.NoOptDefVal = "true"
 	}
-	if p.Kind != bench.Text {
+	if p.Kind() != bench.KindText {
 		complete(cmd, f.Name, p.Choices)
 	}
 }

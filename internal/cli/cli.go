@@ -17,6 +17,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/user"
+	"gobench/internal/measure"
 	"gobench/internal/platform/launch"
 	"gobench/internal/run/harness"
 )
@@ -29,7 +30,8 @@ type invocation struct {
 }
 
 // Main runs the command line and exits. It must be called on the main thread, locked.
-func Main() {
+func Main(all []*measure.Benchmark) {
+	measure.Register(all...)
 	// Go ends a crash with code 2, which here means bad usage. This makes it SIGABRT.
 	debug.SetTraceback("crash")
 	l := launch.Detect()
@@ -53,7 +55,7 @@ func (in *invocation) execute() error {
 // Commands returns the whole tree, with the flags of every benchmark, to write the manual pages from.
 func Commands() *cobra.Command {
 	var names []string
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		names = append(names, b.Name)
 	}
 	return new(invocation).commands(names)
@@ -98,7 +100,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 	if len(args) > 0 && user.Named(args[0]) {
 		root.AddCommand(in.userCommand(args))
 	}
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if b.Name != bench.UserKernel {
 			cmd, _ := in.benchmarkCommand(b, slices.Contains(args, b.Name))
 			root.AddCommand(cmd)
@@ -120,7 +122,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 
 // completeAliases offers the names that help hides, once something is typed.
 func completeAliases(_ *cobra.Command, words []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if b.AliasOf != "" && len(words) == 0 && typed != "" && strings.HasPrefix(b.Name, typed) {
 			names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
 		}
@@ -141,7 +143,7 @@ func unknownBenchmark(word string, names []string) error {
 	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_latency_mt and osu_latency, are other measurements
 		return fmt.Errorf("unknown benchmark %q; gobench list shows which of OSU's programs it has", word)
 	}
-	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && bench.Lookup(name) != nil {
+	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && measure.Lookup(name) != nil {
 		return fmt.Errorf("unknown benchmark %q; start %s under an MPI launcher", word, name)
 	}
 	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
@@ -160,7 +162,7 @@ func flagHint(cmd *cobra.Command, unknown *pflag.NotExistError) string {
 	if short {
 		typed = typed[1:]
 	}
-	if b := bench.Lookup(cmd.Name()); b != nil && b.FlagAdvice[typed] != "" {
+	if b := measure.Lookup(cmd.Name()); b != nil && b.FlagAdvice[typed] != "" {
 		return "; " + b.FlagAdvice[typed]
 	}
 	if short {

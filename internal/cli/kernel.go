@@ -14,6 +14,7 @@ import (
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/user"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/run/harness"
 	"gobench/internal/run/sweep"
@@ -22,14 +23,14 @@ import (
 // userCommand runs the user's kernel that args[0] names. Only rank 0 can read which parameters it has,
 // so every unknown flag is taken for one, and they are validated once the job is up.
 func (in *invocation) userCommand(args []string) *cobra.Command {
-	name, standIn := args[0], *bench.Lookup(bench.UserKernel)
+	name, standIn := args[0], *measure.Lookup(bench.UserKernel)
 	standIn.Name = name
 	cmd, q := in.benchmarkCommand(&standIn, true)
 	cmd.Use = name
 	for _, arg := range args[1:] {
 		flag, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
 		if strings.HasPrefix(arg, "--") && flag != "" && flag != "help" && cmd.Flags().Lookup(flag) == nil {
-			q.addParam(cmd, &bench.Param{Name: flag, Kind: bench.Text})
+			q.addParam(cmd, bench.Text(bench.Param{Name: flag}).Param)
 		}
 	}
 	cmd.RunE = func(_ *cobra.Command, words []string) error {
@@ -39,12 +40,12 @@ func (in *invocation) userCommand(args []string) *cobra.Command {
 		}
 		return err
 	}
-	in.helpFor(cmd, func() (*bench.Benchmark, error) { return user.Load(name, q.Workspace) })
+	in.helpFor(cmd, func() (*measure.Benchmark, error) { return user.Load(name, q.Workspace) })
 	return cmd
 }
 
 // helpFor makes a command's --help describe a benchmark, if there is one to find.
-func (in *invocation) helpFor(cmd *cobra.Command, find func() (*bench.Benchmark, error)) {
+func (in *invocation) helpFor(cmd *cobra.Command, find func() (*measure.Benchmark, error)) {
 	help := cmd.HelpFunc()
 	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		if b, err := find(); err == nil {
@@ -57,7 +58,7 @@ func (in *invocation) helpFor(cmd *cobra.Command, find func() (*bench.Benchmark,
 }
 
 func userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
-	return harness.Plan{Benchmark: bench.Lookup(bench.UserKernel), Complete: func(g *job.Group) (harness.Plan, error) {
+	return harness.Plan{Benchmark: measure.Lookup(bench.UserKernel), Complete: func(g *job.Group) (harness.Plan, error) {
 		b, err := user.Distribute(g, name, workspace)
 		if err != nil {
 			return harness.Plan{}, err
@@ -128,7 +129,7 @@ func kernelBuildCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		all, failure := names(words)
 		for _, name := range all {
-			if b := bench.Lookup(name); b != nil && !flags.Changed("dir") && !user.HasSource(name, o.Dir) {
+			if b := measure.Lookup(name); b != nil && !flags.Changed("dir") && !user.HasSource(name, o.Dir) {
 				say(cmd, "PASS %s is built in, and loads its libraries at run time; there is nothing to compile", name)
 			} else if path, err := user.Build(name, o); err == nil {
 				say(cmd, "PASS %s is installed as %s; run it with: gobench user/%s", name, path, strings.TrimPrefix(name, "user/"))

@@ -16,6 +16,7 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/user"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/internal/run/harness"
 	"gobench/internal/run/sweep"
@@ -57,17 +58,17 @@ func (in *invocation) supervise(cmd *cobra.Command, q *runRequest, judge func(*r
 }
 
 // findBenchmark returns a benchmark that is built in, or loads a user's kernel.
-func findBenchmark(name, workspace string) (*bench.Benchmark, error) {
+func findBenchmark(name, workspace string) (*measure.Benchmark, error) {
 	if name = user.Qualify(name, workspace); user.Named(name) {
 		return user.Load(name, workspace)
 	}
-	if b := bench.Lookup(name); b != nil && !b.Tool {
+	if b := measure.Lookup(name); b != nil && !b.Tool {
 		return b, nil
 	}
 	return nil, unknownBenchmark(name, benchmarkNames())
 }
 
-func (s *stage) spec(b *bench.Benchmark) (sweep.Spec, error) {
+func (s *stage) spec(b *measure.Benchmark) (sweep.Spec, error) {
 	spec := sweep.Spec{Dims: s.dims}
 	for _, text := range s.kargs {
 		if err := addKargs(&spec, b, text); err != nil {
@@ -181,7 +182,7 @@ func varying(launches []harness.Launch) (names []string) {
 	}
 	for _, l := range launches {
 		for _, p := range l.Benchmark.Params {
-			note(l.Benchmark.Name, p.Name, l.Points[0].Text(p))
+			note(l.Benchmark.Name, p.Name, l.Points[0].Value(p).String())
 		}
 		env := map[string]string{}
 		for _, v := range l.Env {
@@ -233,7 +234,7 @@ func (in *invocation) runAsRank(q *runRequest) error {
 
 func (q *runRequest) planOnRank(s *stage) (harness.Plan, error) {
 	if user.Named(s.kernel) {
-		spec, err := s.spec(bench.Lookup(bench.UserKernel))
+		spec, err := s.spec(measure.Lookup(bench.UserKernel))
 		return userPlan(s.kernel, q.Workspace, spec), err
 	}
 	return q.plan(s)

@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 )
 
 // listing is a benchmark as `list --format json` prints it.
@@ -36,17 +37,17 @@ type listedMetric struct {
 
 func listings() []listing {
 	aliases := map[string][]string{}
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
 	}
 	var all []listing
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if b.Tool || b.AliasOf != "" {
 			continue
 		}
 		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name]}
 		for _, p := range b.Params {
-			l.Params = append(l.Params, listedParam{p.Name, p.Kind, p.Default, p.Choices, p.Help})
+			l.Params = append(l.Params, listedParam{p.Name, p.Kind(), p.Default, p.Choices, p.Help})
 		}
 		for _, m := range b.Metrics {
 			l.Metrics = append(l.Metrics, listedMetric(m))

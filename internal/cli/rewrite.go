@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 )
 
 // rewrite turns the spellings of other tools into one that pflag reads: a link named after a benchmark,
@@ -20,7 +21,7 @@ func rewrite(argv []string) ([]string, error) {
 		return slices.Delete(args, 1, 2), nil
 	}
 	switch name := filepath.Base(argv[0]); {
-	case bench.Lookup(name) != nil:
+	case measure.Lookup(name) != nil:
 		args = slices.Insert(args, 0, name)
 	case isUnknownLink(name, args):
 		return nil, fault.Usagef("started as %q, which is not one of gobench's benchmarks; see gobench list", name)
@@ -49,7 +50,7 @@ func rewrite(argv []string) ([]string, error) {
 		}
 	}
 	if len(args) > 0 {
-		if b := bench.Lookup(args[0]); b != nil {
+		if b := measure.Lookup(args[0]); b != nil {
 			attachValues(b, args[1:])
 		}
 	}
@@ -69,8 +70,8 @@ func isUnknownLink(name string, args []string) bool {
 }
 
 // attachValues turns -s7 into -s=7 where the value is optional, also at the end of a group (-as7).
-func attachValues(b *bench.Benchmark, args []string) {
-	takesValue := func(p *bench.Param) bool { return p != nil && p.Kind != bench.Switch && p.Bare == "" }
+func attachValues(b *measure.Benchmark, args []string) {
+	takesValue := func(p *bench.Param) bool { return p != nil && p.Kind() != bench.KindSwitch && p.Bare == "" }
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
 		if name, long := strings.CutPrefix(arg, "--"); long {
@@ -85,7 +86,7 @@ func attachValues(b *bench.Benchmark, args []string) {
 				break
 			}
 			p, rest := b.Params[n], arg[at+1:]
-			if p.Kind == bench.Switch {
+			if p.Kind() == bench.KindSwitch {
 				continue
 			}
 			if takesValue(p) && rest == "" {

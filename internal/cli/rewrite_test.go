@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 )
 
 func TestRewrite(t *testing.T) {
-	bench.Register(&bench.Benchmark{Name: "demo", Params: []*bench.Param{
-		{Name: "seed", Short: "s", Kind: bench.Count, Bare: "0"}, {Name: "all", Short: "a", Kind: bench.Switch}, {Name: "name", Short: "n", Kind: bench.Text},
-	}})
+	measure.Register(&measure.Benchmark{Declaration: bench.Declaration{Name: "demo", Params: bench.List(
+		bench.Count(bench.Param{Name: "seed", Short: "s", Bare: "0"}), bench.Switch(bench.Param{Name: "all", Short: "a"}), bench.Text(bench.Param{Name: "name", Short: "n"}),
+	)}})
 	for typed, want := range map[string]string{
 		"gobench --min 8 --bench demo -s7":      "demo --min 8 -s=7",
 		"gobench --bench=demo -as50,95 -s -s=1": "demo -as=50,95 -s -s=1",

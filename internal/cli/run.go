@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/run/harness"
 	"gobench/internal/run/sweep"
 )
@@ -66,12 +67,14 @@ func (in *invocation) runCommand() *cobra.Command {
 	q.add(cmd, []string{"table", "osu"}, true)
 	complete(cmd, "kernel", benchmarkNames())
 
-	in.helpFor(cmd, func() (*bench.Benchmark, error) { return findBenchmark(q.latest().kernel, q.Workspace) })
+	in.helpFor(cmd, func() (*measure.Benchmark, error) { return findBenchmark(q.latest().kernel, q.Workspace) })
 	return cmd
 }
 
 // outargs declares the settings of TPBench's --outargs.
-var outargs = bench.Benchmark{Name: "run", Params: []*bench.Param{{Name: "unit_cast", Kind: bench.Switch}, {Name: "sigbit_trim", Kind: bench.Count}}}
+var outargs = bench.Declaration{
+	Name: "run", Params: bench.List(bench.Switch(bench.Param{Name: "unit_cast"}), bench.Count(bench.Param{Name: "sigbit_trim"})),
+}
 
 func checkOutargs(text string) error {
 	settings, err := sweep.ParsePairs(text, sweep.KindIn(&outargs))
@@ -85,7 +88,7 @@ func checkOutargs(text string) error {
 }
 
 func benchmarkNames() (names []string) {
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if !b.Tool && b.Name != bench.UserKernel {
 			names = append(names, b.Name)
 		}

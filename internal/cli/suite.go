@@ -9,7 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/run/suite"
 	"gobench/internal/run/sweep"
 )
@@ -63,7 +63,7 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 		_, err := cmd.OutOrStdout().Write(data)
 		return err
 	}
-	s, err := suite.Parse(file, data, func(kernel string) (*bench.Benchmark, error) { return findBenchmark(kernel, q.Workspace) })
+	s, err := suite.Parse(file, data, func(kernel string) (*measure.Benchmark, error) { return findBenchmark(kernel, q.Workspace) })
 	if err != nil {
 		return err
 	}

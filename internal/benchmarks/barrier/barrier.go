@@ -8,6 +8,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
 )
@@ -19,18 +20,18 @@ const (
 )
 
 var (
-	library = &bench.Param{
-		Name: "runtime", Kind: bench.Choice, Default: onMPI, Choices: []string{onMPI, onSHMEM, onGASPI},
+	library = bench.Choice(bench.Param{
+		Name: "runtime", Default: onMPI, Choices: []string{onMPI, onSHMEM, onGASPI},
 		Help: "the library to measure (under gaspi_run, gaspi unless given)",
-	}
-	ntimes = &bench.Param{
-		Name: "ntimes", Kind: bench.Count, Default: "1000", Min: 1, Max: 1e7,
+	})
+	ntimes = bench.Count(bench.Param{
+		Name: "ntimes", Default: "1000", Min: 1, Max: 1e7,
 		Help: "barriers to time, one by one",
-	}
-	work = &bench.Param{
-		Name: "work", Kind: bench.Count, Default: "1000", Max: 1e7,
+	})
+	work = bench.Count(bench.Param{
+		Name: "work", Default: "1000", Max: 1e7,
 		Help: "microseconds of sleep between polls; 0 for none",
-	}
+	})
 
 	elapsed = bench.Metric{Name: "elapsed", Unit: "s", Better: bench.Lower}
 	polls   = bench.Metric{Name: "polls", Unit: "count", Better: bench.Lower}
@@ -47,26 +48,35 @@ inside those calls, without the sleeps between them. OpenSHMEM has no such barri
 
 `
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "barrier", Summary: "Latency of a barrier on MPI, OpenSHMEM or GASPI", Help: help,
-		Needs:   "MPI, OpenSHMEM or GASPI; 2 ranks or more",
-		Params:  slices.Concat([]*bench.Param{library, ntimes, bench.Pin}, gaspiParams),
-		Metrics: []bench.Metric{bench.Time},
-		Check:   checkMTU, Join: join, Run: func(r *bench.Run) error { return run(r, false) },
-		Table: bench.Table{Row: printBarrier},
-	}, &bench.Benchmark{
-		Name: polledName, Summary: "Time spent inside a polled barrier on MPI or GASPI", Help: polledHelp + help,
-		Needs:   "MPI or GASPI; 2 ranks or more",
-		Params:  slices.Concat([]*bench.Param{library, ntimes, work, bench.Pin}, gaspiParams),
-		Metrics: []bench.Metric{bench.Time, elapsed, polls},
-		Check:   checkPolled, Join: join, Run: func(r *bench.Run) error { return run(r, true) },
-		Table: bench.Table{Row: printBarrier},
-	})
+// Benchmarks returns the barriers and gaspi_config.
+func Benchmarks() []*measure.Benchmark {
+	return []*measure.Benchmark{{
+		Declaration: bench.Declaration{
+			Name: "barrier", Summary: "Latency of a barrier on MPI, OpenSHMEM or GASPI", Help: help,
+			Needs:   "MPI, OpenSHMEM or GASPI; 2 ranks or more",
+			Params:  slices.Concat(bench.List(library, ntimes, measure.Pin), gaspiParams),
+			Metrics: []bench.Metric{bench.Time},
+			Check:   checkMTU,
+			Table:   bench.Table{Row: printBarrier},
+		},
+		Join: join,
+		Run:  func(r *measure.Run) error { return run(r, false) },
+	}, {
+		Declaration: bench.Declaration{
+			Name: polledName, Summary: "Time spent inside a polled barrier on MPI or GASPI", Help: polledHelp + help,
+			Needs:   "MPI or GASPI; 2 ranks or more",
+			Params:  slices.Concat(bench.List(library, ntimes, work, measure.Pin), gaspiParams),
+			Metrics: []bench.Metric{bench.Time, elapsed, polls},
+			Check:   checkPolled,
+			Table:   bench.Table{Row: printBarrier},
+		},
+		Join: join,
+		Run:  func(r *measure.Run) error { return run(r, true) },
+	}, configBenchmark()}
 }
 
 func checkPolled(a bench.Args) error {
-	if a.Text(library) == onSHMEM {
+	if library.Get(a) == onSHMEM {
 		return errors.New("OpenSHMEM has no barrier that can be polled; use barrier, or --runtime mpi or gaspi")
 	}
 	return checkMTU(a)
@@ -77,7 +87,7 @@ func runtimeOf(a bench.Args, l launch.Launcher) string {
 	if l.Kind == launch.GASPI && !a.Given(library) {
 		return onGASPI
 	}
-	return a.Text(library)
+	return library.Get(a)
 }
 
 func join(s job.Site, points []bench.Args) (job.Job, error) {
@@ -86,8 +96,8 @@ func join(s job.Site, points []bench.Args) (job.Job, error) {
 		if runtimeOf(a, s.Launcher) != name {
 			return nil, fault.Usagef("a launch starts one library; launch once for each --runtime")
 		}
-		if at := slices.IndexFunc(gaspiParams, a.Given); at >= 0 && name != onGASPI {
-			return nil, fault.Usagef("--%s configures GASPI, but the runtime is %s; add --runtime gaspi", bench.Flag(gaspiParams[at].Name), name)
+		if p := a.FirstGiven(gaspiParams); p != nil && name != onGASPI {
+			return nil, fault.Usagef("--%s configures GASPI, but the runtime is %s; add --runtime gaspi", bench.Flag(p.Name), name)
 		}
 	}
 	switch name {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 )
 
@@ -26,18 +26,18 @@ func heldRanks(size int) []int { return slices.Compact([]int{0, 1, size / 2, siz
 // It needs no common clock. Each rank reads its own before a reduction, and the held rank begins to wait
 // after that reduction, which cannot end anywhere until all have joined it. So on every clock a sound
 // barrier ends at least the hold after that reading, however the ranks are scheduled.
-func check(r *bench.Run, barriers loop, typical time.Duration) error {
+func check(r *measure.Run, barriers loop, typical time.Duration) error {
 	for _, held := range heldRanks(r.Size) {
 		hold := max(leastHold, 4*typical)
 		for range mostDoublings + 1 {
-			start := bench.Now()
-			r.Any(false)
+			start := measure.Now()
+			r.All.Any(false)
 			if r.Rank == held {
 				time.Sleep(hold)
 			}
-			entered := bench.Now() - start
+			entered := measure.Now() - start
 			_, err := barriers(1)
-			left := bench.Now() - start
+			left := measure.Now() - start
 			r.Must(err)
 			r.Progress()
 
@@ -45,10 +45,10 @@ func check(r *bench.Run, barriers loop, typical time.Duration) error {
 			if left.Seconds() < (1-clockSlack)*hold.Seconds() {
 				early = r.Rank
 			}
-			if early = int(r.Combine(float64(early), job.Min)); early < r.Size {
+			if early = int(r.All.Combine(float64(early), job.Min)); early < r.Size {
 				return fmt.Errorf("rank %d left the barrier while rank %d was still held back", early, held)
 			}
-			if !r.Any(r.Rank != held && entered > hold/2) {
+			if !r.All.Any(r.Rank != held && entered > hold/2) {
 				break
 			}
 			hold *= 2

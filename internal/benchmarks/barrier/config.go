@@ -9,29 +9,30 @@ import (
 	"gobench/gaspi"
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
 
 var (
-	mtu = &bench.Param{
-		Name: "mtu", Kind: bench.Size,
+	mtu = bench.Size(bench.Param{
+		Name: "mtu",
 		Help: "GASPI: 1024, 2048, 4096, or 0 for the port's own, which barriers default to",
-	}
-	queueNum = &bench.Param{
-		Name: "queue_num", Kind: bench.Count, Min: 1, Max: math.MaxInt32,
+	})
+	queueNum = bench.Count(bench.Param{
+		Name: "queue_num", Min: 1, Max: math.MaxInt32,
 		Help: "GASPI: the number of queues (barriers default to 1)",
-	}
-	netdev = &bench.Param{
-		Name: "netdev", Kind: bench.Count, Min: -1, Max: math.MaxInt32,
+	})
+	netdev = bench.Count(bench.Param{
+		Name: "netdev", Min: -1, Max: math.MaxInt32,
 		Help: "GASPI: the InfiniBand device's number, or -1 to let the library choose",
-	}
-	network = &bench.Param{
-		Name: "network", Kind: bench.Choice, Choices: networkNames(),
+	})
+	network = bench.Choice(bench.Param{
+		Name: "network", Choices: networkNames(),
 		Help: "GASPI: the fabric, which the library must have been built for",
-	}
+	})
 
-	gaspiParams = []*bench.Param{network, netdev, mtu, queueNum}
+	gaspiParams = bench.List(network, netdev, mtu, queueNum)
 )
 
 // networkNames are in the order of GASPI's numbers.
@@ -50,49 +51,54 @@ var fields = []struct {
 }{
 	{"logger", nil, func(c *gaspi.Config) *int32 { return &c.Logger }},
 	{"net_info", nil, func(c *gaspi.Config) *int32 { return &c.NetInfo }},
-	{"netdev", netdev, func(c *gaspi.Config) *int32 { return &c.Netdev }},
-	{"mtu", mtu, func(c *gaspi.Config) *int32 { return &c.MTU }},
+	{"netdev", netdev.Param, func(c *gaspi.Config) *int32 { return &c.Netdev }},
+	{"mtu", mtu.Param, func(c *gaspi.Config) *int32 { return &c.MTU }},
 	{"port_check", nil, func(c *gaspi.Config) *int32 { return &c.PortCheck }},
 	{"user_net", nil, func(c *gaspi.Config) *int32 { return &c.UserNet }},
-	{"network", network, func(c *gaspi.Config) *int32 { return (*int32)(&c.Network) }},
-	{"queues", queueNum, func(c *gaspi.Config) *int32 { return &c.Queues }},
+	{"network", network.Param, func(c *gaspi.Config) *int32 { return (*int32)(&c.Network) }},
+	{"queues", queueNum.Param, func(c *gaspi.Config) *int32 { return &c.Queues }},
 }
 
 // defaultPrefix marks the keys of Info that hold the library's defaults.
 const defaultPrefix = "default_"
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "gaspi_config", Summary: "GASPI's default configuration, and the one in force after start-up",
-		Help:   "The library is started with the given values, so a device that is down shows here too.",
-		Needs:  "GASPI",
-		Params: gaspiParams, Check: checkMTU,
+func configBenchmark() *measure.Benchmark {
+	return &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "gaspi_config", Summary: "GASPI's default configuration, and the one in force after start-up",
+			Help:   "The library is started with the given values, so a device that is down shows here too.",
+			Needs:  "GASPI",
+			Params: gaspiParams, Check: checkMTU,
+			Table: bench.Table{Row: printConfig},
+		},
 		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
 			return joinGASPI(s, points, func(bench.Args, *gaspi.Config) {})
 		},
-		Run: runConfig, Table: bench.Table{Row: printConfig},
-	})
+		Run: runConfig,
+	}
 }
 
 // checkMTU does not leave it to the library, because one that was built for TCP accepts anything.
 func checkMTU(a bench.Args) error {
-	switch a.Int(mtu) {
+	switch mtu.Get(a) {
 	case 0, 1024, 2048, 4096:
 		return nil
 	}
-	return fmt.Errorf("--mtu: %d is not one of 1024, 2048, 4096, or 0 for the port's own", a.Int(mtu))
+	return fmt.Errorf("--mtu: %d is not one of 1024, 2048, 4096, or 0 for the port's own", mtu.Get(a))
 }
 
 // asked returns the value of a parameter as the library numbers it.
 func asked(a bench.Args, p *bench.Param) int32 {
-	if p == network {
-		return int32(slices.Index(network.Choices, a.Text(network)))
+	if p == network.Param {
+		return int32(slices.Index(network.Choices, network.Get(a)))
 	}
-	return int32(a.Int(p))
+	return int32(a.Value(p).Int())
 }
 
 // typed is a parameter as the user gave it: "--mtu 2048".
-func typed(a bench.Args, p *bench.Param) string { return "--" + bench.Flag(p.Name) + " " + a.Text(p) }
+func typed(a bench.Args, p *bench.Param) string {
+	return "--" + bench.Flag(p.Name) + " " + a.Value(p).String()
+}
 
 // tuneForBarriers makes the settings of GPI-2's own barrier programs, where the user has made none.
 func tuneForBarriers(a bench.Args, c *gaspi.Config) {
@@ -139,11 +145,11 @@ func joinGASPI(s job.Site, points []bench.Args, tune func(bench.Args, *gaspi.Con
 // accepted says what the library would have taken.
 func accepted(p *bench.Param, defaults gaspi.Config) string {
 	switch p {
-	case network:
+	case network.Param:
 		return "it was built for " + defaults.Network.String()
-	case netdev:
+	case netdev.Param:
 		return "GPI-2 takes -1 to 4, and before 1.5.1 only -1 to 1"
-	case queueNum:
+	case queueNum.Param:
 		return "GPI-2 takes 1 to 16"
 	}
 	return "leave it out for the default"
@@ -157,7 +163,7 @@ func describeConfig(c gaspi.Config, prefix string, info record.Values) {
 }
 
 // reviewConfig records the values in force, and warns of those that were given in vain.
-func reviewConfig(r *bench.Run, g job.GASPI, info record.Values) {
+func reviewConfig(r *measure.Run, g job.GASPI, info record.Values) {
 	c, err := g.Config()
 	r.Must(err)
 	describeConfig(c, "", info)
@@ -168,17 +174,17 @@ func reviewConfig(r *bench.Run, g job.GASPI, info record.Values) {
 			continue
 		}
 		switch want := asked(r.Args, f.param); {
-		case !verbs && (f.param == mtu || f.param == netdev):
+		case !verbs && (f.param == mtu.Param || f.param == netdev.Param):
 			r.Warnf("%s has no effect: the %s device ignores it", typed(r.Args, f.param), c.Network)
-		case f.param == mtu && want == 0, f.param == netdev && want == -1: // the library was to choose
+		case f.param == mtu.Param && want == 0, f.param == netdev.Param && want == -1: // the library was to choose
 		case *f.of(&c) != want:
 			r.Warnf("%s has no effect: on %s the library uses %s", typed(r.Args, f.param), c.Network, info[f.name])
 		}
 	}
 }
 
-func runConfig(r *bench.Run) error {
-	g, info := r.Job.(job.GASPI), record.Values{}
+func runConfig(r *measure.Run) error {
+	g, info := r.All.Job.(job.GASPI), record.Values{}
 	describeConfig(g.Defaults, defaultPrefix, info)
 	reviewConfig(r, g, info)
 	r.Emit(record.Result{Valid: true, Info: info})

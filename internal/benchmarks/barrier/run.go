@@ -10,6 +10,7 @@ import (
 	"gobench/cgo"
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -55,31 +56,31 @@ func libraryLoop(j job.Job, hz float64, polled bool, sleep time.Duration) loop {
 	}
 }
 
-func run(r *bench.Run, polled bool) error {
+func run(r *measure.Run, polled bool) error {
 	if r.Size < 2 {
 		return fault.Usagef("a barrier needs 2 ranks or more, and there is 1; start gobench with mpirun, oshrun, srun or gaspi_run")
 	}
-	p, err := r.Place(bench.Unthreaded)
+	p, err := r.All.Place(measure.Unthreaded)
 	if err != nil {
 		return err
 	}
 	defer p.Stop()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // see cgo/monitor.h; the watchdog runs while C does
-	bytes := r.Int(ntimes) * bytesPerSample
+	bytes := ntimes.Get(r) * bytesPerSample
 	if polled {
 		bytes *= 3
 	}
-	if err := r.Reserve(bytes, "lower --ntimes"); err != nil {
+	if err := r.All.Reserve(bytes, "lower --ntimes"); err != nil {
 		return err
 	}
-	res := record.Result{Params: record.Values{library.Name: record.Text(r.Job.Describe().Runtime)}, Info: record.Values{}}
-	if g, ok := r.Job.(job.GASPI); ok {
+	res := record.Result{Params: record.Values{library.Name: record.Text(r.All.Job.Describe().Runtime)}, Info: record.Values{}}
+	if g, ok := r.All.Job.(job.GASPI); ok {
 		reviewConfig(r, g, res.Info)
 	}
 
 	r.Phase("calibrating the counter")
 	hz := counterHz()
-	taken, err := measure(r, loopOf(r.Job, hz, polled, time.Duration(r.Int(work))*time.Microsecond))
+	taken, err := takeSeries(r, loopOf(r.All.Job, hz, polled, time.Duration(work.Get(r))*time.Microsecond))
 	if err != nil {
 		return err
 	}
@@ -94,9 +95,9 @@ func run(r *bench.Run, polled bool) error {
 	describeCounter(r, hz, median, res.Info)
 
 	r.Phase("checking that the barrier holds")
-	typical := time.Duration(r.Combine(median, job.Max) * float64(time.Second))
+	typical := time.Duration(r.All.Combine(median, job.Max) * float64(time.Second))
 	// A long sleep between polls would hide a rank that is let go early.
-	early := check(r, loopOf(r.Job, hz, polled, 0), typical)
+	early := check(r, loopOf(r.All.Job, hz, polled, 0), typical)
 	if res.Valid = early == nil; early != nil {
 		res.Error = early.Error()
 	}
@@ -106,7 +107,7 @@ func run(r *bench.Run, polled bool) error {
 
 // inStep begins each call with an untimed barrier, because the harness talks to the other ranks between
 // calls. It appends what is not the time inside the library to taken.
-func inStep(barriers loop, taken *series) bench.Loop {
+func inStep(barriers loop, taken *series) measure.Loop {
 	return func(seconds []float64, _ int) error {
 		s, err := barriers(1 + len(seconds))
 		copy(seconds, s.inside[1:])
@@ -118,28 +119,28 @@ func inStep(barriers loop, taken *series) bench.Loop {
 }
 
 // measure times exactly --ntimes barriers.
-func measure(r *bench.Run, barriers loop) (taken series, err error) {
+func takeSeries(r *measure.Run, barriers loop) (taken series, err error) {
 	r.Timing("timing the barriers")
-	taken.inside = r.Sample(bench.Sampling{Count: r.Int(ntimes)}, inStep(barriers, &taken)).Times
+	taken.inside = r.All.Sample(measure.Sampling{Count: ntimes.Get(r)}, inStep(barriers, &taken)).Times
 	if taken.inside == nil || slices.Min(taken.inside) < 0 {
 		err = errors.New("the counter stood still or ran backwards; pin the ranks, or raise --ntimes")
 	}
-	return taken, r.Agree(err)
+	return taken, r.All.Agree(err)
 }
 
 // acrossRanks summarises this rank's times, and on rank 0 adds every rank's median.
-func acrossRanks(r *bench.Run, m bench.Metric, times []float64) record.Metric {
+func acrossRanks(r *measure.Run, m bench.Metric, times []float64) record.Metric {
 	summary := m.Of(times, bench.Median)
-	summary.Ranks = r.OwnTimes(times, bench.Median)
+	summary.Ranks = r.All.OwnTimes(times, bench.Median)
 	return summary
 }
 
 // describeCounter records what timed rank 0's samples, and warns if it is coarse beside them.
-func describeCounter(r *bench.Run, hz, median float64, info record.Values) {
+func describeCounter(r *measure.Run, hz, median float64, info record.Values) {
 	const leastTicks = 20
 	name, tick := "cycles", 1/hz
 	if hz == 0 {
-		name, tick, hz = "clock", bench.ClockTick().Seconds(), 1e9
+		name, tick, hz = "clock", measure.ClockTick().Seconds(), 1e9
 	}
 	info[counterKey], info[frequencyKey] = record.Text(name), record.Float(math.Round(hz))
 	if median < leastTicks*tick {

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	_ "gobench/internal/benchmarks/doctor"
+	"gobench/internal/benchmarks/barrier"
+	"gobench/internal/benchmarks/doctor"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, barrier.Benchmarks(), doctor.Benchmarks()) }
 
 func data() string { return filepath.Join(scripttest.Root(), "testdata", "barrier") }
 

@@ -9,30 +9,28 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
 )
 
 var (
-	only      = &bench.Param{Name: "only", Kind: bench.Choice, Choices: []string{"nodes", "links"}, Help: "run one half"}
-	tolerance = &bench.Param{
-		Name: "tolerance", Kind: bench.Text, Default: "10%", Help: "the percentage by which a figure may be worse than the median or the baseline",
-		Check: func(text string) error { _, err := parseTolerance(text); return err },
-	}
-	baselineRun = &bench.Param{Name: "baseline", Kind: bench.Text, Help: "the id or file of an earlier check, to hold the figures against"}
-	expect      = &bench.Param{
-		Name: "expect", Kind: bench.Text, Repeats: true, Help: "the worst figures allowed, as memory_bandwidth=200GB/s,link_latency=2us (repeatable)",
-		Check: func(text string) error { _, err := parseExpected(text); return err },
-	}
-	allow = &bench.Param{
-		Name: "allow", Kind: bench.Text, Repeats: true, Help: "the facts in which hosts may differ: " + strings.Join(verdict.Facts(), ", ") + " (repeatable)",
-		Check: func(text string) error { _, err := parseAllowed(text); return err },
-	}
-	perNode = &bench.Param{
-		Name: "per_node", Kind: bench.Size, Min: 1 << 20, Max: 1 << 44,
+	only      = bench.Choice(bench.Param{Name: "only", Choices: []string{"nodes", "links"}, Help: "run one half"})
+	tolerance = bench.Checked(bench.Param{
+		Name: "tolerance", Default: "10%", Help: "the percentage by which a figure may be worse than the median or the baseline",
+	}, func(text string) error { _, err := parseTolerance(text); return err })
+	baselineRun = bench.Text(bench.Param{Name: "baseline", Help: "the id or file of an earlier check, to hold the figures against"})
+	expect      = bench.Checked(bench.Param{
+		Name: "expect", Repeats: true, Help: "the worst figures allowed, as memory_bandwidth=200GB/s,link_latency=2us (repeatable)",
+	}, func(text string) error { _, err := parseExpected(text); return err })
+	allow = bench.Checked(bench.Param{
+		Name: "allow", Repeats: true, Help: "the facts in which hosts may differ: " + strings.Join(verdict.Facts(), ", ") + " (repeatable)",
+	}, func(text string) error { _, err := parseAllowed(text); return err })
+	perNode = bench.Size(bench.Param{
+		Name: "per_node", Min: 1 << 20, Max: 1 << 44,
 		Help: "bytes in each array of a node's memory kernels (default: 4 times its L2 and L3 together)",
-	}
+	})
 
 	linkLatency   = bench.Metric{Name: verdict.LinkLatency, Unit: "s", Better: bench.Lower}
 	linkBandwidth = bench.Metric{Name: verdict.LinkBandwidth, Unit: "B/s", Better: bench.Higher}
@@ -48,10 +46,12 @@ func metricOf(name string) bench.Metric {
 	return bench.Metric{}
 }
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "check", Summary: "Acceptance and health of a cluster: names the slow nodes and links",
-		Help: `Every node measures its memory, arithmetic and gathers on all cores that its ranks may use,
+// Benchmarks returns check and mpi_links.
+func Benchmarks() []*measure.Benchmark {
+	return []*measure.Benchmark{{
+		Declaration: bench.Declaration{
+			Name: "check", Summary: "Acceptance and health of a cluster: names the slow nodes and links",
+			Help: `Every node measures its memory, arithmetic and gathers on all cores that its ranks may use,
 and then every link between nodes is timed. A figure is held against the median of the
 nodes of its kind, of which there must be 3, or against --baseline; and against --expect.
 It is slow only if it falls short twice more, measured alone. A host differs if it has less
@@ -59,19 +59,22 @@ hardware, or another SMT or NUMA layout, than most with its processor, or than i
 
 The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
 not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
-		Params:  []*bench.Param{only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample},
-		Metrics: figures, Check: checkFlags, Join: bench.MPIIfLaunched, Run: runCheck,
-		Table: bench.Table{Foot: printCheck},
-	})
+			Params:  bench.List(only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
+			Metrics: figures, Check: checkFlags,
+			Table: bench.Table{Foot: printCheck},
+		},
+		Join: measure.MPIIfLaunched,
+		Run:  runCheck,
+	}, linksBenchmark()}
 }
 
 func isLinks(figure string) bool { return strings.HasPrefix(figure, "link_") }
 
 func checkFlags(a bench.Args) error {
-	expected, _ := parseExpected(a.Text(expect)) // checked by itself
+	expected, _ := parseExpected(expect.Get(a)) // checked by itself
 	for _, m := range figures {
-		if expected[m.Name] > 0 && a.Given(only) && isLinks(m.Name) != (a.Text(only) == "links") {
-			return fmt.Errorf("--expect names %s, which --only %s does not measure", m.Name, a.Text(only))
+		if expected[m.Name] > 0 && a.Given(only) && isLinks(m.Name) != (only.Get(a) == "links") {
+			return fmt.Errorf("--expect names %s, which --only %s does not measure", m.Name, only.Get(a))
 		}
 	}
 	return nil
@@ -79,7 +82,7 @@ func checkFlags(a bench.Args) error {
 
 // checker is one rank's part in a check. Rank 0 decides each step and orders the others to join in.
 type checker struct {
-	*bench.Run
+	*measure.Run
 	self  *host // on a host's first rank
 	cpus  []int // of all the host's ranks, on its first
 	gauge *gauge
@@ -99,7 +102,7 @@ type order struct {
 }
 
 // command has the other ranks take a step, which rank 0 must then take too.
-func (c *checker) command(o order) order { return job.Share(c.Group, o) }
+func (c *checker) command(o order) order { return job.FromRankZero(c.All.Group, o) }
 
 // lead runs one half of the check: judge on rank 0, and its orders elsewhere.
 func (c *checker) lead(judge func()) {
@@ -121,14 +124,14 @@ func (c *checker) lead(judge func()) {
 	}
 }
 
-func runCheck(r *bench.Run) (err error) {
+func runCheck(r *measure.Run) (err error) {
 	c := &checker{Run: r}
-	c.rule.Tolerance, _ = parseTolerance(r.Text(tolerance)) // these were checked with the arguments
-	c.rule.Expected, _ = parseExpected(r.Text(expect))
-	c.rule.Allowed, _ = parseAllowed(r.Text(allow))
+	c.rule.Tolerance, _ = parseTolerance(tolerance.Get(r)) // these were checked with the arguments
+	c.rule.Expected, _ = parseExpected(expect.Get(r))
+	c.rule.Allowed, _ = parseAllowed(allow.Get(r))
 	// A lone host has no links, which is an error only if they were asked for.
-	withLinks := r.Text(only) != "nodes" && r.Hosts > 1 ||
-		r.Text(only) == "links" || c.rule.Expected[linkLatency.Name]+c.rule.Expected[linkBandwidth.Name] > 0
+	withLinks := only.Get(r) != "nodes" && r.Hosts > 1 ||
+		only.Get(r) == "links" || c.rule.Expected[linkLatency.Name]+c.rule.Expected[linkBandwidth.Name] > 0
 	if withLinks {
 		if c.links, err = tournament(r, false); err != nil {
 			return err
@@ -139,14 +142,14 @@ func runCheck(r *bench.Run) (err error) {
 		c.baseline, err = readBaseline(r)
 		c.rule.Baseline, c.rule.Earlier = c.baseline.figures, c.baseline.hosts
 	}
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return err
 	}
 	if err := c.introduce(); err != nil {
 		return err
 	}
 
-	if r.Text(only) != "links" {
+	if only.Get(r) != "links" {
 		c.lead(c.judgeNodes)
 	}
 	var fabric verdict.Fabric

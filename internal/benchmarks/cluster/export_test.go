@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
 	"gobench/mpi"
@@ -22,7 +23,7 @@ func init() {
 		runTask = pretend(strings.Fields(faults))
 	}
 	honest := timeLoop
-	timeLoop = func(r *bench.Run, loop *mpi.Loop, seconds []float64, batch int) error {
+	timeLoop = func(r *measure.Run, loop *mpi.Loop, seconds []float64, batch int) error {
 		if drop, single := os.Getenv("DROP"), len(seconds)*batch == 1; drop == "batches" && !single || drop == "singles" && single && loop.Done > 0 {
 			copy(seconds, slices.Repeat([]float64{1e-6}, len(seconds)))
 			return nil
@@ -36,9 +37,9 @@ func init() {
 	}
 }
 
-func pretend(faults []string) func(probe, *bench.Run, task) (record.Result, error) {
+func pretend(faults []string) func(probe, *measure.Run, task) (record.Result, error) {
 	seen := map[string]bool{}
-	return func(p probe, r *bench.Run, t task) (record.Result, error) {
+	return func(p probe, r *measure.Run, t task) (record.Result, error) {
 		host := machine.Here().Host
 		has := func(fault string) bool { return slices.Contains(faults, host+":"+t.figure+":"+fault) }
 		log, err := os.OpenFile("tasks", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"time"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/stats"
@@ -25,12 +25,12 @@ const (
 
 // gauge times links between ends, each of which is one rank.
 type gauge struct {
-	*bench.Run
+	*measure.Run
 	ranks []int    // by end
 	names []string // by end, on rank 0
 	end   int      // this rank's, or -1
 
-	place  *bench.Placement
+	place  *measure.Placement
 	block  *memory.Block
 	words  int    // in a large message
 	serial uint64 // counts the loops, so that none can pass on the data of another
@@ -38,16 +38,16 @@ type gauge struct {
 
 // These are variables so that tests can spoil the data, and stand in for a cluster.
 var (
-	timeLoop = func(r *bench.Run, loop *mpi.Loop, seconds []float64, batch int) error {
-		return r.Job.(job.MPI).Time(loop, seconds, batch)
+	timeLoop = func(r *measure.Run, loop *mpi.Loop, seconds []float64, batch int) error {
+		return r.All.Job.(job.MPI).Time(loop, seconds, batch)
 	}
 	exchange = (*gauge).exchange
 	alone    = (*gauge).alone
 )
 
 // openGauge makes an end of every rank, or of the first rank of every host. It is collective.
-func openGauge(r *bench.Run, everyRank bool) (*gauge, error) {
-	g := &gauge{Run: r, end: -1, words: int(r.Int(messageSize)) / wordBytes}
+func openGauge(r *measure.Run, everyRank bool) (*gauge, error) {
+	g := &gauge{Run: r, end: -1, words: int(messageSize.Get(r)) / wordBytes}
 	for rank, at := range r.Positions {
 		if everyRank {
 			g.ranks, g.names = append(g.ranks, rank), append(g.names, fmt.Sprintf("%s:%d", r.HostOf(rank), rank))
@@ -55,22 +55,22 @@ func openGauge(r *bench.Run, everyRank bool) (*gauge, error) {
 			g.ranks, g.names = append(g.ranks, rank), append(g.names, r.HostOf(rank))
 		}
 	}
-	g.ranks = job.Share(r.Group, g.ranks)
+	g.ranks = job.FromRankZero(r.All.Group, g.ranks)
 	bytes := int64(wordBytes)
 	for end, rank := range g.ranks {
 		if rank == r.Rank {
-			g.end, bytes = end, 2*window*r.Int(messageSize)
+			g.end, bytes = end, 2*window*messageSize.Get(r)
 		}
 	}
 	var err error
-	if g.place, err = r.Place(bench.Unthreaded); err != nil {
+	if g.place, err = r.All.Place(measure.Unthreaded); err != nil {
 		return nil, err
 	}
-	if g.block, err = r.Alloc(bytes, "lower --size"); err != nil {
+	if g.block, err = r.All.Alloc(bytes, "lower --size"); err != nil {
 		g.place.Stop()
 		return nil, err
 	}
-	r.PlacePages(g.place, g.block, bench.Every(0))
+	r.All.PlacePages(g.place, g.block, measure.Every(0))
 	runtime.GOMAXPROCS(1) // as mpi.Library.Time asks; stopping the team undoes it
 	return g, nil
 }
@@ -133,7 +133,7 @@ func (g *gauge) time(h *half, flow mpi.Flow, partner int, origin bool) stats.Sor
 			h.wrong = h.wrong || got != g.word(loop.Peer, i)
 		}
 	}
-	samples := g.Sample(bench.Sampling{Budget: budget, Warmup: bench.AutoWarmup, Batched: true, AfterWarmup: erase}, run)
+	samples := g.All.Sample(measure.Sampling{Budget: budget, Warmup: measure.AutoWarmup, Batched: true, AfterWarmup: erase}, run)
 	check()
 	erase()
 	g.Must(run([]float64{0}, 1))
@@ -168,7 +168,7 @@ func (g *gauge) survey(t verdict.Tournament) *verdict.Survey {
 		}
 		g.Timing(fmt.Sprintf("timing the links of round %d of %d", round+1, rounds))
 		switch {
-		case g.On(serial):
+		case serial.Get(g):
 			for p := range t.Pairs(round) {
 				play(round, g.partnerIn(p))
 			}
@@ -179,7 +179,7 @@ func (g *gauge) survey(t verdict.Tournament) *verdict.Survey {
 		}
 	}
 	g.Phase("collecting the links' figures")
-	all := g.GatherFloats(mine)
+	all := g.All.GatherFloats(mine)
 	if g.Rank != 0 {
 		return nil
 	}
@@ -214,6 +214,6 @@ func (g *gauge) alone(p verdict.Pair) verdict.Reading {
 	if h.wrong {
 		sums[3] = 1
 	}
-	g.Reduce(sums, job.Sum)
+	g.All.Reduce(sums, job.Sum)
 	return verdict.Reading{Latency: sums[0], Bandwidth: [2]float64{sums[1], sums[2]}, Wrong: sums[3] > 0}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gobench/internal/base/number"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
 	"gobench/internal/platform/machine"
@@ -57,11 +57,11 @@ func (c *checker) introduce() (err error) {
 	for i, cpus := range union {
 		masks[i] = machine.FormatList(cpus)
 	}
-	masks = job.Share(c.Group, masks)
+	masks = job.FromRankZero(c.All.Group, masks)
 	if c.LocalRank == 0 {
 		c.self, err = c.describe(masks[c.Host])
 	}
-	if err := c.Agree(err); err != nil {
+	if err := c.All.Agree(err); err != nil {
 		return err
 	}
 	c.hosts = byHost(c.Run, c.self)
@@ -76,7 +76,7 @@ func (c *checker) introduce() (err error) {
 
 func (c *checker) describe(mask string) (h *host, err error) {
 	m := machine.Here()
-	h = &host{Inventory: inventoryOf(m.Host, m.Hardware, m.Memory), Bytes: cmp.Or(c.Int(perNode), bench.NodeBeyondCache())}
+	h = &host{Inventory: inventoryOf(m.Host, m.Hardware, m.Memory), Bytes: cmp.Or(perNode.Get(c), measure.NodeBeyondCache())}
 	h.Slurm = launch.DaemonGetenv(nodeNameVariable)
 	// Under mpirun a rank's own variable may be a copy of another node's. Only among several hosts does that show.
 	if kind := c.Site.Launcher.Kind; h.Slurm == "" && (c.Hosts > 1 || kind == launch.Slurm || kind == launch.None) {
@@ -85,7 +85,7 @@ func (c *checker) describe(mask string) (h *host, err error) {
 	cpus, _ := machine.ParseList(mask) // written by FormatList
 	c.cpus, h.Allocated, err = reach(cpus)
 	h.Reached = m.CoresIn(c.cpus)
-	h.BeyondCache = cmp.Or(bench.CacheMultiple*m.CacheBytesOf(c.cpus), bench.NodeBeyondCache())
+	h.BeyondCache = cmp.Or(measure.CacheMultiple*m.CacheBytesOf(c.cpus), measure.NodeBeyondCache())
 	return h, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/internal/results/stats"
 	"gobench/internal/results/verdict"
@@ -21,33 +22,35 @@ const (
 )
 
 var (
-	between = &bench.Param{
-		Name: "between", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "nodes", "ranks"},
+	between = bench.Choice(bench.Param{
+		Name: "between", Default: "auto", Choices: []string{"auto", "nodes", "ranks"},
 		Help: "the ends of the links; auto takes nodes if there are several",
-	}
-	messageSize = &bench.Param{Name: "size", Kind: bench.Size, Default: "1MiB", Min: wordBytes, Max: 1 << 30, Multiple: wordBytes, Help: "bytes in a message that measures a link's bandwidth"}
-	serial      = &bench.Param{Name: "serial", Kind: bench.Switch, Help: "time one link at a time, so that none shares the fabric"}
-	sample      = &bench.Param{Name: "sample", Kind: bench.Count, Min: 1, Max: 1 << 30, Help: "time only so many links of each end (default: all)"}
+	})
+	messageSize = bench.Size(bench.Param{Name: "size", Default: "1MiB", Min: wordBytes, Max: 1 << 30, Multiple: wordBytes, Help: "bytes in a message that measures a link's bandwidth"})
+	serial      = bench.Switch(bench.Param{Name: "serial", Help: "time one link at a time, so that none shares the fabric"})
+	sample      = bench.Count(bench.Param{Name: "sample", Min: 1, Max: 1 << 30, Help: "time only so many links of each end (default: all)"})
 )
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "mpi_links", Summary: "Latency and bandwidth between all pairs of nodes or ranks, and the worst pairs by name",
-		Help: `In each round every end has one partner, so N ends take N-1 rounds, or N if that is odd.
+func linksBenchmark() *measure.Benchmark {
+	return &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "mpi_links", Summary: "Latency and bandwidth between all pairs of nodes or ranks, and the worst pairs by name",
+			Help: `In each round every end has one partner, so N ends take N-1 rounds, or N if that is odd.
 A node's first rank stands for it. A link's time is half a round trip of 8 bytes, from
 its best sample, and its bandwidth the median in each direction in turn. The data is
 checked. gobench report draws the matrix.`,
-		Needs:   "MPI; 2 ranks or more",
-		Params:  []*bench.Param{between, messageSize, serial, sample, bench.Pin},
-		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
-		Run:     runLinks,
-		Join:    bench.MPI,
-		Table:   bench.Table{Row: func(s *bench.Sheet, row *record.Result) { printLinks(s, row, bench.Time, bench.Bandwidth) }},
-	})
+			Needs:   "MPI; 2 ranks or more",
+			Params:  bench.List(between, messageSize, serial, sample, measure.Pin),
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
+			Table:   bench.Table{Row: func(s *bench.Sheet, row *record.Result) { printLinks(s, row, bench.Time, bench.Bandwidth) }},
+		},
+		Run:  runLinks,
+		Join: measure.MPI,
+	}
 }
 
-func runLinks(r *bench.Run) error {
-	everyRank := r.Text(between) == "ranks" || r.Text(between) == "auto" && r.Hosts == 1
+func runLinks(r *measure.Run) error {
+	everyRank := between.Get(r) == "ranks" || between.Get(r) == "auto" && r.Hosts == 1
 	t, err := tournament(r, everyRank)
 	if err != nil {
 		return err
@@ -64,8 +67,8 @@ func runLinks(r *bench.Run) error {
 }
 
 // tournament plans the rounds. Its error is the same on all ranks.
-func tournament(r *bench.Run, everyRank bool) (verdict.Tournament, error) {
-	t := verdict.Tournament{Ends: r.Hosts, Sample: int(r.Int(sample))}
+func tournament(r *measure.Run, everyRank bool) (verdict.Tournament, error) {
+	t := verdict.Tournament{Ends: r.Hosts, Sample: int(sample.Get(r))}
 	if everyRank {
 		t.Ends = r.Size
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -37,7 +38,7 @@ type nodeReport struct {
 // rest waits for all ranks without spinning, since a host's first rank needs the others' cores.
 func (c *checker) rest() {
 	const nap = 5 * time.Millisecond
-	if library, ok := c.Job.(job.MPI); ok {
+	if library, ok := c.All.Job.(job.MPI); ok {
 		var unused [3]float64
 		c.Must(library.PollBarriers(0, nap, unused[:1], unused[1:2], unused[2:]))
 	}
@@ -66,7 +67,7 @@ func (c *checker) probe(o nodeOrder) []*nodeReport {
 	return byHost(c.Run, mine)
 }
 
-func (n *nodeReport) take(r *bench.Run, p probe, t task) {
+func (n *nodeReport) take(r *measure.Run, p probe, t task) {
 	res, err := runTask(p, r, t)
 	if err != nil {
 		n.Failed = cmp.Or(n.Failed, t.figure+": "+err.Error())
@@ -87,8 +88,8 @@ func (n *nodeReport) take(r *bench.Run, p probe, t task) {
 }
 
 // byHost gathers what the first rank of each host has to say.
-func byHost[T any](r *bench.Run, mine *T) (all []*T) {
-	for rank, theirs := range job.Gather(r.Group, mine) {
+func byHost[T any](r *measure.Run, mine *T) (all []*T) {
+	for rank, theirs := range job.Gather(r.All.Group, mine) {
 		if r.Positions[rank].LocalRank == 0 {
 			all = append(all, theirs)
 		}

@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
-	_ "gobench/internal/benchmarks/node"    // for its kernels
-	_ "gobench/internal/benchmarks/spatter" // likewise
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -73,14 +72,14 @@ func (p probe) tasks(m *machine.Machine, cpus []int, bytes int64) (tasks []task)
 	}
 	for i := range tasks {
 		// A thread's first touch places its pages. Several NUMA nodes may lie under one cache.
-		tasks[i].bytes = min(bytes, max(bytes/int64(len(tasks)), bench.CacheMultiple*m.CacheBytesOf(tasks[i].cpus)))
+		tasks[i].bytes = min(bytes, max(bytes/int64(len(tasks)), measure.CacheMultiple*m.CacheBytesOf(tasks[i].cpus)))
 	}
 	return tasks
 }
 
 // collector keeps the result of a benchmark that runs inside check.
 type collector struct {
-	outer  *bench.Run
+	outer  *measure.Run
 	result record.Result
 }
 
@@ -93,14 +92,14 @@ var runTask = probe.run
 
 // run has this process alone run the benchmark, with a thread on each core of the task. That makes a
 // node's figure its own: no barrier ties it to the pace of another.
-func (p probe) run(outer *bench.Run, t task) (record.Result, error) {
-	b, threads := bench.Lookup(p.benchmark), machine.Here().CoresIn(t.cpus)
+func (p probe) run(outer *measure.Run, t task) (record.Result, error) {
+	b, threads := measure.Lookup(p.benchmark), machine.Here().CoresIn(t.cpus)
 	// The list of CPUs outranks OMP_PLACES and OMP_PROC_BIND, which could leave cores unchecked.
 	var pin []string
 	for _, cpu := range machine.Here().Spread(t.cpus, threads) {
 		pin = append(pin, strconv.Itoa(cpu))
 	}
-	settings := []bench.Setting{{Name: bench.Threads.Name, Text: strconv.Itoa(threads)}, {Name: bench.Pin.Name, Text: strings.Join(pin, ",")}}
+	settings := []bench.Setting{{Name: measure.Threads.Name, Text: strconv.Itoa(threads)}, {Name: measure.Pin.Name, Text: strings.Join(pin, ",")}}
 	for pair := range strings.SplitSeq(strings.Trim(p.kargs(t.bytes, threads)+","+t.kargs, ","), ",") {
 		name, text, _ := strings.Cut(pair, "=")
 		settings = append(settings, bench.Setting{Name: name, Text: text})
@@ -109,8 +108,8 @@ func (p probe) run(outer *bench.Run, t task) (record.Result, error) {
 	if err != nil {
 		return record.Result{}, err
 	}
-	c, lone := &collector{outer: outer}, job.NewGroup(job.Lone{}, outer.Fatal)
-	r := bench.NewRun(lone, job.Muster(lone, t.cpus), job.Site{}, args, c)
+	c, lone := &collector{outer: outer}, job.NewGroup(job.Lone{}, outer.All.Fatal)
+	r := measure.NewRun(lone, job.CollectHosts(lone, t.cpus), job.Site{}, args, c)
 	defer r.Phase("")
 	if err := b.Run(r); err != nil {
 		// What follows the cause is advice on the benchmark's own flags, and this process is its rank 0.

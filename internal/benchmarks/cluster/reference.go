@@ -10,6 +10,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
@@ -120,8 +121,8 @@ func (b *baseline) add(res *record.Result, hardware verdict.Inventory) {
 	}
 }
 
-func readBaseline(r *bench.Run) (b baseline, err error) {
-	word := r.Text(baselineRun)
+func readBaseline(r *measure.Run) (b baseline, err error) {
+	word := baselineRun.Get(r)
 	// The other ways to name a run need the index, which a running job must not wait for.
 	if _, err := os.Stat(word); word == "last" || err != nil && (strings.HasPrefix(word, "last") || strings.ContainsAny(word, "=,")) {
 		return b, fault.Usagef("--baseline takes the id of a run or its file, not %q; see gobench db list --bench check", word)
@@ -147,10 +148,10 @@ func readBaseline(r *bench.Run) (b baseline, err error) {
 			if res.Case == "node" {
 				size, half = perNode, "nodes"
 			}
-			if r.Given(only) && r.Text(only) != half {
+			if r.Given(only) && only.Get(r) != half {
 				continue
 			}
-			if then := res.Params[size.Name].Int(); then != r.Int(size) {
+			if then := res.Params[size.Name].Int(); then != size.Get(r) {
 				how := fmt.Sprintf("with --%s %d", bench.Flag(size.Name), then)
 				if then == 0 {
 					how = "without --" + bench.Flag(size.Name)

@@ -17,6 +17,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
@@ -40,14 +41,14 @@ type synthetic struct {
 	order  nodeOrder // the last
 }
 
-func init() {
+func useSyntheticHosts(check *measure.Benchmark) {
 	var hosts int
 	if _, err := fmt.Sscan(os.Getenv("SYNTHETIC_HOSTS"), &hosts); err != nil {
 		return
 	}
 	s := &synthetic{hosts: hosts, random: rand.New(rand.NewPCG(1, 2))}
-	bench.Lookup("check").Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
-	runTask = func(p probe, _ *bench.Run, _ task) (record.Result, error) {
+	check.Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
+	runTask = func(p probe, _ *measure.Run, _ task) (record.Result, error) {
 		return record.Result{Valid: true, Variant: "go", Metrics: map[string]record.Metric{p.metric: p.Exactly(0)}}, nil
 	}
 	exchange = func(*gauge, int) half { return half{} }

@@ -6,15 +6,21 @@ import (
 	"path/filepath"
 	"testing"
 
-	_ "gobench/internal/benchmarks/doctor"
-	_ "gobench/internal/benchmarks/mpisweep"
-	_ "gobench/internal/benchmarks/openshmem"
-	_ "gobench/internal/benchmarks/stream"
+	"gobench/internal/benchmarks/doctor"
+	"gobench/internal/benchmarks/mpisweep"
+	"gobench/internal/benchmarks/node"
+	"gobench/internal/benchmarks/openshmem"
+	"gobench/internal/benchmarks/spatter"
+	"gobench/internal/benchmarks/stream"
 	"gobench/internal/platform/machine"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) {
+	own := Benchmarks()
+	useSyntheticHosts(own[0])
+	scripttest.Main(m, own, node.Benchmarks(), spatter.Benchmarks(), doctor.Benchmarks(), mpisweep.Benchmarks(), openshmem.Benchmarks(), stream.Benchmarks())
+}
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "cluster") }
 

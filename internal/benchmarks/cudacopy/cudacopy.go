@@ -4,27 +4,28 @@ package cudacopy
 import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 )
 
 var (
-	size = &bench.Param{
-		Name: "size", Kind: bench.Size, Multiple: 8, Min: 8, Max: 1 << 44,
+	size = bench.Size(bench.Param{
+		Name: "size", Multiple: 8, Min: 8, Max: 1 << 44,
 		Help: "bytes in a copy, on each rank (default: 4 times the GPU's L2 cache, and at least 1GiB)",
-	}
-	direction = &bench.Param{
-		Name: "direction", Kind: bench.Choice, Default: "all", Choices: []string{"all", toDevice, toHost, within},
+	})
+	direction = bench.Choice(bench.Param{
+		Name: "direction", Default: "all", Choices: []string{"all", toDevice, toHost, within},
 		Help: "which copy to measure",
-	}
-	hostMemory = &bench.Param{
-		Name: "host_memory", Kind: bench.Choice, Default: "pinned", Choices: []string{"pinned", "pageable"},
+	})
+	hostMemory = bench.Choice(bench.Param{
+		Name: "host_memory", Default: "pinned", Choices: []string{"pinned", "pageable"},
 		Help: "page-locked host memory, or ordinary memory that the driver must stage",
-	}
-	ntest = &bench.Param{
-		Name: "ntest", Kind: bench.Count, Default: "10", Min: 1, Max: 100_000,
+	})
+	ntest = bench.Count(bench.Param{
+		Name: "ntest", Default: "10", Min: 1, Max: 100_000,
 		Help: "timed copies in each direction, after two untimed ones",
-	}
+	})
 )
 
 // The cases.
@@ -34,18 +35,23 @@ const (
 	within   = "device_to_device"
 )
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "cuda_copy", Summary: "Bandwidth of copies to, from and within an NVIDIA GPU",
-		Help: `Under a launcher every rank has a GPU of its own and all copy at once. The best rate
+// Benchmarks returns cuda_copy.
+func Benchmarks() []*measure.Benchmark {
+	return []*measure.Benchmark{{
+		Declaration: bench.Declaration{
+			Name: "cuda_copy", Summary: "Bandwidth of copies to, from and within an NVIDIA GPU",
+			Help: `Under a launcher every rank has a GPU of its own and all copy at once. The best rate
 is the bytes of all ranks over the quickest round, which counts with its slowest GPU.
 A copy within the device counts the bytes read and the bytes written, as STREAM does.`,
-		Needs:   "an NVIDIA GPU and its driver",
-		Params:  []*bench.Param{size, direction, hostMemory, ntest, gpu.Ordinals, bench.Pin, bench.MemNode},
-		Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
-		Join:    bench.MPIIfLaunched, Run: run,
-		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
-	})
+			Needs:   "an NVIDIA GPU and its driver",
+			Params:  bench.List(size, direction, hostMemory, ntest, gpu.Ordinals, measure.Pin, measure.MemNode),
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
+
+			Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
+		},
+		Join: measure.MPIIfLaunched,
+		Run:  run,
+	}}
 }
 
 func printHead(s *bench.Sheet, first *record.Result) {

@@ -9,6 +9,7 @@ import (
 	"gobench/cuda"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
@@ -24,29 +25,29 @@ const (
 // buffers are the ends of a rank's copies.
 type buffers struct {
 	*gpu.Device
-	run      *bench.Run
+	run      *measure.Run
 	checkers *team.Team
 	bytes    int64
 	host     []uint64
 	device   []cuda.Pointer // the second is for a copy within the device
 }
 
-func run(r *bench.Run) error {
+func run(r *measure.Run) error {
 	d, err := gpu.Open(r)
 	if err != nil {
 		return err
 	}
 	defer d.Release()
-	p, err := r.Place(bench.Unthreaded)
+	p, err := r.All.Place(measure.Unthreaded)
 	if err != nil {
 		return err
 	}
 	defer p.Stop()
 	cases := []string{toDevice, toHost, within}
-	if r.Text(direction) != "all" {
-		cases = []string{r.Text(direction)}
+	if direction.Get(r) != "all" {
+		cases = []string{direction.Get(r)}
 	}
-	b := &buffers{Device: d, run: r, checkers: p.Team, bytes: r.Int(size)}
+	b := &buffers{Device: d, run: r, checkers: p.Team, bytes: size.Get(r)}
 	if !r.Given(size) {
 		b.bytes = max(8, min(d.BeyondCache(), d.Room()/5*2)&^7)
 	}
@@ -57,24 +58,24 @@ func run(r *bench.Run) error {
 		sizes = append(sizes, b.bytes)
 	}
 	b.device, err = d.Take(lessMemory, sizes...)
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return err
 	}
 	if cases[0] != within {
-		block, err := r.Alloc(b.bytes, lessMemory)
+		block, err := r.All.Alloc(b.bytes, lessMemory)
 		if err != nil {
 			return err
 		}
 		defer block.Free()
 		b.host = memory.View[uint64](block, 0, int(b.bytes/8))
-		r.PlacePages(p, block, bench.Every(0))
-		r.CountHugePages()
+		r.All.PlacePages(p, block, measure.Every(0))
+		r.All.CountHugePages()
 		if !b.pageable() {
 			if err = d.Lock(block.Bytes); err == nil {
 				defer func() { r.Must(d.Unlock(block.Bytes)) }()
 			}
 		}
-		if err := r.Agree(err); err != nil {
+		if err := r.All.Agree(err); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,7 @@ func run(r *bench.Run) error {
 	return nil
 }
 
-func (b *buffers) pageable() bool { return b.run.Text(hostMemory) == "pageable" }
+func (b *buffers) pageable() bool { return hostMemory.Get(b.run) == "pageable" }
 
 // prepare fills the source of a copy.
 func (b *buffers) prepare(name string) gpu.Copy {
@@ -132,18 +133,18 @@ func (b *buffers) measure(name string) {
 		b.Do(c.Work())
 	}
 	b.wipe(c)
-	times := make([]float64, r.Int(ntest))
+	times := make([]float64, ntest.Get(r))
 	r.Timing("timing the copies")
-	missed := b.TimeCopies(c, times, r.Barrier)
+	missed := b.TimeCopies(c, times, r.All.Barrier)
 	r.Phase("checking the copies")
-	wrong := r.Agree(cmp.Or(b.check(c), missed))
+	wrong := r.All.Agree(cmp.Or(b.check(c), missed))
 
 	counted := float64(b.bytes)
 	if name == within {
 		counted *= 2
 	}
-	rates := slices.Concat(r.GatherFloats([]float64{counted / slices.Min(times)})...)
-	r.Reduce(times, job.Max)
+	rates := slices.Concat(r.All.GatherFloats([]float64{counted / slices.Min(times)})...)
+	r.All.Reduce(times, job.Max)
 	bandwidth := bench.Bandwidth.Rate(counted*float64(r.Size), times, bench.Best)
 	bandwidth.Ranks = bench.Bandwidth.AcrossRanks(rates)
 	res := record.Result{
@@ -155,7 +156,7 @@ func (b *buffers) measure(name string) {
 	}
 	if name == within { // the others are bound by the link, not by the memory
 		res.Info = b.Reached(bandwidth.Value)
-		if least := bench.CacheMultiple * b.L2; b.bytes < least {
+		if least := measure.CacheMultiple * b.L2; b.bytes < least {
 			res.Warnings = append(res.Warnings, fmt.Sprintf("a copy within the device may fit in its cache; for memory bandwidth, use a --size of %s or more", number.FormatSize(least)))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -15,10 +16,14 @@ import (
 // joinError keeps what stopped the job from starting, so that the rest can still be told.
 var joinError error
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "doctor", Summary: "Describe the machine, the libraries, the GPUs and, under a launcher, each rank's place", Tool: true,
-		Params: []*bench.Param{bench.Threads, bench.Pin},
+// Benchmarks returns doctor.
+func Benchmarks() []*measure.Benchmark {
+	return []*measure.Benchmark{{
+		Declaration: bench.Declaration{
+			Name: "doctor", Summary: "Describe the machine, the libraries, the GPUs and, under a launcher, each rank's place", Tool: true,
+			Params: bench.List(measure.Threads, measure.Pin),
+			Table:  bench.Table{Head: printNodes, Row: printFinding, Foot: printRanks},
+		},
 		Join: func(s job.Site, _ []bench.Args) (job.Job, error) {
 			j, err := job.JoinMPIIfLaunched(s)
 			if err != nil && s.Launcher.Rank == 0 {
@@ -26,9 +31,8 @@ func init() {
 			}
 			return j, err
 		},
-		Run:   run,
-		Table: bench.Table{Head: printNodes, Row: printFinding, Foot: printRanks},
-	})
+		Run: run,
+	}}
 }
 
 // The cases of doctor's results. Each says what it found in its Info.
@@ -40,8 +44,8 @@ const (
 	gpuCase     = "gpu"
 )
 
-func run(r *bench.Run) error {
-	p, err := r.Place(bench.PerCore)
+func run(r *measure.Run) error {
+	p, err := r.All.Place(measure.PerCore)
 	if err != nil {
 		return err
 	}
@@ -56,7 +60,7 @@ func run(r *bench.Run) error {
 		isas = append(isas, string(isa))
 	}
 	found(kernelsCase, record.Values{"isa": record.Text(strings.Join(isas, " "))})
-	found(clockCase, record.Values{"tick": record.Float(bench.ClockTick().Seconds())})
+	found(clockCase, record.Values{"tick": record.Float(measure.ClockTick().Seconds())})
 	for _, pool := range machine.Here().Pools() {
 		found(memoryCase, record.Values{"pool": record.Text(pool.Name), "free": record.Int(pool.Free)})
 	}
@@ -71,8 +75,8 @@ func run(r *bench.Run) error {
 }
 
 // library describes the library that is running the job, or the one that would be loaded.
-func library(r *bench.Run, rt *job.Runtime) record.Values {
-	lib, err := r.Job.Describe(), error(nil)
+func library(r *measure.Run, rt *job.Runtime) record.Values {
+	lib, err := r.All.Job.Describe(), error(nil)
 	if lib.Runtime != rt.Name {
 		lib, err = rt.Probe(r.Site)
 	}

@@ -7,13 +7,14 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 )
 
 // gpus describes each GPU that rank 0 can see, or says why there is none. A node without one is not
 // at fault, so the only error is that of a GPU that copies wrongly.
-func gpus(r *bench.Run, p *bench.Placement) (found []record.Values, wrong error) {
+func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong error) {
 	r.Phase("trying the GPUs")
 	driver, err := gpu.Driver()
 	if err != nil {
@@ -37,9 +38,9 @@ func gpus(r *bench.Run, p *bench.Placement) (found []record.Values, wrong error)
 }
 
 // tryCopy shows that the kernels run, and what share of its peak the memory reaches in a short copy.
-func tryCopy(d *gpu.Device, p *bench.Placement) (record.Values, error) {
+func tryCopy(d *gpu.Device, p *measure.Placement) (record.Values, error) {
 	defer d.Release()
-	bytes := 2 * bench.CacheMultiple * max(d.L2, 1<<20) &^ 7
+	bytes := 2 * measure.CacheMultiple * max(d.L2, 1<<20) &^ 7
 	arrays, err := d.Take("no copy was tried", bytes, bytes)
 	if err != nil {
 		return d.Info, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/machine"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -18,9 +19,9 @@ var sweepOf = loops.Items.Sweep
 
 // core is a run on the CPU. Each thread works on a copy of its own, and a pass ends with the slowest.
 type core struct {
-	*bench.Run
+	*measure.Run
 	layout
-	threads *bench.Placement
+	threads *measure.Placement
 	variant kernels.Indexed
 	lanes   int
 	line    int
@@ -28,19 +29,19 @@ type core struct {
 }
 
 // onCPU chooses the loop, starts the threads and learns the frequency. The caller stops the threads.
-func onCPU(r *bench.Run, l layout) (*core, error) {
-	isas, err := r.ISAs()
+func onCPU(r *measure.Run, l layout) (*core, error) {
+	isas, err := r.All.ISAs()
 	if err != nil {
 		return nil, err
 	}
 	open := slices.DeleteFunc(loops.Variants(), func(v kernels.Indexed) bool {
-		return !slices.Contains(isas, v.ISA) || r.Text(access) != "auto" && v.Hardware != (r.Text(access) == "hw")
+		return !slices.Contains(isas, v.ISA) || access.Get(r) != "auto" && v.Hardware != (access.Get(r) == "hw")
 	})
 	if len(open) == 0 {
 		return nil, errors.New("this processor has no gather instruction that gobench can use; give --variant scalar")
 	}
-	c := &core{Run: r, layout: l, variant: open[0], lanes: loops.Lanes(open[0].ISA), line: cmp.Or(int(r.Int(line)), lineBytes(machine.Here().Caches))}
-	if c.threads, err = r.Place(bench.Serial); err != nil {
+	c := &core{Run: r, layout: l, variant: open[0], lanes: loops.Lanes(open[0].ISA), line: cmp.Or(int(line.Get(r)), lineBytes(machine.Here().Caches))}
+	if c.threads, err = r.All.Place(measure.Serial); err != nil {
 		return nil, err
 	}
 	// The table has no column for either.
@@ -67,7 +68,7 @@ func (c *core) facts() record.Values {
 	return record.Values{
 		"threads": record.Int(c.threads.Size()), "vector_width": record.Int(c.lanes), "line": record.Int(c.line),
 		"frequency": record.Float(c.hertz), "frequency_measured": record.Bool(!c.Given(freq)),
-		"dims": record.Int(c.dims), "gathered_dims": record.Int(c.gathered), "huge_page_bytes": record.Int(c.CountHugePages()),
+		"dims": record.Int(c.dims), "gathered_dims": record.Int(c.gathered), "huge_page_bytes": record.Int(c.All.CountHugePages()),
 	}
 }
 
@@ -95,9 +96,9 @@ func (c *core) allocate(advice string, bytes ...int) (s shares, err error) {
 		s.starts, s.each = append(s.starts, s.each), s.each+roundUp(size, page)
 	}
 	s.each = roundUp(s.each, memory.Alignment)
-	s.Block, err = c.Alloc(int64(min(float64(s.each)*float64(c.threads.Size()), beyondAnyMachine)), advice)
+	s.Block, err = c.All.Alloc(int64(min(float64(s.each)*float64(c.threads.Size()), beyondAnyMachine)), advice)
 	if err == nil {
-		c.PlacePages(c.threads, s.Block, bench.Every(s.each))
+		c.All.PlacePages(c.threads, s.Block, measure.Every(s.each))
 	}
 	return s, err
 }

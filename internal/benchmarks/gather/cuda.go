@@ -6,21 +6,22 @@ import (
 
 	"gobench/cuda"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 )
 
 var (
-	blockSize = &bench.Param{Name: "block", Short: "b", Kind: bench.Count, Default: "256", Min: 1, Max: 1024, Help: "threads in a block, on a GPU"}
-	single    = &bench.Param{Name: "sp", Kind: bench.Switch, Help: "elements of 4 bytes, not 8, on a GPU"}
-	sayPassed = &bench.Param{Name: "test", Short: "t", Kind: bench.Switch, Help: "on a GPU, print the verdict of the check, which always runs"}
+	blockSize = bench.Count(bench.Param{Name: "block", Short: "b", Default: "256", Min: 1, Max: 1024, Help: "threads in a block, on a GPU"})
+	single    = bench.Switch(bench.Param{Name: "sp", Help: "elements of 4 bytes, not 8, on a GPU"})
+	sayPassed = bench.Switch(bench.Param{Name: "test", Short: "t", Help: "on a GPU, print the verdict of the check, which always runs"})
 
 	// cyclesPerItem is the GPU's cy/elem, which is not divided by the dimensions.
 	cyclesPerItem = bench.Metric{Name: "cycles_per_item", Unit: "cycle", Better: bench.Lower}
 )
 
 var onGPU = &backend{
-	name: gpu.CUDA, params: []*bench.Param{gpu.Ordinals, blockSize, single, sayPassed},
+	name: gpu.CUDA, params: bench.List(gpu.Ordinals, blockSize, single, sayPassed),
 	metrics: []bench.Metric{bench.Time, bench.Bandwidth, cyclesPerItem},
 	run:     runOnGPU, table: bench.Table{Head: printGPUHead, Row: printGPURow},
 }
@@ -38,15 +39,15 @@ const (
 type deviceSweep struct {
 	*gpu.Device
 	layout
-	r                  *bench.Run
-	threads            *bench.Placement // which work out what to expect
-	element            int              // bytes
+	r                  *measure.Run
+	threads            *measure.Placement // which work out what to expect
+	element            int                // bytes
 	values             gpu.Values
 	tally, data, index cuda.Pointer
 	indices            []int32
 }
 
-func runOnGPU(r *bench.Run, l layout) error {
+func runOnGPU(r *measure.Run, l layout) error {
 	d, err := gpu.Open(r)
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func runOnGPU(r *bench.Run, l layout) error {
 		all = append(all, n)
 	}
 	s := &deviceSweep{Device: d, layout: l, r: r, element: 8, values: gpu.Distinct(0)}
-	if r.On(single) {
+	if single.Get(r) {
 		s.element = 4
 	}
 	const advice = "lower --max-elems"
@@ -67,10 +68,10 @@ func runOnGPU(r *bench.Run, l layout) error {
 	if err != nil {
 		return err
 	}
-	if err := r.Reserve(4*int64(largest), advice); err != nil {
+	if err := r.All.Reserve(4*int64(largest), advice); err != nil {
 		return err
 	}
-	if s.threads, err = r.Place(bench.PerCore); err != nil {
+	if s.threads, err = r.All.Place(measure.PerCore); err != nil {
 		return err
 	}
 	defer s.threads.Stop()
@@ -98,7 +99,7 @@ func (s *deviceSweep) at(position int) uint64 {
 // expect returns what one launch adds to the tally, and the mean number of segments that a warp reads.
 // It works the indices out for itself.
 func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
-	sums, counts, step := make([]uint64, s.threads.Size()), make([]int, s.threads.Size()), int(s.r.Int(stride))%n
+	sums, counts, step := make([]uint64, s.threads.Size()), make([]int, s.threads.Size()), int(stride.Get(s.r))%n
 	s.threads.Do(func(worker int) {
 		from, to := s.threads.Part(worker, n, warp)
 		var sum uint64
@@ -137,7 +138,7 @@ func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
 
 // tune picks among grids that give a thread one item or four, and that stay resident or come in waves.
 func (s *deviceSweep) tune(n int) cuda.Work {
-	threads := s.r.Int(blockSize)
+	threads := blockSize.Get(s.r)
 	resident := int64(s.Multiprocessors) * max(1, 2048/threads)
 	all := gpu.Blocks(int64(n), threads)
 	var candidates []cuda.Work
@@ -151,7 +152,7 @@ func (s *deviceSweep) tune(n int) cuda.Work {
 func (s *deviceSweep) measure(n int) record.Result {
 	r := s.r
 	r.Phase(fmt.Sprintf("filling %d indices", n))
-	fillIndices(s.indices[:n], int(r.Int(stride)))
+	fillIndices(s.indices[:n], int(stride.Get(r)))
 	gpu.Upload(s.Device, s.index, s.indices[:n])
 	pass, segments := s.expect(n)
 
@@ -164,7 +165,7 @@ func (s *deviceSweep) measure(n int) record.Result {
 
 	hertz, bytes := s.Clock, n*(s.dims*s.element+4)
 	if r.Given(freq) {
-		hertz = 1e9 * r.Float(freq)
+		hertz = 1e9 * freq.Get(r)
 	}
 	cycles := make([]float64, len(times))
 	for i := range times {
@@ -184,7 +185,7 @@ func (s *deviceSweep) measure(n int) record.Result {
 	}
 	res.Info["dims"], res.Info["frequency"], res.Info["bytes"] = record.Int(s.dims), record.Float(hertz), record.Int(bytes)
 	res.Info["segments_per_warp"] = record.Float(segments)
-	if step := int(r.Int(stride)); step > 1 && s.reachOf(n, step, segment).items < n {
+	if step := int(stride.Get(r)); step > 1 && s.reachOf(n, step, segment).items < n {
 		res.Warnings = append(res.Warnings, fmt.Sprintf("where N shares a factor with the stride, %d, a pass reuses some items, and GB/s counts them in full; a large prime stride seldom does that", step))
 	}
 	return res

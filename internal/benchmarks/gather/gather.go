@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/measure/timed"
 	"gobench/kernels"
@@ -18,41 +19,39 @@ import (
 const mostItems = 1 << 29
 
 // like returns a shared parameter with gather-bench's letter or another default.
-func like(p *bench.Param, short, preset string) *bench.Param {
-	own := *p
-	own.Short, own.Default = short, preset
-	return &own
+func like[T int64 | float64](p bench.Typed[T], short, preset string) bench.Typed[T] {
+	return p.With(func(p *bench.Param) { p.Short, p.Default = short, preset })
 }
 
 var (
-	stride = &bench.Param{
-		Name: "stride", Short: "s", Kind: bench.Count, Default: "1", Max: 1<<31 - 1,
+	stride = bench.Count(bench.Param{
+		Name: "stride", Short: "s", Default: "1", Max: 1<<31 - 1,
 		Help: "items from one index to the next",
-	}
-	freq = like(bench.Freq, "f", "")
-	line = &bench.Param{
-		Name: "line", Short: "l", Kind: bench.Size, Min: 8, Max: 1 << 16,
+	})
+	freq = like(measure.Freq, "f", "")
+	line = bench.Size(bench.Param{
+		Name: "line", Short: "l", Min: 8, Max: 1 << 16,
 		Help: "bytes in a cache line (default: the processor's)",
-	}
-	minElems = &bench.Param{Name: "min_elems", Kind: bench.Count, Min: 1, Max: mostItems, Help: "the first N of the sweep"}
-	maxElems = &bench.Param{Name: "max_elems", Kind: bench.Count, Min: 1, Max: mostItems, Help: "the sweep stops before an N above this"}
-	arrange  = &bench.Param{
-		Name: "layout", Kind: bench.Choice, Default: "aos", Choices: []string{"aos", "soa"},
+	})
+	minElems = bench.Count(bench.Param{Name: "min_elems", Min: 1, Max: mostItems, Help: "the first N of the sweep"})
+	maxElems = bench.Count(bench.Param{Name: "max_elems", Min: 1, Max: mostItems, Help: "the sweep stops before an N above this"})
+	arrange  = bench.Choice(bench.Param{
+		Name: "layout", Default: "aos", Choices: []string{"aos", "soa"},
 		Help: "an array of structures, or an array for each dimension",
-	}
-	padding      = &bench.Param{Name: "padding", Kind: bench.Switch, Help: "pad each structure from 3 elements to 4"}
-	firstDimOnly = &bench.Param{Name: "first_dim_only", Kind: bench.Switch, Help: "gather x alone, not x, y and z"}
-	access       = &bench.Param{
-		Name: "variant", Kind: bench.Choice, Default: "auto", Choices: []string{"auto", "hw", "scalar"},
+	})
+	padding      = bench.Switch(bench.Param{Name: "padding", Help: "pad each structure from 3 elements to 4"})
+	firstDimOnly = bench.Switch(bench.Param{Name: "first_dim_only", Help: "gather x alone, not x, y and z"})
+	access       = bench.Choice(bench.Param{
+		Name: "variant", Default: "auto", Choices: []string{"auto", "hw", "scalar"},
 		Help: "the gather instruction, which auto takes where there is one, or scalar loads",
-	}
-	memTrace = &bench.Param{
-		Name: "mem_trace", Kind: bench.Text,
+	})
+	memTrace = bench.Text(bench.Param{
+		Name: "mem_trace",
 		Help: "write the addresses that a pass reads to this file; {n} in its name gives a file for each N or list",
-	}
+	})
 
 	// onCore are the parameters that every benchmark has on the CPU.
-	onCore = []*bench.Param{line, bench.ISA, access, memTrace, bench.Serial.Param(), bench.Pin, bench.MemNode}
+	onCore = bench.List(line, measure.ISA, access, memTrace, measure.Serial.Param(), measure.Pin, measure.MemNode)
 
 	cyclesPerGather  = bench.Metric{Name: "cycles_per_gather", Unit: "cycle", Better: bench.Lower}
 	cyclesPerElement = bench.Metric{Name: "cycles_per_element", Unit: "cycle", Better: bench.Lower}
@@ -65,14 +64,14 @@ type backend struct {
 	params, mdParams []*bench.Param
 	metrics          []bench.Metric
 	check            func(bench.Args) error // may be nil
-	run              func(*bench.Run, layout) error
+	run              func(*measure.Run, layout) error
 	table            bench.Table
 }
 
 var cpu = &backend{
 	name:     gpu.Backend.Default,
-	params:   append([]*bench.Param{like(timed.NTest, "", "20"), like(timed.TWarm, "", "20")}, onCore...),
-	mdParams: []*bench.Param{padding, firstDimOnly},
+	params:   append(bench.List(like(timed.NTest, "", "20"), like(timed.TWarm, "", "20")), onCore...),
+	mdParams: bench.List(padding, firstDimOnly),
 	metrics:  []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth},
 	check:    checkCore, run: runSweep, table: bench.Table{Head: printSweepHead, Row: printSweepRow},
 }
@@ -85,26 +84,30 @@ func backendOf(name string) *backend {
 	return backends[max(0, slices.IndexFunc(backends, func(b *backend) bool { return b.name == name }))]
 }
 
-var alone = bench.OneProcess("start it by itself, with --threads to load several cores")
+var alone = measure.OneProcess("start it by itself, with --threads to load several cores")
 
 const sweepHelp = `A pass loads item (i*stride) mod N for each i below N, and N grows by half from row
 to row. The figures are means. All that the timed code loads is summed and checked.`
 
-func init() {
+// Benchmarks returns the gathers.
+func Benchmarks() []*measure.Benchmark {
 	plain := sweepBenchmark("gather", "Cycles of the gather instruction on an array, by stride and size", 1)
 	plain.Usage, plain.Words = "[STRIDE [GHZ [LINE]]]", positional
-	bench.Register(plain, sweepBenchmark("gather_md", "Cycles to gather x, y and z of strided items, by layout and size", 3))
+	return []*measure.Benchmark{plain, sweepBenchmark("gather_md", "Cycles to gather x, y and z of strided items, by layout and size", 3), traceBenchmark()}
 }
 
-func sweepBenchmark(name, summary string, dims int) *bench.Benchmark {
-	out := &bench.Benchmark{
-		Name: name, Summary: summary, Help: sweepHelp, Join: alone, Check: checkSweep,
-		Params: []*bench.Param{stride, freq, minElems, maxElems},
-		Run:    func(r *bench.Run) error { return backendOf(r.Text(gpu.Backend)).run(r, layoutOf(r.Args, dims)) },
-		Table:  byBackend,
+func sweepBenchmark(name, summary string, dims int) *measure.Benchmark {
+	out := &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: name, Summary: summary, Help: sweepHelp, Check: checkSweep,
+			Params: bench.List(stride, freq, minElems, maxElems),
+			Table:  byBackend,
+		},
+		Join: alone,
+		Run:  func(r *measure.Run) error { return backendOf(gpu.Backend.Get(r)).run(r, layoutOf(r.Args, dims)) },
 	}
 	if dims > 1 {
-		out.Params = append(out.Params, arrange)
+		out.Params = append(out.Params, arrange.Param)
 	}
 	for _, b := range backends {
 		if dims > 1 {
@@ -117,13 +120,13 @@ func sweepBenchmark(name, summary string, dims int) *bench.Benchmark {
 			}
 		}
 	}
-	out.Params = append(out.Params, gpu.Backend)
+	out.Params = append(out.Params, gpu.Backend.Param)
 	return out
 }
 
 // positional reads the arguments of gather-bench's plain program.
 func positional(words []string) ([]bench.Setting, error) {
-	order := []*bench.Param{stride, freq, line}
+	order := bench.List(stride, freq, line)
 	if len(words) > len(order) {
 		return nil, fault.Usagef("unexpected argument %q after the stride, the frequency and the line size", words[len(order)])
 	}
@@ -135,10 +138,10 @@ func positional(words []string) ([]bench.Setting, error) {
 }
 
 func checkSweep(a bench.Args) error {
-	if a.Given(maxElems) && a.Int(minElems) > a.Int(maxElems) {
-		return fmt.Errorf("--min-elems %d is above --max-elems %d", a.Int(minElems), a.Int(maxElems))
+	if a.Given(maxElems) && minElems.Get(a) > maxElems.Get(a) {
+		return fmt.Errorf("--min-elems %d is above --max-elems %d", minElems.Get(a), maxElems.Get(a))
 	}
-	chosen := backendOf(a.Text(gpu.Backend))
+	chosen := backendOf(gpu.Backend.Get(a))
 	for _, b := range backends {
 		for _, p := range slices.Concat(b.params, b.mdParams) {
 			if b != chosen && a.Given(p) {
@@ -153,15 +156,15 @@ func checkSweep(a bench.Args) error {
 }
 
 func checkCore(a bench.Args) error {
-	isa := kernels.ISA(a.Text(bench.ISA))
-	switch bytes := a.Int(line); {
+	isa := kernels.ISA(measure.ISA.Get(a))
+	switch bytes := line.Get(a); {
 	case bytes&(bytes-1) != 0:
 		return fmt.Errorf("--line %d is not a power of two", bytes)
-	case a.On(padding) && a.Text(arrange) == "soa":
+	case padding.Get(a) && arrange.Get(a) == "soa":
 		return errors.New("--padding is for --layout aos; soa has no structures to pad")
-	case a.Text(access) == "hw" && (isa == kernels.Go || isa == kernels.NEON):
+	case access.Get(a) == "hw" && (isa == kernels.Go || isa == kernels.NEON):
 		return fmt.Errorf("--isa %s has no gather instruction; use --variant scalar", isa)
-	case a.Given(memTrace) && a.Text(memTrace) == "":
+	case a.Given(memTrace) && memTrace.Get(a) == "":
 		return errors.New("--mem-trace needs the name of a file")
 	}
 	return nil

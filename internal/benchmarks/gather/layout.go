@@ -16,13 +16,13 @@ type layout struct {
 }
 
 func layoutOf(a bench.Args, dims int) layout {
-	l := layout{dims: dims, gathered: dims, width: dims, soa: a.Text(arrange) == "soa"}
-	if a.On(firstDimOnly) {
+	l := layout{dims: dims, gathered: dims, width: dims, soa: arrange.Get(a) == "soa"}
+	if firstDimOnly.Get(a) {
 		l.gathered = 1
 	}
 	if l.soa {
 		l.width = 1
-	} else if a.On(padding) {
+	} else if padding.Get(a) {
 		l.width = 4
 	}
 	return l
@@ -104,11 +104,11 @@ func fillIndices(index []int32, stride int) {
 // sweepBounds returns the first N and the limit. A default yields to a bound that the user gave.
 func sweepBounds(a bench.Args, first, limit int) (int, int) {
 	if a.Given(maxElems) {
-		limit = int(a.Int(maxElems))
+		limit = int(maxElems.Get(a))
 		first = min(first, limit)
 	}
 	if a.Given(minElems) {
-		first = int(a.Int(minElems))
+		first = int(minElems.Get(a))
 	}
 	return first, max(first, limit)
 }

@@ -8,6 +8,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/gather/mdtrace"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
@@ -127,9 +128,9 @@ func (p *replay) step(marked bool) (seconds float64, wrong error) {
 	if marked {
 		marker = likwid.Start(p.Run, p.threads.Team, region)
 	}
-	start := bench.Now()
+	start := measure.Now()
 	p.threads.Do(p.work)
-	seconds = (bench.Now() - start).Seconds()
+	seconds = (measure.Now() - start).Seconds()
 	marker.Stop()
 	p.Progress()
 	p.threads.Do(p.verify)
@@ -196,7 +197,7 @@ func (p *replay) result() record.Result {
 	if p.wrong != nil {
 		res.Error = p.wrong.Error()
 	}
-	if slices.Min(p.seconds) < 100*bench.ClockTick().Seconds() {
+	if slices.Min(p.seconds) < 100*measure.ClockTick().Seconds() {
 		res.Warnings = append(res.Warnings, "a step takes under 100 ticks of the clock; use more atoms")
 	}
 	if t := res.Metrics[bench.Time.Name]; t.Mean > 1.2*t.Median {

@@ -6,6 +6,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 )
@@ -37,7 +38,7 @@ type strided struct {
 	sum   uint64 // of the timed passes
 }
 
-func runSweep(r *bench.Run, l layout) error {
+func runSweep(r *measure.Run, l layout) error {
 	c, err := onCPU(r, l)
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func runSweep(r *bench.Run, l layout) error {
 		return err
 	}
 	defer block.Free()
-	addresses := &addressFile{pattern: r.Text(memTrace)}
+	addresses := &addressFile{pattern: memTrace.Get(r)}
 	defer addresses.discard()
 	arrays := make([]strided, c.threads.Size())
 	for _, n := range all {
@@ -74,7 +75,7 @@ func runSweep(r *bench.Run, l layout) error {
 // prepare fills the arrays and runs the self-test. The sum of a whole pass is the same for every
 // permutation, so it takes the indices in short pieces, of lengths that end in every lane.
 func (c *core) prepare(s *strided) error {
-	n, step := len(s.index), int(c.Int(stride))
+	n, step := len(s.index), int(stride.Get(c))
 	c.fill(s.data, n)
 	fillIndices(s.index, step)
 	s.loop = sweepOf(c.items(s.data, n), c.variant)
@@ -115,7 +116,7 @@ func (c *core) measure(arrays []strided) record.Result {
 	res.Metrics[cyclesPerElement.Name] = c.cycles(cyclesPerElement, pass.Samples, float64(loads))
 	res.Metrics[cyclesPerGather.Name] = c.cycles(cyclesPerGather, pass.Samples, float64(loads)/float64(lanes))
 
-	step := int(c.Int(stride))
+	step := int(stride.Get(c))
 	reach := c.reachOf(n, step, c.line)
 	res.Variant, res.Params = c.variant.String(), record.Values{"elements": record.Int(n)}
 	maps.Copy(res.Info, c.facts())

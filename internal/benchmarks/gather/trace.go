@@ -9,40 +9,45 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/gather/mdtrace"
+	"gobench/internal/measure"
 )
 
 var (
-	tracePrefix = &bench.Param{
-		Name: "trace", Short: "t", Kind: bench.Text,
+	tracePrefix = bench.Text(bench.Param{
+		Name: "trace", Short: "t",
 		Help: "replay MD-Bench's files PREFIX_0.out, PREFIX_20.out and so on",
-	}
-	generate = &bench.Param{
-		Name: "generate", Kind: bench.Count, Min: 1, Max: mdtrace.MostLatticeAtoms,
+	})
+	generate = bench.Count(bench.Param{
+		Name: "generate", Min: 1, Max: mdtrace.MostLatticeAtoms,
 		Help: "in place of a trace, the lists of a crystal of this many atoms, with 78 neighbours each",
-	}
-	timesteps = &bench.Param{
-		Name: "timesteps", Short: "n", Kind: bench.Count, Default: "200", Max: 1e7,
+	})
+	timesteps = bench.Count(bench.Param{
+		Name: "timesteps", Short: "n", Default: "200", Max: 1e7,
 		Help: "the last step; step 0 runs too",
-	}
-	reneigh = &bench.Param{
-		Name: "reneigh", Short: "r", Kind: bench.Count, Default: "20", Min: 1, Max: 1 << 31,
+	})
+	reneigh = bench.Count(bench.Param{
+		Name: "reneigh", Short: "r", Default: "20", Min: 1, Max: 1 << 31,
 		Help: "steps from one file to the next",
-	}
+	})
 
 	// The counts are over all steps.
 	neighbours       = bench.Metric{Name: "neighbours", Unit: "count"}
 	vectorIterations = bench.Metric{Name: "vector_iterations", Unit: "count"}
 )
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "gather_trace", Summary: "Cycles to gather the neighbours of atoms, from MD-Bench's lists or a lattice",
-		Help: `For each local atom a step loads its position, gathers those of its neighbours and
+func traceBenchmark() *measure.Benchmark {
+	return &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "gather_trace", Summary: "Cycles to gather the neighbours of atoms, from MD-Bench's lists or a lattice",
+			Help: `For each local atom a step loads its position, gathers those of its neighbours and
 adds to its force. The figures are means over all steps, each of which is checked.`,
-		Params:  slices.Concat([]*bench.Param{tracePrefix, generate, timesteps, reneigh, freq, arrange, padding, firstDimOnly}, onCore),
-		Metrics: []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, neighbours, vectorIterations},
-		Check:   checkTrace, Join: alone, Run: runTrace, Table: bench.Table{Head: printTraceHead, Row: printTraceRow},
-	})
+			Params:  slices.Concat(bench.List(tracePrefix, generate, timesteps, reneigh, freq, arrange, padding, firstDimOnly), onCore),
+			Metrics: []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, neighbours, vectorIterations},
+			Check:   checkTrace, Table: bench.Table{Head: printTraceHead, Row: printTraceRow},
+		},
+		Join: alone,
+		Run:  runTrace,
+	}
 }
 
 func checkTrace(a bench.Args) error {
@@ -51,23 +56,23 @@ func checkTrace(a bench.Args) error {
 		return errors.New("give either --trace or --generate, not both")
 	case a.Given(reneigh) && a.Given(generate):
 		return errors.New("--reneigh is for --trace; the list of --generate never changes")
-	case a.Text(tracePrefix) == "" && !a.Given(generate):
+	case tracePrefix.Get(a) == "" && !a.Given(generate):
 		return errors.New("give --trace PREFIX to replay files, or --generate ATOMS to run without any")
 	}
 	return checkCore(a)
 }
 
-func runTrace(r *bench.Run) error {
-	last, every := int(r.Int(timesteps)), int(r.Int(reneigh))
-	addresses := &addressFile{pattern: r.Text(memTrace)}
+func runTrace(r *measure.Run) error {
+	last, every := int(timesteps.Get(r)), int(reneigh.Get(r))
+	addresses := &addressFile{pattern: memTrace.Get(r)}
 	defer addresses.discard()
 	var lists []mdtrace.List
 	var err error
 	if r.Given(generate) {
-		lists, every = []mdtrace.List{mdtrace.Lattice(int(r.Int(generate)))}, last+1
+		lists, every = []mdtrace.List{mdtrace.Lattice(int(generate.Get(r)))}, last+1
 	} else {
 		r.Phase("reading the trace")
-		if lists, err = mdtrace.Open(r.Text(tracePrefix), last, every, r.Progress); err != nil {
+		if lists, err = mdtrace.Open(tracePrefix.Get(r), last, every, r.Progress); err != nil {
 			return err
 		}
 	}

@@ -7,20 +7,23 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/testkit/bareloop"
 )
 
-var only = &bench.Param{Name: "only", Kind: bench.Text, Help: "a regular expression for the rows"}
+var only = bench.Text(bench.Param{Name: "only", Help: "a regular expression for the rows"})
 
 const overlapped = "_overlapped"
 
 // The benchmark "beside_bare" is for scripts/peers/mpi.sh. It takes every test through its least size
 // and one past the eager limits, a put through every synchronisation, and an overlap test through both its passes.
 func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "beside_bare", Params: []*bench.Param{bareloop.Pairs, only},
-		Join: bench.MPI,
-		Run: func(r *bench.Run) error {
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "beside_bare", Params: bench.List(bareloop.Pairs, only),
+		},
+		Join: measure.MPI,
+		Run: func(r *measure.Run) error {
 			for _, t := range tests {
 				r.Must(t.besideBare(r, t.name))
 				if t.overlaps {
@@ -37,20 +40,20 @@ func init() {
 	})
 }
 
-func (t *test) besideBare(r *bench.Run, name string, settings ...bench.Setting) error {
+func (t *test) besideBare(r *measure.Run, name string, settings ...bench.Setting) error {
 	const large = 64 << 10
-	args, err := bench.Lookup("mpi_" + t.name).Resolve(append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)}))
+	args, err := measure.Lookup("mpi_" + t.name).Resolve(append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)}))
 	if err != nil {
 		return err
 	}
-	return t.setUp(bench.NewRun(r.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) {
+	return t.setUp(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) {
 		sizes := s.all[0].sizes
 		if t.sweeps() {
 			sizes = []int{1, large}
 		}
 		for _, size := range sizes {
 			row := strings.TrimSuffix(fmt.Sprint(name, ":", size), ":0")
-			if !regexp.MustCompile(r.Text(only)).MatchString(row) {
+			if !regexp.MustCompile(only.Get(r)).MatchString(row) {
 				continue
 			}
 			round := s.timedRound(chars, size)

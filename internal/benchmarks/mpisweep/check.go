@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 )
 
@@ -197,18 +197,18 @@ func (s *sweep) checkBarrier() (wrong error) {
 	const shortest, longest = 20 * time.Millisecond, time.Second
 	for _, late := range []int{0, s.Size - 1} {
 		for held, again := shortest, true; again; held *= 4 {
-			start := bench.Now()
-			s.Combine(0, job.Max)
-			slow := bench.Now()-start > held/4
+			start := measure.Now()
+			s.All.Combine(0, job.Max)
+			slow := measure.Now()-start > held/4
 			if s.Rank == late {
 				time.Sleep(held)
 			}
 			s.Must(s.library.WorldBarrier(s.overlaps))
 			// Half allows for clocks that run at different rates.
-			if bench.Now()-start < held/2 && wrong == nil {
+			if measure.Now()-start < held/2 && wrong == nil {
 				wrong = fmt.Errorf("%s returned before rank %d had called it", s.call, late)
 			}
-			again = !s.Any(s.Rank != late && !slow) && held < longest
+			again = !s.All.Any(s.Rank != late && !slow) && held < longest
 		}
 	}
 	return wrong

@@ -10,101 +10,104 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/mpi"
 )
 
 var (
-	messageSize = &bench.Param{
-		Name: "message_size", Short: "m", Kind: bench.Text,
+	messageSize = bench.Checked(bench.Param{
+		Name: "message_size", Short: "m",
 		Help: "sizes in bytes, doubling: MAX, MIN:MAX or MIN: (default 1:4M, for collectives 1:1M)",
-		Check: func(text string) error {
-			_, err := osu.ParseRange(text, osu.Range{})
-			return err
-		},
-	}
-	iterations = &bench.Param{
-		Name: "iterations", Short: "i", Kind: bench.Count, Min: 1, Max: bench.MostOperations,
+	}, func(text string) error {
+		_, err := osu.ParseRange(text, osu.Range{})
+		return err
+	})
+	iterations = bench.Count(bench.Param{
+		Name: "iterations", Short: "i", Min: 1, Max: measure.MostOperations,
 		Help: "timed iterations for each size (default: until the median is known to 2%, or --budget is spent)",
-	}
-	warmup = &bench.Param{
-		Name: "warmup", Short: "x", Kind: bench.Count, Max: bench.MostOperations,
+	})
+	warmup = bench.Count(bench.Param{
+		Name: "warmup", Short: "x", Max: measure.MostOperations,
 		Help: "untimed iterations before them (default: a tenth of --budget, or ten if they fit into it; forty for a latency between 1 and 16 MiB)",
-	}
-	budget = &bench.Param{
-		Name: "budget", Kind: bench.Real, Min: 0.001, Max: 3600,
+	})
+	budget = bench.Real(bench.Param{
+		Name: "budget", Min: 0.001, Max: 3600,
 		Help: "seconds of sampling for each size at most, without -i (default 0.1; for a ping-pong of messages 0.03)",
-	}
-	validation = &bench.Param{Name: "validation", Short: "c", Kind: bench.Switch, Help: "check the data of every iteration, and add the Validation column; some are checked in any case"}
-	full       = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the least and greatest time over the ranks, and the iterations or phases"}
-	datatype   = &bench.Param{
-		Name: "type", Short: "T", Kind: bench.Choice, Default: "mpi_char", Choices: []string{"mpi_char", "mpi_int", "mpi_float", "all"},
+	})
+	validation = bench.Switch(bench.Param{Name: "validation", Short: "c", Help: "check the data of every iteration, and add the Validation column; some are checked in any case"})
+	full       = bench.Switch(bench.Param{Name: "full", Short: "f", Help: "add the least and greatest time over the ranks, and the iterations or phases"})
+	datatype   = bench.Choice(bench.Param{
+		Name: "type", Short: "T", Default: "mpi_char", Choices: []string{"mpi_char", "mpi_int", "mpi_float", "all"},
 		Help: "datatype",
-	}
-	offCache = &bench.Param{
-		Name: "off_cache", Kind: bench.Text, Check: checkOffCache,
+	})
+	offCache = bench.Checked(bench.Param{
+		Name: "off_cache",
 		Help: "rotate the buffers through twice this much cache: a size, or auto for the rank's share of L2 and L3",
-	}
-	hugePages = &bench.Param{Name: "huge_pages", Kind: bench.Switch, Help: "ask for huge pages (default: the system's choice, as malloc gets)"}
+	}, checkOffCache)
+	hugePages = bench.Switch(bench.Param{Name: "huge_pages", Help: "ask for huge pages (default: the system's choice, as malloc gets)"})
 
-	windowSize = &bench.Param{
-		Name: "window_size", Short: "W", Kind: bench.Count, Default: "64", Min: 1, Max: 1 << 16,
+	windowSize = bench.Count(bench.Param{
+		Name: "window_size", Short: "W", Default: "64", Min: 1, Max: 1 << 16,
 		Help: "messages in flight in one iteration",
-	}
-	bufferNum = &bench.Param{
-		Name: "buffer_num", Short: "b", Kind: bench.Choice, Default: "single", Choices: []string{"single", "multiple"},
+	})
+	bufferNum = bench.Choice(bench.Param{
+		Name: "buffer_num", Short: "b", Default: "single", Choices: []string{"single", "multiple"},
 		Help: "one buffer for all the messages of a window, or one each",
-	}
-	numPairs  = &bench.Param{Name: "num_pairs", Short: "p", Kind: bench.Count, Min: 1, Max: math.MaxInt32, Help: "pairs that take part (default: half the ranks)"}
-	printRate = &bench.Param{Name: "print_rate", Short: "R", Kind: bench.Choice, Choices: []string{"0", "1"}, Help: "0 leaves out the column of messages a second"}
+	})
+	numPairs  = bench.Count(bench.Param{Name: "num_pairs", Short: "p", Min: 1, Max: math.MaxInt32, Help: "pairs that take part (default: half the ranks)"})
+	printRate = bench.Choice(bench.Param{Name: "print_rate", Short: "R", Choices: []string{"0", "1"}, Help: "0 leaves out the column of messages a second"})
 
-	winOptions = &bench.Param{
-		Name: "win_options", Short: "w", Kind: bench.Choice, Default: "allocate", Choices: []string{"create", "allocate", "dynamic"},
+	winOptions = bench.Choice(bench.Param{
+		Name: "win_options", Short: "w", Default: "allocate", Choices: []string{"create", "allocate", "dynamic"},
 		Help: "how the window is made",
-	}
-	syncOption = &bench.Param{
-		Name: "sync_option", Short: "s", Kind: bench.Choice, Default: "flush", Choices: []string{"lock", "lock_all", "flush", "flush_local", "fence", "pscw"},
+	})
+	syncOption = bench.Choice(bench.Param{
+		Name: "sync_option", Short: "s", Default: "flush", Choices: []string{"lock", "lock_all", "flush", "flush_local", "fence", "pscw"},
 		Help: "how operations are completed",
-	}
-	activeSync = &bench.Param{
-		Name: syncOption.Name, Short: "s", Kind: bench.Choice, Default: "pscw", Choices: []string{"fence", "pscw"}, Help: syncOption.Help,
-	}
+	})
+	activeSync = bench.Choice(bench.Param{
+		Name: syncOption.Name, Short: "s", Default: "pscw", Choices: []string{"fence", "pscw"}, Help: syncOption.Help,
+	})
 
-	memLimit = &bench.Param{
-		Name: "mem_limit", Short: "M", Kind: bench.Size, Default: "512MiB", Min: 1,
+	memLimit = bench.Size(bench.Param{
+		Name: "mem_limit", Short: "M", Default: "512MiB", Min: 1,
 		Help: "leave out the sizes at which a rank's buffer would be larger",
-	}
-	rootRank = &bench.Param{
-		Name: "root_rank", Short: "k", Kind: bench.Text, Default: "fixed:0", Help: "fixed:RANK, or rotate for the next rank in each iteration",
-		Check: func(text string) error {
-			_, _, err := parseRoot(text)
-			return err
-		},
-	}
-	testCalls = &bench.Param{
-		Name: "num_test_calls", Short: "t", Kind: bench.Count, Default: "0", Max: 1 << 20,
+	})
+	rootRank = bench.Checked(bench.Param{
+		Name: "root_rank", Short: "k", Default: "fixed:0", Help: "fixed:RANK, or rotate for the next rank in each iteration",
+	}, func(text string) error {
+		_, _, err := parseRoot(text)
+		return err
+	})
+	testCalls = bench.Count(bench.Param{
+		Name: "num_test_calls", Short: "t", Default: "0", Max: 1 << 20,
 		Help: "calls of MPI_Test during the computation",
-	}
+	})
 )
 
-func init() {
+// Benchmarks returns each test under gobench's name and under OSU's.
+func Benchmarks() (all []*measure.Benchmark) {
 	for _, t := range tests {
 		// The words after the flags say where buffers should lie. They are no parameter, as all lie in one place.
 		var memories string
-		b := bench.Benchmark{
-			Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
-			Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
-			Words: func(words []string) ([]bench.Setting, error) {
-				memories = strings.Join(words, " ")
-				return nil, checkMemories(words)
+		b := measure.Benchmark{
+			Declaration: bench.Declaration{
+				Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
+				Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
+				Words: func(words []string) ([]bench.Setting, error) {
+					memories = strings.Join(words, " ")
+					return nil, checkMemories(words)
+				},
+				Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
 			},
-			Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
-			Join: bench.MPI,
-			Run:  func(r *bench.Run) error { return t.setUp(r, memories, (*sweep).run) },
+			Join: measure.MPI,
+			Run:  func(r *measure.Run) error { return t.setUp(r, memories, (*sweep).run) },
 		}
 		alias := b
 		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+t.name, b.Name, []string{osu.Layout, "table"}
-		bench.Register(&b, &alias)
+		all = append(all, &b, &alias)
 	}
+	return all
 }
 
 func (t *test) describe() string {
@@ -122,10 +125,10 @@ func (t *test) needs() string {
 }
 
 func (t *test) params() []*bench.Param {
-	params := []*bench.Param{messageSize, iterations, warmup, budget, validation, osu.Tail}
-	add := func(when bool, more ...*bench.Param) {
+	params := bench.List(messageSize, iterations, warmup, budget, validation, osu.Tail)
+	add := func(when bool, more ...bench.Declared) {
 		if when {
-			params = append(params, more...)
+			params = append(params, bench.List(more...)...)
 		}
 	}
 	add(t.class == collective || t.class == manyPairs && !t.streams, full)
@@ -141,7 +144,7 @@ func (t *test) params() []*bench.Param {
 	add(t.rooted(), rootRank)
 	add(t.overlaps, testCalls)
 	add(t.sweeps(), offCache, hugePages)
-	return append(params, bench.Pin)
+	return append(params, measure.Pin.Param)
 }
 
 func (t *test) metrics() []bench.Metric {
@@ -149,9 +152,9 @@ func (t *test) metrics() []bench.Metric {
 	case t.streams:
 		return []bench.Metric{bench.Bandwidth, bench.MessageRate}
 	case t.overlaps:
-		return []bench.Metric{bench.Time, bench.SlowestTime, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.TestTime, osu.WaitTime, osu.Overlap}
+		return []bench.Metric{bench.Time, measure.SlowestTime, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.TestTime, osu.WaitTime, osu.Overlap}
 	case t.class == collective || t.class == manyPairs:
-		return []bench.Metric{bench.Time, bench.SlowestTime}
+		return []bench.Metric{bench.Time, measure.SlowestTime}
 	}
 	return []bench.Metric{bench.Time}
 }

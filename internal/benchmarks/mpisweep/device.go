@@ -21,7 +21,7 @@ func (s *sweep) refuseDeviceBuffers(memories string) error {
 	if hasGPU() {
 		err = fault.Usagef("%s asks for buffers on a GPU, and gobench measures MPI only with buffers in host memory; give H H to measure those", memories)
 	}
-	return s.Agree(err)
+	return s.All.Agree(err)
 }
 
 // hasGPU looks for an NVIDIA GPU that this process may use, and for the device of AMD's ROCm.

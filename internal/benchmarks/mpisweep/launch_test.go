@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, Benchmarks()) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "mpi") }
 
@@ -26,9 +27,12 @@ func TestScripts(t *testing.T) { scripttest.Run(t, "mpi") }
 // A line is a test's name and settings, of which those in capitals are set in the environment. Its
 // results have the line for their case, and its trace has the line's number for a name.
 func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "several", Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
-		Run: func(r *bench.Run) error {
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "several",
+		},
+		Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
+		Run: func(r *measure.Run) error {
 			for i, line := range strings.Split(os.Getenv("LINES"), ";") {
 				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "SPOIL_UNTIL=", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
 					return fmt.Errorf("%s: %w", line, err)
@@ -39,7 +43,7 @@ func init() {
 	})
 }
 
-func runLine(r *bench.Run, line string, defaults ...string) error {
+func runLine(r *measure.Run, line string, defaults ...string) error {
 	words := strings.Fields(line)
 	var settings []bench.Setting
 	for _, word := range append(defaults, words[1:]...) {
@@ -49,16 +53,16 @@ func runLine(r *bench.Run, line string, defaults ...string) error {
 			settings = append(settings, bench.Setting{Name: name, Text: value})
 		}
 	}
-	b := bench.Lookup("mpi_" + words[0])
+	b := measure.Lookup("mpi_" + words[0])
 	args, err := b.Resolve(settings)
 	if err != nil {
 		return err
 	}
-	return b.Run(bench.NewRun(r.Group, r.Roster, r.Site, args, &relay{to: r, line: line}))
+	return b.Run(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: line}))
 }
 
 type relay struct {
-	to     *bench.Run
+	to     *measure.Run
 	line   string
 	timing bool
 }

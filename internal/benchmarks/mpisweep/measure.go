@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/mpi"
 )
@@ -30,7 +31,7 @@ func (s *sweep) batched() bool {
 }
 
 // checksAll says that the data of every iteration is checked.
-func (s *sweep) checksAll() bool { return s.On(validation) && !s.isBarrier() }
+func (s *sweep) checksAll() bool { return validation.Get(s) && !s.isBarrier() }
 
 // defaultBudget is longer where samples are: a window of messages, or a call and its barrier.
 func (t *test) defaultBudget() time.Duration {
@@ -45,11 +46,11 @@ func (t *test) defaultBudget() time.Duration {
 func (s *sweep) warmupFor(size int) int64 {
 	switch {
 	case s.Given(warmup):
-		return s.Int(warmup)
+		return warmup.Get(s)
 	case s.class != collective && !s.streams && size > 1<<20 && size <= 16<<20:
 		return 40
 	}
-	return bench.AutoWarmup
+	return measure.AutoWarmup
 }
 
 // measure checks and times one size. Valid is the same on all ranks. It is collective.
@@ -63,17 +64,17 @@ func (s *sweep) measure(c contents, size int) record.Result {
 		res.Info[infoDatatype] = record.Text(s.datatype(c.element))
 	}
 	s.Phase("checking " + what)
-	wrong := s.Agree(s.checkUntimed(c, size))
+	wrong := s.All.Agree(s.checkUntimed(c, size))
 
 	r := s.timedRound(c.element, size)
 	s.prepare(r, c)
 	s.Timing("timing " + what)
-	plan := bench.Sampling{
-		Count: s.Int(iterations), Warmup: s.warmupFor(size), Batched: s.batched(),
-		Budget: cmp.Or(time.Duration(s.Float(budget)*float64(time.Second)), s.defaultBudget()),
+	plan := measure.Sampling{
+		Count: iterations.Get(s), Warmup: s.warmupFor(size), Batched: s.batched(),
+		Budget: cmp.Or(time.Duration(budget.Get(s)*float64(time.Second)), s.defaultBudget()),
 	}
 	samples, wrongTimed := s.sample(r, c, plan)
-	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
+	timings := s.All.Collect(samples, osu.Percentiles(s.Values())...)
 	s.report(&res, r, timings)
 	if s.overlaps {
 		wrongTimed = cmp.Or(wrongTimed, s.measureOverlap(&res, r, c, samples))
@@ -84,7 +85,7 @@ func (s *sweep) measure(c contents, size int) record.Result {
 		// The timed iterations overwrite each other, so their buffers cannot show that the network stopped part way.
 		wrongTimed = cmp.Or(wrongTimed, within("an untimed iteration after timing", s.checkUntimed(c, size)))
 	}
-	if err := cmp.Or(wrong, s.Agree(wrongTimed)); err != nil {
+	if err := cmp.Or(wrong, s.All.Agree(wrongTimed)); err != nil {
 		res.Error = err.Error()
 	}
 	res.Valid = res.Error == ""
@@ -92,18 +93,18 @@ func (s *sweep) measure(c contents, size int) record.Result {
 }
 
 // sample times a round, and returns what this rank finds wrong in the data that it delivered. It is collective.
-func (s *sweep) sample(r *round, c contents, plan bench.Sampling) (samples bench.Samples, wrong error) {
+func (s *sweep) sample(r *round, c contents, plan measure.Sampling) (samples measure.Samples, wrong error) {
 	loop := s.loop(r)
 	switch {
 	case s.isBarrier():
-		return s.Sample(plan, loop), nil
+		return s.All.Sample(plan, loop), nil
 	case !s.checksAll():
 		plan.AfterWarmup = func() { s.renew(r, c) }
-		samples = s.Sample(plan, loop)
+		samples = s.All.Sample(plan, loop)
 		return samples, within("the last timed iteration", s.checkOperations(r, c, r.Done-1))
 	}
 	// The loop stops, with its clock, before a receive buffer would be used again. A sample is one iteration.
-	samples = s.Sample(plan, func(seconds []float64, _ int) error {
+	samples = s.All.Sample(plan, func(seconds []float64, _ int) error {
 		for some := range slices.Chunk(seconds, min(r.Receive.Slots/r.Messages, mostBetweenChecks)) {
 			first := r.Done
 			if err := loop(some, 1); err != nil {
@@ -118,7 +119,7 @@ func (s *sweep) sample(r *round, c contents, plan bench.Sampling) (samples bench
 }
 
 // loop counts a round trip as two operations' time.
-func (s *sweep) loop(r *round) bench.Loop {
+func (s *sweep) loop(r *round) measure.Loop {
 	return func(seconds []float64, batch int) error {
 		err := s.library.Time(&r.Loop, seconds, batch)
 		if s.flow == mpi.PingPong {
@@ -130,7 +131,7 @@ func (s *sweep) loop(r *round) bench.Loop {
 	}
 }
 
-func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
+func (s *sweep) report(res *record.Result, r *round, t measure.Timings) {
 	res.Warnings, res.Info[infoIterations] = t.Warnings, record.Int(t.Operations)
 	messages := s.pairs * r.Messages
 	if s.flow != mpi.OneWay {
@@ -151,16 +152,16 @@ func (s *sweep) report(res *record.Result, r *round, t bench.Timings) {
 	}
 	res.Metrics[bench.Time.Name] = t.Time()
 	if s.class == collective || s.class == manyPairs {
-		res.Metrics[bench.SlowestTime.Name] = t.Slowest()
+		res.Metrics[measure.SlowestTime.Name] = t.Slowest()
 	}
 }
 
 // measureOverlap repeats the operations just timed, with a computation as long as this rank's mean
 // between each start and its wait. It returns what this rank finds wrong in their data.
-func (s *sweep) measureOverlap(res *record.Result, r *round, c contents, pure bench.Samples) error {
-	r.Compute, r.Tests = max(1, time.Duration(pure.Mean*float64(time.Second))), int(s.Int(testCalls))
-	samples, wrong := s.sample(r, c, bench.Sampling{Count: pure.Operations})
-	timings := s.Collect(samples, osu.Percentiles(s.Values())...)
+func (s *sweep) measureOverlap(res *record.Result, r *round, c contents, pure measure.Samples) error {
+	r.Compute, r.Tests = max(1, time.Duration(pure.Mean*float64(time.Second))), int(testCalls.Get(s))
+	samples, wrong := s.sample(r, c, measure.Sampling{Count: pure.Operations})
+	timings := s.All.Collect(samples, osu.Percentiles(s.Values())...)
 	osu.AddOverlap(s.Run, res, timings, map[bench.Metric]time.Duration{
 		osu.InitTime: r.Starting, osu.ComputeTime: r.Computing, osu.TestTime: r.Testing, osu.WaitTime: r.Waiting,
 	})

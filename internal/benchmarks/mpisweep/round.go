@@ -31,7 +31,7 @@ func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multi
 // timedRound lays the buffers out as OSU's programs do or, with --off-cache, as Intel's.
 func (s *sweep) timedRound(e element, size int) *round {
 	slots := 1
-	if s.class == oneSided || s.Text(bufferNum) == "multiple" {
+	if s.class == oneSided || bufferNum.Get(s) == "multiple" {
 		slots = s.messages
 	}
 	r := s.layOut(e, size, s.messages, slots, s.cache)

@@ -10,7 +10,7 @@ import (
 	"gobench/cgo"
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -20,7 +20,7 @@ import (
 // sweep is one run of a test on one rank.
 type sweep struct {
 	*test
-	*bench.Run
+	*measure.Run
 	library *mpi.Library
 	all     []series
 	info    record.Values // for every row
@@ -40,8 +40,8 @@ type sweep struct {
 }
 
 // setUp places the rank and makes its buffers, which last until use returns.
-func (t *test) setUp(r *bench.Run, memories string, use func(*sweep)) error {
-	s := &sweep{test: t, Run: r, library: r.Job.(job.MPI).Library, peer: -1, flow: t.flow, messages: max(1, int(r.Int(windowSize)))}
+func (t *test) setUp(r *measure.Run, memories string, use func(*sweep)) error {
+	s := &sweep{test: t, Run: r, library: r.All.Job.(job.MPI).Library, peer: -1, flow: t.flow, messages: max(1, int(windowSize.Get(r)))}
 	if err := cmp.Or(s.takeRoles(), s.chooseSizes()); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (t *test) setUp(r *bench.Run, memories string, use func(*sweep)) error {
 		return err
 	}
 	s.explain(memories)
-	place, err := r.Place(bench.Unthreaded)
+	place, err := r.All.Place(measure.Unthreaded)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *sweep) run() {
 			}
 		}
 	}
-	s.CountHugePages()
+	s.All.CountHugePages()
 }
 
 // transport names the library's messaging layer, and says whether messages between rank 0 and its peer
@@ -94,10 +94,10 @@ func (s *sweep) transport() string {
 		return ""
 	}
 	s.Phase("exchanging the first messages")
-	out, in := cgo.Stage[float64](bench.ProbeBytes/8), cgo.Stage[float64](bench.ProbeBytes/8)
+	out, in := cgo.Stage[float64](measure.ProbeBytes/8), cgo.Stage[float64](measure.ProbeBytes/8)
 	defer cgo.Free(out)
 	defer cgo.Free(in)
-	path := bench.ProbeTransport(func() {
+	path := measure.ProbeTransport(func() {
 		// The first, empty exchange keeps the peer from sending before the count is taken.
 		for _, n := range []int{0, len(out)} {
 			s.Must(s.library.Sendrecv(out[:n], s.peer, in[:n], s.peer))
@@ -119,15 +119,15 @@ func (s *sweep) takeRoles() error {
 	case s.Size < 2:
 		return fault.Usagef("%s needs 2 ranks or more, and the job has %s; start it with mpirun", name, have)
 	case s.rooted():
-		if s.root, s.rotates, _ = parseRoot(s.Text(rootRank)); s.root >= s.Size {
-			return fault.Usagef("-k %s: the job has %s, numbered from 0", s.Text(rootRank), have)
+		if s.root, s.rotates, _ = parseRoot(rootRank.Get(s)); s.root >= s.Size {
+			return fault.Usagef("-k %s: the job has %s, numbered from 0", rootRank.Get(s), have)
 		}
 	}
 	if s.class == collective {
 		return nil
 	}
 	half := s.Size / 2
-	if s.pairs = cmp.Or(int(s.Int(numPairs)), half); s.pairs > half {
+	if s.pairs = cmp.Or(int(numPairs.Get(s)), half); s.pairs > half {
 		return fault.Usagef("-p %d needs %d ranks, and the job has %s", s.pairs, 2*s.pairs, have)
 	}
 	if s.origin = s.Rank < s.pairs; s.origin {
@@ -136,7 +136,7 @@ func (s *sweep) takeRoles() error {
 		s.peer = s.Rank - half
 	}
 	// Where the target takes part, it is known to have the data only when it answers.
-	if sync := s.Text(syncOption); !s.streams && (sync == "fence" || sync == "pscw") {
+	if sync := syncOption.Get(s); !s.streams && (sync == "fence" || sync == "pscw") {
 		s.flow = mpi.PingPong
 	}
 	return nil
@@ -147,9 +147,9 @@ func (s *sweep) chooseSizes() (err error) {
 		return err
 	}
 	var dropped int
-	if s.all, dropped, err = s.withinLimits(s.all, s.Int(memLimit), s.Size); dropped > 0 {
+	if s.all, dropped, err = s.withinLimits(s.all, memLimit.Get(s), s.Size); dropped > 0 {
 		s.Notef("warning: sizes from %d up are left out, as their buffers on %d ranks would pass the limit of %s; raise -M",
-			dropped, s.Size, number.FormatSize(s.Int(memLimit)))
+			dropped, s.Size, number.FormatSize(memLimit.Get(s)))
 	}
 	return err
 }
@@ -164,20 +164,20 @@ func (s *sweep) explain(memories string) {
 	if !s.sweeps() && s.Given(messageSize) {
 		s.Notef("-m has no effect, as %s has no message size", s.call)
 	}
-	if s.swaps() && s.Text(datatype) == "all" {
+	if s.swaps() && datatype.Get(s) == "all" {
 		s.Notef("MPI_FLOAT is left out, as %s is not defined for it", s.call)
 	}
 	if s.class == manyPairs && s.Size%2 == 1 {
 		s.Notef("rank %d has no partner and stands by", s.Size-1)
 	}
-	if s.Text(syncOption) == "flush_local" && !s.gets() {
+	if syncOption.Get(s) == "flush_local" && !s.gets() {
 		s.Warnf("-s flush_local stops the clock when the origin's buffers are free, which may be before the target has the data")
 	}
 }
 
-func (s *sweep) chooseCache(place *bench.Placement) error {
-	size, _ := number.Size(s.Text(offCache)) // 0 unless it is a size
-	if s.Text(offCache) == "auto" {
+func (s *sweep) chooseCache(place *measure.Placement) error {
+	size, _ := number.Size(offCache.Get(s)) // 0 unless it is a size
+	if offCache.Get(s) == "auto" {
 		if size = place.CacheShare; size == 0 {
 			return errors.New("the system does not tell the size of its caches; give --off-cache a size")
 		}
@@ -202,16 +202,16 @@ func (s *sweep) allocate() (free func(), err error) {
 	if err := s.reserve(bytes); err != nil {
 		return nil, err
 	}
-	block, err := memory.Alloc(bytes, memory.Policy{SmallPages: !s.On(hugePages)})
+	block, err := memory.Alloc(bytes, memory.Policy{SmallPages: !hugePages.Get(s)})
 	s.Must(err)
 	s.send, s.receive = block.Bytes[:send], block.Bytes[send:][:receive]
 	if s.class != oneSided {
 		return block.Free, nil
 	}
 	s.Phase("making the window")
-	s.window, err = s.library.OpenWindow(s.Text(winOptions), s.Text(syncOption), block.Bytes[send+receive:])
+	s.window, err = s.library.OpenWindow(winOptions.Get(s), syncOption.Get(s), block.Bytes[send+receive:])
 	if err != nil {
-		s.Must(fmt.Errorf("%w; the library may not offer -w %s on this transport", err, s.Text(winOptions)))
+		s.Must(fmt.Errorf("%w; the library may not offer -w %s on this transport", err, winOptions.Get(s)))
 	}
 	return func() {
 		s.Phase("freeing the window")
@@ -231,11 +231,11 @@ func (s *sweep) reserve(bytes int64) error {
 	}
 	if !s.batched() && s.Given(iterations) {
 		const perSample = 64 // with the copies that the statistics need
-		bytes += perSample * s.Int(iterations)
+		bytes += perSample * iterations.Get(s)
 		flags += " or -i"
 	}
 	if s.checksAll() && s.streams && s.class != oneSided {
 		flags += ", or leave out -c, which needs a buffer for each message of a window"
 	}
-	return s.Reserve(bytes, "ask for less with "+flags)
+	return s.All.Reserve(bytes, "ask for less with "+flags)
 }

@@ -47,7 +47,7 @@ func (t *test) series(a bench.Args) ([]series, error) {
 	}
 	var all []series
 	for _, e := range []element{chars, ints, floats} {
-		if word := a.Text(datatype); word != "all" && word != e.word || t.swaps() && e == floats {
+		if word := datatype.Get(a); word != "all" && word != e.word || t.swaps() && e == floats {
 			continue
 		}
 		sizes, err := t.sizes(a, e)
@@ -64,7 +64,7 @@ func (t *test) series(a bench.Args) ([]series, error) {
 	case t.swaps():
 		return nil, errors.New("-T: MPI_Compare_and_swap is not defined for MPI_FLOAT; use mpi_int")
 	}
-	return nil, fmt.Errorf("-m %s has no size that holds an element of %s", a.Text(messageSize), a.Text(datatype))
+	return nil, fmt.Errorf("-m %s has no size that holds an element of %s", messageSize.Get(a), datatype.Get(a))
 }
 
 func (t *test) sizes(a bench.Args, e element) ([]int, error) {
@@ -76,7 +76,7 @@ func (t *test) sizes(a bench.Args, e element) ([]int, error) {
 		bounds.Max = 1 << 20
 	}
 	if a.Given(messageSize) {
-		bounds, _ = osu.ParseRange(a.Text(messageSize), bounds) // the parameter's Check has passed it
+		bounds, _ = osu.ParseRange(messageSize.Get(a), bounds) // the parameter's Check has passed it
 	}
 	var sizes []int
 	for _, size := range bounds.Sizes() {

@@ -3,6 +3,7 @@ package mpisweep
 import (
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -89,7 +90,7 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 		add(true, micros("Latency (us)", bench.Time))
 	default:
 		if t.class != twoSided {
-			tail = bench.SlowestTime
+			tail = measure.SlowestTime
 		}
 		add(true, micros("Avg Latency(us)", bench.Time))
 		add(spread, osu.Microseconds("Min Latency(us)", ranks.Min), osu.Microseconds("Max Latency(us)", ranks.Max))

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
@@ -63,7 +63,7 @@ func newArrays(s *site, l layout, advice string) (*arrays, error) {
 	if period == 1 {
 		grain = lineBytes / 8
 	}
-	mine := bench.Split(l.total/int64(period), s.Rank, s.Size)
+	mine := measure.Split(l.total/int64(period), s.Rank, s.Size)
 	_, longest := s.team.Part(0, int(mine.N), grain)
 	apart := memory.Apart(8 * longest * period)
 	block, stride, err := s.perThread(int64(l.arrays*apart), advice)
@@ -82,7 +82,7 @@ func newArrays(s *site, l layout, advice string) (*arrays, error) {
 			}
 		}
 	})
-	s.CountHugePages()
+	s.All.CountHugePages()
 	return a, nil
 }
 
@@ -103,7 +103,7 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	}
 	footprint := a.footprint() / int64(a.Size)
 	a.Phase(tuning)
-	open, err := a.Variants(all)
+	open, err := a.All.Variants(all)
 	if err != nil {
 		return record.Result{}, err
 	}
@@ -115,10 +115,10 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	if a.after == nil {
 		k.Reset, k.Check = a.expectTotals(func(p *part) float64 { return p.sum }), a.checkTotals
 	}
-	res := measure(a.Run, a.team, k)
+	res := measureKernel(a.Run, a.team, k)
 	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.Size))
 	res.Info["level"] = record.Text(a.caches.Fit(footprint / int64(a.team.Size())))
-	a.NameVariant(&res, v)
+	a.All.NameVariant(&res, v)
 	if a.after == nil && res.Valid { // a record cannot hold NaN
 		res.Info["sum"] = record.Float(a.jobTotal())
 	}
@@ -199,7 +199,7 @@ func (a *arrays) jobTotal() (total float64) {
 	for _, p := range a.parts {
 		total += p.got
 	}
-	return a.Combine(total, job.Sum)
+	return a.All.Combine(total, job.Sum)
 }
 
 func (a *arrays) checkTotals(passes int64) error {

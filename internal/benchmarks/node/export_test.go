@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -31,12 +31,12 @@ func init() {
 		return
 	}
 	var blocks []*memory.Block
-	alloc = func(r *bench.Run, bytes int64, advice string) (*memory.Block, error) {
-		block, err := r.Alloc(bytes, advice)
+	alloc = func(ranks measure.AllRanks, bytes int64, advice string) (*memory.Block, error) {
+		block, err := ranks.Alloc(bytes, advice)
 		blocks = append(blocks, block)
 		return block, err
 	}
-	measure = func(r *bench.Run, p *bench.Placement, k timed.Kernel) record.Result {
+	measureKernel = func(r *measure.Run, p *measure.Placement, k timed.Kernel) record.Result {
 		if r.Rank != rank || only != "" && only != k.Case {
 			return timed.Measure(r, p, k)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -12,22 +13,22 @@ import (
 	"gobench/kernels/compute"
 )
 
-var operation = &bench.Param{
-	Name: "op", Kind: bench.Choice, Default: "all", Choices: []string{"all", "fma", "add", "mul"}, Help: "the operation",
-}
+var operation = bench.Choice(bench.Param{
+	Name: "op", Default: "all", Choices: []string{"all", "fma", "add", "mul"}, Help: "the operation",
+})
 
-func init() {
-	register(bench.Benchmark{
+func flopsBenchmark() *measure.Benchmark {
+	return onThreads(bench.Declaration{
 		Name: "flops", Summary: "Peak rate of add, multiply and fused multiply-add, for each type and instruction set",
 		Help: `Each thread works on independent chains in registers. With --isa auto there is a row for
 every instruction set that all ranks have; go is scalar code. Every lane is checked.`,
-		Params: []*bench.Param{operation, dtype, bench.ISA, settle}, Metrics: []bench.Metric{bench.Flops, bench.Time},
-	}, bench.PerCore, runFlops)
+		Params: bench.List(operation, dtype, measure.ISA, settle), Metrics: []bench.Metric{bench.Flops, bench.Time},
+	}, measure.PerCore, runFlops)
 }
 
 func runFlops(s *site) error {
 	for _, isa := range []kernels.ISA{kernels.AVX512, kernels.AVX2, kernels.NEON, kernels.Go} {
-		if s.Any(!slices.Contains(s.isas, isa)) {
+		if s.All.Any(!slices.Contains(s.isas, isa)) {
 			continue
 		}
 		for _, t := range []struct {
@@ -42,7 +43,7 @@ func runFlops(s *site) error {
 				if err != nil {
 					return err
 				}
-				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(t.name), bench.ISA.Name: record.Text(string(isa))}
+				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(t.name), measure.ISA.Name: record.Text(string(isa))}
 				s.Emit(res)
 			}
 		}
@@ -71,7 +72,7 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 	noise(first, s.Rank, 0, 0, 1)
 	results := func(worker int) []T { return memory.View[T](block, worker*stride, lanes) }
 
-	res := measure(s.Run, s.team, timed.Kernel{
+	res := measureKernel(s.Run, s.team, timed.Kernel{
 		Case: name, Flops: float64(flops * lanes * rounds * s.team.Size()),
 		Run: timed.Each(s.team, func(worker, passes int) {
 			for range passes {
@@ -96,6 +97,6 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 			})
 		},
 	})
-	res.Variant = s.ByType(string(isa))
+	res.Variant = s.All.ByType(string(isa))
 	return res, nil
 }

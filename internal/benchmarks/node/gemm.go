@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -15,19 +16,19 @@ import (
 const longestSide = 1 << 24
 
 var (
-	gemmN = &bench.Param{Name: "n", Kind: bench.Count, Default: "2048", Min: 1, Max: longestSide, Help: "columns of B and C"}
-	gemmM = &bench.Param{Name: "m", Kind: bench.Count, Min: 1, Max: longestSide, Help: "rows of A and C (default: n)"}
-	gemmK = &bench.Param{Name: "k", Kind: bench.Count, Min: 1, Max: longestSide, Help: "columns of A and rows of B (default: n)"}
+	gemmN = bench.Count(bench.Param{Name: "n", Default: "2048", Min: 1, Max: longestSide, Help: "columns of B and C"})
+	gemmM = bench.Count(bench.Param{Name: "m", Min: 1, Max: longestSide, Help: "rows of A and C (default: n)"})
+	gemmK = bench.Count(bench.Param{Name: "k", Min: 1, Max: longestSide, Help: "columns of A and rows of B (default: n)"})
 )
 
-func init() {
-	register(bench.Benchmark{
+func gemmBenchmark() *measure.Benchmark {
+	return onThreads(bench.Declaration{
 		Name: "gemm", Summary: "Rate of the dense matrix product C = A*B",
 		Help: `Each rank multiplies random matrices of its own, and its threads share C out. A pass
 includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is checked.`,
-		Params:  []*bench.Param{gemmN, gemmM, gemmK, dtype, bench.ISA, settle},
+		Params:  bench.List(gemmN, gemmM, gemmK, dtype, measure.ISA, settle),
 		Metrics: []bench.Metric{bench.Flops, bench.Time},
-	}, bench.PerCore, func(s *site) (err error) {
+	}, measure.PerCore, func(s *site) (err error) {
 		if wanted(s.Run, dtype, "float64") {
 			err = runGemm[float64](s, "float64")
 		}
@@ -55,8 +56,8 @@ func (p *product[T]) plan(c piece) *compute.Gemm[T] {
 
 func runGemm[T compute.Float](s *site, typeName string) error {
 	s.Phase("filling the matrices")
-	n := s.Int(gemmN)
-	p := &product[T]{site: s, m: int(cmp.Or(s.Int(gemmM), n)), n: int(n), k: int(cmp.Or(s.Int(gemmK), n))}
+	n := gemmN.Get(s)
+	p := &product[T]{site: s, m: int(cmp.Or(gemmM.Get(s), n)), n: int(n), k: int(cmp.Or(gemmK.Get(s), n))}
 	pieces, scratchLength := shareOut(s.team.Size(), p.m, p.n, lineBytes/sizeOf[T]()), 0
 	for _, mine := range pieces {
 		if g := p.plan(mine); g != nil {
@@ -69,13 +70,13 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 		offsets = append(offsets, offsets[len(offsets)-1]+roundUp(length*sizeOf[T](), memory.Alignment))
 	}
 	stride := roundUp(scratchLength*sizeOf[T](), memory.Alignment)
-	block, err := alloc(s.Run, int64(offsets[3]+stride*s.team.Size()), "lower --n, --m or --k")
+	block, err := alloc(s.All, int64(offsets[3]+stride*s.team.Size()), "lower --n, --m or --k")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
 	p.c, p.a, p.b = memory.View[T](block, 0, p.m*p.n), memory.View[T](block, offsets[1], p.m*p.k), memory.View[T](block, offsets[2], p.k*p.n)
-	s.PlacePages(s.team, block, func(worker int) (starts []int) {
+	s.All.PlacePages(s.team, block, func(worker int) (starts []int) {
 		for array, data := range [][]T{p.c, p.a, p.b} {
 			from, _ := s.team.Part(worker, len(data), 1)
 			starts = append(starts, offsets[array]+from*sizeOf[T]())
@@ -97,9 +98,9 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 			passes[worker] = func() { g.Run(c, a, b, scratch) }
 		}
 	})
-	s.CountHugePages()
+	s.All.CountHugePages()
 
-	res := measure(s.Run, s.team, timed.Kernel{
+	res := measureKernel(s.Run, s.team, timed.Kernel{
 		Case: "gemm_" + typeName, Flops: 2 * float64(p.m) * float64(p.n) * float64(p.k),
 		Run: timed.Each(s.team, func(worker, count int) {
 			for i := 0; i < count && passes[worker] != nil; i++ {
@@ -109,7 +110,7 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 		Reset: func() { spoil(s, p.c) }, Check: func(int64) error { return p.check() },
 	})
 	res.Params = record.Values{gemmM.Name: record.Int(p.m), gemmK.Name: record.Int(p.k), dtype.Name: record.Text(typeName)}
-	res.Variant = s.ByType(string(s.isas[0]))
+	res.Variant = s.All.ByType(string(s.isas[0]))
 	s.describe(&res, float64((len(p.a)+len(p.b)+len(p.c))*sizeOf[T]()))
 	s.Emit(res)
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
@@ -19,31 +20,31 @@ import (
 const smallestRing, largestRing = 1 << 10, 1 << 40
 
 var (
-	ringSize = &bench.Param{Name: "size", Kind: bench.Size, Min: smallestRing, Max: largestRing, Help: "bytes in each thread's ring, for one row alone"}
-	minSize  = &bench.Param{Name: "min_size", Kind: bench.Size, Default: "4KiB", Min: smallestRing, Max: largestRing, Help: "bytes in each thread's first ring"}
-	maxSize  = &bench.Param{Name: "max_size", Kind: bench.Size, Min: smallestRing, Max: largestRing, Help: "bytes in each thread's last ring (default: 4 times L2 and L3 together, shared among the threads)"}
+	ringSize = bench.Size(bench.Param{Name: "size", Min: smallestRing, Max: largestRing, Help: "bytes in each thread's ring, for one row alone"})
+	minSize  = bench.Size(bench.Param{Name: "min_size", Default: "4KiB", Min: smallestRing, Max: largestRing, Help: "bytes in each thread's first ring"})
+	maxSize  = bench.Size(bench.Param{Name: "max_size", Min: smallestRing, Max: largestRing, Help: "bytes in each thread's last ring (default: 4 times L2 and L3 together, shared among the threads)"})
 
 	cycles = bench.Metric{Name: "cycles", Unit: "cycle", Better: bench.Lower}
 )
 
-func init() {
-	register(bench.Benchmark{
+func latencyBenchmark() *measure.Benchmark {
+	return onThreads(bench.Declaration{
 		Name: "memory_latency", Summary: "Time of a dependent load, from L1 to main memory, in ns and cycles",
 		Help: `Each thread follows pointers round a ring that takes its cache lines in random order.
 Where it stops is checked. With several threads or ranks, the figure is the slowest's.`,
-		Params:  []*bench.Param{ringSize, minSize, maxSize, bench.Freq, timed.TWarm},
+		Params:  bench.List(ringSize, minSize, maxSize, measure.Freq, timed.TWarm),
 		Metrics: []bench.Metric{bench.Time, cycles},
 		Check: func(a bench.Args) error {
 			switch {
 			case a.Given(ringSize) && (a.Given(minSize) || a.Given(maxSize)):
 				return errors.New("give either --size, or --min-size and --max-size")
-			case a.Given(maxSize) && a.Given(minSize) && a.Int(maxSize) < a.Int(minSize):
+			case a.Given(maxSize) && a.Given(minSize) && maxSize.Get(a) < minSize.Get(a):
 				return errors.New("--max-size is less than --min-size")
 			}
 			return nil
 		},
 		Table: bench.Table{Head: printLatencyHead, Row: printLatencyRow, Foot: timed.Foot},
-	}, bench.Serial, runLatency)
+	}, measure.Serial, runLatency)
 }
 
 // ringSizes returns first, last, and between them the powers of two and the sizes halfway.
@@ -97,9 +98,9 @@ func chase(l *link, loads int) *link {
 }
 
 func runLatency(s *site) error {
-	first, last := cmp.Or(s.Int(ringSize), s.Int(minSize)), cmp.Or(s.Int(ringSize), s.Int(maxSize))
+	first, last := cmp.Or(ringSize.Get(s), minSize.Get(s)), cmp.Or(ringSize.Get(s), maxSize.Get(s))
 	if last == 0 {
-		last = max(first, int64(s.Combine(float64(s.BeyondCache()/int64(s.team.Size())), job.Max)))
+		last = max(first, int64(s.All.Combine(float64(s.All.BeyondCache()/int64(s.team.Size())), job.Max)))
 	}
 	line := lineBytes
 	for _, c := range machine.Here().Caches {
@@ -111,10 +112,10 @@ func runLatency(s *site) error {
 		return err
 	}
 	defer block.Free()
-	if s.CountHugePages() < last*int64(s.Size*s.team.Size())/2 {
+	if s.All.CountHugePages() < last*int64(s.Size*s.team.Size())/2 {
 		s.Warnf("most of the memory is not in huge pages, so large rings also measure misses of the TLB; enable transparent huge pages")
 	}
-	hertz := s.Combine(s.Frequency(), job.Sum) / float64(s.Size)
+	hertz := s.All.Combine(s.Frequency(), job.Sum) / float64(s.Size)
 
 	rings := make([]ring, s.team.Size())
 	run := timed.Each(s.team, func(worker, loads int) { rings[worker].at = chase(rings[worker].at, loads) })
@@ -126,7 +127,7 @@ func runLatency(s *site) error {
 		// Two laps, or enough of one to push out what building the ring has left in the caches.
 		run(int(min(2*size, max(2*s.team.CacheShare, 32<<20))) / line)
 		// Samples cover different parts of a large ring, so the best of them would be the luckiest.
-		res := measure(s.Run, s.team, timed.Kernel{Case: "chase", Stat: bench.Median, Run: run,
+		res := measureKernel(s.Run, s.team, timed.Kernel{Case: "chase", Stat: bench.Median, Run: run,
 			Reset: func() {
 				for i := range rings {
 					rings[i].first = rings[i].at.place

@@ -8,6 +8,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 	"gobench/kernels"
@@ -17,18 +18,17 @@ import (
 const mostElements = 1 << 48
 
 var (
-	totalMemsize = &bench.Param{
-		Name: "total_memsize", Kind: bench.Text,
-		Help:  "all arrays of all ranks together: a bare number is KiB, or give a size such as 2GiB (default: 32 for each rank)",
-		Check: func(text string) error { _, err := memsize(text); return err },
-	}
-	arraySize = &bench.Param{
-		Name: "array_size", Kind: bench.Count, Max: mostElements,
+	totalMemsize = bench.Checked(bench.Param{
+		Name: "total_memsize",
+		Help: "all arrays of all ranks together: a bare number is KiB, or give a size such as 2GiB (default: 32 for each rank)",
+	}, func(text string) error { _, err := memsize(text); return err })
+	arraySize = bench.Count(bench.Param{
+		Name: "array_size", Max: mostElements,
 		Help: "elements in each array, over all ranks; unless 0, it overrides total_memsize",
-	}
-	repeat = &bench.Param{Name: "repeat", Kind: bench.Count, Default: "0", Max: 1e9, Help: "passes in a sample; 0 takes 8e8 over the array size"}
-	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "8", Min: 1, Max: 1e6, Help: "elements in a stanza"}
-	jump   = &bench.Param{Name: "jump", Kind: bench.Count, Default: "8", Max: 1e6, Help: "elements skipped after each stanza"}
+	})
+	repeat = bench.Count(bench.Param{Name: "repeat", Default: "0", Max: 1e9, Help: "passes in a sample; 0 takes 8e8 over the array size"})
+	stride = bench.Count(bench.Param{Name: "stride", Default: "8", Min: 1, Max: 1e6, Help: "elements in a stanza"})
+	jump   = bench.Count(bench.Param{Name: "jump", Default: "8", Max: 1e6, Help: "elements skipped after each stanza"})
 )
 
 // memsize returns the bytes that total_memsize means.
@@ -68,8 +68,8 @@ const memoryHelp = `Threads and ranks share the arrays out. A pass that is too s
 within the sample. Bytes are those loaded and stored; the read that an ordinary store
 may cause is not counted. Every element is checked.`
 
-func init() {
-	variants := []*bench.Param{bench.Stores, bench.Streams}
+func memoryBenchmarks() (all []*measure.Benchmark) {
+	variants := bench.List(measure.Stores, measure.Streams)
 	for _, k := range []struct {
 		name, summary string
 		formula
@@ -79,41 +79,42 @@ func init() {
 		{"scale", "a = s*b", scale, variants},
 		{"axpy", "a = a + s*b", axpy, variants},
 		{"sum", "the total of an array", sum, variants[1:]},
-		{"rtriad", "a = b + s*c, with a set number of passes in a sample", triad, append([]*bench.Param{repeat}, variants...)},
-		{"striad", "a = b + s*c on stanzas with gaps between them", triad, []*bench.Param{stride, jump}},
-		{"staxpy", "a = a + s*b on stanzas with gaps between them", axpy, []*bench.Param{stride, jump}},
+		{"rtriad", "a = b + s*c, with a set number of passes in a sample", triad, append(bench.List(repeat), variants...)},
+		{"striad", "a = b + s*c on stanzas with gaps between them", triad, bench.List(stride, jump)},
+		{"staxpy", "a = a + s*b on stanzas with gaps between them", axpy, bench.List(stride, jump)},
 	} {
-		register(bench.Benchmark{
+		all = append(all, onThreads(bench.Declaration{
 			Name: k.name, Summary: "Cache or memory bandwidth of " + k.summary, Help: memoryHelp,
-			Params:  slices.Concat([]*bench.Param{totalMemsize, arraySize, timed.PerRank}, k.params, []*bench.Param{bench.ISA, timed.TWarm}),
+			Params:  slices.Concat(bench.List(totalMemsize, arraySize, timed.PerRank), k.params, bench.List(measure.ISA, timed.TWarm)),
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time}, Check: checkMemory,
-		}, bench.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat)) })
+		}, measure.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat.Param)) }))
 	}
+	return all
 }
 
 func checkMemory(a bench.Args) error {
-	if a.Given(timed.PerRank) && (a.Given(totalMemsize) || a.Int(arraySize) > 0) {
+	if a.Given(timed.PerRank) && (a.Given(totalMemsize) || arraySize.Get(a) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
 	}
-	return bench.CheckVariant(a)
+	return measure.CheckVariant(a)
 }
 
 // elements returns the length of each array over all ranks.
 func elements(s *site, f formula) int64 {
 	switch {
 	case s.Given(timed.PerRank):
-		return s.Int(timed.PerRank) / 8 * int64(s.Size)
-	case s.Int(arraySize) > 0:
-		return s.Int(arraySize)
+		return timed.PerRank.Get(s) / 8 * int64(s.Size)
+	case arraySize.Get(s) > 0:
+		return arraySize.Get(s)
 	case s.Given(totalMemsize):
-		bytes, _ := memsize(s.Text(totalMemsize)) // checked with the arguments
+		bytes, _ := memsize(totalMemsize.Get(s)) // checked with the arguments
 		return bytes / 8 / int64(f.arrays)
 	}
 	return 32 << 10 / 8 / int64(f.arrays) * int64(s.Size)
 }
 
 func runMemory(s *site, name string, f formula, setRepeat bool) error {
-	l := layout{formula: f, total: elements(s, f), stride: int(s.Int(stride)), jump: int(s.Int(jump))}
+	l := layout{formula: f, total: elements(s, f), stride: int(stride.Get(s)), jump: int(jump.Get(s))}
 	if l.total/int64(l.period()) < int64(s.Size) {
 		need := "an element"
 		if l.stride > 0 {
@@ -127,11 +128,11 @@ func runMemory(s *site, name string, f formula, setRepeat bool) error {
 		return err
 	}
 	defer a.block.Free()
-	if each, cache := l.footprint()/int64(s.Size), s.team.CacheShare; each > cache && each < bench.CacheMultiple*cache {
+	if each, cache := l.footprint()/int64(s.Size), s.team.CacheShare; each > cache && each < measure.CacheMultiple*cache {
 		s.Warnf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
-			number.FormatSize(each), number.FormatSize(bench.CacheMultiple*cache))
+			number.FormatSize(each), number.FormatSize(measure.CacheMultiple*cache))
 	}
-	passes := int(s.Int(repeat))
+	passes := int(repeat.Get(s))
 	if setRepeat && passes == 0 {
 		passes = int(max(1, 8e8/l.total))
 	}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -17,60 +18,61 @@ import (
 
 // These are variables so that tests can spoil a kernel's work and its data.
 var (
-	measure  = timed.Measure
-	alloc    = (*bench.Run).Alloc
-	exchange = (*grid).exchange
+	measureKernel = timed.Measure
+	alloc         = measure.AllRanks.Alloc
+	exchange      = (*grid).exchange
 )
 
 var (
-	dtype = &bench.Param{
-		Name: "dtype", Kind: bench.Choice, Default: "all", Choices: []string{"all", "float64", "float32"}, Help: "type of the elements",
-	}
+	dtype = bench.Choice(bench.Param{
+		Name: "dtype", Default: "all", Choices: []string{"all", "float64", "float32"}, Help: "type of the elements",
+	})
 	// settle gives the clock time to follow a load that it reacts to.
-	settle = withDefault(timed.TWarm, "50")
+	settle = timed.TWarm.With(func(p *bench.Param) { p.Default = "50" })
 )
 
-func withDefault(p *bench.Param, text string) *bench.Param {
-	other := *p
-	other.Default = text
-	return &other
-}
-
 // wanted reports whether a choice that may be "all" includes a value.
-func wanted(r *bench.Run, p *bench.Param, value string) bool {
-	return r.Text(p) == "all" || r.Text(p) == value
+func wanted(r *measure.Run, p bench.Typed[string], value string) bool {
+	return p.Get(r) == "all" || p.Get(r) == value
 }
 
 // site is a rank with its threads in place.
 type site struct {
-	*bench.Run
-	team   *bench.Placement
+	*measure.Run
+	team   *measure.Placement
 	isas   []kernels.ISA // that --isa allows, widest first
 	caches timed.Caches
 }
 
-// register adds what the family's benchmarks have in common.
-func register(b bench.Benchmark, threading bench.Threading, run func(*site) error) {
-	b.Params = append(b.Params, timed.NTest, threading.Param(), bench.Pin, bench.MemNode)
-	b.Join = bench.MPIIfLaunched
+// Benchmarks returns the node's kernels.
+func Benchmarks() []*measure.Benchmark {
+	return append(slices.Concat(memoryBenchmarks(), rowBenchmarks()),
+		latencyBenchmark(), flopsBenchmark(), gemmBenchmark(), stencilBenchmark(), rooflineBenchmark())
+}
+
+// onThreads adds what the family's benchmarks have in common.
+func onThreads(d bench.Declaration, threading measure.Threading, run func(*site) error) *measure.Benchmark {
+	b := &measure.Benchmark{Declaration: d}
+	b.Params = append(b.Params, bench.List(timed.NTest, threading.Param(), measure.Pin, measure.MemNode)...)
+	b.Join = measure.MPIIfLaunched
 	if b.Table.Row == nil {
 		b.Table = timed.Table
 	}
-	b.Run = func(r *bench.Run) (err error) {
+	b.Run = func(r *measure.Run) (err error) {
 		s := &site{Run: r}
-		if slices.Contains(b.Params, bench.ISA) {
-			if s.isas, err = r.ISAs(); err != nil {
+		if slices.Contains(b.Params, measure.ISA.Param) {
+			if s.isas, err = r.All.ISAs(); err != nil {
 				return err
 			}
 		}
-		if s.team, err = r.Place(threading); err != nil {
+		if s.team, err = r.All.Place(threading); err != nil {
 			return err
 		}
 		defer s.team.Stop()
 		s.caches = timed.FindCaches(r, s.team)
 		return run(s)
 	}
-	bench.Register(&b)
+	return b
 }
 
 // describe records the size of the data, given its bytes on an average rank, and where it fits.
@@ -88,7 +90,7 @@ const tuning = "trying the kernel's variants"
 // bytes a rank, the same number on all ranks.
 func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
 	s.Phase(tuning)
-	open, err := s.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
+	open, err := s.All.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
 	if err != nil {
 		return kernels.Variant{}, err
 	}
@@ -103,9 +105,9 @@ func roundUp[T int | int64](n, step T) T { return (n + step - 1) / step * step }
 // A thread's bytes begin at its number times the stride.
 func (s *site) perThread(bytes int64, advice string) (block *memory.Block, stride int, err error) {
 	stride = int(roundUp(max(bytes, 1), memory.Alignment))
-	block, err = alloc(s.Run, int64(stride)*int64(s.team.Size()), advice)
+	block, err = alloc(s.All, int64(stride)*int64(s.team.Size()), advice)
 	if err == nil {
-		s.PlacePages(s.team, block, bench.Every(stride))
+		s.All.PlacePages(s.team, block, measure.Every(stride))
 	}
 	return block, stride, err
 }

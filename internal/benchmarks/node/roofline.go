@@ -5,29 +5,30 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/kernels/compute"
 )
 
-var memorySize = &bench.Param{
-	Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 4096, Max: 1 << 44,
+var memorySize = bench.Size(bench.Param{
+	Name: "per_rank", Multiple: 8, Min: 4096, Max: 1 << 44,
 	Help: "bytes on each rank for the memory roof and the sweep (default: 4 times L2 and L3 together)",
-}
+})
 
 // mostFMAs for an element of 8 bytes make 64 flops a byte, which is beyond any processor's ridge.
 const mostFMAs = 256
 
-func init() {
-	register(bench.Benchmark{
+func rooflineBenchmark() *measure.Benchmark {
+	return onThreads(bench.Declaration{
 		Name: "roofline", Summary: "Bandwidth of each cache level and of memory, the peak flop rate, and a sweep of intensity between them",
 		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
-		Params:  []*bench.Param{memorySize, bench.ISA, settle},
+		Params:  bench.List(memorySize, measure.ISA, settle),
 		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
-	}, bench.PerCore, runRoofline)
+	}, measure.PerCore, runRoofline)
 }
 
 // cacheRoofBytes returns how much a thread should load to measure a cache with that much room for it:
@@ -58,7 +59,7 @@ func roof(s *site, name string, bytes int64, warnings ...string) (*arrays, float
 }
 
 func runRoofline(s *site) error {
-	threads := int64(s.Combine(float64(s.team.Size()), job.Min))
+	threads := int64(s.All.Combine(float64(s.team.Size()), job.Min))
 	if len(s.caches) == 0 {
 		s.Emit(record.Result{Case: "L1", Skipped: "the system does not tell the sizes of its caches"})
 	}
@@ -77,11 +78,11 @@ func runRoofline(s *site) error {
 		below = room
 	}
 
-	bytes := s.BeyondCache()
+	bytes := s.All.BeyondCache()
 	if s.Given(memorySize) {
-		bytes = s.Int(memorySize)
+		bytes = memorySize.Get(s)
 	}
-	if enough := bench.CacheMultiple * s.team.CacheShare; bytes < enough {
+	if enough := measure.CacheMultiple * s.team.CacheShare; bytes < enough {
 		s.Warnf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1)
 	}
 	a, bandwidth, err := roof(s, "memory", bytes)
@@ -97,7 +98,7 @@ func runRoofline(s *site) error {
 
 	loop := compute.Intensity(s.isas[0])
 	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
-		res := measure(s.Run, s.team, timed.Kernel{
+		res := measureKernel(s.Run, s.team, timed.Kernel{
 			Case: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
 			Run: a.totals(func(x []float64, passes int) (total float64) {
 				for range passes {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/kernels"
@@ -12,8 +13,8 @@ import (
 )
 
 var (
-	rowCount  = &bench.Param{Name: "rows", Kind: bench.Count, Default: "4096", Min: 1, Max: 1 << 30, Help: "rows on each rank"}
-	rowLength = &bench.Param{Name: "cols", Kind: bench.Count, Default: "4096", Min: 1, Max: longestSide, Help: "float32 elements in a row"}
+	rowCount  = bench.Count(bench.Param{Name: "rows", Default: "4096", Min: 1, Max: 1 << 30, Help: "rows on each rank"})
+	rowLength = bench.Count(bench.Param{Name: "cols", Default: "4096", Min: 1, Max: longestSide, Help: "float32 elements in a row"})
 )
 
 // rowOperator maps each row of a matrix to one of another.
@@ -60,31 +61,32 @@ var rowOperators = []rowOperator{{
 	},
 }}
 
-func init() {
+func rowBenchmarks() (all []*measure.Benchmark) {
 	for _, op := range rowOperators {
-		register(bench.Benchmark{
+		all = append(all, onThreads(bench.Declaration{
 			Name: op.name, Summary: "Rate of " + op.summary + ", row by row in float32",
 			Help:    fmt.Sprintf("Each rank has a matrix of its own, whose rows its threads share out. An element counts\n8 bytes and %d flops. Every element is checked against the formula in float64.", op.flops),
-			Params:  []*bench.Param{rowCount, rowLength, bench.Stores, bench.ISA, settle},
-			Check:   bench.CheckVariant,
+			Params:  bench.List(rowCount, rowLength, measure.Stores, measure.ISA, settle),
+			Check:   measure.CheckVariant,
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
-		}, bench.PerCore, op.run)
+		}, measure.PerCore, op.run))
 	}
+	return all
 }
 
 func (op rowOperator) run(s *site) error {
 	s.Phase("filling the rows")
-	rows, cols := int(s.Int(rowCount)), int(s.Int(rowLength))
+	rows, cols := int(rowCount.Get(s)), int(rowLength.Get(s))
 	const perLine = lineBytes / 4
 	pitch := roundUp(cols, perLine)
 	apart := memory.Apart(4 * rows * pitch)
 	ownBytes := roundUp(4*cols, 4096) // so that no thread's prefetcher takes another's lines
-	block, err := alloc(s.Run, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
+	block, err := alloc(s.All, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	s.PlacePages(s.team, block, func(worker int) []int {
+	s.All.PlacePages(s.team, block, func(worker int) []int {
 		from, _ := s.team.Part(worker, rows, 1)
 		return []int{4 * from * pitch, apart + 4*from*pitch, 2*apart + worker*ownBytes}
 	})
@@ -96,7 +98,7 @@ func (op rowOperator) run(s *site) error {
 		noise(x[from*pitch:to*pitch], s.Rank, 1, from*pitch, 4)
 	})
 	spoil(s, dst)
-	s.CountHugePages()
+	s.All.CountHugePages()
 
 	count := float64(rows * cols)
 	run := func(v kernels.Variant) func(passes int) {
@@ -114,7 +116,7 @@ func (op rowOperator) run(s *site) error {
 	} else if v, err = s.tune(int64(8*count), run); err != nil {
 		return err
 	}
-	res := measure(s.Run, s.team, timed.Kernel{
+	res := measureKernel(s.Run, s.team, timed.Kernel{
 		Case: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
 		Run:   run(v),
 		Reset: func() { spoil(s, dst) },
@@ -133,7 +135,7 @@ func (op rowOperator) run(s *site) error {
 			})
 		},
 	})
-	res.Variant = s.ByType(v.String())
+	res.Variant = s.All.ByType(v.String())
 	s.describe(&res, 8*count)
 	s.Emit(res)
 	return nil

@@ -4,11 +4,12 @@ import (
 	"os"
 	"testing"
 
-	_ "gobench/internal/benchmarks/stream" // warns of interference in the same way
+	"gobench/internal/benchmarks/node"
+	"gobench/internal/benchmarks/stream"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, node.Benchmarks(), stream.Benchmarks()) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "node") }
 

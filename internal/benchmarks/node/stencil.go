@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
@@ -16,28 +17,28 @@ import (
 )
 
 var (
-	dimensions = &bench.Param{Name: "dims", Kind: bench.Count, Default: "2", Min: 2, Max: 3, Help: "2 for five points, or 3 for seven"}
-	gridEdge   = &bench.Param{Name: "n", Kind: bench.Count, Min: 1, Max: 1 << 24, Help: "points along each edge of a rank's block (default: a grid of 4 times L2 and L3 together)"}
+	dimensions = bench.Count(bench.Param{Name: "dims", Default: "2", Min: 2, Max: 3, Help: "2 for five points, or 3 for seven"})
+	gridEdge   = bench.Count(bench.Param{Name: "n", Min: 1, Max: 1 << 24, Help: "points along each edge of a rank's block (default: a grid of 4 times L2 and L3 together)"})
 )
 
 // longestCube keeps a layer within what one MPI call can send.
 const longestCube = 40_000
 
-func init() {
-	register(bench.Benchmark{
+func stencilBenchmark() *measure.Benchmark {
+	return onThreads(bench.Declaration{
 		Name: "stencil", Summary: "Jacobi sweeps on a 2-D or 3-D grid, with a halo exchange between ranks",
 		Help: `Each rank has a square or cube of n points an edge, and the ranks' blocks are stacked.
 A pass exchanges the halos and sets every point to the mean of itself and its neighbours.
 A point counts 16 bytes. Every point is checked against the exact solution.`,
-		Params:  []*bench.Param{dimensions, gridEdge, bench.Stores, bench.ISA, settle},
+		Params:  bench.List(dimensions, gridEdge, measure.Stores, measure.ISA, settle),
 		Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
 		Check: func(a bench.Args) error {
-			if a.Int(dimensions) == 3 && a.Int(gridEdge) > longestCube {
-				return fault.Usagef("--n: %d is too large in three dimensions; the limit is %d", a.Int(gridEdge), longestCube)
+			if dimensions.Get(a) == 3 && gridEdge.Get(a) > longestCube {
+				return fault.Usagef("--n: %d is too large in three dimensions; the limit is %d", gridEdge.Get(a), longestCube)
 			}
-			return bench.CheckVariant(a)
+			return measure.CheckVariant(a)
 		},
-	}, bench.PerCore, runStencil)
+	}, measure.PerCore, runStencil)
 }
 
 // grid is a rank's block, twice. It has n layers, each a row in 2-D and a plane in 3-D, and a border of
@@ -53,22 +54,22 @@ type grid struct {
 const lead = lineBytes/8 - 1
 
 func runStencil(s *site) error {
-	g := &grid{site: s, dims: int(s.Int(dimensions)), n: int(s.Int(gridEdge))}
+	g := &grid{site: s, dims: int(dimensions.Get(s)), n: int(gridEdge.Get(s))}
 	if !s.Given(gridEdge) {
-		g.n = roundUp(int(math.Pow(float64(s.BeyondCache()/8), 1/float64(g.dims)))+1, 8)
+		g.n = roundUp(int(math.Pow(float64(s.All.BeyondCache()/8), 1/float64(g.dims)))+1, 8)
 	}
 	g.pitch = roundUp(g.n+2, lineBytes/8)
 	g.layer = g.pitch * g.rows()
 	s.Phase("filling the grid")
 	length := lead + (g.n+2)*g.layer
 	apart := memory.Apart(8 * length)
-	block, err := alloc(s.Run, 2*int64(apart), "lower --n")
+	block, err := alloc(s.All, 2*int64(apart), "lower --n")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
 	pieces := g.pieces()
-	s.PlacePages(s.team, block, func(worker int) (starts []int) {
+	s.All.PlacePages(s.team, block, func(worker int) (starts []int) {
 		mine := pieces[worker]
 		for z := mine.top; z < mine.top+mine.rows; z++ {
 			at := 8 * (lead + (z+1)*g.layer + mine.left*g.pitch)
@@ -78,7 +79,7 @@ func runStencil(s *site) error {
 	})
 	g.from, g.to = memory.View[float64](block, 0, length), memory.View[float64](block, apart, length)
 	g.reset()
-	s.CountHugePages()
+	s.All.CountHugePages()
 
 	points := math.Pow(float64(g.n), float64(g.dims))
 	v, err := s.tune(int64(16*points), g.sweeps)
@@ -86,7 +87,7 @@ func runStencil(s *site) error {
 		return err
 	}
 	sweeps := g.sweeps(v)
-	res := measure(s.Run, s.team, timed.Kernel{
+	res := measureKernel(s.Run, s.team, timed.Kernel{
 		Case: fmt.Sprintf("jacobi_%dd", g.dims), Bytes: 16 * points, Flops: float64(2*g.dims+1) * points, Run: sweeps, Reset: g.reset,
 		Check: func(passes int64) error {
 			timedWrong := g.check(passes)
@@ -97,7 +98,7 @@ func runStencil(s *site) error {
 		},
 	})
 	res.Params = record.Values{gridEdge.Name: record.Int(g.n)}
-	res.Variant = s.ByType(v.String())
+	res.Variant = s.All.ByType(v.String())
 	s.describe(&res, 16*points)
 	s.Emit(res)
 	return nil
@@ -158,7 +159,7 @@ func (g *grid) exchange() {
 		above = -1
 	}
 	layer := func(z int) []float64 { return g.from[lead+z*g.layer:][:g.layer] }
-	mpi := g.Job.(job.MPI)
+	mpi := g.All.Job.(job.MPI)
 	g.Must(mpi.Sendrecv(layer(g.n), above, layer(0), below))
 	g.Must(mpi.Sendrecv(layer(1), below, layer(g.n+1), above))
 }

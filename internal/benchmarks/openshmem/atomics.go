@@ -94,7 +94,7 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 		clear(e.dest[ownWord(0):])
 	}
 	e.Timing("timing shmem_" + routine.String())
-	samples := sample(e.Run, e.sampling(), func(seconds []float64, batch int) error {
+	samples := sample(e.All, e.sampling(), func(seconds []float64, batch int) error {
 		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
 		mine.Stretches++
 		if fetches {
@@ -104,13 +104,13 @@ func (e *pe) atomic(routine shmem.Routine, width int) {
 	})
 	e.Phase("checking the atomics")
 	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
-	wrong := audit(routine, width, job.Gather(e.Group, mine))
+	wrong := audit(routine, width, job.Gather(e.All.Group, mine))
 	if mine.Apart && op.Target == e.Rank {
 		wrong = cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
 	}
-	verdict := e.Agree(wrong)
+	verdict := e.All.Agree(wrong)
 
-	t := e.Collect(samples)
+	t := e.All.Collect(samples)
 	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
 	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
 	e.Emit(res)

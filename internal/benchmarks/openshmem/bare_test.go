@@ -10,6 +10,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/testkit/bareloop"
 	"gobench/shmem"
@@ -18,12 +19,14 @@ import (
 // The benchmark "beside_bare" is for scripts/peers/shmem.sh. It takes each type of each test through its
 // least size, where a cost shows most, and a large one. What the library cannot run is left out.
 func init() {
-	only := &bench.Param{Name: "only", Kind: bench.Text, Help: "a regular expression for the rows"}
-	bench.Register(&bench.Benchmark{
-		Name: "beside_bare", Params: []*bench.Param{bareloop.Pairs, only},
+	only := bench.Text(bench.Param{Name: "only", Help: "a regular expression for the rows"})
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "beside_bare", Params: bench.List(bareloop.Pairs, only),
+		},
 		Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinSHMEM(s, 32<<20, askLess) },
-		Run: func(r *bench.Run) error {
-			wanted, err := regexp.Compile(r.Text(only))
+		Run: func(r *measure.Run) error {
+			wanted, err := regexp.Compile(only.Get(r))
 			if err != nil {
 				return err
 			}
@@ -35,7 +38,7 @@ func init() {
 					} else if p.kind == collective && p.element == 4 {
 						row += ":by4"
 					}
-					function, err := r.Job.(job.SHMEM).Function(p.routine, p.widthAt(p.Max))
+					function, err := r.All.Job.(job.SHMEM).Function(p.routine, p.widthAt(p.Max))
 					if err == nil && wanted.MatchString(row) {
 						r.Must(p.setUp(r, func(e *pe) error { return e.besideBare(row, function) }))
 					}

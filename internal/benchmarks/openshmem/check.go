@@ -3,7 +3,7 @@ package openshmem
 import (
 	"fmt"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/shmem"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // checkedLoop is a loop whose last timed operation delivers data that the destination has not held since it
 // was last cleared. So the warm-up, the lead-in and earlier samples leave nothing that passes the check.
-func (e *pe) checkedLoop(op *shmem.Operation) bench.Loop {
+func (e *pe) checkedLoop(op *shmem.Operation) measure.Loop {
 	loop := e.loop(op)
 	return func(seconds []float64, batch int) error {
 		if op.LastShift == 0 || op.LastShift == mostShift || len(op.Dest) <= mostCleared {

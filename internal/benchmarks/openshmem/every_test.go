@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -14,15 +15,17 @@ import (
 // `gobench every PATTERN FLAG=VALUE...` runs each type of each test whose name matches, in one launch,
 // with those of the settings that it takes. A test that is refused becomes a skipped result.
 func init() {
-	words := &bench.Param{Name: "words", Kind: bench.Text}
-	bench.Register(&bench.Benchmark{
-		Name: "every", Params: []*bench.Param{words},
-		Words: func(all []string) ([]bench.Setting, error) {
-			return []bench.Setting{{Name: words.Name, Text: strings.Join(all, " ")}}, nil
+	words := bench.Text(bench.Param{Name: "words"})
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "every", Params: bench.List(words),
+			Words: func(all []string) ([]bench.Setting, error) {
+				return []bench.Setting{{Name: words.Name, Text: strings.Join(all, " ")}}, nil
+			},
 		},
 		Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinSHMEM(s, 32<<20, askLess) },
-		Run: func(r *bench.Run) error {
-			all := strings.Fields(r.Text(words))
+		Run: func(r *measure.Run) error {
+			all := strings.Fields(words.Get(r))
 			for _, name := range slices.Sorted(maps.Keys(tests)) {
 				if regexp.MustCompile(all[0]).MatchString(name) {
 					runEachType(r, name, all[1:])
@@ -33,8 +36,8 @@ func init() {
 	})
 }
 
-func runEachType(r *bench.Run, name string, pairs []string) {
-	b := bench.Lookup(name)
+func runEachType(r *measure.Run, name string, pairs []string) {
+	b := measure.Lookup(name)
 	for _, asked := range tests[name].types() {
 		settings := []bench.Setting{{Name: benchtype.Name, Text: asked}}
 		for _, pair := range pairs {

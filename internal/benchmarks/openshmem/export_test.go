@@ -3,7 +3,7 @@ package openshmem
 import (
 	"os"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 )
 
 // With OUTAGE_AFTER=N, meddle.c lets N calls through after each warm-up and drops the others. Transfers work
@@ -13,7 +13,7 @@ func init() {
 	if calls == "" {
 		return
 	}
-	sample = func(r *bench.Run, plan bench.Sampling, loop bench.Loop) bench.Samples {
+	sample = func(r measure.AllRanks, plan measure.Sampling, loop measure.Loop) measure.Samples {
 		plan.AfterWarmup = func() { r.Must(os.Setenv("CALLS_LEFT", calls)) }
 		samples := r.Sample(plan, loop)
 		if os.Getenv("SPOIL") != "barrier" {

@@ -10,6 +10,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
 	"gobench/shmem"
@@ -48,27 +49,29 @@ const (
 const largest = 2 << 30
 
 var (
-	benchtype = &bench.Param{Name: "benchtype", Kind: bench.Choice, Help: "what to measure"}
-	minSize   = &bench.Param{Name: "min", Kind: bench.Size, Default: "1", Min: 1, Max: largest, Help: "first message size, in bytes"}
-	maxSize   = &bench.Param{Name: "max", Kind: bench.Size, Default: "1048576", Min: 1, Max: largest, Help: "sizes double while they are not above this"}
-	ntimes    = &bench.Param{
-		Name: "ntimes", Kind: bench.Count, Min: 1, Max: bench.MostOperations,
+	benchtype = bench.Choice(bench.Param{Name: "benchtype", Help: "what to measure"})
+	minSize   = bench.Size(bench.Param{Name: "min", Default: "1", Min: 1, Max: largest, Help: "first message size, in bytes"})
+	maxSize   = bench.Size(bench.Param{Name: "max", Default: "1048576", Min: 1, Max: largest, Help: "sizes double while they are not above this"})
+	ntimes    = bench.Count(bench.Param{
+		Name: "ntimes", Min: 1, Max: measure.MostOperations,
 		Help: "timed operations, or windows of them (default: at least 10, and on until the median settles)",
-	}
-	stride = &bench.Param{Name: "stride", Kind: bench.Count, Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"}
-	window = &bench.Param{
-		Name: "window", Kind: bench.Count, Min: 1, Max: 1 << 20,
+	})
+	stride = bench.Count(bench.Param{Name: "stride", Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"})
+	window = bench.Count(bench.Param{
+		Name: "window", Min: 1, Max: 1 << 20,
 		Help: "transfers that are completed together (default 64, and fewer of large messages)",
-	}
-	element   = &bench.Param{Name: "element", Kind: bench.Choice, Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"}
-	contended = &bench.Param{Name: "contended", Kind: bench.Switch, Help: "aim all PEs at one word"}
-	full      = &bench.Param{Name: "full", Short: "f", Kind: bench.Switch, Help: "add the minimum, maximum and count to OSU's table"}
+	})
+	element   = bench.Choice(bench.Param{Name: "element", Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"})
+	contended = bench.Switch(bench.Param{Name: "contended", Help: "aim all PEs at one word"})
+	full      = bench.Switch(bench.Param{Name: "full", Short: "f", Help: "add the minimum, maximum and count to OSU's table"})
 )
 
 // tests are by name.
 var tests = map[string]*test{}
 
-func init() {
+// Benchmarks returns each test under gobench's name and, where OSU has it, under OSU's.
+func Benchmarks() (all []*measure.Benchmark) {
+	declare := func(t test) { all = append(all, t.declare()) }
 	both := func(k kind, routine shmem.Routine, title string) {
 		declare(test{routine.String(), k, routine, false, title})
 		blocking := strings.TrimSuffix(routine.String(), "_nbi")
@@ -95,7 +98,7 @@ func init() {
 		declare(test{name: routine.String(), kind: atomic, routine: routine})
 	}
 	declare(test{name: "atomics", kind: allAtomics})
-	declareAliases()
+	return append(all, aliases()...)
 }
 
 func (t *test) sized() bool { return t.kind <= collective }
@@ -134,9 +137,9 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
 			"Every PE times each call, with an untimed barrier between calls. The bandwidth\ncounts the bytes that a PE receives from the others.",
-			append(metrics, bench.SlowestTime)
+			append(metrics, measure.SlowestTime)
 	case barrier:
-		return "OpenSHMEM latency of " + t.name, "", []bench.Metric{bench.Time, bench.SlowestTime}
+		return "OpenSHMEM latency of " + t.name, "", []bench.Metric{bench.Time, measure.SlowestTime}
 	case atomic:
 		return "OpenSHMEM latency and rate of " + t.name + " on another PE", pairs + " Every operation is completed.", []bench.Metric{bench.Time, bench.MessageRate}
 	}
@@ -144,14 +147,13 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 }
 
 // unused is a flag that shmembench takes with any routine, on one that has no use for it.
-func unused(p *bench.Param) *bench.Param {
-	return &bench.Param{Name: p.Name, Kind: p.Kind, Min: p.Min, Max: p.Max, Help: "accepted, but of no effect on this routine"}
+func unused(p bench.Typed[int64]) *bench.Param {
+	return p.With(func(p *bench.Param) { p.Default, p.Help = "", "accepted, but of no effect on this routine" }).Param
 }
 
 func (t *test) params() []*bench.Param {
-	types := *benchtype
-	types.Choices, types.Default = t.types(), t.types()[0]
-	params := []*bench.Param{&types, minSize, maxSize, ntimes, stride}
+	types := benchtype.With(func(p *bench.Param) { p.Choices, p.Default = t.types(), t.types()[0] })
+	params := bench.List(types, minSize, maxSize, ntimes, stride)
 	if !t.sized() {
 		params[1], params[2] = unused(minSize), unused(maxSize)
 	}
@@ -160,35 +162,38 @@ func (t *test) params() []*bench.Param {
 	}
 	switch {
 	case t.kind <= messageRate:
-		params = append(params, window)
+		params = append(params, window.Param)
 	case t.kind == overlap:
 	case t.kind == collective && !t.bytewise:
-		params = append(params, element, full)
+		params = append(params, element.Param, full.Param)
 	case t.kind <= barrier:
-		params = append(params, full)
+		params = append(params, full.Param)
 	case t.kind == atomic:
-		params = append(params, element, contended)
+		params = append(params, element.Param, contended.Param)
 	default:
-		params = append(params, contended)
+		params = append(params, contended.Param)
 	}
-	return append(params, bench.Pin)
+	return append(params, measure.Pin.Param)
 }
 
-func declare(t test) {
+func (t test) declare() *measure.Benchmark {
 	t.name = "shmem_" + t.name
 	tests[t.name] = &t
 	b := t.benchmark(t.read)
 	b.Name, b.Params, b.Layouts = t.name, t.params(), []string{"table", osu.Layout}
-	bench.Register(b)
+	return b
 }
 
 // benchmark declares the test, given how its arguments are read for a number of PEs.
-func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.Benchmark {
-	b := &bench.Benchmark{
-		Needs: "OpenSHMEM; 2 PEs or more",
-		Check: func(a bench.Args) error {
-			_, err := read(a, 2)
-			return err
+func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measure.Benchmark {
+	b := &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Needs: "OpenSHMEM; 2 PEs or more",
+			Check: func(a bench.Args) error {
+				_, err := read(a, 2)
+				return err
+			},
+			Table: bench.Table{Head: t.printHead, Row: t.printRow, Foot: t.printFoot},
 		},
 		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
 			l := s.Launcher
@@ -205,7 +210,7 @@ func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.
 			}
 			return job.JoinSHMEM(s, bytes, askLess)
 		},
-		Run: func(r *bench.Run) error {
+		Run: func(r *measure.Run) error {
 			if r.Size < 2 {
 				return t.tooFew()
 			}
@@ -215,7 +220,6 @@ func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *bench.
 			}
 			return p.setUp(r, (*pe).run)
 		},
-		Table: bench.Table{Head: t.printHead, Row: t.printRow, Foot: t.printFoot},
 	}
 	b.Summary, b.Help, b.Metrics = t.describe()
 	return b
@@ -230,24 +234,24 @@ func (t *test) tooFew() error {
 // read turns shmembench's flags into a plan.
 func (t *test) read(a bench.Args, pes int) (plan, error) {
 	p := t.plan(pes)
-	p.benchtype, p.count, p.contended = a.Text(benchtype), a.Int(ntimes), a.On(contended)
-	if a.Text(element) == "4" {
+	p.benchtype, p.count, p.contended = benchtype.Get(a), ntimes.Get(a), contended.Get(a)
+	if element.Get(a) == "4" {
 		p.element = 4
 	}
-	for _, flag := range []*bench.Param{minSize, maxSize, stride, window} {
-		used := map[*bench.Param]bool{minSize: t.sized(), maxSize: t.sized(), stride: t.strided(), window: p.windowed()}
+	for _, flag := range bench.List(minSize, maxSize, stride, window) {
+		used := map[*bench.Param]bool{minSize.Param: t.sized(), maxSize.Param: t.sized(), stride.Param: t.strided(), window.Param: p.windowed()}
 		if a.Given(flag) && !used[flag] {
 			p.notes = append(p.notes, fmt.Sprintf("--%s has no effect on the %s of %s", flag.Name, p.benchtype, t.name))
 		}
 	}
 	if a.Given(window) {
-		p.window, p.exactWindow = a.Int(window), true
+		p.window, p.exactWindow = window.Get(a), true
 	}
 	if t.strided() {
-		p.stride = a.Int(stride)
+		p.stride = stride.Get(a)
 	}
 	if t.sized() {
-		p.Range = osu.Range{Min: a.Int(minSize), Max: a.Int(maxSize)}
+		p.Range = osu.Range{Min: minSize.Get(a), Max: maxSize.Get(a)}
 	}
 	if p.Min > p.Max {
 		return p, fmt.Errorf("--min %d is above --max %d", p.Min, p.Max)

@@ -6,18 +6,19 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/shmem"
 )
 
 // OSU's flags. Its programs for pairs take none, but -m and -i work there too.
 var (
-	messageSize = &bench.Param{Name: "message_size", Short: "m", Kind: bench.Text, Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"}
-	iterations  = &bench.Param{Name: "iterations", Short: "i", Kind: ntimes.Kind, Min: ntimes.Min, Max: ntimes.Max, Help: ntimes.Help}
-	memLimit    = &bench.Param{Name: "mem_limit", Short: "M", Kind: bench.Size, Min: 1, Help: "leave out sizes whose destination is larger than this"}
+	messageSize = bench.Text(bench.Param{Name: "message_size", Short: "m", Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"})
+	iterations  = ntimes.With(func(p *bench.Param) { p.Name, p.Short, p.Also = "iterations", "i", nil })
+	memLimit    = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
 )
 
-func declareAliases() {
+func aliases() (all []*measure.Benchmark) {
 	for alias, name := range map[string]string{
 		"put": "putmem", "get": "getmem", "put_nb": "putmem_nbi", "get_nb": "getmem_nbi",
 		"put_mr": "put_mr", "put_mr_nb": "put_nbi_mr", "get_mr_nb": "get_nbi_mr", "put_overlap": "put_overlap", "atomics": "atomics",
@@ -28,12 +29,13 @@ func declareAliases() {
 		b.Name, b.AliasOf, b.Layouts = "osu_oshm_"+alias, t.name, []string{osu.Layout, "table"}
 		b.Usage, b.Words = "[heap]", heapOnly
 		b.Params = map[kind][]*bench.Param{
-			transfer: {messageSize}, messageRate: {messageSize}, overlap: {messageSize},
-			collective: {messageSize, full, memLimit}, barrier: {full},
+			transfer: bench.List(messageSize), messageRate: bench.List(messageSize), overlap: bench.List(messageSize),
+			collective: bench.List(messageSize, full, memLimit), barrier: bench.List(full),
 		}[t.kind]
-		b.Params = append(b.Params, iterations, bench.Pin)
-		bench.Register(b)
+		b.Params = append(b.Params, iterations.Param, measure.Pin.Param)
+		all = append(all, b)
 	}
+	return all
 }
 
 func heapOnly(words []string) ([]bench.Setting, error) {
@@ -49,7 +51,7 @@ func heapOnly(words []string) ([]bench.Setting, error) {
 // readOSU turns OSU's flags into a plan, with OSU's sizes, elements and type of test.
 func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
 	p = t.plan(pes)
-	p.count, p.benchtype = a.Int(iterations), latency
+	p.count, p.benchtype = iterations.Get(a), latency
 	switch t.kind {
 	case transfer, overlap:
 		p.Range = osu.Range{Min: 1, Max: 1 << 20}
@@ -59,7 +61,7 @@ func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
 		p.Range, p.element = osu.Range{Min: 4, Max: 1 << 20}, 4
 	}
 	if a.Given(messageSize) {
-		if p.Range, err = osu.ParseRange(a.Text(messageSize), p.Range); err != nil {
+		if p.Range, err = osu.ParseRange(messageSize.Get(a), p.Range); err != nil {
 			return p, fmt.Errorf("-m: %w", err)
 		}
 		if p.Min < 1 || p.Max > largest {
@@ -68,8 +70,8 @@ func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
 	}
 	if a.Given(memLimit) {
 		_, blocks := p.blocksAt(p.Max)
-		if most := a.Int(memLimit) / blocks; most < p.Min {
-			return p, fmt.Errorf("-M %d has no room for the least size, %d", a.Int(memLimit), p.Min)
+		if most := memLimit.Get(a) / blocks; most < p.Min {
+			return p, fmt.Errorf("-M %d has no room for the least size, %d", memLimit.Get(a), p.Min)
 		} else if most < p.Max {
 			p.Max, p.notes = most, []string{fmt.Sprintf("-M leaves out sizes above %d", most)}
 		}

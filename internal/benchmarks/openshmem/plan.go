@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/shmem"
 )
@@ -136,8 +136,8 @@ func leadIn(bytes int64) int {
 // sweepBudget gives the 21 sizes of a default sweep under a second between them.
 const sweepBudget = 30 * time.Millisecond
 
-func (p *plan) sampling() bench.Sampling {
-	s := bench.Sampling{Count: p.count, Warmup: bench.AutoWarmup, Batched: p.kind != collective}
+func (p *plan) sampling() measure.Sampling {
+	s := measure.Sampling{Count: p.count, Warmup: measure.AutoWarmup, Batched: p.kind != collective}
 	if p.sized() {
 		s.Budget = sweepBudget
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/shmem"
@@ -14,7 +15,7 @@ import (
 
 // pe is one PE's run of a plan.
 type pe struct {
-	*bench.Run
+	*measure.Run
 	*plan
 	lib                *shmem.Library
 	source, dest, work []byte
@@ -25,8 +26,8 @@ type pe struct {
 }
 
 // setUp pins this PE, gives it its buffers and its partner, and has it do the work.
-func (p *plan) setUp(r *bench.Run, work func(*pe) error) error {
-	joined, _ := r.Job.(job.SHMEM)
+func (p *plan) setUp(r *measure.Run, work func(*pe) error) error {
+	joined, _ := r.All.Job.(job.SHMEM)
 	e := &pe{Run: r, plan: p, lib: joined.Library, partner: -1}
 	if p.kind != allAtomics {
 		if _, err := e.lib.Function(p.routine, p.element); err != nil {
@@ -36,7 +37,7 @@ func (p *plan) setUp(r *bench.Run, work func(*pe) error) error {
 	for _, note := range p.notes {
 		r.Notef("%s", note)
 	}
-	place, err := r.Place(bench.Unthreaded)
+	place, err := r.All.Place(measure.Unthreaded)
 	if err != nil {
 		return err
 	}
@@ -85,12 +86,12 @@ func (e *pe) allocate() (free func(), err error) {
 	l := e.memory()
 	if !e.sampling().Batched && e.count > 0 {
 		const perSample = 64 // with the copies that the statistics need
-		if err := e.Reserve(perSample*e.count, "ask for fewer operations"); err != nil {
+		if err := e.All.Reserve(perSample*e.count, "ask for fewer operations"); err != nil {
 			return nil, err
 		}
 	}
 	block, free := e.lib.Alloc(l.total())
-	if e.Any(block == nil) {
+	if e.All.Any(block == nil) {
 		return nil, fmt.Errorf("the symmetric heap has no room for %s on each PE; %s or more, or %s",
 			number.FormatSize(l.total()), job.HeapAdvice(l.total()), askLess)
 	}
@@ -118,20 +119,20 @@ func (e *pe) pair() {
 func (e *pe) transport() string {
 	e.Phase("getting the first data")
 	op := &shmem.Operation{Routine: shmem.Get, Width: 1, Elements: page, Stride: 1, Source: e.source, Dest: e.dest, Target: -1}
-	get := func() { e.Must(e.lib.Time(op, make([]float64, 1), bench.ProbeBytes/page)) }
+	get := func() { e.Must(e.lib.Time(op, make([]float64, 1), measure.ProbeBytes/page)) }
 	if e.Rank != 0 {
 		get()
 		return ""
 	}
 	op.Target = e.partner
-	return bench.ProbeTransport(get)
+	return measure.ProbeTransport(get)
 }
 
 // sample is a variable so that tests can break the network once the warm-up is over.
-var sample = (*bench.Run).Sample
+var sample = measure.AllRanks.Sample
 
 // loop gives no times on the PE that owns a contended word.
-func (e *pe) loop(op *shmem.Operation) bench.Loop {
+func (e *pe) loop(op *shmem.Operation) measure.Loop {
 	return func(seconds []float64, batch int) error {
 		err := e.lib.Time(op, seconds, batch)
 		if e.contended && op.Target == e.Rank {
@@ -148,14 +149,14 @@ func (e *pe) once(op shmem.Operation) {
 }
 
 // result holds the time of an operation, and the verdict of its check, which all PEs must share.
-func (e *pe) result(op *shmem.Operation, t bench.Timings, verdict error) record.Result {
+func (e *pe) result(op *shmem.Operation, t measure.Timings, verdict error) record.Result {
 	function, _ := e.lib.Function(op.Routine, op.Width) // it has run
 	res := record.Result{
 		Params: e.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
 		Metrics: map[string]record.Metric{bench.Time.Name: t.Time()},
 	}
 	if e.kind == collective || e.kind == barrier {
-		res.Metrics[bench.SlowestTime.Name] = t.Slowest()
+		res.Metrics[measure.SlowestTime.Name] = t.Slowest()
 	}
 	res.Info["iterations"] = record.Int(t.Operations)
 	if verdict != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/shmem"
 )
@@ -78,28 +79,28 @@ func (e *pe) operation(size int64) *shmem.Operation {
 
 func (e *pe) measure(size int64) record.Result {
 	op, slots := e.operation(size), e.windowAt(size)
-	checked := func(plan bench.Sampling) (bench.Samples, error) {
+	checked := func(plan measure.Sampling) (measure.Samples, error) {
 		e.Timing(fmt.Sprintf("timing %s on %d bytes", e.name, size))
-		samples := sample(e.Run, plan, e.checkedLoop(op))
+		samples := sample(e.All, plan, e.checkedLoop(op))
 		e.Phase(fmt.Sprintf("checking %d bytes", size))
 		return samples, e.check(op)
 	}
 	samples, wrong := checked(e.sampling())
-	var overall bench.Samples
+	var overall measure.Samples
 	if e.kind == overlap { // the same operations again, each with a computation as long as this PE's mean
 		e.once(*op) // the check has moved the destination to other caches
 		op.Compute = max(1, time.Duration(samples.Mean*float64(time.Second)))
 		var wrongOverall error
-		overall, wrongOverall = checked(bench.Sampling{Count: samples.Operations, Batched: true})
+		overall, wrongOverall = checked(measure.Sampling{Count: samples.Operations, Batched: true})
 		wrong = cmp.Or(wrong, wrongOverall)
 	}
-	verdict := e.Agree(wrong)
+	verdict := e.All.Agree(wrong)
 
 	for i := range samples.Times {
 		samples.Times[i] /= float64(slots)
 	}
 	samples.Mean, samples.Batch = samples.Mean/float64(slots), samples.Batch*int(slots)
-	t := e.Collect(samples)
+	t := e.All.Collect(samples)
 	res := e.result(op, t, verdict)
 	res.Params["size"] = record.Int(size)
 	if e.windowed() {
@@ -107,7 +108,7 @@ func (e *pe) measure(size int64) record.Result {
 	}
 	e.addRates(&res, t, size)
 	if e.kind == overlap {
-		osu.AddOverlap(e.Run, &res, e.Collect(overall), map[bench.Metric]time.Duration{
+		osu.AddOverlap(e.Run, &res, e.All.Collect(overall), map[bench.Metric]time.Duration{
 			osu.InitTime: op.Starting, osu.ComputeTime: op.Computing, osu.WaitTime: op.Waiting,
 		})
 	}
@@ -116,7 +117,7 @@ func (e *pe) measure(size int64) record.Result {
 
 // addRates gives the bandwidth of one pair, or into one PE of a collective, and a message rate's over
 // all pairs.
-func (e *pe) addRates(res *record.Result, t bench.Timings, size int64) {
+func (e *pe) addRates(res *record.Result, t measure.Timings, size int64) {
 	each, timers := float64(size), float64(t.Timers)
 	if _, blocks := e.blocksAt(size); e.kind == collective && blocks > 1 {
 		each *= float64(blocks - 1) // a PE's block for itself crosses no link

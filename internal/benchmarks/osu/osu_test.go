@@ -59,7 +59,7 @@ func TestPercentiles(t *testing.T) {
 		t.Errorf("without -z, got %v", got)
 	}
 	for _, text := range []string{"", "0", "101", "50,", "50,50", "x", "1,2,3,4,5,6"} {
-		if Tail.Check(text) == nil {
+		if _, err := Tail.Parse(text); err == nil {
 			t.Errorf("-z%s is accepted", text)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -27,13 +28,13 @@ const OverlapLegend = "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\
 
 // AddOverlap adds them to a result that has the bench.Time of the operation alone. The phases are what this
 // rank spent in all the overall Timings' operations. It is collective.
-func AddOverlap(r *bench.Run, res *record.Result, overall bench.Timings, phases map[bench.Metric]time.Duration) {
+func AddOverlap(r *measure.Run, res *record.Result, overall measure.Timings, phases map[bench.Metric]time.Duration) {
 	metrics := slices.SortedFunc(maps.Keys(phases), func(a, b bench.Metric) int { return strings.Compare(a.Name, b.Name) })
 	var sums []float64
 	for _, m := range metrics {
 		sums = append(sums, phases[m].Seconds())
 	}
-	if r.Reduce(sums, job.Sum); r.Rank != 0 {
+	if r.All.Reduce(sums, job.Sum); r.Rank != 0 {
 		return
 	}
 	mean := func(m bench.Metric, value float64) {

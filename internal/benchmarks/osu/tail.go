@@ -7,20 +7,20 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
 const mostPercentiles = 5
 
 // Tail is -z. Percentiles reads its text.
-var Tail = &bench.Param{
-	Name: "tail_lat", Short: "z", Kind: bench.Text, Bare: "50,90,99",
+var Tail = bench.Checked(bench.Param{
+	Name: "tail_lat", Short: "z", Bare: "50,90,99",
 	Help: "time operations singly and print percentiles; attach up to five, as in -z50,99.9",
-	Check: func(text string) error {
-		_, err := parsePercentiles(text)
-		return err
-	},
-}
+}, func(text string) error {
+	_, err := parsePercentiles(text)
+	return err
+})
 
 // Percentiles returns those that -z asks for, in the parameters of a point or of a result.
 func Percentiles(params record.Values) []float64 {
@@ -49,7 +49,7 @@ func parsePercentiles(text string) ([]float64, error) {
 func TailColumns(params record.Values, m record.Metric) []Column {
 	var columns []Column
 	for _, p := range Percentiles(params) {
-		value := m.Percentiles[bench.PercentileName(p)]
+		value := m.Percentiles[measure.PercentileName(p)]
 		if m.Unit == bench.Bandwidth.Unit {
 			columns = append(columns, Megabytes(fmt.Sprintf("P%g Tail BW(MB/s)", p), value))
 		} else {

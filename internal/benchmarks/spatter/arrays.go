@@ -3,7 +3,7 @@ package spatter
 import (
 	"fmt"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/memory"
 	"gobench/kernels/sparse"
 )
@@ -53,14 +53,14 @@ func layOut(c *config, workers int, shareDense bool) (l layout) {
 type arrays struct {
 	layout
 	c       *config
-	workers *bench.Placement
+	workers *measure.Placement
 	block   *memory.Block
 	copies  []sparse.Copy // by worker
 	spans   []span
 }
 
 // starts returns where a worker's stretches of the arrays begin in the block.
-func (l layout) starts(workers *bench.Placement, c *config, worker int) (starts []int) {
+func (l layout) starts(workers *measure.Placement, c *config, worker int) (starts []int) {
 	for _, r := range []region{l.src, l.dst} {
 		from, _ := workers.Part(worker, int(r.elements), pageElements)
 		if r.stride > 0 {
@@ -76,12 +76,12 @@ func (l layout) starts(workers *bench.Placement, c *config, worker int) (starts 
 }
 
 // allocate gives each worker the pages that its iterations will use.
-func allocate(r *bench.Run, workers *bench.Placement, c *config, l layout) (*arrays, error) {
-	block, err := r.Alloc(l.bytes, smaller)
+func allocate(r *measure.Run, workers *measure.Placement, c *config, l layout) (*arrays, error) {
+	block, err := r.All.Alloc(l.bytes, smaller)
 	if err != nil {
 		return nil, fmt.Errorf("%s%w", c.Origin, err)
 	}
-	r.PlacePages(workers, block, func(worker int) []int { return l.starts(workers, c, worker) })
+	r.All.PlacePages(workers, block, func(worker int) []int { return l.starts(workers, c, worker) })
 	a := &arrays{layout: l, c: c, workers: workers, block: block}
 	var order []uint32
 	if c.Seed != noSeed {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/results/record"
 )
@@ -19,7 +20,7 @@ type backend struct {
 	// banner, if set, adds lines from the first result's Info.
 	banner func(s *bench.Sheet, first *record.Result)
 	// open refuses, before anything runs, a configuration that would not fit. It is collective.
-	open func(r *bench.Run, configs []*config) (engine, error)
+	open func(r *measure.Run, configs []*config) (engine, error)
 }
 
 // engine runs one configuration at a time. Each is taken through load, tune, run (many times), forget, run

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -12,8 +13,8 @@ import (
 )
 
 func init() {
-	addBackend(&backend{names: []string{"serial"}, title: "Serial", check: checkCPU, open: openCPU(bench.Unthreaded)})
-	addBackend(&backend{names: []string{"openmp", "threads", "cpu"}, title: "OpenMP", check: checkCPU, open: openCPU(bench.PerCore)})
+	addBackend(&backend{names: []string{"serial"}, title: "Serial", check: checkCPU, open: openCPU(measure.Unthreaded)})
+	addBackend(&backend{names: []string{"openmp", "threads", "cpu"}, title: "OpenMP", check: checkCPU, open: openCPU(measure.PerCore)})
 }
 
 // loopOf is a variable so that tests can put a faulty kernel in.
@@ -21,8 +22,8 @@ var loopOf = sparse.Copy.Loop
 
 // cpu runs configurations on pinned threads, each of which takes one stretch of the iterations.
 type cpu struct {
-	r    *bench.Run
-	team *bench.Placement
+	r    *measure.Run
+	team *measure.Placement
 	isas []kernels.ISA
 	*arrays
 	variant sparse.Variant
@@ -30,16 +31,16 @@ type cpu struct {
 	passes  int // so far, of all variants
 }
 
-func openCPU(threading bench.Threading) func(*bench.Run, []*config) (engine, error) {
-	return func(r *bench.Run, configs []*config) (engine, error) {
-		isas, err := r.ISAs()
+func openCPU(threading measure.Threading) func(*measure.Run, []*config) (engine, error) {
+	return func(r *measure.Run, configs []*config) (engine, error) {
+		isas, err := r.All.ISAs()
 		if err != nil {
 			return nil, err
 		}
-		if (r.Text(access) == "scalar" || r.Text(access) == "nt") && isas[0] == kernels.AVX512 {
+		if (access.Get(r) == "scalar" || access.Get(r) == "nt") && isas[0] == kernels.AVX512 {
 			isas = append(isas, kernels.AVX2) // AVX-512 adds nothing to scalar accesses
 		}
-		team, err := r.Place(threading)
+		team, err := r.All.Place(threading)
 		if err != nil {
 			return nil, err
 		}
@@ -48,13 +49,13 @@ func openCPU(threading bench.Threading) func(*bench.Run, []*config) (engine, err
 			e.close()
 			return nil, err
 		}
-		for _, p := range []*bench.Param{workSize, sharedMemory, operation} {
+		for _, p := range bench.List(workSize, sharedMemory, operation) {
 			if r.Given(p) {
 				r.Notef("--%s has no effect on a CPU", bench.Flag(p.Name))
 			}
 		}
-		if threading == bench.Unthreaded && r.Int(threads) > 1 {
-			r.Warnf("--backend serial runs one thread; for %d, use --backend openmp", r.Int(threads))
+		if threading == measure.Unthreaded && threads.Get(r) > 1 {
+			r.Warnf("--backend serial runs one thread; for %d, use --backend openmp", threads.Get(r))
 		}
 		return e, nil
 	}
@@ -69,8 +70,8 @@ func (e *cpu) reserve(configs []*config) error {
 		}
 	}
 	// Ranks may differ in their threads, and so in which is largest.
-	origin := job.Share(e.r.Group, largest.Origin)
-	if err := e.r.Reserve(most, smaller); err != nil {
+	origin := job.FromRankZero(e.r.All.Group, largest.Origin)
+	if err := e.r.All.Reserve(most, smaller); err != nil {
 		return fmt.Errorf("%s%w", origin, err)
 	}
 	return nil
@@ -78,7 +79,7 @@ func (e *cpu) reserve(configs []*config) error {
 
 func (e *cpu) layOut(c *config) layout {
 	// Where each iteration has its own row, threads share nothing in one buffer either.
-	return layOut(c, e.team.Size(), e.r.On(denseShared) || c.rows() == c.Count)
+	return layOut(c, e.team.Size(), denseShared.Get(e.r) || c.rows() == c.Count)
 }
 
 func (e *cpu) load(c *config) (err error) {
@@ -111,10 +112,10 @@ func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
 func (e *cpu) tune() (skipped string, err error) {
 	open, why := e.allowed()
-	if e.r.Any(len(open) == 0) {
+	if e.r.All.Any(len(open) == 0) {
 		return e.c.Origin + why, nil
 	}
-	e.variant = bench.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
+	e.variant = measure.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
 	e.pass = e.passOf(e.variant, whole)
 	e.blank()
 	return "", nil
@@ -125,9 +126,9 @@ func (e *cpu) mark() *likwid.Region {
 }
 
 func (e *cpu) run() (float64, error) {
-	start := bench.Now()
+	start := measure.Now()
 	e.pass()
-	return (bench.Now() - start).Seconds(), nil
+	return (measure.Now() - start).Seconds(), nil
 }
 
 func (e *cpu) describe(res *record.Result) {
@@ -135,15 +136,15 @@ func (e *cpu) describe(res *record.Result) {
 	if e.copies[0].Atomic {
 		name = string(e.variant.ISA) + "-atomic"
 	}
-	res.Variant = e.r.ByType(name)
-	res.Info[bench.Streams.Name] = record.Text(e.r.ByType(fmt.Sprint(e.variant.Streams)))
-	res.Info[prefetch.Name] = record.Text(e.r.ByType(onOff(e.variant.Prefetch)))
+	res.Variant = e.r.All.ByType(name)
+	res.Info[measure.Streams.Name] = record.Text(e.r.All.ByType(fmt.Sprint(e.variant.Streams)))
+	res.Info[prefetch.Name] = record.Text(e.r.All.ByType(onOff(e.variant.Prefetch)))
 	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
-	res.Info["huge_page_bytes"] = record.Int(e.r.CountHugePages())
+	res.Info["huge_page_bytes"] = record.Int(e.r.All.CountHugePages())
 	if e.inCache() {
 		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count")
 	}
-	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*bench.ClockTick().Seconds() {
+	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*measure.ClockTick().Seconds() {
 		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the clock; raise the count")
 	}
 }

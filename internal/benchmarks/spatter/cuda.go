@@ -10,6 +10,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 	"gobench/kernels/sparse"
@@ -17,9 +18,9 @@ import (
 
 func init() {
 	addBackend(&backend{
-		names: []string{gpu.CUDA}, title: "CUDA", params: []*bench.Param{gpu.Ordinals}, banner: printGPU, open: openGPU,
+		names: []string{gpu.CUDA}, title: "CUDA", params: bench.List(gpu.Ordinals), banner: printGPU, open: openGPU,
 		check: func(a bench.Args) error {
-			return gpu.CheckFlags(a, true, append([]*bench.Param{bench.MemNode, denseShared}, variantParams...)...)
+			return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
 		},
 	})
 }
@@ -43,8 +44,8 @@ const (
 // device runs configurations on a GPU. The threads only check.
 type device struct {
 	*gpu.Device
-	r      *bench.Run
-	team   *bench.Placement
+	r      *measure.Run
+	team   *measure.Placement
 	c      *config
 	arrays []cuda.Pointer
 	// depth is how many applications of the pattern a thread takes part in.
@@ -55,7 +56,7 @@ type device struct {
 	reached []record.Values
 }
 
-func openGPU(r *bench.Run, configs []*config) (engine, error) {
+func openGPU(r *measure.Run, configs []*config) (engine, error) {
 	g, err := gpu.Open(r)
 	if err != nil {
 		return nil, err
@@ -67,10 +68,10 @@ func openGPU(r *bench.Run, configs []*config) (engine, error) {
 			r.Notef("the wrap has no effect on a gather on a GPU, which does not store to the dense buffer")
 		}
 	}
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
-	e.team, err = r.Place(bench.PerCore)
+	e.team, err = r.All.Place(measure.PerCore)
 	return e, err
 }
 
@@ -79,7 +80,7 @@ func (e *device) admit(c *config) error {
 	if c.WorkSize < 1 || c.WorkSize > int64(e.MostThreads) {
 		return fault.Usagef("%sthe local work size is %d, but a block on %s has 1 to %d threads", c.Origin, c.WorkSize, e.Name, e.MostThreads)
 	}
-	if bytes := e.r.Int(sharedMemory); bytes > int64(e.MostShared) {
+	if bytes := sharedMemory.Get(e.r); bytes > int64(e.MostShared) {
 		return fault.Usagef("--shared-memory is %d bytes, but a block on %s has at most %d", bytes, e.Name, e.MostShared)
 	}
 	if err := cmp.Or(e.Fit(smaller, c.deviceBytes()...), e.Fit(smaller, c.traced().deviceBytes()...)); err != nil {
@@ -125,7 +126,7 @@ func (e *device) load(c *config) (err error) {
 	e.Release()
 	e.c = c
 	e.arrays, err = e.Take(smaller, c.deviceBytes()...)
-	if err := e.r.Agree(err); err != nil {
+	if err := e.r.All.Agree(err); err != nil {
 		return err
 	}
 	first, second := c.sides()
@@ -187,7 +188,7 @@ func (e *device) launch(c *config, depth int64) cuda.Work {
 	for _, n := range []int64{first.Delta, second.Delta, c.length(), c.Count, c.rows(), rows, depth} {
 		args = append(args, uint64(n))
 	}
-	return e.Launch(name, cuda.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(e.r.Int(sharedMemory))}, args...)
+	return e.Launch(name, cuda.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(sharedMemory.Get(e.r))}, args...)
 }
 
 // tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep

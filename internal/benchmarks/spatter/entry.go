@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	patternParams = [slots]*bench.Param{outerPattern, gatherPattern, scatterPattern}
-	deltaParams   = [slots]*bench.Param{outerDelta, gatherDelta, scatterDelta}
+	patternParams = [slots]*bench.Param{outerPattern.Param, gatherPattern.Param, scatterPattern.Param}
+	deltaParams   = [slots]*bench.Param{outerDelta.Param, gatherDelta.Param, scatterDelta.Param}
 )
 
 // entry is a configuration as the flags, and perhaps an object in a file, have asked for it.
@@ -36,20 +36,20 @@ type entry struct {
 
 // fromFlags reads arguments that Resolve has validated.
 func fromFlags(a bench.Args) entry {
-	e := entry{name: a.Text(configName), kernel: a.Text(kernelName), numbers: map[*bench.Param]int64{seed: noSeed}}
-	e.workSizeGiven, e.atomic, e.flags = a.Given(workSize), a.On(atomicWrites), a
+	e := entry{name: configName.Get(a), kernel: kernelName.Get(a), numbers: map[*bench.Param]int64{seed.Param: noSeed}}
+	e.workSizeGiven, e.atomic, e.flags = a.Given(workSize), atomicWrites.Get(a), a
 	for _, p := range keys {
-		if p.Kind == bench.Count {
-			e.numbers[p] = a.Int(p)
+		if p.Kind() == bench.KindCount {
+			e.numbers[p] = a.Value(p).Int()
 		}
 	}
-	if a.Text(seed) == fromClock {
-		e.numbers[seed] = time.Now().Unix()
+	if seed.Get(a) == fromClock {
+		e.numbers[seed.Param] = time.Now().Unix()
 	} else if a.Given(seed) {
-		e.numbers[seed], _ = pattern.Number(a.Text(seed))
+		e.numbers[seed.Param], _ = pattern.Number(seed.Get(a))
 	}
 	for slot, p := range patternParams {
-		if e.patterns[slot], _ = pattern.Parse(a.Text(p)); a.After(p, deltaParams[slot]) {
+		if e.patterns[slot], _ = pattern.Parse(a.Value(p).String()); a.After(p, deltaParams[slot]) {
 			e.implied[slot] = e.patterns[slot].Delta
 		}
 	}
@@ -87,7 +87,7 @@ var needs = map[string][]int{
 
 // kept is the length of a pattern after truncation.
 func (e entry) kept(slot int) int64 {
-	return min(e.patterns[slot].Len, cmp.Or(e.numbers[patternSize], pattern.Longest))
+	return min(e.patterns[slot].Len, cmp.Or(e.numbers[patternSize.Param], pattern.Longest))
 }
 
 // complete refuses what can be seen to be wrong without writing the patterns out.
@@ -103,13 +103,13 @@ func (e entry) complete() error {
 		return fmt.Errorf("the %s kernel needs a %s%s", e.kernel, e.spell(patternParams[slot]), advice)
 	}
 	for slot, p := range e.patterns {
-		if size := e.numbers[patternSize]; p.Len > 0 && size > p.Len {
-			return fmt.Errorf("%s is %d, but the length of %s is only %d", e.spell(patternSize), size, e.spell(patternParams[slot]), p.Len)
+		if size := e.numbers[patternSize.Param]; p.Len > 0 && size > p.Len {
+			return fmt.Errorf("%s is %d, but the length of %s is only %d", e.spell(patternSize.Param), size, e.spell(patternParams[slot]), p.Len)
 		}
 	}
 	if g, u := e.kept(gatherSlot), e.kept(scatterSlot); e.canonical() == gatherScatter && g != u {
 		return fmt.Errorf("the %s kernel needs patterns of one length, but that of %s is %d and that of %s is %d",
-			e.kernel, e.spell(gatherPattern), g, e.spell(scatterPattern), u)
+			e.kernel, e.spell(gatherPattern.Param), g, e.spell(scatterPattern.Param), u)
 	}
 	return nil
 }
@@ -143,9 +143,9 @@ func (p *planner) build(e entry) (*config, error) {
 	}
 	c := &config{
 		ID: len(p.configs), Origin: e.origin, Name: e.name, Kernel: e.canonical(),
-		Count: e.numbers[count], Wrap: e.numbers[wrap], Runs: e.numbers[runs], Seed: e.numbers[seed],
-		PatternSize: e.numbers[patternSize], Boundary: e.numbers[boundary],
-		WorkSize: e.numbers[workSize], WorkSizeGiven: e.workSizeGiven, Atomic: e.atomic,
+		Count: e.numbers[count.Param], Wrap: e.numbers[wrap.Param], Runs: e.numbers[runs.Param], Seed: e.numbers[seed.Param],
+		PatternSize: e.numbers[patternSize.Param], Boundary: e.numbers[boundary.Param],
+		WorkSize: e.numbers[workSize.Param], WorkSizeGiven: e.workSizeGiven, Atomic: e.atomic,
 	}
 	for slot, given := range e.patterns {
 		c.Deltas[slot] = cmp.Or(e.implied[slot], e.numbers[deltaParams[slot]])

@@ -196,7 +196,7 @@ func (r *reader) entry() error {
 	for _, p := range keys {
 		r.inherited[p] = r.inherited[p] || !seen[p]
 	}
-	e.workSizeGiven = e.workSizeGiven || seen[workSize]
+	e.workSizeGiven = e.workSizeGiven || seen[workSize.Param]
 	r.inEntry = false
 	return r.add(e)
 }
@@ -235,13 +235,13 @@ func (r *reader) value(e *entry, p *bench.Param) error {
 		e.patterns[slot], err = pattern.Parse(token.String())
 	case slot >= 0:
 		err = errors.New(`it must be a list such as [0, 4, 8], or a string such as "UNIFORM:8:1"`)
-	case p == atomicWrites && kind != '[' && kind != '{':
+	case p == atomicWrites.Param && kind != '[' && kind != '{':
 		e.atomic, err = switchedOn(token.String())
 	case kind != '"' && kind != '0':
 		err = errSingle
-	case p == configName:
+	case p == configName.Param:
 		e.name = token.String()
-	case p == kernelName:
+	case p == kernelName.Param:
 		if e.kernel = strings.ToLower(strings.TrimSpace(token.String())); !slices.Contains(p.Choices, e.kernel) {
 			err = fmt.Errorf("%.40q is not one of %s", token.String(), strings.Join(p.Choices, ", "))
 		}

@@ -60,7 +60,7 @@ func (p *planner) setBoundaries() {
 		where = " here and in " + number.Plural(len(folded)-1, "later configuration")
 	}
 	p.warn("%sindices are taken modulo %d%s, as in Spatter; to keep them, set a %s above them",
-		first.Origin, modulus, where, spell(first.Origin, boundary))
+		first.Origin, modulus, where, spell(first.Origin, boundary.Param))
 }
 
 func (c *config) reshape(compress bool) error {
@@ -76,7 +76,7 @@ func (c *config) reshape(compress bool) error {
 		}
 		if greatest, n := slices.Max(indices), len(c.Patterns[outerSlot]); c.isInner(slot) && greatest >= int64(n) {
 			return fmt.Errorf("%s holds %d, but the places in %s go from 0 to %d",
-				spell(c.Origin, patternParams[slot]), greatest, spell(c.Origin, outerPattern), n-1)
+				spell(c.Origin, patternParams[slot]), greatest, spell(c.Origin, outerPattern.Param), n-1)
 		}
 	}
 	return nil

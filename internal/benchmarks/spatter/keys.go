@@ -11,11 +11,11 @@ import (
 
 // keys are those of an entry.
 var keys = map[string]*bench.Param{
-	"name": configName, "kernel": kernelName,
-	"pattern": outerPattern, "pattern-gather": gatherPattern, "pattern-scatter": scatterPattern,
-	"delta": outerDelta, "delta-gather": gatherDelta, "delta-scatter": scatterDelta,
-	"count": count, "wrap": wrap, "nruns": runs, "pattern-size": patternSize, "boundary": boundary,
-	"seed": seed, "local-work-size": workSize, "atomic-writes": atomicWrites,
+	"name": configName.Param, "kernel": kernelName.Param,
+	"pattern": outerPattern.Param, "pattern-gather": gatherPattern.Param, "pattern-scatter": scatterPattern.Param,
+	"delta": outerDelta.Param, "delta-gather": gatherDelta.Param, "delta-scatter": scatterDelta.Param,
+	"count": count.Param, "wrap": wrap.Param, "nruns": runs.Param, "pattern-size": patternSize.Param, "boundary": boundary.Param,
+	"seed": seed.Param, "local-work-size": workSize.Param, "atomic-writes": atomicWrites.Param,
 }
 
 // Spatter 1 reads each of its long flags as a key. The three tables below hold those that change the work.
@@ -24,8 +24,8 @@ var (
 	synonyms = map[string]string{"kernel-name": "kernel", "runs": "nruns", "random": "seed"}
 	// runKeys name what holds for a whole run, so an entry can only agree with the flag.
 	runKeys = map[string]*bench.Param{
-		"omp-threads": threads, "threads": threads, "backend": backendName, "compress": compress,
-		"dense-buffers": denseBuffers, "shared-memory": sharedMemory,
+		"omp-threads": threads.Param, "threads": threads.Param, "backend": backendName.Param, "compress": compress.Param,
+		"dense-buffers": denseBuffers.Param, "shared-memory": sharedMemory.Param,
 	}
 	// absentKeys ask for work that gobench cannot do, unless they have the value that turns it off.
 	absentKeys = map[string]struct{ off, what string }{
@@ -66,8 +66,8 @@ func checkCondition(name, text string, flags bench.Args, ranks int) error {
 		return nil
 	}
 	p := runKeys[name]
-	if p != nil && p.Kind != bench.Switch {
-		if text != flags.Text(p) && (text != "0" || flags.Given(p)) {
+	if p != nil && p.Kind() != bench.KindSwitch {
+		if text != flags.Value(p).String() && (text != "0" || flags.Given(p)) {
 			return fmt.Errorf("it holds for the whole run; give --%s %.40q, or remove the key", bench.Flag(p.Name), text)
 		}
 		return nil
@@ -77,9 +77,9 @@ func checkCondition(name, text string, flags bench.Args, ranks int) error {
 		return err
 	case name == strongScale && on && ranks > 1:
 		return fmt.Errorf("gobench cannot divide a pattern among %d ranks; remove the key to run all of it on each, or use one rank", ranks)
-	case p == denseBuffers && on == flags.On(denseShared):
+	case p == denseBuffers.Param && on == denseShared.Get(flags):
 		return errors.New("it holds for the whole run, where --dense-shared turns it off; make them agree, or remove the key")
-	case p == compress && on != flags.On(compress):
+	case p == compress.Param && on != compress.Get(flags):
 		return fmt.Errorf("it holds for the whole run; give --compress=%t, or remove the key", on)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
@@ -17,19 +18,19 @@ import (
 
 const warmRuns = 10
 
-func run(r *bench.Run) error {
+func run(r *measure.Run) error {
 	configs, err := plan(r)
 	if err != nil {
 		return err
 	}
-	e, err := backends[r.Text(backendName)].open(r, configs)
+	e, err := backends[backendName.Get(r)].open(r, configs)
 	if err != nil {
 		return err
 	}
 	defer e.close()
 	preamble := describeAll(r, configs, e.threads())
 	for _, c := range configs {
-		res, err := measure(r, e, c)
+		res, err := runConfig(r, e, c)
 		if err != nil {
 			return err
 		}
@@ -44,31 +45,31 @@ func run(r *bench.Run) error {
 }
 
 // plan has rank 0 read and validate every configuration, and gives them to all.
-func plan(r *bench.Run) ([]*config, error) {
+func plan(r *measure.Run) ([]*config, error) {
 	r.Phase("reading the configurations")
-	room, err := r.Room()
+	room, err := r.All.Room()
 	if err != nil {
 		return nil, err
 	}
-	p := planner{ranks: r.Size, compress: r.On(compress), room: room, warn: r.Warnf}
+	p := planner{ranks: r.Size, compress: compress.Get(r), room: room, warn: r.Warnf}
 	switch {
 	case r.Rank != 0:
-	case r.Text(file) != "":
-		err = p.readFile(r.Text(file), fromFlags(r.Args))
+	case file.Get(r) != "":
+		err = p.readFile(file.Get(r), fromFlags(r.Args))
 	default:
 		if err = p.add(fromFlags(r.Args)); err == nil {
 			err = p.finish()
 		}
 	}
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if flag := keys[key]; p.inherited != nil && r.Given(flag) && !p.inherited[flag] {
-			r.Notef("--%s has no effect, since every entry of %s sets its own", bench.Flag(flag.Name), r.Text(file))
+			r.Notef("--%s has no effect, since every entry of %s sets its own", bench.Flag(flag.Name), file.Get(r))
 		}
 	}
-	configs := job.Share(r.Group, p.configs)
+	configs := job.FromRankZero(r.All.Group, p.configs)
 	for _, c := range configs {
 		c.rank = r.Rank
 	}
@@ -77,7 +78,7 @@ func plan(r *bench.Run) ([]*config, error) {
 }
 
 // measure times and checks one configuration.
-func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
+func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err error) {
 	res = record.Result{Case: c.Kernel, Params: c.params(), Info: record.Values{}}
 	r.Phase("filling the arrays")
 	if err := e.load(c); err != nil {
@@ -110,7 +111,7 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 		return res, err
 	}
 	runTogether(r, e)
-	if wrong = r.Agree(cmp.Or(wrong, e.verify())); wrong != nil {
+	if wrong = r.All.Agree(cmp.Or(wrong, e.verify())); wrong != nil {
 		res.Error = wrong.Error()
 	}
 	res.Valid = wrong == nil
@@ -118,8 +119,8 @@ func measure(r *bench.Run, e engine, c *config) (res record.Result, err error) {
 }
 
 // runTogether makes a run that all ranks begin together, and returns its seconds.
-func runTogether(r *bench.Run, e engine) float64 {
-	r.Barrier()
+func runTogether(r *measure.Run, e engine) float64 {
+	r.All.Barrier()
 	seconds, err := e.run()
 	r.Must(err)
 	r.Progress()
@@ -127,7 +128,7 @@ func runTogether(r *bench.Run, e engine) float64 {
 }
 
 // timeRuns returns the seconds of n runs. The best one counts, so each must show that it did its work.
-func timeRuns(r *bench.Run, e engine, n int64) (times []float64, wrong error) {
+func timeRuns(r *measure.Run, e engine, n int64) (times []float64, wrong error) {
 	times = slices.Repeat([]float64{0}, int(n))
 	for i := range times {
 		e.clearProbes()
@@ -165,16 +166,16 @@ func (c *config) params() record.Values {
 
 // metrics follow Spatter: the best run is that with the least time summed over the ranks, and its
 // bandwidth is the sum of their own. They are nil off rank 0.
-func metrics(r *bench.Run, bytes float64, own []float64) (_ map[string]record.Metric, warnings []string) {
+func metrics(r *measure.Run, bytes float64, own []float64) (_ map[string]record.Metric, warnings []string) {
 	ranks := float64(r.Size)
 	mean, speed := make([]float64, len(own)), make([]float64, len(own))
 	for i, t := range own {
 		mean[i], speed[i] = t/ranks, 1/t
 	}
-	r.Reduce(mean, job.Sum)
-	r.Reduce(speed, job.Sum)
-	best := job.Share(r.Group, slices.Index(mean, slices.Min(mean)))
-	times := slices.Concat(r.GatherFloats(own[best : best+1])...)
+	r.All.Reduce(mean, job.Sum)
+	r.All.Reduce(speed, job.Sum)
+	best := job.FromRankZero(r.All.Group, slices.Index(mean, slices.Min(mean)))
+	times := slices.Concat(r.All.GatherFloats(own[best : best+1])...)
 	if r.Rank != 0 {
 		return nil, nil
 	}

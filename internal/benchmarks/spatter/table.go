@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/internal/results/stats"
 )
@@ -17,17 +18,17 @@ import (
 // The labels, widths and padding are Spatter's, for the scripts that read them.
 
 // describeAll returns what -v2 and -v3 print about all configurations, ahead of the first row.
-func describeAll(r *bench.Run, configs []*config, threads int) record.Values {
+func describeAll(r *measure.Run, configs []*config, threads int) record.Values {
 	texts := record.Values{}
-	if r.Rank != 0 || r.Int(verbosity) < 2 {
+	if r.Rank != 0 || verbosity.Get(r) < 2 {
 		return texts
 	}
 	var literals, sizes []string
 	for _, c := range configs {
-		literals, sizes = append(literals, c.literal(r.On(aggregate), threads)), append(sizes, c.sizes())
+		literals, sizes = append(literals, c.literal(aggregate.Get(r), threads)), append(sizes, c.sizes())
 	}
 	texts["configurations"] = record.Text("[ " + strings.Join(literals, ",\n  ") + " ]")
-	if r.Int(verbosity) >= 3 {
+	if verbosity.Get(r) >= 3 {
 		texts["sizes"] = record.Text(strings.Join(sizes, "\n"))
 	}
 	return texts

@@ -7,24 +7,25 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/kernels"
 	"gobench/kernels/sparse"
 )
 
 // variantParams narrow the choice of a loop on a CPU.
-var variantParams = []*bench.Param{bench.ISA, access, bench.Streams, prefetch}
+var variantParams = bench.List(measure.ISA, access, measure.Streams, prefetch)
 
 func checkCPU(a bench.Args) error {
-	if a.Text(bench.ISA) == string(kernels.Go) {
+	if measure.ISA.Get(a) == string(kernels.Go) {
 		switch {
-		case a.Text(access) == "hw":
+		case access.Get(a) == "hw":
 			return errors.New("--isa go has no gather or scatter instructions")
-		case a.Text(prefetch) == "on":
+		case prefetch.Get(a) == "on":
 			return errors.New("--isa go has no prefetch instruction")
 		}
 	}
-	if err := bench.CheckVariant(a); err != nil {
+	if err := measure.CheckVariant(a); err != nil {
 		return err
 	}
 	return gpu.CheckFlags(a, false)
@@ -42,7 +43,7 @@ func onOff(on bool) string {
 func (e *cpu) tooFew() map[int]bool {
 	few := map[int]bool{}
 	for _, streams := range []int{1, 2, 4, 8} {
-		few[streams] = e.r.Any(slices.ContainsFunc(e.spans, func(s span) bool { return e.copies[0].TooFew(streams, s.to-s.from) }))
+		few[streams] = e.r.All.Any(slices.ContainsFunc(e.spans, func(s span) bool { return e.copies[0].TooFew(streams, s.to-s.from) }))
 	}
 	return few
 }
@@ -66,15 +67,15 @@ func (e *cpu) streamsMeet() bool {
 // allowed lists the variants that the flags leave open and that would run as named, and gives the reason
 // to tell if there is none. It is collective.
 func (e *cpu) allowed() (open []sparse.Variant, why string) {
-	c, inCache, meet, few := &e.copies[0], e.r.Any(e.inCache()), e.r.Any(e.streamsMeet()), e.tooFew()
+	c, inCache, meet, few := &e.copies[0], e.r.All.Any(e.inCache()), e.r.All.Any(e.streamsMeet()), e.tooFew()
 	admits := func(p *bench.Param, value string, worthTrying bool) bool {
-		return e.r.Text(p) == value || e.r.Text(p) == "auto" && worthTrying
+		return e.r.Value(p).String() == value || e.r.Value(p).String() == "auto" && worthTrying
 	}
 	open = slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
 		_, kind, _ := strings.Cut(v.String(), "-")
 		return !c.Atomic && !slices.Contains(e.isas, v.ISA) || // only the reference can be atomic, whatever --isa says
-			!admits(access, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
-			v.Streams > 1 && meet || !admits(bench.Streams, fmt.Sprint(v.Streams), true) || !admits(prefetch, onOff(v.Prefetch), true)
+			!admits(access.Param, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
+			v.Streams > 1 && meet || !admits(measure.Streams.Param, fmt.Sprint(v.Streams), true) || !admits(prefetch.Param, onOff(v.Prefetch), true)
 	})
 	exist := len(open) > 0
 	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch) && few[v.Streams] })
@@ -92,8 +93,8 @@ func (e *cpu) allowed() (open []sparse.Variant, why string) {
 func whyNone(a bench.Args, kernel string, atomic bool) string {
 	var flags []string
 	for _, p := range variantParams {
-		if a.Text(p) != "auto" && (p != bench.ISA || !atomic) {
-			flags = append(flags, fmt.Sprintf("--%s %s", bench.Flag(p.Name), a.Text(p)))
+		if a.Value(p).String() != "auto" && (p != measure.ISA.Param || !atomic) {
+			flags = append(flags, fmt.Sprintf("--%s %s", bench.Flag(p.Name), a.Value(p).String()))
 		}
 	}
 	if atomic {

@@ -3,7 +3,7 @@ package stream
 import (
 	"cmp"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/kernels"
@@ -13,8 +13,8 @@ const pageElements = 512
 
 // arrays are a rank's a, b and c, of which each worker owns one part.
 type arrays struct {
-	*bench.Placement
-	bench.Share
+	*measure.Placement
+	measure.Partition
 	block *memory.Block
 	parts []part // by worker
 }
@@ -24,9 +24,9 @@ type part struct {
 	data  [3][]float64
 }
 
-func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) {
+func allocate(r *measure.Run, p *measure.Placement, s measure.Partition) (*arrays, error) {
 	stride := memory.Apart(8 * s.N)
-	block, err := r.Alloc(3*stride, lessMemory)
+	block, err := r.All.Alloc(3*stride, lessMemory)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) 
 	if s.N < int64(p.Size())*pageElements*64 {
 		grain = 8
 	}
-	a := &arrays{Placement: p, Share: s, block: block, parts: make([]part, p.Size())}
+	a := &arrays{Placement: p, Partition: s, block: block, parts: make([]part, p.Size())}
 	for worker := range a.parts {
 		from, to := p.Part(worker, int(s.N), grain)
 		a.parts[worker].first = s.First + int64(from)
@@ -43,7 +43,7 @@ func allocate(r *bench.Run, p *bench.Placement, s bench.Share) (*arrays, error) 
 			a.parts[worker].data[i] = memory.View[float64](block, i*int(stride), int(s.N))[from:to]
 		}
 	}
-	r.PlacePages(p, block, func(worker int) []int {
+	r.All.PlacePages(p, block, func(worker int) []int {
 		at := 8 * int(a.parts[worker].first-s.First)
 		return []int{at, at + int(stride), at + 2*int(stride)}
 	})

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"sync"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
@@ -14,7 +14,7 @@ import (
 // processor is the backend of pinned threads.
 type processor struct {
 	*arrays
-	run      *bench.Run
+	run      *measure.Run
 	variants [len(steps)]kernels.Variant
 	passes   [len(steps)]func(passes int)
 	info     record.Values
@@ -22,16 +22,16 @@ type processor struct {
 	doubts func() []string
 }
 
-func runCPU(r *bench.Run) error {
-	if _, err := r.ISAs(); err != nil { // before the arrays take their time
+func runCPU(r *measure.Run) error {
+	if _, err := r.All.ISAs(); err != nil { // before the arrays take their time
 		return err
 	}
-	enough := r.BeyondCache()
-	s, err := size(r, enough, r.Room)
+	enough := r.All.BeyondCache()
+	s, err := size(r, enough, r.All.Room)
 	if err != nil {
 		return err
 	}
-	p, err := r.Place(bench.PerCore)
+	p, err := r.All.Place(measure.PerCore)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func runCPU(r *bench.Run) error {
 	}
 	defer a.block.Free()
 	a.fill()
-	c := &processor{arrays: a, run: r, info: record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(r.CountHugePages())}}
+	c := &processor{arrays: a, run: r, info: record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(r.All.CountHugePages())}}
 	doubtSize(r, s, p.CacheShare)
 
 	if c.variants, err = tune(r, a, enough/8); err != nil {
@@ -53,7 +53,7 @@ func runCPU(r *bench.Run) error {
 		c.passes[i] = a.passes(st, loopOf(st.Kernel, c.variants[i]), s.N)
 	}
 	c.doubts = sync.OnceValue(timed.WatchCPUs(r, p))
-	measure(r, s, c)
+	timeSteps(r, s, c)
 	return nil
 }
 
@@ -65,9 +65,9 @@ func (c *processor) time(step int) (pass, loop float64) {
 	return timed.Sample(c.run, c.passes[step], 1)
 }
 
-func (c *processor) tick() float64 { return bench.ClockTick().Seconds() }
+func (c *processor) tick() float64 { return measure.ClockTick().Seconds() }
 
 func (c *processor) describe(step int, res *record.Result) {
 	res.Info, res.Warnings = maps.Clone(c.info), append(res.Warnings, c.doubts()...)
-	c.run.NameVariant(res, c.variants[step])
+	c.run.All.NameVariant(res, c.variants[step])
 }

@@ -6,6 +6,7 @@ import (
 
 	"gobench/cuda"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/team"
@@ -21,16 +22,16 @@ var shapes = []shape{{128, 1}, {256, 1}, {512, 1}, {1024, 1}, {128, 2}, {512, 2}
 // device is the backend of a GPU.
 type device struct {
 	*gpu.Device
-	run      *bench.Run
+	run      *measure.Run
 	checkers *team.Team
-	share    bench.Share
+	share    measure.Partition
 	arrays   []cuda.Pointer
 	shapes   [len(steps)]shape
 	passes   [len(steps)]cuda.Work
 	slowest  []float64 // for time, which must not allocate
 }
 
-func runGPU(r *bench.Run) error {
+func runGPU(r *measure.Run) error {
 	g, err := gpu.Open(r)
 	if err != nil {
 		return err
@@ -40,14 +41,14 @@ func runGPU(r *bench.Run) error {
 	if err != nil {
 		return err
 	}
-	p, err := r.Place(bench.PerCore)
+	p, err := r.All.Place(measure.PerCore)
 	if err != nil {
 		return err
 	}
 	defer p.Stop()
 	r.Phase("filling the arrays")
 	arrays, err := g.Take(lessMemory, 8*s.N, 8*s.N, 8*s.N)
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return err
 	}
 	d := &device{Device: g, run: r, checkers: p.Team, share: s, arrays: arrays, slowest: make([]float64, 1)}
@@ -63,7 +64,7 @@ func runGPU(r *bench.Run) error {
 		best := g.Fastest(candidates)
 		d.shapes[i], d.passes[i] = shapes[best], candidates[best]
 	}
-	measure(r, s, d)
+	timeSteps(r, s, d)
 	return nil
 }
 
@@ -96,10 +97,10 @@ func (d *device) warm() { d.Do(d.passes[triad]) }
 // time counts a pass with the slowest GPU's time. No two ranks share a GPU, so that is what the pass
 // would take if all began at the same instant.
 func (d *device) time(step int) (pass, loop float64) {
-	d.run.Barrier()
+	d.run.All.Barrier()
 	loop = d.Clocked(d.passes[step])
 	d.slowest[0] = loop
-	d.run.Reduce(d.slowest, job.Max)
+	d.run.All.Reduce(d.slowest, job.Max)
 	return d.slowest[0], loop
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -31,7 +32,7 @@ type backend interface {
 // timings hold, for each step, the seconds of every pass and of its loop alone.
 type timings struct{ pass, loop [len(steps)][]float64 }
 
-func run(r *bench.Run) error {
+func run(r *measure.Run) error {
 	if onGPU(r.Args) {
 		return runGPU(r)
 	}
@@ -39,22 +40,22 @@ func run(r *bench.Run) error {
 }
 
 // measure warms up, times every pass, checks the arrays, which have been filled, and reports.
-func measure(r *bench.Run, s bench.Share, b backend) {
+func timeSteps(r *measure.Run, s measure.Partition, b backend) {
 	var t timings
 	var wrong error
-	rounds := int(r.Int(ntest))
+	rounds := int(ntest.Get(r))
 	for i := range steps {
 		t.pass[i], t.loop[i] = slices.Repeat([]float64{0}, rounds), slices.Repeat([]float64{0}, rounds)
 	}
 	r.Timing("warming up")
-	for end := bench.Now() + time.Duration(r.Int(twarm))*time.Millisecond; bench.Now() < end; r.Progress() {
+	for end := measure.Now() + time.Duration(twarm.Get(r))*time.Millisecond; measure.Now() < end; r.Progress() {
 		b.warm()
 	}
 	for first := 0; first < rounds; first += roundsPerCheck {
 		last := min(rounds, first+roundsPerCheck)
 		b.fill()
 		r.Timing("timing the kernels")
-		r.Barrier()
+		r.All.Barrier()
 		for round := first; round < last; round++ {
 			for i := range steps {
 				t.pass[i][round], t.loop[i][round] = b.time(i)
@@ -64,22 +65,22 @@ func measure(r *bench.Run, s bench.Share, b backend) {
 		r.Timing("checking the arrays")
 		wrong = cmp.Or(wrong, b.verify(last-first))
 	}
-	report(r, s, b, t, r.Agree(wrong))
+	report(r, s, b, t, r.All.Agree(wrong))
 }
 
 // report reduces the timings over the ranks and emits a result for each step.
-func report(r *bench.Run, s bench.Share, b backend, t timings, wrong error) {
+func report(r *measure.Run, s measure.Partition, b backend, t timings, wrong error) {
 	r.Phase("collecting the times")
 	for i, st := range steps {
 		pass, loop := t.pass[i][1:], t.loop[i][1:]
-		own := r.OwnTimes(loop, bench.Best)
-		r.Reduce(pass, job.Min)
-		r.Reduce(loop, job.Max)
+		own := r.All.OwnTimes(loop, bench.Best)
+		r.All.Reduce(pass, job.Min)
+		r.All.Reduce(loop, job.Max)
 		bandwidth, slowest := bench.Bandwidth.Rate(float64(st.Bytes(s.Total)), pass, bench.Best), loopTime.Of(loop, bench.Best)
 		if slowest.Ranks = own; own != nil && !slices.Contains(own.Values, 0) {
 			rates := make([]float64, r.Size)
 			for rank, seconds := range own.Values {
-				rates[rank] = float64(st.Bytes(bench.Split(s.Total, rank, r.Size).N)) / seconds
+				rates[rank] = float64(st.Bytes(measure.Split(s.Total, rank, r.Size).N)) / seconds
 			}
 			bandwidth.Ranks = bench.Bandwidth.AcrossRanks(rates)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/measure/timed"
 	"gobench/kernels"
@@ -15,18 +16,18 @@ import (
 const mostElements = 1 << 53
 
 var (
-	arraySize = &bench.Param{
-		Name: "stream_array_size", Kind: bench.Count, Min: 1, Max: mostElements,
+	arraySize = bench.Count(bench.Param{
+		Name: "stream_array_size", Min: 1, Max: mostElements,
 		Help: "elements in each array, over all ranks (default: 4 times L2 and L3 together; on a GPU, at least 1 GiB a rank)",
-	}
-	ntest = &bench.Param{
-		Name: "ntest", Kind: bench.Count, Default: "10", Min: 2, Max: 100_000,
+	})
+	ntest = bench.Count(bench.Param{
+		Name: "ntest", Default: "10", Min: 2, Max: 100_000,
 		Help: "passes of each kernel, of which the first is dropped",
-	}
-	twarm = &bench.Param{
-		Name: "twarm", Kind: bench.Count, Default: "500", Max: 600_000,
+	})
+	twarm = bench.Count(bench.Param{
+		Name: "twarm", Default: "500", Max: 600_000,
 		Help: "milliseconds of warm-up",
-	}
+	})
 
 	// loopTime leaves out the barriers, so it tells ranks apart.
 	loopTime = bench.Metric{Name: "loop_time", Unit: "s", Better: bench.Lower}
@@ -39,30 +40,35 @@ quickest pass. Every element of every array is checked.
 With --backend cuda each rank has a GPU of its own. A pass is timed by the device,
 and counts with the slowest GPU. The threads only check the arrays.`
 
-func init() {
-	one := bench.Benchmark{
-		Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
-		Params: []*bench.Param{
-			arraySize, timed.PerRank, ntest, twarm, bench.Threads, bench.Pin, bench.MemNode, bench.ISA, bench.Stores, bench.Streams,
-			gpu.Backend, gpu.Ordinals,
+// Benchmarks returns stream and stream_mpi.
+func Benchmarks() []*measure.Benchmark {
+	one := measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
+			Params: bench.List(
+				arraySize, timed.PerRank, ntest, twarm, measure.Threads, measure.Pin, measure.MemNode, measure.ISA, measure.Stores, measure.Streams,
+				gpu.Backend, gpu.Ordinals,
+			),
+			Metrics: []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
+			Check:   check,
+			Table:   bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
 		},
-		Metrics: []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
-		Check:   check, Join: bench.OneProcess("use stream_mpi"), Run: run,
-		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
+		Join: measure.OneProcess("use stream_mpi"),
+		Run:  run,
 	}
 	many := one
-	many.Name, many.Summary, many.Join = "stream_mpi", "Memory bandwidth of all ranks together: STREAM under MPI", bench.MPIIfLaunched
-	bench.Register(&one, &many)
+	many.Name, many.Summary, many.Join = "stream_mpi", "Memory bandwidth of all ranks together: STREAM under MPI", measure.MPIIfLaunched
+	return []*measure.Benchmark{&one, &many}
 }
 
 func check(a bench.Args) error {
 	if a.Given(arraySize) && a.Given(timed.PerRank) {
 		return errors.New("give either --stream-array-size or --per-rank, not both")
 	}
-	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.MemNode, bench.ISA, bench.Stores, bench.Streams), bench.CheckVariant(a))
+	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.List(measure.MemNode, measure.ISA, measure.Stores, measure.Streams)...), measure.CheckVariant(a))
 }
 
-func onGPU(a bench.Args) bool { return a.Text(gpu.Backend) == gpu.CUDA }
+func onGPU(a bench.Args) bool { return gpu.Backend.Get(a) == gpu.CUDA }
 
 // step is one of the four timed assignments, with its arrays.
 type step struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"gobench/internal/base/fault"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/kernels"
 )
@@ -43,11 +43,11 @@ func prove(k kernels.Kernel, v kernels.Variant) error {
 }
 
 // tune picks each step's variant on the real arrays, or on `enough` elements of very large ones.
-func tune(r *bench.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Variant, err error) {
+func tune(r *measure.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Variant, err error) {
 	r.Phase("trying the kernels' variants")
 	bytes := 3 * 8 * a.Total / int64(r.Size)
 	for i, s := range steps {
-		open, err := r.Variants(s.Variants())
+		open, err := r.All.Variants(s.Variants())
 		if err != nil {
 			return chosen, err
 		}
@@ -55,7 +55,7 @@ func tune(r *bench.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Var
 		for _, v := range open {
 			err = cmp.Or(err, prove(s.Kernel, v))
 		}
-		if err := r.Agree(err); err != nil {
+		if err := r.All.Agree(err); err != nil {
 			return chosen, err
 		}
 		chosen[i] = timed.Tune(r, a.Placement, open, bytes, func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v), enough) })

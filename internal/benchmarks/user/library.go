@@ -99,12 +99,11 @@ func (l *library) readParams() error {
 		taken = append(taken, p.Name)
 	}
 	for declared := l.kernel.params; declared != nil && declared.name != nil; declared = &unsafe.Slice(declared, 2)[1] {
-		p := &bench.Param{
-			Name: C.GoString(declared.name), Help: C.GoString(declared.help), Kind: bench.Real,
+		p := bench.Param{
+			Name: C.GoString(declared.name), Help: C.GoString(declared.help),
 			Default: strconv.FormatFloat(float64(declared.value), 'f', -1, 64), Min: float64(declared.min), Max: float64(declared.max),
 		}
 		if declared.real == 0 {
-			p.Kind = bench.Count
 			if p.Max == 0 || p.Max > 1<<53 {
 				p.Max = 1 << 53 // the kernel gets it as a double
 			}
@@ -117,9 +116,13 @@ func (l *library) readParams() error {
 		if slices.Contains(taken, p.Name) || strings.HasSuffix(p.Name, "_lib") {
 			return fmt.Errorf("the parameter name %q is taken", p.Name)
 		}
-		l.params, taken = append(l.params, p), append(taken, p.Name)
+		typed := bench.Real(p).Param
+		if declared.real == 0 {
+			typed = bench.Count(p).Param
+		}
+		l.params, taken = append(l.params, typed), append(taken, p.Name)
 	}
-	_, err := (&bench.Benchmark{Params: l.params}).Resolve(nil)
+	_, err := (&bench.Declaration{Params: l.params}).Resolve(nil)
 	return err
 }
 

@@ -9,33 +9,38 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
 
-var sharedParams = []*bench.Param{timed.NTest, timed.TWarm, bench.Serial.Param(), bench.Pin, bench.MemNode}
+var sharedParams = bench.List(timed.NTest, timed.TWarm, measure.Serial.Param(), measure.Pin, measure.MemNode)
 
-func init() {
-	bench.Register(&bench.Benchmark{
-		Name: bench.UserKernel, Summary: "A kernel of your own, in C; see gobench kernel --help",
-		Params: sharedParams, Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
-		Join: bench.MPIIfLaunched, Table: timed.Table,
-	})
+// Benchmarks returns the stand-in for users' kernels.
+func Benchmarks() []*measure.Benchmark {
+	return []*measure.Benchmark{{
+		Declaration: bench.Declaration{
+			Name: bench.UserKernel, Summary: "A kernel of your own, in C; see gobench kernel --help",
+			Params: sharedParams, Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
+			Table: timed.Table,
+		},
+		Join: measure.MPIIfLaunched,
+	}}
 }
 
 // benchmark declares a loaded kernel as user/NAME.
-func (l *library) benchmark(name string) *bench.Benchmark {
-	b := *bench.Lookup(bench.UserKernel)
+func (l *library) benchmark(name string) *measure.Benchmark {
+	b := *measure.Lookup(bench.UserKernel)
 	b.Name, b.Summary, b.Params = prefix+name, cmp.Or(l.summary, "A user's kernel"), slices.Concat(l.params, sharedParams)
-	b.Run = func(r *bench.Run) error { return l.measure(r, name) }
+	b.Run = func(r *measure.Run) error { return l.measure(r, name) }
 	return &b
 }
 
 // crew is a rank's tasks.
 type crew struct {
-	*bench.Run
-	place *bench.Placement
+	*measure.Run
+	place *measure.Placement
 	tasks []*task
 }
 
@@ -43,7 +48,7 @@ type crew struct {
 func (c *crew) complaint() (err error) {
 	for _, t := range c.tasks {
 		if t.crashed {
-			c.Fatal(t.complaint())
+			c.All.Fatal(t.complaint())
 		}
 		err = cmp.Or(err, t.complaint())
 	}
@@ -73,15 +78,15 @@ func (c *crew) plan() (k timed.Kernel, offsets []int64, err error) {
 	return k, offsets, nil
 }
 
-func (l *library) measure(r *bench.Run, name string) error {
-	p, err := r.Place(bench.Serial)
+func (l *library) measure(r *measure.Run, name string) error {
+	p, err := r.All.Place(measure.Serial)
 	if err != nil {
 		return err
 	}
 	defer p.Stop()
 	var values []float64
 	for _, param := range l.params {
-		values = append(values, r.Float(param))
+		values = append(values, r.Value(param).Float())
 	}
 	c := &crew{Run: r, place: p}
 	for thread := range p.Size() {
@@ -92,25 +97,25 @@ func (l *library) measure(r *bench.Run, name string) error {
 
 	r.Phase("setting up " + name)
 	k, offsets, err := c.plan()
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return err
 	}
-	block, err := r.Alloc(offsets[p.Size()], "lower the kernel's parameters")
+	block, err := r.All.Alloc(offsets[p.Size()], "lower the kernel's parameters")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	r.PlacePages(p, block, func(worker int) []int { return []int{int(offsets[worker])} })
+	r.All.PlacePages(p, block, func(worker int) []int { return []int{int(offsets[worker])} })
 	memory := 0.0
 	for i, t := range c.tasks {
 		t.give(&block.Bytes[offsets[i]])
 		size, _, _ := t.planned()
 		memory += size
 	}
-	if err := r.Agree(c.call(setup, 0)); err != nil {
+	if err := r.All.Agree(c.call(setup, 0)); err != nil {
 		return fmt.Errorf("the kernel's setup failed: %w", err)
 	}
-	r.CountHugePages()
+	r.All.CountHugePages()
 
 	var again error
 	passes := timed.Each(p, func(worker, passes int) { c.tasks[worker].call(run, int64(passes)) })
@@ -122,7 +127,7 @@ func (l *library) measure(r *bench.Run, name string) error {
 	k.Reset = func() { again = c.call(setup, 0) }
 	k.Check = func(runs int64) error { return cmp.Or(again, c.call(check, runs)) }
 	res := timed.Measure(r, p, k)
-	res.Info["bytes"] = record.Float(r.Combine(memory, job.Sum))
+	res.Info["bytes"] = record.Float(r.All.Combine(memory, job.Sum))
 	maps.Copy(res.Info, l.build)
 	r.Emit(res)
 	return nil

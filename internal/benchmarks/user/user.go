@@ -14,7 +14,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -35,7 +35,7 @@ func Named(word string) bool {
 
 // Qualify turns NAME into user/NAME if the workspace has that kernel and no benchmark has the name.
 func Qualify(word, workspace string) string {
-	if bench.Lookup(word) == nil && slices.Contains(Installed(workspace), prefix+word) {
+	if measure.Lookup(word) == nil && slices.Contains(Installed(workspace), prefix+word) {
 		return prefix + word
 	}
 	return word
@@ -119,12 +119,12 @@ func load(word, workspace string) (*library, error) {
 }
 
 // Load returns the benchmark of the kernel that a word names.
-func Load(word, workspace string) (*bench.Benchmark, error) {
+func Load(word, workspace string) (*measure.Benchmark, error) {
 	return Distribute(job.NewGroup(job.Lone{}, nil), word, workspace)
 }
 
 // Distribute is Load for a job, in which only rank 0 reads the file. It is collective.
-func Distribute(g *job.Group, word, workspace string) (*bench.Benchmark, error) {
+func Distribute(g *job.Group, word, workspace string) (*measure.Benchmark, error) {
 	var image []byte
 	var err error
 	if g.Rank == 0 {

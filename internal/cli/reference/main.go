@@ -16,11 +16,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
 	"gobench/internal/cli"
+	"gobench/internal/measure"
 )
 
 func main() {
+	measure.Register(benchmarks.All()...)
 	log.SetFlags(0)
 	date := today()
 	os.Clearenv() // or a default such as that of --cc would be this machine's

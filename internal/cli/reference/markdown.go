@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 )
 
 const preface = "# Benchmark reference\n\n" +
@@ -44,12 +44,12 @@ const ownFlags = " aliases"
 var packageOf = regexp.MustCompile(`(\w+)\.`)
 
 // familyOf names the package that declares a benchmark, or is "" for an alias with its benchmark's parameters.
-func familyOf(b *bench.Benchmark) string {
+func familyOf(b *measure.Benchmark) string {
 	family := packageOf.FindStringSubmatch(runtime.FuncForPC(reflect.ValueOf(b.Run).Pointer()).Name())[1]
 	switch {
 	case b.AliasOf == "":
 		return family
-	case slices.Equal(b.Params, bench.Lookup(b.AliasOf).Params):
+	case slices.Equal(b.Params, measure.Lookup(b.AliasOf).Params):
 		return ""
 	}
 	return family + ownFlags
@@ -57,7 +57,7 @@ func familyOf(b *bench.Benchmark) string {
 
 // entry is a benchmark with the flags of its command.
 type entry struct {
-	*bench.Benchmark
+	*measure.Benchmark
 	options []option
 	aliases []string
 }
@@ -66,7 +66,7 @@ func markdown(root *cobra.Command) string {
 	families, aliases := map[string][]entry{}, map[string][]string{}
 	var entries []entry
 	for _, cmd := range root.Commands() {
-		if b := bench.Lookup(cmd.Name()); b != nil && !b.Tool {
+		if b := measure.Lookup(cmd.Name()); b != nil && !b.Tool {
 			entries = append(entries, entry{Benchmark: b, options: optionsOf(cmd)})
 			aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
 		}

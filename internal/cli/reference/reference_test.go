@@ -6,13 +6,17 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks"
 	"gobench/internal/cli"
+	"gobench/internal/measure"
 )
+
+func init() { measure.Register(benchmarks.All()...) }
 
 // Folding must lose nothing: each benchmark's name, flags and metrics are on the page.
 func TestReferenceNamesEverything(t *testing.T) {
 	text := markdown(cli.Commands())
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if b.Tool || b.Name == bench.UserKernel {
 			continue
 		}
@@ -37,7 +41,7 @@ func TestReferenceNamesEverything(t *testing.T) {
 func TestFoldSaysWhomEachRowIsFor(t *testing.T) {
 	var family []entry
 	for _, name := range []string{"x_get", "x_get_nb", "x_getmem", "x_put", "x_put_nb", "x_putmem", "x_sum"} {
-		e := entry{Benchmark: &bench.Benchmark{Name: name}, options: []option{{spelling: "--all"}}}
+		e := entry{Benchmark: &measure.Benchmark{Declaration: bench.Declaration{Name: name}}, options: []option{{spelling: "--all"}}}
 		if name != "x_put" {
 			e.options = append(e.options, option{spelling: "--most"})
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/platform/memory"
@@ -26,20 +26,19 @@ const CUDA = "cuda"
 
 // Backend is the parameter of a benchmark that runs on either, and Ordinals the one that Open reads.
 var (
-	Backend = &bench.Param{
-		Name: "backend", Kind: bench.Choice, Default: "cpu", Choices: []string{"cpu", CUDA},
+	Backend = bench.Choice(bench.Param{
+		Name: "backend", Default: "cpu", Choices: []string{"cpu", CUDA},
 		Help: "measure the processor, or an NVIDIA GPU",
-	}
-	Ordinals = &bench.Param{
-		Name: "device", Kind: bench.Text,
+	})
+	Ordinals = bench.Checked(bench.Param{
+		Name: "device",
 		Help: "the GPU's number, or a list such as 0-3 with one for each rank on the node (default: by local rank)",
-		Check: func(text string) error {
-			if _, err := machine.ParseList(text); err != nil {
-				return fmt.Errorf("%q is neither the number of a GPU nor a list such as 0-3,6", text)
-			}
-			return nil
-		},
-	}
+	}, func(text string) error {
+		if _, err := machine.ParseList(text); err != nil {
+			return fmt.Errorf("%q is neither the number of a GPU nor a list such as 0-3,6", text)
+		}
+		return nil
+	})
 )
 
 // CheckFlags refuses the flags of the back end that is not in use: those listed, or else Ordinals.
@@ -47,8 +46,8 @@ func CheckFlags(a bench.Args, onGPU bool, cpuOnly ...*bench.Param) error {
 	if !onGPU && a.Given(Ordinals) {
 		return errors.New("--device is for --backend cuda")
 	}
-	if i := slices.IndexFunc(cpuOnly, a.Given); onGPU && i >= 0 {
-		return fmt.Errorf("--%s does not apply to --backend cuda", bench.Flag(cpuOnly[i].Name))
+	if p := a.FirstGiven(cpuOnly); onGPU && p != nil {
+		return fmt.Errorf("--%s does not apply to --backend cuda", bench.Flag(p.Name))
 	}
 	return nil
 }
@@ -71,7 +70,7 @@ type Device struct {
 	// Info describes the job's GPUs, on rank 0.
 	Info record.Values
 
-	run    *bench.Run
+	run    *measure.Run
 	held   []cuda.Pointer
 	stage  *memory.Block // all that the host sends or reads back passes through it
 	sample []float64
@@ -79,22 +78,22 @@ type Device struct {
 
 // Open picks this rank's GPU. Call it before Place, or the driver's threads would be pinned to the
 // main thread's CPU. It is collective.
-func Open(r *bench.Run) (*Device, error) {
+func Open(r *measure.Run) (*Device, error) {
 	r.Phase("opening the GPU")
 	driver, err := Driver()
 	var ordinal int
 	if err == nil {
 		ordinal, err = choose(r, len(driver.GPUs))
 	}
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
-	seats := job.Gather(r.Group, seat{driver.GPUs[ordinal], driver.Version})
-	if err := r.Agree(refuseSharing(r, seats)); err != nil {
+	seats := job.Gather(r.All.Group, seat{driver.GPUs[ordinal], driver.Version})
+	if err := r.All.Agree(refuseSharing(r, seats)); err != nil {
 		return nil, err
 	}
 	d, err := Use(r, ordinal)
-	if err := r.Agree(err); err != nil {
+	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
 	d.Info = describe(seats)
@@ -102,7 +101,7 @@ func Open(r *bench.Run) (*Device, error) {
 }
 
 // Use opens one of the Driver's GPUs on this rank alone.
-func Use(r *bench.Run, ordinal int) (*Device, error) {
+func Use(r *measure.Run, ordinal int) (*Device, error) {
 	driver, err := Driver()
 	if err != nil {
 		return nil, err
@@ -114,17 +113,17 @@ func Use(r *bench.Run, ordinal int) (*Device, error) {
 	return &Device{Device: dev, run: r, sample: make([]float64, 1), Info: describe([]seat{{dev.GPU, driver.Version}})}, nil
 }
 
-func choose(r *bench.Run, count int) (int, error) {
+func choose(r *measure.Run, count int) (int, error) {
 	if !r.Given(Ordinals) {
 		// The remainder serves a launcher that shows each rank only the GPUs near it, or only its own.
 		return r.LocalRank % count, nil
 	}
-	list, _ := machine.ParseList(r.Text(Ordinals))
+	list, _ := machine.ParseList(Ordinals.Get(r))
 	ordinal := list[0]
 	if len(list) >= r.LocalSize {
 		ordinal = list[r.LocalRank]
 	} else if len(list) > 1 {
-		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", r.Text(Ordinals), number.Plural(len(list), "GPU"), r.LocalSize)
+		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", Ordinals.Get(r), number.Plural(len(list), "GPU"), r.LocalSize)
 	}
 	if ordinal >= count {
 		return 0, fmt.Errorf("there is no GPU %d: the driver shows %s, numbered from 0", ordinal, number.Plural(count, "GPU"))
@@ -140,7 +139,7 @@ type seat struct {
 
 // refuseSharing matters because ranks on one GPU take turns: each would time only its own turn, and
 // their rates would add up to more than the GPU can do.
-func refuseSharing(r *bench.Run, seats []seat) error {
+func refuseSharing(r *measure.Run, seats []seat) error {
 	first := map[string]int{}
 	for rank, s := range seats {
 		key := strconv.Itoa(r.Positions[rank].Host) + " " + s.GPU.UUID

@@ -41,7 +41,7 @@ func (d *Device) Fastest(candidates []cuda.Work) int {
 		for i, w := range candidates {
 			times[i] = d.Clocked(w)
 		}
-		d.run.Reduce(times, job.Max)
+		d.run.All.Reduce(times, job.Max)
 		for i, t := range times {
 			if spent += t; round == 0 || t < best[i] {
 				best[i] = t

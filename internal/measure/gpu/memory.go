@@ -26,12 +26,12 @@ func (d *Device) available() int64 {
 }
 
 // Room returns the bytes that are free on the fullest GPU of the job. It is collective.
-func (d *Device) Room() int64 { return int64(d.run.Combine(float64(d.available()), job.Min)) }
+func (d *Device) Room() int64 { return int64(d.run.All.Combine(float64(d.available()), job.Min)) }
 
 // BeyondCache returns a default size for an array: four times the largest L2 cache of the job, and
 // enough that the start and end of a launch are lost in a pass over it. It is collective.
 func (d *Device) BeyondCache() int64 {
-	return int64(d.run.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
+	return int64(d.run.All.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
 }
 
 // Fit refuses arrays of the given bytes if they do not all fit the free memory. The advice says how to

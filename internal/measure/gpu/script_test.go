@@ -4,12 +4,12 @@ import (
 	"os"
 	"testing"
 
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All()) }
 
 // The scripts in testdata/cuda hold on any GPU. Those in testdata/cuda/driver count on the test
 // driver's made-up clock and faults.

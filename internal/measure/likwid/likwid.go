@@ -32,7 +32,7 @@ import (
 	"unsafe"
 
 	"gobench/cgo"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/machine"
 	"gobench/internal/platform/team"
 )
@@ -82,7 +82,7 @@ func begin() (*library, error) {
 // Region is one stay of a team in a marker region. Stays of the same name add up. A nil Region is
 // valid, and stands for none.
 type Region struct {
-	run     *bench.Run
+	run     *measure.Run
 	team    *team.Team
 	library *library
 	name    string
@@ -93,7 +93,7 @@ type Region struct {
 // Start enters the named region on every worker. The name must hold no blanks. Under likwid-perfctr -m
 // this and Stop take system calls, so keep both outside the clock. A region that cannot be counted
 // raises a warning, and the benchmark goes on. It must be called on the main thread, outside Team.Do.
-func Start(r *bench.Run, t *team.Team, name string) *Region {
+func Start(r *measure.Run, t *team.Team, name string) *Region {
 	// likwid-perfctr names the file for the regions' counts only with -m.
 	if os.Getenv("LIKWID_FILEPATH") == "" {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -13,10 +14,13 @@ import (
 
 // The benchmark "marked" stays twice in a region, and prints whether its main thread kept its place.
 func init() {
-	bench.Register(&bench.Benchmark{
-		Name: "marked", Params: []*bench.Param{bench.Threads, bench.Pin}, Join: bench.MPIIfLaunched,
-		Run: func(r *bench.Run) error {
-			p, err := r.Place(bench.Serial)
+	measure.Register(&measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "marked", Params: bench.List(measure.Threads, measure.Pin),
+		},
+		Join: measure.MPIIfLaunched,
+		Run: func(r *measure.Run) error {
+			p, err := r.All.Place(measure.Serial)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 )
@@ -13,7 +13,7 @@ import (
 type Caches []int64
 
 // FindCaches is collective.
-func FindCaches(r *bench.Run, p *bench.Placement) (caches Caches) {
+func FindCaches(r *measure.Run, p *measure.Placement) (caches Caches) {
 	const mostLevels = 4
 	all, threads := machine.Here().Caches, r.LocalSize*p.Size()
 	each := make([]float64, mostLevels)
@@ -26,7 +26,7 @@ func FindCaches(r *bench.Run, p *bench.Placement) (caches Caches) {
 			each[c.Level-1] = float64(p.LastLevelShare / int64(p.Size()))
 		}
 	}
-	r.Reduce(each, job.Min)
+	r.All.Reduce(each, job.Min)
 	for _, bytes := range each {
 		if bytes < 1 {
 			break

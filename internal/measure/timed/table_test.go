@@ -11,7 +11,7 @@ func TestFootNamesTheRankThatLagsMost(t *testing.T) {
 	row := func(name string, m bench.Metric, byRank ...float64) record.Result {
 		return record.Result{Case: name, Valid: true, Metrics: map[string]record.Metric{m.Name: {Ranks: m.AcrossRanks(byRank)}}}
 	}
-	nodes := []record.Node{{Hosts: []record.Host{{Name: "n0", Ranks: []record.Seat{{Rank: 0}}}, {Name: "n1", Ranks: []record.Seat{{Rank: 1}}}}}}
+	nodes := []record.Node{{Hosts: []record.Host{{Name: "n0", Ranks: []record.RankPlace{{Rank: 0}}}, {Name: "n1", Ranks: []record.RankPlace{{Rank: 1}}}}}}
 	broken := row("peak", bench.Flops, 6, 10)
 	broken.Valid, broken.Error = false, "lane 3"
 	for want, rows := range map[string][]record.Result{

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/measure/likwid"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -17,12 +18,12 @@ import (
 
 // The parameters that Measure reads, with TPBench's names and defaults.
 var (
-	NTest = &bench.Param{Name: "ntest", Kind: bench.Count, Default: "10", Min: 1, Max: 100_000, Help: "samples to take"}
-	TWarm = &bench.Param{Name: "twarm", Kind: bench.Count, Default: "1", Max: 600_000, Help: "milliseconds of warm-up"}
+	NTest = bench.Count(bench.Param{Name: "ntest", Default: "10", Min: 1, Max: 100_000, Help: "samples to take"})
+	TWarm = bench.Count(bench.Param{Name: "twarm", Default: "1", Max: 600_000, Help: "milliseconds of warm-up"})
 )
 
 // PerRank is the size of arrays, given so that it need not change with the number of ranks.
-var PerRank = &bench.Param{Name: "per_rank", Kind: bench.Size, Multiple: 8, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"}
+var PerRank = bench.Size(bench.Param{Name: "per_rank", Multiple: 8, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"})
 
 // Kernel is work that all ranks repeat side by side.
 type Kernel struct {
@@ -43,7 +44,7 @@ type Kernel struct {
 }
 
 // Each returns a Kernel.Run in which the threads make their passes without waiting for each other.
-func Each(p *bench.Placement, work func(worker, passes int)) func(passes int) {
+func Each(p *measure.Placement, work func(worker, passes int)) func(passes int) {
 	var count int
 	do := func(worker int) { work(worker, count) }
 	return func(passes int) {
@@ -63,36 +64,36 @@ const (
 
 // Sample returns the seconds from before one barrier to after the next, and of the passes alone. Even
 // the least of the first over the ranks spans the slowest rank's passes. It is collective.
-func Sample(r *bench.Run, run func(passes int), passes int) (whole, own float64) {
-	t0 := bench.Now()
-	r.Barrier()
-	t1 := bench.Now()
+func Sample(r *measure.Run, run func(passes int), passes int) (whole, own float64) {
+	t0 := measure.Now()
+	r.All.Barrier()
+	t1 := measure.Now()
 	run(passes)
-	t2 := bench.Now()
-	r.Barrier()
-	t3 := bench.Now()
+	t2 := measure.Now()
+	r.All.Barrier()
+	t3 := measure.Now()
 	r.Progress()
 	return (t3 - t0).Seconds(), (t2 - t1).Seconds()
 }
 
 // sampleCost is what the clock, the barriers and the threads' start add to a sample, on the worst rank.
-func sampleCost(r *bench.Run, p *bench.Placement) float64 {
+func sampleCost(r *measure.Run, p *measure.Placement) float64 {
 	nothing, least := Each(p, func(int, int) {}), math.Inf(1)
 	for range 4 {
 		whole, _ := Sample(r, nothing, 0)
 		least = min(least, whole)
 	}
-	return r.Combine(least, job.Max)
+	return r.All.Combine(least, job.Max)
 }
 
 // warm runs for twarm, and until it knows how many passes fill the wanted seconds.
-func warm(r *bench.Run, k Kernel, wanted float64) (repeat int) {
-	end := bench.Now() + time.Duration(r.Int(TWarm))*time.Millisecond
+func warm(r *measure.Run, k Kernel, wanted float64) (repeat int) {
+	end := measure.Now() + time.Duration(TWarm.Get(r))*time.Millisecond
 	repeat = max(1, k.Repeat)
 	// One long sample may have been cold or interrupted, so it takes two in a row to settle the count.
-	for long := 0; r.Any(bench.Now() < end) || k.Repeat == 0 && long < 2; {
+	for long := 0; r.All.Any(measure.Now() < end) || k.Repeat == 0 && long < 2; {
 		whole, _ := Sample(r, k.Run, repeat)
-		if whole = r.Combine(whole, job.Min); whole >= wanted || k.Repeat > 0 || repeat == mostRepeats {
+		if whole = r.All.Combine(whole, job.Min); whole >= wanted || k.Repeat > 0 || repeat == mostRepeats {
 			long++
 		} else {
 			long, repeat = 0, int(min(math.Ceil(float64(repeat)*min(1.1*wanted/whole, 100)), mostRepeats))
@@ -104,8 +105,8 @@ func warm(r *bench.Run, k Kernel, wanted float64) (repeat int) {
 // Measure warms a kernel up, takes ntest samples and checks its data. As in STREAM, a sample spans
 // a barrier before and after the passes and counts with its least time over the ranks, and rates are
 // the work of all ranks over that time. It is collective. The result is complete on rank 0, for Emit.
-func Measure(r *bench.Run, p *bench.Placement, k Kernel) record.Result {
-	whole, own := slices.Repeat([]float64{0}, int(r.Int(NTest))), slices.Repeat([]float64{0}, int(r.Int(NTest)))
+func Measure(r *measure.Run, p *measure.Placement, k Kernel) record.Result {
+	whole, own := slices.Repeat([]float64{0}, int(NTest.Get(r))), slices.Repeat([]float64{0}, int(NTest.Get(r)))
 	r.Timing("warming up " + k.Case)
 	cost := sampleCost(r, p)
 	repeat := warm(r, k, min(max(overheadMultiple*cost, shortestSample.Seconds()), longestSample.Seconds()))
@@ -115,16 +116,16 @@ func Measure(r *bench.Run, p *bench.Placement, k Kernel) record.Result {
 	r.Timing("timing " + k.Case)
 	interference := WatchCPUs(r, p)
 	region := likwid.Start(r, p.Team, k.Case)
-	r.Barrier()
+	r.All.Barrier()
 	for i := range whole {
 		whole[i], own[i] = Sample(r, k.Run, repeat)
 	}
 	region.Stop()
 	warnings := interference()
 	r.Timing("checking " + k.Case)
-	wrong := r.Agree(k.Check(int64(repeat) * int64(len(whole))))
+	wrong := r.All.Agree(k.Check(int64(repeat) * int64(len(whole))))
 
-	r.Reduce(whole, job.Min)
+	r.All.Reduce(whole, job.Min)
 	res := record.Result{
 		Case: k.Case, Valid: wrong == nil, Warnings: append(warnings, doubts(stats.Sort(whole), cost)...),
 		Info: record.Values{"threads": record.Int(p.Size()), "passes": record.Int(repeat)},
@@ -140,9 +141,9 @@ func Measure(r *bench.Run, p *bench.Placement, k Kernel) record.Result {
 }
 
 // summarise takes the seconds of a pass in each sample: of the job, and of this rank alone.
-func summarise(r *bench.Run, k Kernel, whole, own []float64, repeat int) map[string]record.Metric {
+func summarise(r *measure.Run, k Kernel, whole, own []float64, repeat int) map[string]record.Metric {
 	stat := cmp.Or(k.Stat, bench.Best)
-	times, work := r.OwnTimes(own, stat), r.GatherFloats([]float64{k.Bytes, k.Flops})
+	times, work := r.All.OwnTimes(own, stat), r.All.GatherFloats([]float64{k.Bytes, k.Flops})
 	metrics := map[string]record.Metric{}
 	add := func(name string, m record.Metric, ranks *record.Ranks) {
 		if m.Ranks = ranks; repeat > 1 {

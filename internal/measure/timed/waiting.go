@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 )
 
@@ -21,18 +21,18 @@ func waited() (wait time.Duration) {
 // WatchCPUs returns a function that gives a warning if some thread has had to wait for its CPU for over
 // a tenth of the time in between. Other work on a core can slow all samples alike, so that their
 // spread shows nothing. That function is collective, and both calls belong outside the clock.
-func WatchCPUs(r *bench.Run, p *bench.Placement) func() []string {
+func WatchCPUs(r *measure.Run, p *measure.Placement) func() []string {
 	waits := make([]time.Duration, p.Size())
 	read := func(worker int) { waits[worker] = waited() - waits[worker] }
-	start := bench.Now()
+	start := measure.Now()
 	p.Do(read)
 	return func() []string {
 		p.Do(read)
 		share := 0.0
 		for _, wait := range waits {
-			share = max(share, wait.Seconds()/(bench.Now()-start).Seconds())
+			share = max(share, wait.Seconds()/(measure.Now()-start).Seconds())
 		}
-		if r.Combine(share, job.Max) <= 0.1 || p.Crowded { // Place has warned of that
+		if r.All.Combine(share, job.Max) <= 0.1 || p.Crowded { // Place has warned of that
 			return nil
 		}
 		return []string{"a thread waited for its CPU for over a tenth of the samples; stop what else runs there, or pin to other cores"}

@@ -89,7 +89,7 @@ func Gather[T any](g *Group, mine T) []T {
 }
 
 // Share returns rank 0's value on every rank. T is any type that JSON can carry.
-func Share[T any](g *Group, value T) T {
+func FromRankZero[T any](g *Group, value T) T {
 	if g.Size == 1 {
 		return value
 	}
@@ -125,7 +125,7 @@ func (g *Group) Agree(err error) error {
 	if err != nil {
 		mine = complaint{fault.Code(err), err.Error(), machine.Here().Host}
 	}
-	verdict := Share(g, summarise(Gather(g, mine)))
+	verdict := FromRankZero(g, summarise(Gather(g, mine)))
 	return fault.With(verdict.Code, errors.New(verdict.Text))
 }
 

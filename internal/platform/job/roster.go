@@ -28,7 +28,7 @@ type Roster struct {
 	Positions []Position // by rank
 	HostNames []string
 	Nodes     []record.Node
-	Seats     []*record.Seat // by rank, pointing into Nodes
+	Seats     []*record.RankPlace // by rank, pointing into Nodes
 	// Reseated is set by whoever changes a seat, and cleared once the record has the change.
 	Reseated bool
 }
@@ -42,7 +42,7 @@ type description struct {
 }
 
 // Muster works out the roster, given the CPUs that this rank may use. It is collective.
-func Muster(g *Group, mask []int) *Roster {
+func CollectHosts(g *Group, mask []int) *Roster {
 	m := machine.Here()
 	r := &Roster{Mask: mask}
 	arrivals := Gather(g, arrival{m.Host, machine.FormatList(mask)})
@@ -55,7 +55,7 @@ func Muster(g *Group, mask []int) *Roster {
 			columns[i] = append(columns[i], v)
 		}
 	}
-	columns = Share(g, columns)
+	columns = FromRankZero(g, columns)
 	r.Position = Position{
 		Host: columns[0][g.Rank], LocalRank: columns[1][g.Rank], LocalSize: columns[2][g.Rank],
 		Sharer: columns[3][g.Rank], Sharers: columns[4][g.Rank],
@@ -65,7 +65,7 @@ func Muster(g *Group, mask []int) *Roster {
 	if r.LocalRank == 0 {
 		mine = &description{m.Node, m.Memory}
 	}
-	types := Share(g, r.fold(arrivals, Gather(g, mine)))
+	types := FromRankZero(g, r.fold(arrivals, Gather(g, mine)))
 	r.Hosts, r.Type = len(types), types[r.Host]
 	for _, t := range types {
 		r.Types = max(r.Types, t+1)
@@ -92,7 +92,7 @@ func (r *Roster) number(arrivals []arrival) {
 
 // fold builds Nodes and Seats, with identical nodes together, and returns each host's type.
 func (r *Roster) fold(arrivals []arrival, descriptions []*description) []int {
-	types, seats := make([]int, len(r.HostNames)), make([][]record.Seat, len(r.HostNames))
+	types, seats := make([]int, len(r.HostNames)), make([][]record.RankPlace, len(r.HostNames))
 	typeOf, nodeOf := map[string]int{}, map[string]int{}
 	for rank, p := range r.Positions {
 		if d := descriptions[rank]; d != nil {
@@ -103,11 +103,11 @@ func (r *Roster) fold(arrivals []arrival, descriptions []*description) []int {
 			if n == len(r.Nodes) {
 				r.Nodes = append(r.Nodes, d.Node)
 			}
-			seats[p.Host] = make([]record.Seat, p.LocalSize)
+			seats[p.Host] = make([]record.RankPlace, p.LocalSize)
 			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: arrivals[rank].Host, Memory: d.Memory, Ranks: seats[p.Host]})
 		}
 		seat := &seats[p.Host][p.LocalRank]
-		*seat = record.Seat{Rank: rank, Mask: arrivals[rank].Mask}
+		*seat = record.RankPlace{Rank: rank, Mask: arrivals[rank].Mask}
 		r.Seats = append(r.Seats, seat)
 		r.Positions[rank].Type = types[p.Host]
 	}

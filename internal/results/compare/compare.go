@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -78,7 +78,7 @@ func identities(sides [2][]row) map[string][]string {
 // metricsOf returns the metrics to compare: the headline, the one named, or "all" that have a direction.
 func metricsOf(res *record.Result, want string) []string {
 	if want == "" {
-		want = cmp.Or(bench.Headline(res), record.ScoreMetric)
+		want = cmp.Or(measure.Headline(res), record.ScoreMetric)
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(name string) bool {
 		return res.Metrics[name].Value <= 0 || name != want && (want != "all" || res.Metrics[name].Better == "")

@@ -10,12 +10,14 @@ import (
 	"strings"
 	"testing"
 
-	"gobench/internal/bench"
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
+	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/record"
 	"gobench/internal/run/harness"
 )
+
+func init() { measure.Register(benchmarks.All()...) }
 
 // kept is a workspace of format 1. Its files are never changed: every release must open them whole.
 const kept = "../../../testdata/records/format1"
@@ -70,7 +72,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 
 // Every table is given results that are well formed but hold next to nothing.
 func TestBareResultsPrint(t *testing.T) {
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		for _, layout := range b.Layouts {
 			for _, metrics := range []map[string]record.Metric{nil, {"time": {Value: 1, Ranks: &record.Ranks{Slowest: 7}}, "bandwidth": {CI95: []float64{1}}}} {
 				r := &record.Record{Layout: layout, Results: []record.Result{{Bench: b.Name, Part: 3, Valid: true, Metrics: metrics}}}

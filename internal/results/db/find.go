@@ -15,7 +15,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -45,7 +45,7 @@ func (f Filter) where() (clause string, args []any) {
 		clause += `)`
 	}
 	for _, name := range f.Benches {
-		if b := bench.Lookup(name); b != nil {
+		if b := measure.Lookup(name); b != nil {
 			name = b.Recorded()
 		}
 		has(benchFact, "", name)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -62,10 +63,10 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 		}
 	}
 	for _, word := range r.Command { // a run that never began has no results to name its benchmark
-		if b := bench.Lookup(word); b != nil {
+		if b := measure.Lookup(word); b != nil {
 			word = b.Recorded()
 		}
-		if len(s.Benches) == 0 && bench.Behind(word) != nil && fresh(fact{benchFact, "", word}) {
+		if len(s.Benches) == 0 && measure.PrinterOf(word) != nil && fresh(fact{benchFact, "", word}) {
 			s.Benches = append(s.Benches, word)
 		}
 	}
@@ -100,12 +101,12 @@ func headline(r *record.Record) (best *Headline) {
 	first, rank := "", len(r.Results)
 	for i := range r.Results {
 		res := &r.Results[i]
-		name := bench.Headline(res)
+		name := measure.Headline(res)
 		stream := res.Bench == "stream" || res.Bench == "stream_mpi"
 		if !res.Valid || name == "" || first != "" && res.Bench != first || stream && res.Case != "triad" {
 			continue
 		}
-		m, order := res.Metrics[name], slices.IndexFunc(bench.Behind(res.Bench).Metrics, func(m bench.Metric) bool { return m.Name == name })
+		m, order := res.Metrics[name], slices.IndexFunc(measure.PrinterOf(res.Bench).Metrics, func(m bench.Metric) bool { return m.Name == name })
 		if best == nil || order < rank || order == rank && (m.Value > best.Value) == (m.Better != bench.Lower) {
 			of := name
 			if res.Case != "" {

@@ -38,13 +38,13 @@ type NUMA struct {
 
 // Host is one node and the ranks on it.
 type Host struct {
-	Name   string `json:"name"`
-	Memory int64  `json:"memory"`
-	Ranks  []Seat `json:"ranks"`
+	Name   string      `json:"name"`
+	Memory int64       `json:"memory"`
+	Ranks  []RankPlace `json:"ranks"`
 }
 
 // Seat says where a rank ran, in the last point that placed it.
-type Seat struct {
+type RankPlace struct {
 	Rank    int    `json:"rank"`
 	Mask    string `json:"mask"`              // the CPUs that the launcher allowed
 	Pinned  string `json:"pinned,omitempty"`  // the CPUs of its threads
@@ -69,7 +69,7 @@ func (h Hardware) CacheBytes() (bytes int64) {
 }
 
 // Locate returns the host and seat of a rank, or zero values if the record lacks it.
-func Locate(nodes []Node, rank int) (host string, seat Seat) {
+func Locate(nodes []Node, rank int) (host string, seat RankPlace) {
 	for _, node := range nodes {
 		for _, h := range node.Hosts {
 			for _, s := range h.Ranks {
@@ -79,7 +79,7 @@ func Locate(nodes []Node, rank int) (host string, seat Seat) {
 			}
 		}
 	}
-	return "", Seat{}
+	return "", RankPlace{}
 }
 
 // HostsByRank names the host of each rank.

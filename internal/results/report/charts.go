@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -54,7 +55,7 @@ func metricOf(res *record.Result) string {
 	if _, ok := res.Metrics[record.ScoreMetric]; ok {
 		return record.ScoreMetric
 	}
-	return bench.Headline(res)
+	return measure.Headline(res)
 }
 
 func (r row) metric() record.Metric { return r.Metrics[metricOf(r.Result)] }

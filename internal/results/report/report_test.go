@@ -14,9 +14,12 @@ import (
 	"time"
 
 	"gobench/internal/bench"
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
+
+func init() { measure.Register(benchmarks.All()...) }
 
 const hostile = `<script>document.title="ran"</script><b id="x">&`
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gobench/internal/base/fault"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/launch"
 	"gobench/internal/platform/machine"
 )
@@ -68,7 +68,7 @@ func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
 		var due <-chan time.Time
 		deadline := time.Duration(w.last.Load()) + timeout
 		if timeout > 0 {
-			left := deadline - bench.Now()
+			left := deadline - measure.Now()
 			if left <= 0 {
 				return stall{*w.phase.Load(), timeout}
 			}
@@ -77,7 +77,7 @@ func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
 		select {
 		case <-due:
 			// To wake this late is to have been suspended, by the scheduler or from the keyboard.
-			if bench.Now()-deadline > time.Second {
+			if measure.Now()-deadline > time.Second {
 				w.kick("")
 			}
 		case s := <-signals:
@@ -88,7 +88,7 @@ func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
 }
 
 func (w *watchdog) kick(phase string) {
-	w.last.Store(int64(bench.Now()))
+	w.last.Store(int64(measure.Now()))
 	if phase != "" {
 		named := phase // so that only this branch allocates
 		w.phase.Store(&named)

@@ -16,6 +16,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -23,7 +24,7 @@ import (
 
 // Plan is what to run.
 type Plan struct {
-	Benchmark *bench.Benchmark
+	Benchmark *measure.Benchmark
 	Points    []bench.Args
 	Swept     []string // the parameters that differ between the points
 	// Complete, if set, returns the real plan once the job is up, for a benchmark that only rank 0 can
@@ -126,10 +127,10 @@ func (s *session) run(g *job.Group) error {
 	}
 	mask, err := machine.Affinity()
 	g.Must(err)
-	s.roster = job.Muster(g, mask)
+	s.roster = job.CollectHosts(g, mask)
 	s.report.begin(len(s.Points), s.Swept, s.roster.Nodes)
 	for s.point = s.report.From; s.point < len(s.Points); s.point++ {
-		r := bench.NewRun(g, s.roster, s.site, s.Points[s.point], s)
+		r := measure.NewRun(g, s.roster, s.site, s.Points[s.point], s)
 		err := s.Benchmark.Run(r)
 		r.Phase("ending the benchmark")
 		err = g.Agree(err)
@@ -145,7 +146,7 @@ func (s *session) chooseClock() error {
 	if !s.report.Cycles {
 		return nil
 	}
-	hz, err := bench.UseCycleCounter()
+	hz, err := measure.UseCycleCounter()
 	s.report.do(func() { s.report.record.Launch.CounterHz = hz })
 	return err
 }
@@ -159,7 +160,7 @@ func (s *session) matchRankZero(g *job.Group) error {
 	type identity struct{ Plan, Library, Build string }
 	build := record.ThisBuild()
 	mine := identity{s.Benchmark.Name + hex.EncodeToString(digest.Sum(nil)), s.job.Describe().Library, build.Version + " " + build.Commit}
-	switch first := job.Share(g, mine); {
+	switch first := job.FromRankZero(g, mine); {
 	case mine.Build != first.Build:
 		return fmt.Errorf("it runs gobench %s, but rank 0 runs %s", mine.Build, first.Build)
 	case mine.Library != first.Library:

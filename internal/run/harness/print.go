@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -60,7 +61,7 @@ func (p *printer) row(res *record.Result) {
 
 func (p *printer) draw(res *record.Result, part func(bench.Table, *bench.Sheet)) {
 	s := &bench.Sheet{Record: p.record.Setting(res)}
-	if b := bench.Behind(res.Bench); b != nil {
+	if b := measure.PrinterOf(res.Bench); b != nil {
 		part(b.Table, s)
 	}
 	_, _ = io.WriteString(p.out, text.Lines(s.String()))
@@ -110,7 +111,7 @@ func Reprint(r *record.Record, format string) (printed string) {
 	}()
 	var out strings.Builder
 	p := newPrinter(&out, format, r)
-	p.summarise = slices.ContainsFunc(r.Results, func(res record.Result) bool { return bench.Behind(res.Bench) == nil })
+	p.summarise = slices.ContainsFunc(r.Results, func(res record.Result) bool { return measure.PrinterOf(res.Bench) == nil })
 	for i := range r.Results {
 		if i > 0 && r.Results[i].Point != r.Results[i-1].Point {
 			p.endTable()

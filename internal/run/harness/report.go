@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gobench/internal/base/fault"
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
 	"gobench/internal/results/record"
@@ -40,7 +40,7 @@ type report struct {
 	shuttingDown bool
 }
 
-func layoutOf(b *bench.Benchmark, format string) string {
+func layoutOf(b *measure.Benchmark, format string) string {
 	if slices.Contains(b.Layouts, format) {
 		return format
 	}

@@ -8,6 +8,7 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -52,7 +53,7 @@ func summary(r *record.Record) string {
 		for _, name := range names {
 			row = append(row, record.Hide(name, res.Params[name].String()))
 		}
-		metric, figure, unit := bench.Headline(res), "", ""
+		metric, figure, unit := measure.Headline(res), "", ""
 		if names := slices.Sorted(maps.Keys(res.Metrics)); metric == "" && len(names) > 0 {
 			metric = names[0]
 		}

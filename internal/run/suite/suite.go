@@ -19,6 +19,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/run/sweep"
 )
 
@@ -71,7 +72,7 @@ func Source(word string) (name string, data []byte, err error) {
 }
 
 // Parse checks a suite. find returns the benchmark that a batch names.
-func Parse(file string, data []byte, find func(kernel string) (*bench.Benchmark, error)) (*Suite, error) {
+func Parse(file string, data []byte, find func(kernel string) (*measure.Benchmark, error)) (*Suite, error) {
 	p := &parser{file: file}
 	root, err := p.document(data)
 	if err != nil {
@@ -102,7 +103,7 @@ func Parse(file string, data []byte, find func(kernel string) (*bench.Benchmark,
 	return s, p.err
 }
 
-func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)) *Batch {
+func (p *parser) batch(n *yaml.Node, find func(string) (*measure.Benchmark, error)) *Batch {
 	fields := p.fields(n, "id", "note", "kernel", "kargs", "kargs_dim", "kenvs", "kenvs_dim", "wrapper", "wrapper_args", "v")
 	b := &Batch{ID: p.required(n, fields, "id"), Kernel: p.required(n, fields, "kernel"), Place: fmt.Sprint(p.file, ":", n.Line)}
 	if p.err != nil {
@@ -113,11 +114,13 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*bench.Benchmark, error)
 		p.fail(fields["kernel"], "%w", err)
 		return b
 	}
-	kargs := func(text string) ([]bench.Setting, error) { return sweep.ParsePairs(text, sweep.KindIn(benchmark)) }
+	kargs := func(text string) ([]bench.Setting, error) {
+		return sweep.ParsePairs(text, sweep.KindIn(&benchmark.Declaration))
+	}
 	b.Kargs, b.Dims = p.settings(fields["kargs"], kargs), p.dims(fields["kargs_dim"])
-	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(benchmark); err != nil {
+	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(&benchmark.Declaration); err != nil {
 		at := cmp.Or(fields["kargs_dim"], fields["kargs"], n)
-		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(benchmark); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
+		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(&benchmark.Declaration); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
 			at = cmp.Or(fields["kargs"], at)
 		}
 		p.fail(at, "batch %s: %w", b.ID, err)

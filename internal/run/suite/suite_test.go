@@ -8,13 +8,16 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
+func init() { measure.Register(benchmarks.All()...) }
+
 func parse(text string) (*Suite, error) {
-	return Parse("s.yml", []byte(text), func(kernel string) (*bench.Benchmark, error) {
-		if b := bench.Lookup(kernel); b != nil {
+	return Parse("s.yml", []byte(text), func(kernel string) (*measure.Benchmark, error) {
+		if b := measure.Lookup(kernel); b != nil {
 			return b, nil
 		}
 		return nil, fmt.Errorf("unknown benchmark %q", kernel)
@@ -145,7 +148,7 @@ func TestPercentilesWithoutEverySample(t *testing.T) {
 	for i := range 100 {
 		times = append(times, float64(i+1))
 	}
-	none, some := bench.SlowestTime.Of(times, bench.Mean), bench.Bandwidth.Rate(90, times, bench.Mean)
+	none, some := measure.SlowestTime.Of(times, bench.Mean), bench.Bandwidth.Rate(90, times, bench.Mean)
 	none.Samples, some.Samples = nil, some.Samples[:10]
 	res := record.Result{Valid: true, Metrics: map[string]record.Metric{"slowest_time": none, "bandwidth": some}}
 	for v, want := range map[string]string{

@@ -14,6 +14,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/internal/run/sweep"
 )
@@ -44,7 +45,7 @@ type source struct {
 	fixed string
 }
 
-func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Benchmark) *value {
+func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *measure.Benchmark) *value {
 	fields := map[string]*yaml.Node{}
 	if is(n, yaml.MappingNode) {
 		fields = p.fields(n, "id", "metric", "reducer", "where", "over")
@@ -108,7 +109,7 @@ func streamBytes(res *record.Result) record.Value {
 
 // sourceOf understands `metric` and `case.metric`, and TPBench's names, also behind tags such as
 // "FOM,BANDWIDTH::". Those keep TPBench's units.
-func sourceOf(typed string, b *bench.Benchmark) (source, error) {
+func sourceOf(typed string, b *measure.Benchmark) (source, error) {
 	tags, name := "", strings.ToLower(typed)
 	if at := strings.LastIndex(name, "::"); at >= 0 {
 		tags, name = name[:at], strings.TrimSpace(name[at+2:])

@@ -94,7 +94,7 @@ func recur(name string, texts []string, kind bench.Kind) ([]string, error) {
 			return nil, fmt.Errorf("the recurrence does not leave its range within %d values; mend it, or give it a limit", openEnded)
 		}
 		value := v
-		if kind == bench.Count || kind == bench.Size {
+		if kind == bench.KindCount || kind == bench.KindSize {
 			value = math.Trunc(v)
 		}
 		values = append(values, strconv.FormatFloat(value, 'f', -1, 64))
@@ -108,7 +108,7 @@ func recur(name string, texts []string, kind bench.Kind) ([]string, error) {
 // operand takes a suffix only where a bare number has the same unit.
 func operand(text string, kind bench.Kind) (float64, error) {
 	f, err := number.Real(text)
-	if read := map[bench.Kind]func(string) (int64, error){bench.Count: number.Count, bench.Size: number.Size}[kind]; err != nil && read != nil {
+	if read := map[bench.Kind]func(string) (int64, error){bench.KindCount: number.Count, bench.KindSize: number.Size}[kind]; err != nil && read != nil {
 		n, err := read(text)
 		return float64(n), err
 	}

@@ -66,7 +66,7 @@ func parsePairs(text string, atBlanks bool, kindOf func(name string) bench.Kind)
 		case named && name != "":
 			settings = append(settings, bench.Setting{Name: name, Text: value})
 		case !named && name == "":
-		case !named && last >= 0 && kindOf(settings[last].Name) == bench.Text:
+		case !named && last >= 0 && kindOf(settings[last].Name) == bench.KindText:
 			settings[last].Text += "," + piece
 		default:
 			return nil, fmt.Errorf("%q is not name=value", piece)
@@ -85,22 +85,22 @@ type Spec struct {
 }
 
 // AllText gives the kinds of names that have no declaration, such as variables.
-func AllText(string) bench.Kind { return bench.Text }
+func AllText(string) bench.Kind { return bench.KindText }
 
 // KindIn returns the kinds of a benchmark's parameters. An unknown one passes for Text, since Resolve
 // explains it better.
-func KindIn(b *bench.Benchmark) func(name string) bench.Kind {
+func KindIn(b *bench.Declaration) func(name string) bench.Kind {
 	return func(name string) bench.Kind {
 		if p := b.Param(name); p != nil {
-			return p.Kind
+			return p.Kind()
 		}
-		return bench.Text
+		return bench.KindText
 	}
 }
 
 // Points validates every point of the sweep, and names the parameters that it varies. An axis beats a
 // plain setting of the same parameter.
-func (s Spec) Points(b *bench.Benchmark) (points []bench.Args, swept []string, err error) {
+func (s Spec) Points(b *bench.Declaration) (points []bench.Args, swept []string, err error) {
 	var dims []Dim
 	for _, text := range s.Dims {
 		d, err := ParseDim(text, KindIn(b))

@@ -11,7 +11,7 @@ import (
 )
 
 func kindOf(name string) bench.Kind {
-	return map[string]bench.Kind{"n": bench.Count, "size": bench.Size, "x": bench.Real, "text": bench.Text}[name]
+	return map[string]bench.Kind{"n": bench.KindCount, "size": bench.KindSize, "x": bench.KindReal, "text": bench.KindText}[name]
 }
 
 func TestDims(t *testing.T) {

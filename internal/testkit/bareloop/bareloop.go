@@ -25,6 +25,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 )
 
@@ -33,12 +34,12 @@ import (
 type Loop func(n int) float64
 
 // Find returns the loop bare_NAME of a library in LD_PRELOAD; scripts/peers/bare.h describes those.
-func Find(r *bench.Run, name string, out, in []byte, size int) Loop {
+func Find(r *measure.Run, name string, out, in []byte, size int) Loop {
 	symbol := C.CString("bare_" + name)
 	defer C.free(unsafe.Pointer(symbol))
 	loop := C.find(symbol)
 	if loop == nil {
-		r.Fatal(fmt.Errorf("no library in LD_PRELOAD has bare_%s", name))
+		r.All.Fatal(fmt.Errorf("no library in LD_PRELOAD has bare_%s", name))
 	}
 	return func(n int) float64 {
 		return float64(C.call(loop, unsafe.Pointer(unsafe.SliceData(out)), unsafe.Pointer(unsafe.SliceData(in)), C.int(size), C.int(n)))
@@ -46,7 +47,7 @@ func Find(r *bench.Run, name string, out, in []byte, size int) Loop {
 }
 
 // Pairs is the parameter that Alternate obeys.
-var Pairs = &bench.Param{Name: "pairs", Kind: bench.Count, Default: "20", Min: 1, Max: 1e6, Help: "turns of each loop"}
+var Pairs = bench.Count(bench.Param{Name: "pairs", Default: "20", Min: 1, Max: 1e6, Help: "turns of each loop"})
 
 const (
 	turn = 200e-6 // seconds
@@ -55,7 +56,7 @@ const (
 )
 
 // Alternate prints "name ours bare" on rank 0 for each pair of turns, in microseconds an operation.
-func Alternate(r *bench.Run, name string, loop bench.Loop, batched bool, bare Loop) {
+func Alternate(r *measure.Run, name string, loop measure.Loop, batched bool, bare Loop) {
 	batch := 1
 	ours := func(n int) float64 {
 		seconds := make([]float64, n/batch)
@@ -64,25 +65,25 @@ func Alternate(r *bench.Run, name string, loop bench.Loop, batched bool, bare Lo
 		return stat.Mean(seconds, nil) / float64(batch)
 	}
 	r.Timing("timing " + name)
-	r.Barrier() // no rank still prepares its buffers
+	r.All.Barrier() // no rank still prepares its buffers
 	n := 1
 	for range 4 {
-		n = min(1+int(turn/r.Combine(bare(n), job.Max)), 50*n)
+		n = min(1+int(turn/r.All.Combine(bare(n), job.Max)), 50*n)
 	}
 	if batched {
 		batch = 1 + n/batchesInTurn
 		n = (n + batch - 1) / batch * batch
 	}
 	ours(n)
-	pairs := int(r.Int(Pairs))
+	pairs := int(Pairs.Get(r))
 	times := make([]float64, 2*pairs)
 	for i := range times {
 		side := (i + i/2) % 2 // each goes first in every other pair
 		times[i/2*2+side] = []Loop{ours, bare}[side](n)
 	}
 	r.Phase("collecting the times of " + name)
-	timers := r.Combine(math.Ceil(min(1, times[0])), job.Sum)
-	r.Reduce(times, job.Sum)
+	timers := r.All.Combine(math.Ceil(min(1, times[0])), job.Sum)
+	r.All.Reduce(times, job.Sum)
 	for i := 0; i < len(times) && r.Rank == 0; i += 2 {
 		fmt.Println(name, 1e6*times[i]/timers, 1e6*times[i+1]/timers)
 	}

@@ -19,7 +19,7 @@ func TestNoGoMemoryReachesMPI(t *testing.T) {
 	scripttest.Need(t, "mpicc.openmpi", "mpirun.openmpi")
 	library := filepath.Join(t.TempDir(), "buffers.so")
 	compile(t, "mpicc.openmpi", library, "guest/buffers.c")
-	r, stderr := measure(t, []string{"OMPI_MCA_mpi_yield_when_idle=1"},
+	r, stderr := runGobench(t, []string{"OMPI_MCA_mpi_yield_when_idle=1"},
 		append([]string{"mpirun.openmpi", "-np", "2", "-x", "LD_PRELOAD=" + library, scripttest.Program()}, eachCommand("mpi")...)...)
 	checkSteps(t, r, "mpi")
 	reached := regexp.MustCompile(`Go's memory reached \w+`).FindAllString(stderr, -1)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -40,7 +41,7 @@ func (s step) String() string { return s.name + " " + s.settings }
 func stepsOf(runtime string) (steps []step) {
 	twice := func(s step) { steps = append(steps, s, s) }
 	const timed = 2
-	for _, b := range bench.All() {
+	for _, b := range measure.All() {
 		if b.AliasOf != "" || !strings.HasPrefix(b.Name, runtime+"_") {
 			continue
 		}
@@ -83,23 +84,25 @@ func eachCommand(runtime string) []string {
 }
 
 func init() {
-	runtime := &bench.Param{Name: "runtime", Kind: bench.Text}
-	number := &bench.Param{Name: "step", Kind: bench.Count, Max: 1000}
-	bench.Register(collectives, &bench.Benchmark{
-		Name: "each", Params: []*bench.Param{runtime, number},
+	runtime := bench.Text(bench.Param{Name: "runtime"})
+	number := bench.Count(bench.Param{Name: "step", Max: 1000})
+	measure.Register(collectives, &measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "each", Params: bench.List(runtime, number),
+		},
 		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
-			if points[0].Text(runtime) == "shmem" {
+			if runtime.Get(points[0]) == "shmem" {
 				return job.JoinSHMEM(s, 32<<20, "")
 			}
 			return job.JoinMPI(s)
 		},
-		Run: func(r *bench.Run) error { return stepsOf(r.Text(runtime))[r.Int(number)].run(r) },
+		Run: func(r *measure.Run) error { return stepsOf(runtime.Get(r))[number.Get(r)].run(r) },
 	})
 }
 
 // run adds a result of the case "packets" to the benchmark's own.
-func (s step) run(r *bench.Run) error {
-	b := bench.Lookup(s.name)
+func (s step) run(r *measure.Run) error {
+	b := measure.Lookup(s.name)
 	var settings []bench.Setting
 	for pair := range strings.FieldsSeq(s.settings) {
 		if name, value, _ := strings.Cut(pair, "="); b.Param(name) != nil {
@@ -128,7 +131,7 @@ func packetsSent() int64 {
 
 // collectives sends as much through the job's own collectives as a large job does. Between rounds, Go returns
 // the pages of the last round's buffers to the kernel.
-var collectives = &bench.Benchmark{Name: "job_collectives", Run: func(r *bench.Run) error {
+var collectives = &measure.Benchmark{Declaration: bench.Declaration{Name: "job_collectives"}, Run: func(r *measure.Run) error {
 	right := true
 	for round := range 4 {
 		debug.FreeOSMemory()
@@ -137,7 +140,7 @@ var collectives = &bench.Benchmark{Name: "job_collectives", Run: func(r *bench.R
 			_, _ = rand.NewChaCha8([32]byte{byte(round), byte(rank)}).Read(data)
 			return data
 		}
-		parts, err := r.Job.Gather(from(r.Rank))
+		parts, err := r.All.Job.Gather(from(r.Rank))
 		r.Must(err)
 		right = right && (r.Rank != 0 || len(parts) == r.Size)
 		for rank, part := range parts {
@@ -145,18 +148,18 @@ var collectives = &bench.Benchmark{Name: "job_collectives", Run: func(r *bench.R
 		}
 
 		data := from(r.Rank)[:large]
-		r.Must(r.Job.Broadcast(data))
+		r.Must(r.All.Job.Broadcast(data))
 		right = right && bytes.Equal(data, from(0))
 
 		values := make([]float64, large/8)
 		for i := range values {
 			values[i] = float64(round + i + r.Rank)
 		}
-		r.Reduce(values, job.Max)
+		r.All.Reduce(values, job.Max)
 		for i, v := range values {
 			right = right && v == float64(round+i+r.Size-1)
 		}
 	}
-	r.Emit(record.Result{Valid: !r.Any(!right), Metrics: map[string]record.Metric{"rounds": {Value: 4}}})
+	r.Emit(record.Result{Valid: !r.All.Any(!right), Metrics: map[string]record.Metric{"rounds": {Value: 4}}})
 	return nil
 }}

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
 	"gobench/internal/results/record"
 	"gobench/internal/testkit/scripttest"
 )
@@ -28,7 +28,7 @@ const (
 	launchDeadline = 5 * time.Minute
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All()) }
 
 // TestGuest boots the guest once, and runs itself in there.
 func TestGuest(t *testing.T) {
@@ -98,8 +98,8 @@ func compile(t *testing.T, compiler, library, source string) {
 	succeed(t, exec.Command(compiler, "-shared", "-fPIC", "-o", library, filepath.Join(scripttest.Root(), "testdata", source), "-ldl"))
 }
 
-// measure runs a command line of gobench's, with further NAME=value pairs, and returns its record and its stderr.
-func measure(t *testing.T, env []string, command ...string) (*record.Record, string) {
+// runGobench runs a command line of gobench's, with further NAME=value pairs, and returns its record and its stderr.
+func runGobench(t *testing.T, env []string, command ...string) (*record.Record, string) {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := within(t, launchDeadline, append(command, "--format", "json", "--no-record")...)

@@ -60,7 +60,7 @@ func testPlacement(t *testing.T) {
 	})
 	t.Run("node_without_room", func(t *testing.T) {
 		leaveFree(t, 0, 120)
-		r, _ := measure(t, nil, append([]string{"taskset", "-c", "0"}, stream("--twarm 0 --per-rank 48MiB")...)...)
+		r, _ := runGobench(t, nil, append([]string{"taskset", "-c", "0"}, stream("--twarm 0 --per-rank 48MiB")...)...)
 		if _, seat := record.Locate(r.Nodes, 0); seat.RemoteBytes < 24*mebibyte || !warns(r, "its own node has no room") {
 			t.Errorf("recorded %+v, with the warnings %q", seat, r.Results[0].Warnings)
 		}
@@ -165,7 +165,7 @@ func leaveFree(t *testing.T, node int, mib int64) {
 
 func testRecordedPlacement(t *testing.T) {
 	t.Run("hardware", func(t *testing.T) {
-		r, _ := measure(t, nil, stream("--twarm 0 --per-rank 64KiB --threads 3")...)
+		r, _ := runGobench(t, nil, stream("--twarm 0 --per-rank 64KiB --threads 3")...)
 		node := r.Nodes[0]
 		numa := []record.NUMA{{ID: 0, CPUs: "0-1"}, {ID: 1, CPUs: "2-3"}, {ID: 2}}
 		if node.Sockets != 2 || node.Cores != 2 || node.CPUs != 4 || !slices.Equal(node.NUMA, numa) {
@@ -189,7 +189,7 @@ func testRecordedPlacement(t *testing.T) {
 		{"gemm", "", "gemm --n 32 --dtype float64 --twarm 0", "0,2", "0-1", false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r, _ := measure(t, strings.Fields(c.env), append([]string{scripttest.Program()}, strings.Fields(c.command+" --ntest 2 --isa go")...)...)
+			r, _ := runGobench(t, strings.Fields(c.env), append([]string{scripttest.Program()}, strings.Fields(c.command+" --ntest 2 --isa go")...)...)
 			_, seat := record.Locate(r.Nodes, 0)
 			if seat.Pinned != c.pinned || seat.MemoryNodes != c.nodes || seat.RemoteBytes > 0 != c.remote || warns(r, "another NUMA node") {
 				t.Errorf("recorded %+v, with the warnings %q", seat, r.Results[0].Warnings)
@@ -197,7 +197,7 @@ func testRecordedPlacement(t *testing.T) {
 		})
 	}
 	t.Run("unbound_ranks", func(t *testing.T) {
-		r, _ := measure(t, overVerbs, "mpirun.mpich", "-np", "2", "-bind-to", "none", scripttest.Program(), "stream_mpi",
+		r, _ := runGobench(t, overVerbs, "mpirun.mpich", "-np", "2", "-bind-to", "none", scripttest.Program(), "stream_mpi",
 			"--per-rank", "4MiB", "--twarm", "0", "--ntest", "2", "--isa", "go", "--variant", "cached")
 		for rank, cpu := range []string{"0", "2"} {
 			_, seat := record.Locate(r.Nodes, rank)

@@ -25,7 +25,7 @@ func testVerbs(t *testing.T) {
 		{"openmpi", "mpirun.openmpi", "mpi"}, {"mpich", "mpirun.mpich", "mpi"}, {"openshmem", "oshrun", "shmem"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r, _ := measure(t, overVerbs, append([]string{c.launcher, "-np", "2", scripttest.Program()}, eachCommand(c.runtime)...)...)
+			r, _ := runGobench(t, overVerbs, append([]string{c.launcher, "-np", "2", scripttest.Program()}, eachCommand(c.runtime)...)...)
 			for s, packets := range checkSteps(t, r, c.runtime) {
 				if packets < s.packets {
 					t.Errorf("%v: the adapter sent %d packets, and the data alone needs %d", s, packets, s.packets)

@@ -19,7 +19,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/testkit/scripttest"
 )
 
@@ -140,7 +140,7 @@ func (d desk) plan(t *testing.T, line string) error {
 	if err != nil {
 		return err
 	}
-	planned := len(args) > 1 && (bench.Lookup(args[0]) != nil || strings.HasPrefix(args[0], "-"))
+	planned := len(args) > 1 && (measure.Lookup(args[0]) != nil || strings.HasPrefix(args[0], "-"))
 	switch {
 	case len(args) > 1 && args[0] == "run":
 		planned, args = true, append(args, "--dry-run")

@@ -9,7 +9,8 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
-	_ "gobench/internal/benchmarks"
+	"gobench/internal/benchmarks"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/testkit/scripttest"
 )
@@ -19,7 +20,8 @@ const planOnly = "GOBENCH_PLAN_ONLY"
 
 // The gobench of these tests reads and plans a command as it is written, and measures with less.
 func TestMain(m *testing.M) {
-	for _, b := range bench.All() {
+	all := benchmarks.All()
+	for _, b := range all {
 		if os.Getenv(planOnly) != "" {
 			b.Join = func(job.Site, []bench.Args) (job.Job, error) {
 				os.Exit(0)
@@ -27,14 +29,14 @@ func TestMain(m *testing.M) {
 			}
 		}
 		run := b.Run
-		b.Run = func(r *bench.Run) (err error) {
+		b.Run = func(r *measure.Run) (err error) {
 			if r.Args, err = reduce(b, r.Args); err != nil {
 				return fmt.Errorf("with the reductions of the manual's test: %w", err)
 			}
 			return run(r)
 		}
 	}
-	scripttest.Main(m)
+	scripttest.Main(m, all)
 }
 
 // limits are all that the test changes in a benchmark's parameters. testdata/manual/standin has what it
@@ -66,12 +68,12 @@ var limits = []struct{ benchmarks, param, most string }{
 
 // reduce lowers each parameter to its limit, and gives it to a size that the benchmark would work out.
 // A limit that does not go with the other parameters is left out.
-func reduce(b *bench.Benchmark, written bench.Args) (bench.Args, error) {
+func reduce(b *measure.Benchmark, written bench.Args) (bench.Args, error) {
 	given := slices.DeleteFunc(slices.Clone(b.Params), func(p *bench.Param) bool { return !written.Given(p) })
 	slices.SortFunc(given, func(p, q *bench.Param) int { return map[bool]int{true: 1, false: -1}[written.After(p, q)] })
 	var settings []bench.Setting
 	for _, p := range given {
-		settings = append(settings, bench.Setting{Name: p.Name, Text: written.Text(p)})
+		settings = append(settings, bench.Setting{Name: p.Name, Text: written.Value(p).String()})
 	}
 	for _, l := range limits {
 		p := b.Param(l.param)

@@ -20,12 +20,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"gobench/internal/cli"
+	"gobench/internal/measure"
 )
 
 const underTest = "GOBENCH_UNDER_TEST"
@@ -35,12 +37,14 @@ var bin string
 
 func init() { runtime.LockOSThread() }
 
-// Main is the body of a TestMain.
-func Main(m *testing.M) {
+// Main is the body of a TestMain. The command under test has the given benchmarks.
+func Main(m *testing.M, benchmarks ...[]*measure.Benchmark) {
+	all := slices.Concat(benchmarks...)
 	if os.Getenv(underTest) != "" {
 		_ = os.Setenv("TEST_GO_HEAP", fmt.Sprintf("%p", new([64]byte))) // for testdata/go_heap.h
-		cli.Main()
+		cli.Main(all)
 	}
+	measure.Register(all...)
 	self, err := os.Executable()
 	if err == nil {
 		bin, err = os.MkdirTemp("", "gobench-bin")

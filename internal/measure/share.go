@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"gobench/internal/platform/job"
@@ -14,12 +14,12 @@ const (
 )
 
 // Share is a rank's N elements of an array that is spread over the job.
-type Share struct{ Total, First, N int64 }
+type Partition struct{ Total, First, N int64 }
 
 // Split gives each rank the same number of elements, and the remainder to the last.
-func Split(total int64, rank, ranks int) Share {
+func Split(total int64, rank, ranks int) Partition {
 	each := total / int64(ranks)
-	s := Share{Total: total, First: each * int64(rank), N: each}
+	s := Partition{Total: total, First: each * int64(rank), N: each}
 	if rank == ranks-1 {
 		s.N = total - s.First
 	}
@@ -33,8 +33,9 @@ func NodeBeyondCache() int64 {
 
 // BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches
 // of every node. It is collective.
-func (r *Run) BeyondCache() int64 {
+func (ranks AllRanks) BeyondCache() int64 {
+	r := ranks.run
 	const mebibyte = 1 << 20
 	mebibytes := (NodeBeyondCache()-1)/int64(r.LocalSize)/mebibyte + 1
-	return int64(r.Combine(float64(mebibytes), job.Max)) * mebibyte
+	return int64(ranks.Combine(float64(mebibytes), job.Max)) * mebibyte
 }

@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"cmp"
@@ -83,13 +83,14 @@ type sampler struct {
 }
 
 // Sample warms up and times a loop, under the current Timing phase. It is collective.
-func (r *Run) Sample(plan Sampling, loop Loop) Samples {
+func (ranks AllRanks) Sample(plan Sampling, loop Loop) Samples {
+	r := ranks.run
 	return (&sampler{Run: r, loop: loop, now: Now}).run(plan, ClockTick())
 }
 
 func (s *sampler) run(plan Sampling, tick time.Duration) Samples {
 	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
-	sampleTime := ticksPerSample * s.Combine(tick.Seconds(), job.Max)
+	sampleTime := ticksPerSample * s.All.Combine(tick.Seconds(), job.Max)
 	if plan.Warmup != AutoWarmup {
 		s.warmExactly(plan.Warmup, plan.Batched)
 	}
@@ -159,7 +160,7 @@ func (s *sampler) call(n, batch int) float64 {
 		seconds[i] = t / float64(batch)
 	}
 	agreed[1] = stats.Sort(seconds[max(0, n-firstBatches):]).Median()
-	s.Reduce(agreed, job.Max)
+	s.All.Reduce(agreed, job.Max)
 	s.each, s.timed = agreed[0]/float64(n*batch), agreed[1]
 	s.out.Operations += int64(n * batch)
 	s.calls++
@@ -221,7 +222,7 @@ func (s *sampler) adapt(budget float64) {
 	spent := s.call(max(leastSamples, s.fit(budget/4, batch, firstSingles)), batch)
 	for {
 		n := len(s.out.Times)
-		unsettled := s.Any(s.total > 0 && !stats.Sort(s.out.Times).Within(precision))
+		unsettled := s.All.Any(s.total > 0 && !stats.Sort(s.out.Times).Within(precision))
 		switch {
 		case spent >= budget || n >= mostAutoSamples:
 			s.out.Noisy = unsettled

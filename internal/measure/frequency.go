@@ -1,22 +1,23 @@
-package bench
+package measure
 
 import (
 	"time"
 
+	"gobench/internal/bench"
 	"gobench/internal/results/stats"
 )
 
 // Freq is the parameter that Frequency reads.
-var Freq = &Param{
-	Name: "freq", Kind: Real, Min: 0.01, Max: 100,
+var Freq = bench.Real(bench.Param{
+	Name: "freq", Min: 0.01, Max: 100,
 	Help: "the core's frequency in GHz, which turns times into cycles (default: measured)",
-}
+})
 
 // Frequency returns, in Hz, what --freq says or else what the calling thread's core runs at. Call it
 // after Place. To measure takes 60 ms.
 func (r *Run) Frequency() float64 {
 	if r.Given(Freq) {
-		return r.Float(Freq) * 1e9
+		return Freq.Get(r) * 1e9
 	}
 	r.Phase("measuring the core's frequency")
 	return frequencyOf(func() time.Duration {

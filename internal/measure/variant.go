@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/kernels"
@@ -14,23 +15,23 @@ import (
 
 // The parameters that Variants reads beside ISA, if the benchmark lists them.
 var (
-	Stores = &Param{
-		Name: "variant", Kind: Choice, Default: "auto", Choices: []string{"auto", "cached", "nt"},
+	Stores = bench.Choice(bench.Param{
+		Name: "variant", Default: "auto", Choices: []string{"auto", "cached", "nt"},
 		Help: "ordinary or non-temporal stores",
-	}
-	Streams = &Param{
-		Name: "streams", Kind: Choice, Default: "auto", Choices: []string{"auto", "1", "2", "4", "8"},
+	})
+	Streams = bench.Choice(bench.Param{
+		Name: "streams", Default: "auto", Choices: []string{"auto", "1", "2", "4", "8"},
 		Help: "parts of each array that a thread walks side by side",
-	}
+	})
 )
 
 // CheckVariant refuses flags that no processor has a variant for.
-func CheckVariant(a Args) error {
+func CheckVariant(a bench.Args) error {
 	switch {
-	case a.Text(ISA) != string(kernels.Go):
-	case a.Text(Stores) == "nt":
+	case ISA.Get(a) != string(kernels.Go):
+	case Stores.Get(a) == "nt":
 		return errors.New("--isa go has no non-temporal stores")
-	case a.Given(Streams) && a.Text(Streams) != "auto" && a.Text(Streams) != "1":
+	case a.Given(Streams) && Streams.Get(a) != "auto" && Streams.Get(a) != "1":
 		return errors.New("--isa go walks one stream")
 	}
 	return nil
@@ -38,26 +39,28 @@ func CheckVariant(a Args) error {
 
 // Variants returns those of all that the flags leave open, of which there is at least one. It is
 // collective.
-func (r *Run) Variants(all []kernels.Variant) ([]kernels.Variant, error) {
-	isas, err := r.ISAs()
+func (ranks AllRanks) Variants(all []kernels.Variant) ([]kernels.Variant, error) {
+	r := ranks.run
+	isas, err := ranks.ISAs()
 	if err != nil {
 		return nil, err
 	}
 	open := slices.DeleteFunc(slices.Clone(all), func(v kernels.Variant) bool {
 		return !slices.Contains(isas, v.ISA) ||
 			v.ISA == kernels.Go && len(isas) > 1 || // never the fastest
-			r.Text(Stores) == "nt" && !v.NonTemporal || r.Text(Stores) == "cached" && v.NonTemporal ||
-			!slices.Contains([]string{"", "auto", strconv.Itoa(v.Streams)}, r.Text(Streams))
+			Stores.Get(r) == "nt" && !v.NonTemporal || Stores.Get(r) == "cached" && v.NonTemporal ||
+			!slices.Contains([]string{"", "auto", strconv.Itoa(v.Streams)}, Streams.Get(r))
 	})
 	if len(open) == 0 {
 		err = errors.New("this processor has no kernels for that --variant and --streams")
 	}
-	return open, r.Agree(err)
+	return open, ranks.Agree(err)
 }
 
 // Tune picks the variant whose pass is quickest: first the kind of store, then the number of streams,
 // then the instruction set. It is collective.
-func (r *Run) Tune(open []kernels.Variant, pass func(kernels.Variant) func()) kernels.Variant {
+func (ranks AllRanks) Tune(open []kernels.Variant, pass func(kernels.Variant) func()) kernels.Variant {
+	r := ranks.run
 	return Settle(r, open, pass,
 		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.Streams == best.Streams },
 		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.NonTemporal == best.NonTemporal },
@@ -69,9 +72,10 @@ func (r *Run) Tune(open []kernels.Variant, pass func(kernels.Variant) func()) ke
 
 // ByType joins what each hardware type says, in the order of their first ranks. It is collective, and
 // returns "" off rank 0.
-func (r *Run) ByType(mine string) string {
+func (ranks AllRanks) ByType(mine string) string {
+	r := ranks.run
 	var words []string
-	for rank, word := range job.Gather(r.Group, mine) {
+	for rank, word := range job.Gather(ranks.Group, mine) {
 		if r.Positions[rank].Type == len(words) {
 			words = append(words, word)
 		}
@@ -80,6 +84,6 @@ func (r *Run) ByType(mine string) string {
 }
 
 // NameVariant records each hardware type's variant in a result that has Info. It is collective.
-func (r *Run) NameVariant(res *record.Result, v kernels.Variant) {
-	res.Variant, res.Info["streams"] = r.ByType(v.String()), record.Text(r.ByType(fmt.Sprint(v.Streams)))
+func (ranks AllRanks) NameVariant(res *record.Result, v kernels.Variant) {
+	res.Variant, res.Info["streams"] = ranks.ByType(v.String()), record.Text(ranks.ByType(fmt.Sprint(v.Streams)))
 }

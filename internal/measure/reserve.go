@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"errors"
@@ -8,26 +8,26 @@ import (
 	"strconv"
 
 	"gobench/internal/base/number"
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/platform/memory"
 )
 
 // MemNode is the parameter that Reserve, Room and Alloc read, if the benchmark lists it.
-var MemNode = &Param{
-	Name: "mem_node", Kind: Text,
+var MemNode = bench.Checked(bench.Param{
+	Name: "mem_node",
 	Help: "a NUMA node for the arrays, or interleave (default: that of the thread that uses them)",
-	Check: func(text string) error {
-		if n, err := strconv.Atoi(text); text != "interleave" && (err != nil || n < 0) {
-			return fmt.Errorf("%q is neither the number of a NUMA node nor interleave", text)
-		}
-		return nil
-	},
-}
+}, func(text string) error {
+	if n, err := strconv.Atoi(text); text != "interleave" && (err != nil || n < 0) {
+		return fmt.Errorf("%q is neither the number of a NUMA node nor interleave", text)
+	}
+	return nil
+})
 
 // domains returns the NUMA nodes that --mem-node means on this host.
 func (r *Run) domains() ([]int, error) {
-	text := r.Text(MemNode)
+	text := MemNode.Get(r)
 	if text == "" {
 		return nil, nil
 	}
@@ -59,14 +59,15 @@ type load struct {
 }
 
 // loads returns, on rank 0, the load on every pool of the job.
-func (r *Run) loads(bytes int64) ([]*load, error) {
+func (ranks AllRanks) loads(bytes int64) ([]*load, error) {
+	r := ranks.run
 	domains, err := r.domains()
-	if err := r.Agree(err); err != nil {
+	if err := ranks.Agree(err); err != nil {
 		return nil, err
 	}
 	var all []*load
 	shared := map[[2]string]*load{}
-	for rank, d := range job.Gather(r.Group, demand{bytes, machine.Here().Pools(domains...)}) {
+	for rank, d := range job.Gather(ranks.Group, demand{bytes, machine.Here().Pools(domains...)}) {
 		for _, pool := range d.Pools {
 			key := [2]string{r.HostOf(rank), pool.Name}
 			l := shared[key]
@@ -82,8 +83,8 @@ func (r *Run) loads(bytes int64) ([]*load, error) {
 
 // Reserve refuses, on all ranks together, if the bytes that each is about to allocate do not fit its
 // node, its NUMA nodes, its cgroup or its address space. The advice says how to ask for less.
-func (r *Run) Reserve(bytes int64, advice string) error {
-	loads, err := r.loads(bytes)
+func (ranks AllRanks) Reserve(bytes int64, advice string) error {
+	loads, err := ranks.loads(bytes)
 	if err != nil {
 		return err
 	}
@@ -98,12 +99,12 @@ func (r *Run) Reserve(bytes int64, advice string) error {
 			break
 		}
 	}
-	return r.Agree(err)
+	return ranks.Agree(err)
 }
 
 // Room returns the bytes that every rank could allocate at once. It is collective.
-func (r *Run) Room() (int64, error) {
-	loads, err := r.loads(0)
+func (ranks AllRanks) Room() (int64, error) {
+	loads, err := ranks.loads(0)
 	if err != nil {
 		return 0, err
 	}
@@ -111,18 +112,19 @@ func (r *Run) Room() (int64, error) {
 	for _, l := range loads {
 		room = min(room, l.Free/int64(l.ranks))
 	}
-	return job.Share(r.Group, room), nil
+	return job.FromRankZero(ranks.Group, room), nil
 }
 
 // Alloc reserves and maps a block in huge pages, where --mem-node says. Call PlacePages next.
 // It is collective.
-func (r *Run) Alloc(bytes int64, advice string) (*memory.Block, error) {
-	if err := r.Reserve(memory.Footprint(bytes), advice); err != nil {
+func (ranks AllRanks) Alloc(bytes int64, advice string) (*memory.Block, error) {
+	r := ranks.run
+	if err := ranks.Reserve(memory.Footprint(bytes), advice); err != nil {
 		return nil, err
 	}
 	domains, _ := r.domains() // Reserve has checked them
 	block, err := memory.Alloc(bytes, memory.Policy{Domains: domains})
-	if err := r.Agree(err); err != nil {
+	if err := ranks.Agree(err); err != nil {
 		if block != nil {
 			block.Free()
 		}

@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gobench/internal/base/number"
+	"gobench/internal/bench"
 	"gobench/internal/platform/launch"
 	"gobench/internal/platform/machine"
 )
@@ -16,10 +17,10 @@ import (
 // The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.
 var (
 	Threads = PerCore.Param()
-	Pin     = &Param{
-		Name: "pin", Kind: Text, Default: "auto", Check: checkPin,
+	Pin     = bench.Checked(bench.Param{
+		Name: "pin", Default: "auto",
 		Help: "auto, none, or a list such as 0-3,8 with a CPU for each thread of each rank on the node",
-	}
+	}, checkPin)
 )
 
 func checkPin(text string) error {
@@ -43,17 +44,17 @@ const (
 )
 
 // Param returns Threads, with the help that tells this default.
-func (t Threading) Param() *Param {
+func (t Threading) Param() bench.Typed[int64] {
 	otherwise := "1"
 	if t == PerCore {
 		otherwise = "1 under a launcher; else one a core"
 	}
-	return &Param{Name: "threads", Kind: Count, Min: 1, Max: machine.MaxCPUs, Help: "threads in each rank (default OMP_NUM_THREADS; else " + otherwise + ")"}
+	return bench.Count(bench.Param{Name: "threads", Min: 1, Max: machine.MaxCPUs, Help: "threads in each rank (default OMP_NUM_THREADS; else " + otherwise + ")"})
 }
 
 // choose returns this rank's number of threads and their CPUs, which are nil if they are not to be pinned.
 func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
-	m, pin := machine.Here(), cmp.Or(r.Text(Pin), "auto")
+	m, pin := machine.Here(), cmp.Or(Pin.Get(r), "auto")
 	if pin != "auto" && pin != "none" {
 		return r.chooseListed(t, pin)
 	}
@@ -107,7 +108,7 @@ func (r *Run) threads(t Threading, cores int) (int, error) {
 	case t == Unthreaded:
 		return 1, nil
 	case r.Given(Threads):
-		return int(r.Int(Threads)), nil
+		return int(Threads.Get(r)), nil
 	case omp != "":
 		n, err := strconv.Atoi(omp)
 		if err != nil || n < 1 || n > machine.MaxCPUs {

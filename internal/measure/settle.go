@@ -1,4 +1,4 @@
-package bench
+package measure
 
 // Settle picks the variant whose pass is quickest. To try every combination of traits would take longer
 // than the benchmark, so it begins with the first variant, and each stage holds the best so far against
@@ -13,7 +13,7 @@ func Settle[V comparable](r *Run, open []V, pass func(V) func(), stages ...func(
 				field, passes = append(field, v), append(passes, pass(v))
 			}
 		}
-		best = field[r.Fastest(len(field), func(candidate int) { passes[candidate]() })]
+		best = field[r.All.Fastest(len(field), func(candidate int) { passes[candidate]() })]
 	}
 	return best
 }

@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"maps"
@@ -42,7 +42,8 @@ type pageCount struct {
 // PlacePages puts each part of a new block on the NUMA node of the worker that uses it, unless --mem-node or the
 // process's memory policy says otherwise. It records where the pages are, and warns if they are remote. starts
 // returns the offsets at which a worker's parts begin. It is collective.
-func (r *Run) PlacePages(p *Placement, block *memory.Block, starts func(worker int) []int) {
+func (ranks AllRanks) PlacePages(p *Placement, block *memory.Block, starts func(worker int) []int) {
+	r := ranks.run
 	var byWorker, byDomain []memory.Start
 	for worker, domain := range p.domains {
 		for _, offset := range starts(worker) {
@@ -52,7 +53,7 @@ func (r *Run) PlacePages(p *Placement, block *memory.Block, starts func(worker i
 	count := pageCount{Bytes: map[int]int64{}, Policy: memory.HasPolicy()}
 	withMemory, parts := machine.Here().MemoryDomains(), block.Divide(byDomain)
 	steer := func(part memory.Part) bool {
-		return len(withMemory) > 1 && slices.Contains(withMemory, part.Owner) && r.Text(MemNode) == "" && !count.Policy
+		return len(withMemory) > 1 && slices.Contains(withMemory, part.Owner) && MemNode.Get(r) == "" && !count.Policy
 	}
 	for _, part := range parts {
 		if steer(part) {
@@ -79,7 +80,7 @@ func (r *Run) PlacePages(p *Placement, block *memory.Block, starts func(worker i
 		}
 		count.Remote += remoteBytes(found, part.Owner)
 	}
-	r.recordPages(job.Gather(r.Group, count))
+	r.recordPages(job.Gather(ranks.Group, count))
 }
 
 func remoteBytes(found map[int]int64, local int) (remote int64) {
@@ -105,7 +106,7 @@ func (r *Run) recordPages(counts []pageCount) {
 			worst, share = rank, float64(c.Remote)/float64(total)
 		}
 	}
-	if worst < 0 || r.Text(MemNode) != "" {
+	if worst < 0 || MemNode.Get(r) != "" {
 		return
 	}
 	advice := "its own node has no room or may not be used: free its memory, or use smaller arrays"
@@ -117,8 +118,9 @@ func (r *Run) recordPages(counts []pageCount) {
 
 // CountHugePages records how much of each rank's memory is in huge pages, and returns the job's total
 // on rank 0. It is collective.
-func (r *Run) CountHugePages() (total int64) {
-	for rank, bytes := range job.Gather(r.Group, machine.Here().HugeBytes()) {
+func (ranks AllRanks) CountHugePages() (total int64) {
+	r := ranks.run
+	for rank, bytes := range job.Gather(ranks.Group, machine.Here().HugeBytes()) {
 		r.Seats[rank].HugeBytes, r.Reseated = bytes, true
 		total += bytes
 	}

@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -21,20 +22,32 @@ type Reporter interface {
 // Run is one point of a benchmark on one rank. Only rank 0's notes, warnings and results count, so
 // all ranks can run the same code.
 type Run struct {
-	*job.Group
 	*job.Roster
-	Args
-	Site job.Site
+	bench.Args
+	Rank, Size int
+	Site       job.Site
+	All        AllRanks
 
 	reporter Reporter
 	warnings []string
 	timing   bool
 }
 
-// NewRun is for the harness.
-func NewRun(g *job.Group, roster *job.Roster, site job.Site, args Args, reporter Reporter) *Run {
-	return &Run{Group: g, Roster: roster, Args: args, Site: site, reporter: reporter}
+// AllRanks has the collective calls: every rank must make them, in the same order.
+type AllRanks struct {
+	*job.Group
+	run *Run
 }
+
+// NewRun is for the harness.
+func NewRun(g *job.Group, roster *job.Roster, site job.Site, args bench.Args, reporter Reporter) *Run {
+	r := &Run{Roster: roster, Args: args, Rank: g.Rank, Size: g.Size, Site: site, reporter: reporter}
+	r.All = AllRanks{g, r}
+	return r
+}
+
+// Must ends the job on an error that the other ranks cannot be told of, such as a library's.
+func (r *Run) Must(err error) { r.All.Must(err) }
 
 // Phase names what happens next, in words that complete "no progress while …".
 func (r *Run) Phase(what string) { r.enter(what, false) }

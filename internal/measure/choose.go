@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"fmt"
@@ -6,19 +6,21 @@ import (
 	"slices"
 	"time"
 
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/kernels"
 )
 
 // ISA is the parameter that ISAs reads.
-var ISA = &Param{
-	Name: "isa", Kind: Choice, Default: "auto", Help: "instruction set",
+var ISA = bench.Choice(bench.Param{
+	Name: "isa", Default: "auto", Help: "instruction set",
 	Choices: []string{"auto", string(kernels.Go), string(kernels.AVX2), string(kernels.AVX512), string(kernels.NEON)},
-}
+})
 
 // ISAs returns the instruction sets that --isa allows on this processor, widest first. It is collective.
-func (r *Run) ISAs() ([]kernels.ISA, error) {
-	have, want := kernels.Supported(), kernels.ISA(r.Text(ISA))
+func (ranks AllRanks) ISAs() ([]kernels.ISA, error) {
+	r := ranks.run
+	have, want := kernels.Supported(), kernels.ISA(ISA.Get(r))
 	if want == "auto" {
 		return have, nil
 	}
@@ -26,7 +28,7 @@ func (r *Run) ISAs() ([]kernels.ISA, error) {
 	if !slices.Contains(have, want) {
 		err = fmt.Errorf("this processor cannot run --isa %s; it has %v", want, have)
 	}
-	return []kernels.ISA{want}, r.Agree(err)
+	return []kernels.ISA{want}, ranks.Agree(err)
 }
 
 // A contest gives each candidate two passes, and up to twenty while they are short.
@@ -39,27 +41,28 @@ const (
 // Fastest returns which of n candidates runs a pass in the least time. All ranks try them at once, as
 // they will run them, and those of one hardware type make one choice, by their slowest rank. Types may
 // differ in n, which is at least 1. It is collective.
-func (r *Run) Fastest(n int, pass func(candidate int)) int {
-	slots := int(r.Combine(float64(n), job.Max))
+func (ranks AllRanks) Fastest(n int, pass func(candidate int)) int {
+	r := ranks.run
+	slots := int(ranks.Combine(float64(n), job.Max))
 	if slots == 1 {
 		return 0
 	}
 	best := slices.Repeat([]float64{math.Inf(1)}, n)
 	times := make([]float64, r.Types*slots)
 	for round, start := 0, Now(); round < mostRounds; round++ {
-		if round >= leastRounds && r.Any(Now()-start > time.Duration(slots)*contestTime) {
+		if round >= leastRounds && ranks.Any(Now()-start > time.Duration(slots)*contestTime) {
 			break
 		}
 		clear(times)
 		mine := times[r.Type*slots:][:slots]
 		for slot := range mine {
-			r.Barrier()
+			ranks.Barrier()
 			before := Now()
 			pass(slot % n)
 			mine[slot] = (Now() - before).Seconds()
 			r.Progress()
 		}
-		r.Reduce(times, job.Max)
+		ranks.Reduce(times, job.Max)
 		for slot, t := range mine {
 			best[slot%n] = min(best[slot%n], t)
 		}

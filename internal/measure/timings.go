@@ -1,9 +1,10 @@
-package bench
+package measure
 
 import (
 	"fmt"
 	"slices"
 
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/results/stats"
@@ -11,7 +12,7 @@ import (
 
 // SlowestTime takes each sample from the rank that needed longest for it. Its percentiles show the
 // stragglers that a mean over the ranks hides.
-var SlowestTime = Metric{"slowest_time", "s", Lower}
+var SlowestTime = bench.Metric{Name: "slowest_time", Unit: "s", Better: bench.Lower}
 
 // PercentileName is the key of a percentile in a metric: "p99.9".
 func PercentileName(percent float64) string { return fmt.Sprintf("p%g", percent) }
@@ -38,31 +39,32 @@ type Timings struct {
 
 // Collect brings together what the ranks sampled. The metrics will have the given percentiles beside
 // the usual ones. It is collective.
-func (r *Run) Collect(s Samples, percents ...float64) Timings {
+func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
+	r := ranks.run
 	t := Timings{Batch: s.Batch, Operations: s.Operations, percents: percents}
-	t.Timers = int(r.Combine(float64(min(1, len(s.Times))), job.Sum))
-	n := int(r.Combine(float64(len(s.Times)), job.Max))
+	t.Timers = int(ranks.Combine(float64(min(1, len(s.Times))), job.Sum))
+	n := int(ranks.Combine(float64(len(s.Times)), job.Max))
 	if n == 0 {
 		r.Must(fmt.Errorf("the clock did not advance in %d operations; ask for more", s.Operations))
 	}
 	mean := make([]float64, n)
 	copy(mean, s.Times)
 	slowest := mean
-	r.Reduce(mean, job.Sum)
+	ranks.Reduce(mean, job.Sum)
 	if t.Timers > 1 {
 		for i := range mean {
 			mean[i] /= float64(t.Timers)
 		}
 		slowest = make([]float64, n)
 		copy(slowest, s.Times)
-		r.Reduce(slowest, job.Max)
+		ranks.Reduce(slowest, job.Max)
 	}
 	mine := []float64{s.Mean}
 	keep := t.Timers > 1 && n*t.Timers <= keptOwnSamples
 	if keep {
 		mine = append(mine, s.Times...)
 	}
-	for _, theirs := range r.GatherFloats(mine) {
+	for _, theirs := range ranks.GatherFloats(mine) {
 		t.means = append(t.means, theirs[0])
 		if keep {
 			t.own = append(t.own, theirs[1:])
@@ -87,10 +89,10 @@ func (r *Run) Collect(s Samples, percents ...float64) Timings {
 
 // Time is the time of one operation. Its value is the mean of the ranks' means, and each of its
 // samples is a mean over the ranks.
-func (t Timings) Time() record.Metric { return t.Cost(Time) }
+func (t Timings) Time() record.Metric { return t.Cost(bench.Time) }
 
 // Cost is Time, for a metric of another name.
-func (t Timings) Cost(m Metric) record.Metric {
+func (t Timings) Cost(m bench.Metric) record.Metric {
 	out := t.overRanks(m, asIs, asIs)
 	if out.Ranks != nil {
 		out.Ranks.Samples = t.own
@@ -100,7 +102,7 @@ func (t Timings) Cost(m Metric) record.Metric {
 
 // Rate is the work that all ranks together do in one operation, over Time. Each rank that timed the
 // loop is credited with an equal share.
-func (t Timings) Rate(m Metric, work float64) record.Metric {
+func (t Timings) Rate(m bench.Metric, work float64) record.Metric {
 	return t.overRanks(m, func(seconds float64) float64 { return work / seconds },
 		func(seconds float64) float64 { return work / float64(t.Timers) / seconds })
 }
@@ -114,9 +116,9 @@ func (t Timings) Slowest() record.Metric {
 
 func asIs(seconds float64) float64 { return seconds }
 
-func (t Timings) overRanks(m Metric, figure, share func(seconds float64) float64) record.Metric {
+func (t Timings) overRanks(m bench.Metric, figure, share func(seconds float64) float64) record.Metric {
 	out := t.describe(m, t.mean, figure)
-	times := Time.AcrossRanks(t.means)
+	times := bench.Time.AcrossRanks(t.means)
 	if times == nil {
 		return out
 	}
@@ -133,11 +135,11 @@ func (t Timings) overRanks(m Metric, figure, share func(seconds float64) float64
 	return out
 }
 
-func (t Timings) describe(m Metric, times []float64, figure func(seconds float64) float64) record.Metric {
+func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds float64) float64) record.Metric {
 	if times == nil {
 		return record.Metric{}
 	}
-	out := m.summarise(times, Mean, figure)
+	out := m.Summarise(times, bench.Mean, figure)
 	if t.Batch > 1 {
 		out.Batch = t.Batch
 	}
@@ -151,4 +153,27 @@ func (t Timings) describe(m Metric, times []float64, figure func(seconds float64
 		}
 	}
 	return out
+}
+
+// OwnTimes collects each rank's statistic of its own times, and the times themselves if they are few
+// enough. A rank that timed nothing passes none. It returns nil off rank 0.
+func (ranks AllRanks) OwnTimes(times []float64, stat bench.Stat) *record.Ranks {
+	mine := []float64{0}
+	if len(times) > 0 {
+		mine[0] = bench.Time.Of(times, stat).Value
+	}
+	keep := !ranks.Any(len(times)*ranks.Size > bench.KeptSamples)
+	if keep {
+		mine = append(mine, times...)
+	}
+	var values []float64
+	var samples [][]float64
+	for _, theirs := range ranks.GatherFloats(mine) {
+		values, samples = append(values, theirs[0]), append(samples, theirs[1:])
+	}
+	across := bench.Time.AcrossRanks(values)
+	if across != nil && keep {
+		across.Samples = samples
+	}
+	return across
 }

@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"math"
@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gobench/internal/bench"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
@@ -21,7 +22,7 @@ func (unheard) Note(string)        {}
 func (unheard) Emit(record.Result) {}
 
 func runOn(j job.Job) *Run {
-	return NewRun(job.NewGroup(j, func(err error) { panic(err) }), &job.Roster{}, job.Site{}, Args{}, unheard{})
+	return NewRun(job.NewGroup(j, func(err error) { panic(err) }), &job.Roster{}, job.Site{}, bench.Args{}, unheard{})
 }
 
 const inventedTick = 25 * time.Nanosecond
@@ -227,9 +228,9 @@ func TestTimingsOverRanks(t *testing.T) {
 	for rank := 1; rank < len(ranks); rank++ {
 		other := m
 		other.rank = rank
-		go runOn(other).Collect(ranks[rank], 99)
+		go runOn(other).All.Collect(ranks[rank], 99)
 	}
-	all := runOn(m).Collect(ranks[0], 99)
+	all := runOn(m).All.Collect(ranks[0], 99)
 	if all.Timers != 2 || len(all.Warnings) != 1 || !strings.HasPrefix(all.Warnings[0], "noisy") {
 		t.Errorf("got %+v", all)
 	}
@@ -241,7 +242,7 @@ func TestTimingsOverRanks(t *testing.T) {
 		t.Errorf("the slowest time is %+v", got)
 	}
 	// The mean of the two ranks' rates would give 8, and the fast end of the samples 12.
-	if got := all.Rate(Bandwidth, 24); got.Value != 6 || got.Percentiles["p99"] != 4 ||
+	if got := all.Rate(bench.Bandwidth, 24); got.Value != 6 || got.Percentiles["p99"] != 4 ||
 		!slices.Equal(got.Ranks.Values, []float64{6, 0, 2}) || got.Ranks.Mean != 3 || got.Ranks.Slowest != 2 {
 		t.Errorf("the rate is %+v, over ranks %+v", got, got.Ranks)
 	}
@@ -250,7 +251,7 @@ func TestTimingsOverRanks(t *testing.T) {
 func TestDoubtsAboutSamples(t *testing.T) {
 	even := slices.Repeat([]float64{1}, 20)
 	for want, times := range map[string][]float64{"": even, "disturbed": append(even, 10), "some samples are near": {1e-12}} {
-		warnings := runOn(job.Lone{}).Collect(Samples{Times: times, Mean: 1, Batch: 1}).Warnings
+		warnings := runOn(job.Lone{}).All.Collect(Samples{Times: times, Mean: 1, Batch: 1}).Warnings
 		if got := strings.Join(warnings, ""); !strings.HasPrefix(got, want) || len(warnings) != min(1, len(want)) {
 			t.Errorf("the warnings are %q, want %q", warnings, want)
 		}

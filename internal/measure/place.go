@@ -1,4 +1,4 @@
-package bench
+package measure
 
 import (
 	"fmt"
@@ -24,10 +24,11 @@ type Placement struct {
 
 // Place starts this rank's threads and pins them within the launcher's mask. It records where they
 // are and warns of any that share a core. It is collective.
-func (r *Run) Place(t Threading) (*Placement, error) {
+func (ranks AllRanks) Place(t Threading) (*Placement, error) {
+	r := ranks.run
 	r.Phase("placing the ranks")
 	threads, cpus, err := r.choose(t)
-	if err := r.Agree(err); err != nil {
+	if err := ranks.Agree(err); err != nil {
 		return nil, err
 	}
 	m := machine.Here()
@@ -41,13 +42,13 @@ func (r *Run) Place(t Threading) (*Placement, error) {
 		mine.CPUs = append(mine.CPUs, claimed{id, m.CPU(id)})
 	}
 	var p Placement
-	if claims := job.Gather(r.Group, mine); claims != nil {
-		p = r.review(claims)
+	if claims := job.Gather(ranks.Group, mine); claims != nil {
+		p = r.recordPlacement(claims)
 	}
-	p = job.Share(r.Group, p)
+	p = job.FromRankZero(ranks.Group, p)
 	p.domains = threadDomains(m, threads, cpus, r.Mask)
 	p.Team, err = team.Start(threads, cpus, !p.Crowded)
-	if err := r.Agree(err); err != nil {
+	if err := ranks.Agree(err); err != nil {
 		if p.Team != nil {
 			p.Stop()
 		}
@@ -72,7 +73,7 @@ type claimed struct {
 }
 
 // review seats the ranks in the record, and raises the doubts that their places call for.
-func (r *Run) review(claims []claim) (p Placement) {
+func (r *Run) recordPlacement(claims []claim) (p Placement) {
 	type spot struct{ host, id int }
 	onCPU, onCore := map[spot]int{}, map[spot]int{}
 	sharedCPU, sharedCore, loose := -1, -1, false // the first rank that shares one
