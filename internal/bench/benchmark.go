@@ -16,7 +16,14 @@ type Declaration struct {
 	Help    string // paragraphs for --help, if the summary is not enough
 	Needs   string // the library, ranks or device without which it cannot run, if any
 	Params  []*Param
+	// Metrics are in order of importance: the first that a result has is its headline.
 	Metrics []Metric
+	// Axes are the parameters by which the results of one point differ, such as the size in a sweep.
+	Axes []string
+	// MainCase names the case that stands for a whole run in lists. Without it, the best of any case does.
+	MainCase string
+	// Plot names a special chart for the report, such as "roofline".
+	Plot string
 
 	// AliasOf names the benchmark that this one is another tool's spelling of. Results carry that
 	// name, and are printed by that benchmark's Table.

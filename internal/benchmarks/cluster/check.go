@@ -59,8 +59,8 @@ hardware, or another SMT or NUMA layout, than most with its processor, or than i
 
 The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
 not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
-			Params:  bench.List(only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
-			Metrics: figures, Check: checkFlags,
+			Params: bench.List(only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
+			Axes:   []string{"host", "from", "to"}, Metrics: figures, Check: checkFlags,
 			Table: bench.Table{Foot: printCheck},
 		},
 		Join: measure.MPIIfLaunched,

@@ -45,6 +45,7 @@ is the bytes of all ranks over the quickest round, which counts with its slowest
 A copy within the device counts the bytes read and the bytes written, as STREAM does.`,
 			Needs:   "an NVIDIA GPU and its driver",
 			Params:  bench.List(size, direction, hostMemory, ntest, gpu.Ordinals, measure.Pin, measure.MemNode),
+			Axes:    []string{size.Name},
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Time},
 
 			Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},

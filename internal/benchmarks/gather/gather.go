@@ -101,6 +101,7 @@ func sweepBenchmark(name, summary string, dims int) *measure.Benchmark {
 		Declaration: bench.Declaration{
 			Name: name, Summary: summary, Help: sweepHelp, Check: checkSweep,
 			Params: bench.List(stride, freq, minElems, maxElems),
+			Axes:   []string{"elements"},
 			Table:  byBackend,
 		},
 		Join: alone,

@@ -93,6 +93,7 @@ func Benchmarks() (all []*measure.Benchmark) {
 		b := measure.Benchmark{
 			Declaration: bench.Declaration{
 				Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
+				Axes:    []string{"size", datatype.Name},
 				Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
 				Words: func(words []string) ([]bench.Setting, error) {
 					memories = strings.Join(words, " ")

@@ -33,6 +33,7 @@ func latencyBenchmark() *measure.Benchmark {
 		Help: `Each thread follows pointers round a ring that takes its cache lines in random order.
 Where it stops is checked. With several threads or ranks, the figure is the slowest's.`,
 		Params:  bench.List(ringSize, minSize, maxSize, measure.Freq, timed.TWarm),
+		Axes:    []string{ringSize.Name},
 		Metrics: []bench.Metric{bench.Time, cycles},
 		Check: func(a bench.Args) error {
 			switch {

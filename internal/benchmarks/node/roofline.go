@@ -25,7 +25,8 @@ func rooflineBenchmark() *measure.Benchmark {
 		Name: "roofline", Summary: "Bandwidth of each cache level and of memory, the peak flop rate, and a sweep of intensity between them",
 		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
-		Params:  bench.List(memorySize, measure.ISA, settle),
+		Params: bench.List(memorySize, measure.ISA, settle),
+		Axes:   []string{"intensity"}, Plot: "roofline",
 		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
 	}, measure.PerCore, runRoofline)

@@ -188,6 +188,7 @@ func (t test) declare() *measure.Benchmark {
 func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measure.Benchmark {
 	b := &measure.Benchmark{
 		Declaration: bench.Declaration{
+			Axes:  []string{"size"},
 			Needs: "OpenSHMEM; 2 PEs or more",
 			Check: func(a bench.Args) error {
 				_, err := read(a, 2)

@@ -105,6 +105,7 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 			measure.Pin, measure.MemNode, measure.ISA, access, measure.Streams, prefetch,
 		),
 		FlagAdvice: formerFlags,
+		Axes:       []string{"config"},
 		Metrics:    []bench.Metric{bench.Bandwidth, bench.Time},
 
 		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
