@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"syscall"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/outfile"
+	"gobench/internal/results/verdict"
 )
 
 // Deliver writes text to the file of --output, or else to stdout. A command that is refused, or fails
@@ -79,10 +79,22 @@ func (o *output) close() error {
 // discard reports whether an older file is left.
 func (o *output) discard() bool { return o.file != nil && o.file.Discard() }
 
-// closeOutput replaces the file of --output, unless the run has failed without a result.
+// hasResults reports whether a failed run has enough to replace an older file, which may be its own baseline.
+// That takes a figure and, in a check, a host that was measured whole.
+func (r *report) hasResults() bool {
+	var figures, verdicts, measuredHost bool
+	for _, res := range r.record.Results {
+		figures = figures || len(res.Metrics) > 0 || r.describes && res.Valid
+		if said := res.HostVerdict(); said != "" {
+			verdicts, measuredHost = true, measuredHost || said != verdict.Failed.String()
+		}
+	}
+	return figures && (measuredHost || !verdicts)
+}
+
+// closeOutput replaces the file of --output, unless the run has failed without results.
 func (r *report) closeOutput() error {
-	hasResults := r.out.written && slices.ContainsFunc(r.record.Results, measured)
-	if code := fault.Code(r.failure); code == 0 || code == fault.Short || hasResults {
+	if code := fault.Code(r.failure); code == 0 || code == fault.Short || r.out.written && r.hasResults() {
 		return r.out.close()
 	}
 	if r.out.discard() {

@@ -36,6 +36,8 @@ type report struct {
 	noted    map[string]bool
 	terminal bool // stderr shows the phase
 	finished bool
+	// describes marks a tool such as doctor, whose results have no figures.
+	describes bool
 	// shuttingDown says that what is stored or relayed tells of a crash, until endShutdown corrects it.
 	shuttingDown bool
 }
