@@ -64,13 +64,13 @@ func TestLocalSize(t *testing.T) {
 	}
 }
 
-func TestSearchOrder(t *testing.T) {
+// install makes a folder with these empty files, which can be executed.
+func install(t *testing.T, files string) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	for file := range strings.FieldsSeq(`launcher/lib/release/libx.so.1 listed/libx.so.1 cray/libx_gnu_123.so.1 path/lib64/libx.so.1
-		path/bin/xrun path/lib/debug/libx.so.1 ompi-4.1.5-ab/lib/libx.so.1 ompi-4.1.5-ab/bin/xrun ompi-4.10/lib/libx.so.1`) {
+	for file := range strings.FieldsSeq(files) {
 		path := filepath.Join(dir, file)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			t.Fatal(err)
@@ -79,6 +79,64 @@ func TestSearchOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	return dir
+}
+
+// search returns the library that is chosen in an environment, or "refused". In both, @ stands for dir.
+func search(t *testing.T, dir, env string, files []string, command string) string {
+	getenv := variables(strings.ReplaceAll(env, "@", dir))
+	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CRAY_LD_LIBRARY_PATH", "LOADEDMODULES"} {
+		t.Setenv(name, getenv(name))
+	}
+	found, err := Launcher{program: getenv("launcher")}.Search(files, command)
+	if err != nil {
+		return "refused"
+	}
+	return strings.ReplaceAll(found[0].Name, dir, "@")
+}
+
+func TestLoadedModuleBeatsAStrayLibrary(t *testing.T) {
+	dir := install(t, `openmpi/4.1.4/lib/libmpi.so.40 openmpi/4.1.4/lib/liboshmem.so a/4.1.4/lib/libmpi.so.40
+		mpich/4.1/lib/libmpi.so.12 mpich/4.1.2/lib/libmpi.so.12 mvapich/4.1/lib/libmpi.so.12
+		openmpi/4.1.5-GCC/lib/libmpi.so.40 openmpi/4.1.5-GCC/bin/mpirun openmpi/4.1.5-intel/lib/libmpi.so.40
+		hpc_sdk/24.3/mpich/lib/libmpi.so.12 hpc_sdk/24.3/hpcx/ompi/lib/libmpi.so.40 pe/mvapich2/2.3.7/lib/libmpi.so.12
+		spectrum_mpi/10.4/lib/libmpi.so mpt-2.25/lib/libmpi.so compilers/oneapi/mpi/2021.9/lib/libmpi.so.12`)
+	for _, c := range []struct{ modules, folders, want string }{
+		{"mpich/4.1", "openmpi/4.1.4 mpich/4.1", "mpich/4.1"},
+		{"mpich/4.1", "a/4.1.4 mpich/4.1.2", "mpich/4.1.2"},
+		{"mpich/4.1", "mvapich/4.1 mpich/4.1", "mpich/4.1"},
+		{"mpich/4.1", "mpich/4.1.2 mpich/4.1", "mpich/4.1"},
+		{"mpich/4.1", "openmpi/4.1.4", "refused"},
+		{"mpich", "openmpi/4.1.4 mpich/4.1", "mpich/4.1"},
+		{"mpich", "mpich/4.1.2 mpich/4.1", "refused"},
+		{"mpich/4.1:openmpi/default", "mpich/4.1 openmpi/4.1.4", "openmpi/4.1.4"},
+		{"OpenMPI/4.1.5-GCC", "openmpi/4.1.5-intel openmpi/4.1.5-GCC", "openmpi/4.1.5-GCC"},
+		{"OpenMPI/4.1.5-intel", "openmpi/4.1.5-GCC openmpi/4.1.5-intel", "openmpi/4.1.5-intel"},
+		{"OpenMPI/4.1.5", "openmpi/4.1.5-intel openmpi/4.1.5-GCC", "refused"},
+		{"OpenMPI/4.1.5:hdf5/openmpi/1.14", "openmpi/4.1.4 openmpi/4.1.5-GCC", "openmpi/4.1.5-GCC"},
+		{"nvhpc-mpich/24.3", "hpc_sdk/24.3/hpcx/ompi hpc_sdk/24.3/mpich", "hpc_sdk/24.3/mpich"},
+		{"nvhpc-hpcx/24.3", "openmpi/4.1.4 hpc_sdk/24.3/hpcx/ompi", "hpc_sdk/24.3/hpcx/ompi"},
+		{"cray-mvapich2/2.3.7", "mpich/4.1 pe/mvapich2/2.3.7", "pe/mvapich2/2.3.7"},
+		{"spectrum-mpi/10.4", "openmpi/4.1.4 spectrum_mpi/10.4", "spectrum_mpi/10.4"},
+		{"spectrum-mpi/10.4", "a/4.1.4", "refused"},
+		{"mpt/2.25", "mpich/4.1 mpt-2.25", "mpt-2.25"},
+		{"mpi/2021.9", "openmpi/4.1.4 compilers/oneapi/mpi/2021.9", "compilers/oneapi/mpi/2021.9"},
+		{"mptools/2.25:hdf5-mpich/4.1", "openmpi/4.1.4 mpich/4.1", "openmpi/4.1.4"},
+	} {
+		folders := "@/" + strings.ReplaceAll(c.folders, " ", "/lib:@/") + "/lib"
+		got := search(t, dir, "LOADEDMODULES="+c.modules+" LD_LIBRARY_PATH="+folders, []string{"libmpi.so.40", "libmpi.so.12", "libmpi.so"}, "mpirun")
+		if got, _, _ = strings.Cut(strings.TrimPrefix(got, "@/"), "/lib/"); got != c.want {
+			t.Errorf("%s with %s: found %s, want %s", c.modules, c.folders, got, c.want)
+		}
+	}
+	if got := search(t, dir, "LOADEDMODULES=mpich/4.1 LD_LIBRARY_PATH=@/openmpi/4.1.4/lib", []string{"liboshmem.so"}, "oshrun"); got == "refused" {
+		t.Error("a module without OpenSHMEM stopped the search for it")
+	}
+}
+
+func TestSearchOrder(t *testing.T) {
+	dir := install(t, `launcher/lib/release/libx.so.1 listed/libx.so.1 cray/libx_gnu_123.so.1 path/lib64/libx.so.1
+		path/bin/mpirun path/lib/debug/libx.so.1 ompi-4.1.5-ab/lib/libx.so.1 ompi-4.1.5-ab/bin/mpirun ompi-4.10/lib/libx.so.1`)
 	files := []string{"libx_gnu*.so.1", "libx.so.2", "libx.so.1"}
 	const stray, modules = "LD_LIBRARY_PATH=:/nowhere:@/listed ", "@/ompi-4.1.5-ab/lib/libx.so.1"
 	for env, want := range map[string]string{
@@ -98,15 +156,7 @@ func TestSearchOrder(t *testing.T) {
 		stray + "LOADEDMODULES=openmpi/default":                                       "@/listed/libx.so.1",
 		"LOADEDMODULES=impi/default LD_LIBRARY_PATH=@/path/lib/debug PATH=@/path/bin": "@/path/lib/debug/libx.so.1",
 	} {
-		getenv := variables(strings.ReplaceAll(env, "@", dir))
-		for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "CRAY_LD_LIBRARY_PATH", "LOADEDMODULES"} {
-			t.Setenv(name, getenv(name))
-		}
-		got := "refused"
-		if found, err := (Launcher{program: getenv("launcher")}).Search(files, "xrun"); err == nil {
-			got = strings.ReplaceAll(found[0].Name, dir, "@")
-		}
-		if got != want {
+		if got := search(t, dir, env, files, "mpirun"); got != want {
 			t.Errorf("%s: found %s, want %s", env, got, want)
 		}
 	}

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -15,9 +14,11 @@ import (
 type Candidate struct {
 	Name string // a path, or a bare name for the loader to find
 	Why  string
-	// prefix is the installation, of a library that was found through a command.
-	prefix string
+	// variable is the one that lists its folder, if any.
+	variable string
 }
+
+const crayPath = "CRAY_LD_LIBRARY_PATH"
 
 // libraryFolders are where an installation keeps its libraries, relative to its prefix.
 // Intel MPI has lib/release; Debian has a folder for each architecture.
@@ -46,15 +47,12 @@ func firstIn(dirs, files []string) string {
 	return ""
 }
 
-// prefixOf is the installation that a program belongs to.
-func prefixOf(program string) string { return filepath.Dir(filepath.Dir(program)) }
-
 // beside looks in the installation that a program belongs to.
 func beside(program string, files []string) string {
 	if program == "" {
 		return ""
 	}
-	return firstIn(libraryFolders(prefixOf(program)), files)
+	return firstIn(libraryFolders(filepath.Dir(filepath.Dir(program))), files)
 }
 
 // Named resolves what a user gave: a file, a folder of libraries or an installation's prefix.
@@ -74,7 +72,11 @@ func Named(name string, files []string) string {
 func inVariable(name string, files []string) (found []Candidate) {
 	for _, dir := range filepath.SplitList(os.Getenv(name)) {
 		if path := firstIn([]string{dir}, files); path != "" {
-			found = append(found, Candidate{Name: path, Why: "it is the first in " + name})
+			why := "it is in " + name
+			if len(found) == 0 {
+				why = "it is the first in " + name
+			}
+			found = append(found, Candidate{path, why, name})
 		}
 	}
 	return found
@@ -89,38 +91,24 @@ func withCommand(command string, files []string) (found []Candidate) {
 		}
 		program, _ := filepath.EvalSymlinks(link)
 		if path := beside(program, files); path != "" {
-			found = append(found, Candidate{path, "it is installed with the " + command + " on PATH, " + link, prefixOf(program)})
+			found = append(found, Candidate{Name: path, Why: "it is installed with the " + command + " on PATH, " + link})
 		}
 	}
 	return found
 }
 
-// rivals reports whether a library in LD_LIBRARY_PATH and one that is installed with a command could
-// each be a module's, and are not of one installation. The system's own, in /usr, is no module's.
-func rivals(listed, installed Candidate) bool {
-	path, _ := filepath.EvalSymlinks(listed.Name)
-	other, _ := filepath.EvalSymlinks(installed.Name)
-	return installed.prefix != "/usr" && installed.prefix != "/" && path != other && !strings.HasPrefix(path, installed.prefix+"/")
-}
-
 // Search returns the libraries to try, given their file names in order of preference. It takes the one
 // installed with the launcher. Under srun there is none, and it takes a loaded module's; else the first
 // in CRAY_LD_LIBRARY_PATH or LD_LIBRARY_PATH; else the one installed with `command` on PATH. Only if none
-// is there are the names left to the loader. It fails if it cannot tell which of two is the module's.
+// is there are the names left to the loader. It fails if it cannot tell which is the module's.
 func (l Launcher) Search(files []string, command string) ([]Candidate, error) {
 	if path := beside(l.program, files); path != "" {
 		return []Candidate{{Name: path, Why: "it is installed with the launcher, " + l.program}}, nil
 	}
-	cray, listed, installed := inVariable("CRAY_LD_LIBRARY_PATH", files), inVariable("LD_LIBRARY_PATH", files), withCommand(command, files)
-	found, modules := slices.Concat(cray, listed, installed), libraryModules()
-	for _, m := range modules {
-		if at := slices.IndexFunc(found, func(c Candidate) bool { return m.owns(c.Name) }); at >= 0 {
-			return []Candidate{{Name: found[at].Name, Why: "it belongs to the loaded module " + m.name}}, nil
-		}
-	}
-	if len(modules) > 0 && len(cray) == 0 && len(listed) > 0 && len(installed) > 0 && rivals(listed[0], installed[0]) {
-		return nil, fmt.Errorf("the module %s is loaded, and its library may be %s (%s) or %s (%s)",
-			modules[0].name, listed[0].Name, listed[0].Why, installed[0].Name, installed[0].Why)
+	found := slices.Concat(inVariable(crayPath, files), inVariable("LD_LIBRARY_PATH", files), withCommand(command, files))
+	if modules := loadedModules(command); len(modules) > 0 && len(found) > 0 {
+		c, err := chooseForModules(modules, found)
+		return []Candidate{c}, err
 	}
 	if len(found) > 0 {
 		return found[:1], nil
