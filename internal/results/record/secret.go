@@ -13,7 +13,7 @@ const Redacted = "REDACTED"
 // its way to or from a workspace, so a new field is covered without a line here.
 var (
 	// stems are what every secretWord holds. They spare most texts the slower patterns.
-	stems = []string{"key", "token", "secret", "pass", "pwd", "jwt", "cred", "auth", "cookie", "bearer", "signature", "vni", "precondition", "_uri"}
+	stems = []string{"key", "token", "secret", "pass", "pwd", "jwt", "cred", "auth", "cookie", "bearer", "sig", "pat", "vni", "precondition", "_uri"}
 	// Open MPI's "precondition_transports" and Slingshot's VNIs are the job's keys to the fabric.
 	secretWord = regexp.MustCompile(`^(.*(secret|passw|passphrase|passcode|credential).*|.*(key|token|pass|pwd|jwt|cred|auth|cookie|vni)s?|authorization|bearer|signature|precondition)\d*$`)
 	// innocentWords look like secret ones. InfiniBand's partition, queue, local, remote and memory keys are numbers.
@@ -21,23 +21,38 @@ var (
 	// aboutSecret are last words that make a name tell of a secret without holding it, as in TOKEN_FILE.
 	aboutSecret = []string{"file", "path", "dir", "size", "len", "length", "count", "type", "mode", "method", "timeout", "sock", "index", "limit"}
 	// plainNames are secret only with a long value: `--label pass=second` is none.
-	plainNames = []string{"key", "keys", "pass", "tokens"}
+	plainNames = []string{"key", "keys", "pass", "pat", "tokens"}
 	switches   = []string{"", "0", "1", "y", "n", "yes", "no", "on", "off", "true", "false", "none", "auto"}
 
 	nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
-	// named finds what may stand before a secret: `-genv NAME `, `--mca name `, `--name `, `Bearer ` or `NAME=`.
-	named = regexp.MustCompile(`(?:^|\s)--?(?:g?env|\w*mca)\s+(\w+)\s+|(?:^|\s)--?([\w-]+)\s+|\b(Bearer)\s+|([\w.-]+)=`)
+	// named finds what may stand before a secret: `-genv NAME `, `--mca name `, `--name `, `{"name":` or `NAME=`.
+	named = regexp.MustCompile(`(?:^|\s)--?(?:g?env|\w*mca)\s+(\w+)\s+|(?:^|\s)--?([\w-]+)\s+|[{,]` + fieldName + `|([\w.-]+)=`)
 	// setter matches the flags that take a name and then a value.
 	setter = regexp.MustCompile(`^--?(g?env|\w*mca)$`)
+	// beforeList matches a text that a list of settings follows.
+	beforeList = regexp.MustCompile(`(--export|env_list)\s+$`)
 
-	// These match where a value ends: a word of a shell, a setting in gobench's own lists, or one in any text.
-	endOfWord    = regexp.MustCompile(`^\s`)
-	endOfSetting = regexp.MustCompile(`^(,\s*|\s)\w+=`)
-	endInText    = regexp.MustCompile(`^([,;&\s]\s*[\w.-]+=|\s-)`)
+	// These match where a value ends: a word of a shell, a setting in gobench's own lists, one that is an argument
+	// of its own, one in any text, or a field of JSON. The = that pads base64 begins no setting.
+	endOfWord     = regexp.MustCompile(`^\s`)
+	endOfSetting  = regexp.MustCompile(`^(,\s*|\s)\w+=`)
+	endOfArgument = regexp.MustCompile(`^\s+([\w.-]+=[^=\s]|-)`)
+	endInText     = regexp.MustCompile(`^([,;&\s]\s*[\w.-]+=[^=\s]|\s-)`)
+	endOfField    = regexp.MustCompile(`^(,` + fieldName + `|\s*}([\s,;\]}"']|$))`)
 
-	urlPassword = regexp.MustCompile(`((?:://|(?i:proxy)=)[^\s/:@\[]*:)(?:[^\s/]*|[^\s/\d][^\s@]*)@(sha256:)?`)
+	// A password may hold a slash, unless it then reads as a port and a path: host:8080/a@b.
+	urlPassword = regexp.MustCompile(`((?:://|(?i:proxy)=)[^\s/:\[]*:)(?:[^\s/]*|(?:/?[^\s/\d]|/\d|\d+[^\s/\d,;]|\d{6})[^\s@]*(?:@[^\s/]*)?)@(sha256:)?`)
 	urlToken    = regexp.MustCompile(`(https?://)[\w-]{20,}(:[^\s/]*)?@`)
+	httpToken   = regexp.MustCompile(`\b((?:Bearer|(?i:authorization:\s*(?:basic|bearer|token)))\s+["']?)[^\s"']+`)
+
+	// pairFlag finds the flags that take `user:password` or `Header: value`, and pair splits that argument.
+	pairFlag = regexp.MustCompile(`(?:^|\s)(?:-[uUH]\s*|--(?:user|proxy-user|header)(?:=|\s+|$))`)
+	pair     = regexp.MustCompile(`(?s)^(["']?)([A-Za-z_][\w.@+\\-]*)?:\s*(?:(?i:basic|bearer|token)\s+)?(.+)`)
+	slots    = regexp.MustCompile(`^\d{1,4}(,|$)`) // of a host, as in mpirun -H node1:4
 )
+
+// fieldName is a name in JSON with its colon. A shell may have escaped or removed the quotes.
+const fieldName = `\s*\\*["']?([\w.-]+)\\*["']?\s*:\s*`
 
 func hasStem(s string) bool {
 	s = strings.ToLower(s)
@@ -60,7 +75,9 @@ func secretName(name string) bool {
 		innocent := slices.Contains(innocentWords, word) || i > 0 && slices.Contains(innocentWords, words[i-1]+word)
 		// The address of a launcher's server is a way into the job.
 		address := strings.HasPrefix(word, "uri") && (slices.Contains(words, "mca") || words[0] == "pmix")
-		if address || !innocent && secretWord.MatchString(word) {
+		// GITHUB_PAT is a personal access token, but PAT_RT_EXPERIMENT is a setting of CrayPat.
+		accessToken := word == "pat" && (i > 0 || len(words) == 1)
+		if address || accessToken || !innocent && secretWord.MatchString(word) {
 			return true
 		}
 	}
@@ -96,9 +113,37 @@ func hideIn(s string, end *regexp.Regexp) string {
 			return urlPassword.ReplaceAllString(url, "${1}"+Redacted+"@")
 		})
 	}
+	if strings.Contains(s, ":") && strings.Contains(s, "-") {
+		for _, m := range slices.Backward(pairFlag.FindAllStringIndex(s, -1)) {
+			from, to := m[1], m[1]+valueLength(s[m[1]:], "", endOfWord)
+			s = s[:from] + hidePair(s[m[0]:from], s[from:to]) + s[to:]
+		}
+	}
 	if !hasStem(s) {
 		return s
 	}
+	return hideNamed(httpToken.ReplaceAllString(s, "${1}"+Redacted), end)
+}
+
+// hidePair filters the argument of a pairFlag, which may be in quotes.
+func hidePair(flag, word string) string {
+	m := pair.FindStringSubmatch(word)
+	if m == nil {
+		return word
+	}
+	quote, name, value := m[1], m[2], m[3]
+	isHeader := strings.Contains(strings.ToLower(flag), "-h")
+	if strings.HasPrefix(value, "//") || isHeader && (!isSecret(name, value) || slots.MatchString(value)) {
+		return word
+	}
+	if !strings.HasSuffix(value, quote) {
+		quote = ""
+	}
+	return strings.TrimSuffix(word, value) + Redacted + quote
+}
+
+// hideNamed filters the values that follow a name. end is as for hideIn.
+func hideNamed(s string, end *regexp.Regexp) string {
 	var out strings.Builder
 	done := 0
 	for at := 0; ; {
@@ -108,11 +153,20 @@ func hideIn(s string, end *regexp.Regexp) string {
 		}
 		start, from := at+m[0], at+m[1]
 		name := string(named.ExpandString(nil, "$1$2$3$4", s[at:], m))
-		if at = from; !secretName(name) {
+		before := s[max(0, start-1):start]
+		if name == "sig" && (before == "?" || before == "&") { // outside a URL it is a signal
+			name = "signature"
+		}
+		at = from
+		if !secretName(name) {
 			continue
 		}
-		before, to := s[max(0, start-1):start], from
+		to := from
 		switch {
+		case s[start] == '{' || s[start] == ',':
+			if strings.Contains(s[:from], "{") {
+				to += valueLength(s[from:], "", endOfField)
+			}
 		case s[from-1] != '=':
 			if !strings.HasPrefix(s[from:], "-") {
 				to += valueLength(s[from:], "", endOfWord)
@@ -121,10 +175,12 @@ func hideIn(s string, end *regexp.Regexp) string {
 			to += valueLength(s[from:], before, endInText)
 		case before == "=" || before == ";":
 			to += valueLength(s[from:], "", endInText)
+		case before == " " && end == endInText && !beforeList.MatchString(s[:start]):
+			to += valueLength(s[from:], "", endOfArgument)
 		default:
 			to += valueLength(s[from:], "", end)
 		}
-		if isSecret(name, s[from:to]) {
+		if isSecret(name, strings.Trim(s[from:to], `"'`)) {
 			out.WriteString(s[done:from] + Redacted)
 			done, at = to, to
 		}
@@ -148,6 +204,8 @@ func valueLength(s, opened string, end *regexp.Regexp) int {
 			closing = c
 		case c == "[":
 			closing = "]"
+		case c == "{":
+			closing = "}"
 		case opened == "" && end.MatchString(s[i:]):
 			return i
 		}
@@ -164,6 +222,9 @@ func hideArgument(before []string, word string) string {
 			setting = flag
 		}
 	}
+	if flag != "" && pairFlag.FindString(flag) == flag {
+		word = hidePair(flag, word)
+	}
 	name, value, assigns := strings.Cut(word, "=")
 	isFlag := strings.HasPrefix(word, "-")
 	switch {
@@ -176,7 +237,9 @@ func hideArgument(before []string, word string) string {
 		return name + "=" + hideArgument([]string{name}, value)
 	case strings.HasPrefix(flag, "--kenvs") || strings.HasPrefix(flag, "--kargs"):
 		return hideIn(word, endOfSetting)
-	case strings.HasPrefix(flag, "--wrapper") || flag == "--export":
+	case strings.HasPrefix(flag, "--wrapper"):
+		return hideIn(" "+word, endInText)[1:] // its first word is an argument as the others are
+	case flag == "--export":
 	case !isFlag && strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && isSecret(flag, word):
 		return Redacted
 	case assigns && !strings.ContainsAny(name, " \t/") && isSecret(name, value):
