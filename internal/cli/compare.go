@@ -23,11 +23,11 @@ func compareCommand() *cobra.Command {
 		Long: `Compare B with A, point by point. A side is an id or its beginning, last or last~N,
 a label as name=value, a record file or a workspace, or several with commas.
 The ratio is B's speed over A's, so above 1 is better, for times too.
-A verdict takes at least four launches a side.`,
+A verdict, and so a pass of --fail-under, takes at least four launches a side.`,
 		Example: "  gobench compare last~1 last\n  gobench compare mpi=old mpi=new --fail-under 0.95",
 	}
 	metric := cmd.Flags().String("metric", "", "compare this `metric`, or all (default: each benchmark's first)")
-	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this; with 1 if that is not clear, and 3 for wrong data")
+	floor := cmd.Flags().Float64("fail-under", 0, "exit with 4 if a point is clearly worse and its `ratio` is under this; with 1 if that is not clear or the launches are too few, and 3 for wrong data")
 	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
 		if cmd.Flags().Changed("fail-under") && !(*floor > 0 && *floor <= 1) {
 			return fault.Usagef("--fail-under takes a ratio above 0 and up to 1, such as 0.95")

@@ -46,9 +46,9 @@ func Some(names []string) string {
 	return text.Line(strings.Join(names, ", "))
 }
 
-// Gate returns nil only if every run ended well, and B has every point of A at a ratio of floor or more.
-// Otherwise it gives every reason. The first sets the exit code: wrong data, then a regression that was
-// shown, then whatever could not be judged.
+// Gate returns nil only if every run ended well, and B has every point of A, from enough launches to judge
+// it, at a ratio of floor or more. Otherwise it gives every reason. The first sets the exit code: wrong data,
+// then a regression that was shown, then whatever could not be judged.
 func (c Comparison) Gate(floor float64) error {
 	var wrong, unfinished []string
 	for _, f := range c.Failures {
@@ -59,11 +59,19 @@ func (c Comparison) Gate(floor float64) error {
 		}
 	}
 	under, needed := map[string][]string{}, map[string][]int{}
+	var unjudged []string // noise may have lifted these over the floor
 	for _, p := range c.Points {
-		if p.Ratio < floor && p.directed {
+		switch {
+		case !p.directed:
+			continue
+		case p.Ratio < floor:
 			under[p.Verdict] = append(under[p.Verdict], fmt.Sprintf("%s (%.3f)", p, p.Ratio))
-			needed[p.Verdict] = append(needed[p.Verdict], p.Needed)
+		case p.Verdict == Undecided:
+			unjudged = append(unjudged, p.String())
+		default:
+			continue
 		}
+		needed[p.Verdict] = append(needed[p.Verdict], p.Needed)
 	}
 
 	var reasons []string
@@ -81,6 +89,9 @@ func (c Comparison) Gate(floor float64) error {
 	if points := under[Undecided]; points != nil {
 		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, with too few launches to tell that from noise; it takes %d launches a side",
 			floor, Some(points), slices.Max(needed[Undecided])))
+	}
+	if unjudged != nil {
+		refuse(fault.Failed, fmt.Sprintf("there are too few launches to judge %s; it takes %d launches a side", Some(unjudged), slices.Max(needed[Undecided])))
 	}
 	if points := under[Same]; points != nil && under[Worse] == nil {
 		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, but the launches vary too much to tell that from noise; it takes about %d launches a side",

@@ -67,7 +67,7 @@ func TestEqualSidesRarelyShowAChange(t *testing.T) {
 					alarms++
 				}
 				for _, p := range c.Points {
-					if p.Ratio < 0.95 && code == 0 || (p.P == nil) != (n[0] < 4) || (p.CI95 == nil) != (n[0] < 4) {
+					if (p.Ratio < 0.95 || n[0] < 4) && code == 0 || (p.P == nil) != (n[0] < 4) || (p.CI95 == nil) != (n[0] < 4) {
 						t.Fatalf("%s, %v launches: exit code %d with %+v", name, n, code, p)
 					}
 				}
@@ -165,7 +165,8 @@ func TestGate(t *testing.T) {
 		says  string
 	}{
 		"equal":                {same, nil, 0, "<nil>"},
-		"one launch, as fast":  {same[:1], nil, 0, "<nil>"},
+		"one launch, as fast":  {same[:1], nil, fault.Failed, "too few launches to judge x m; it takes 4 launches a side"},
+		"three, faster":        {[]float64{1, 1, 1}, nil, fault.Failed, "it takes 4 launches a side"},
 		"slow":                 {slow, nil, fault.Short, "clearly under 0.95 of A in x m (0.512)"},
 		"three launches, slow": {slow[:3], nil, fault.Failed, "it takes 4 launches a side"},
 		"noisy":                {[]float64{9, 11, 13, 15}, nil, fault.Failed, "it takes about 25 launches a side"},
