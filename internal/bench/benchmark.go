@@ -62,6 +62,15 @@ type Sheet struct {
 	strings.Builder
 	// Record gives the layout and the setting. Its results are not for the table to read.
 	Record *record.Record
+	// Incomplete says that the record lacks something that the table needs.
+	Incomplete bool
+}
+
+// Require returns ok, and marks the sheet Incomplete without it. A stored record may come from anywhere, so a
+// table calls this before it follows a pointer or an index of the record.
+func (s *Sheet) Require(ok bool) bool {
+	s.Incomplete = s.Incomplete || !ok
+	return ok
 }
 
 // Printf adds text.

@@ -133,7 +133,8 @@ func (q *request) addFlags(cmd *cobra.Command) {
 	})
 	flags.Func("relay", "", func(text string) (err error) {
 		q.Relay = true
-		if q.From, err = strconv.Atoi(text); err != nil || q.From < 0 {
+		q.From, err = strconv.Atoi(text)
+		if err != nil || q.From < 0 {
 			return errors.New("not the number of a point")
 		}
 		return nil
@@ -156,7 +157,8 @@ func (q *request) addParam(cmd *cobra.Command, p *bench.Param) {
 		help += "; also --" + bench.Flag(name)
 	}
 	f := cmd.Flags().VarPF(paramFlag{p, &q.Spec}, bench.Flag(p.Name), p.Short, help)
-	if f.NoOptDefVal = p.Bare; p.Kind() == bench.KindSwitch {
+	f.NoOptDefVal = p.Bare
+	if p.Kind() == bench.KindSwitch {
 		f.NoOptDefVal = "true"
 	}
 	if p.Kind() != bench.KindText {

@@ -24,9 +24,10 @@ import (
 
 // invocation is one command line on one rank.
 type invocation struct {
-	argv     []string
-	launcher launch.Launcher
-	code     int // of a benchmark that ran
+	argv       []string
+	launcher   launch.Launcher
+	benchmarks measure.List
+	code       int // of a benchmark that ran
 }
 
 // Main runs the command line and exits. It must be called on the main thread, locked.
@@ -35,17 +36,18 @@ func Main(all []*measure.Benchmark) {
 	// Go ends a crash with code 2, which here means bad usage. This makes it SIGABRT.
 	debug.SetTraceback("crash")
 	l := launch.Detect()
-	in := &invocation{argv: l.Arguments(os.Args), launcher: l}
+	in := &invocation{argv: l.Arguments(os.Args), launcher: l, benchmarks: measure.All()}
 	if err := in.execute(); err != nil {
 		in.code = harness.Refuse(in.launcher, err)
 	}
 	cgo.Exit(in.code)
 }
 
+// The groups of commands in help.
 const benchmarks, tools = "benchmarks", "tools"
 
 func (in *invocation) execute() error {
-	args, err := rewrite(in.argv)
+	args, err := rewrite(in.argv, in.benchmarks)
 	if err != nil {
 		return err
 	}
@@ -53,12 +55,12 @@ func (in *invocation) execute() error {
 }
 
 // Commands returns the whole tree, with the flags of every benchmark, to write the manual pages from.
-func Commands() *cobra.Command {
+func Commands(all measure.List) *cobra.Command {
 	var names []string
-	for _, b := range measure.All() {
+	for _, b := range all {
 		names = append(names, b.Name)
 	}
-	return new(invocation).commands(names)
+	return (&invocation{benchmarks: all}).commands(names)
 }
 
 // commands returns the tree that answers these arguments.
@@ -74,7 +76,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 		// An unknown benchmark is the error to report, not the flags that follow it.
 		Args:               cobra.ArbitraryArgs,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		ValidArgsFunction:  completeAliases,
+		ValidArgsFunction:  in.completeAliases,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			switch {
 			case len(args) == 0:
@@ -86,21 +88,21 @@ func (in *invocation) commands(args []string) *cobra.Command {
 			for _, c := range cmd.Commands() {
 				names = append(names, c.Name())
 			}
-			return unknownBenchmark(words[0], names)
+			return in.unknownBenchmark(words[0], names)
 		},
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which Spatter uses
-	root.SetFlagErrorFunc(explainFlagError)
+	root.SetFlagErrorFunc(in.explainFlagError)
 	root.AddGroup(&cobra.Group{ID: benchmarks, Title: "Benchmarks:"}, &cobra.Group{ID: tools, Title: "Commands:"})
 	root.SetHelpCommandGroupID(tools)
 	root.SetCompletionCommandGroupID(tools)
-	root.AddCommand(listCommand(), versionCommand(), in.runCommand(), kernelCommand(),
-		dbCommand(), compareCommand(), in.suiteCommand(), reportCommand())
+	root.AddCommand(in.listCommand(), versionCommand(), in.runCommand(), in.kernelCommand(),
+		in.dbCommand(), compareCommand(), in.suiteCommand(), reportCommand())
 	if len(args) > 0 && user.Named(args[0]) {
 		root.AddCommand(in.userCommand(args))
 	}
-	for _, b := range measure.All() {
+	for _, b := range in.benchmarks {
 		if b.Name != bench.UserKernel {
 			cmd, _ := in.benchmarkCommand(b, slices.Contains(args, b.Name))
 			root.AddCommand(cmd)
@@ -121,8 +123,8 @@ func (in *invocation) commands(args []string) *cobra.Command {
 }
 
 // completeAliases offers the names that help hides, once something is typed.
-func completeAliases(_ *cobra.Command, words []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-	for _, b := range measure.All() {
+func (in *invocation) completeAliases(_ *cobra.Command, words []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	for _, b := range in.benchmarks {
 		if b.AliasOf != "" && len(words) == 0 && typed != "" && strings.HasPrefix(b.Name, typed) {
 			names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
 		}
@@ -136,33 +138,33 @@ var tpbenchCommands = map[string]string{
 	"rtenv": "give variables with run --kenvs, and gobench db show prints those of a run",
 }
 
-func unknownBenchmark(word string, names []string) error {
+func (in *invocation) unknownBenchmark(word string, names []string) error {
 	if advice := tpbenchCommands[word]; advice != "" {
 		return fmt.Errorf("%q is TPBench's; %s", word, advice)
 	}
 	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_latency_mt and osu_latency, are other measurements
 		return fmt.Errorf("unknown benchmark %q; gobench list shows which of OSU's programs it has", word)
 	}
-	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && measure.Lookup(name) != nil {
+	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && in.benchmarks.Find(name) != nil {
 		return fmt.Errorf("unknown benchmark %q; start %s under an MPI launcher", word, name)
 	}
 	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
 }
 
-func explainFlagError(cmd *cobra.Command, err error) error {
+func (in *invocation) explainFlagError(cmd *cobra.Command, err error) error {
 	hint := ""
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		hint = flagHint(cmd, unknown)
+		hint = in.flagHint(cmd, unknown)
 	}
 	return fmt.Errorf("%w%s; see %s --help", err, hint, cmd.CommandPath())
 }
 
-func flagHint(cmd *cobra.Command, unknown *pflag.NotExistError) string {
+func (in *invocation) flagHint(cmd *cobra.Command, unknown *pflag.NotExistError) string {
 	typed, short := "--"+unknown.GetSpecifiedName(), unknown.GetSpecifiedShortnames() != ""
 	if short {
 		typed = typed[1:]
 	}
-	if b := measure.Lookup(cmd.Name()); b != nil && b.FlagAdvice[typed] != "" {
+	if b := in.benchmarks.Find(cmd.Name()); b != nil && b.FlagAdvice[typed] != "" {
 		return "; " + b.FlagAdvice[typed]
 	}
 	if short {

@@ -10,6 +10,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/platform/job"
+	"gobench/internal/results/printer"
 	"gobench/internal/run/harness"
 )
 
@@ -44,7 +45,8 @@ func (f formatValue) String() string { return *f.to }
 func (f formatValue) Type() string   { return "word" }
 
 func (f formatValue) Set(text string) error {
-	if *f.to = strings.ToLower(text); !slices.Contains(f.known, *f.to) {
+	*f.to = strings.ToLower(text)
+	if !slices.Contains(f.known, *f.to) {
 		return fmt.Errorf("this command prints %s", strings.Join(f.known, ", "))
 	}
 	return nil
@@ -64,9 +66,9 @@ func outputFlag(cmd *cobra.Command, to *string) {
 // add defines the flags. A command that does not measure has fewer.
 func (c *common) add(cmd *cobra.Command, layouts []string, measures bool) {
 	c.timer, c.libraries = timers[0], map[string]*string{}
-	formats := append(slices.Clone(layouts), "json")
-	if measures {
-		formats = append(formats, "csv")
+	formats := printer.Formats(layouts...)
+	if !measures { // the other formats hold nothing but figures
+		formats = append(slices.Clone(layouts), printer.JSON)
 	}
 	formatFlag(cmd, &c.Format, formats)
 	outputFlag(cmd, &c.Output)
@@ -122,6 +124,6 @@ func (in *invocation) start(plan harness.Plan, c *common) {
 	for name, path := range c.libraries {
 		site.Libraries[name] = *path
 	}
-	c.Command = in.argv
+	c.Command, c.Tables = in.argv, in.benchmarks.Declaration
 	in.code = harness.Execute(plan, site, c.Options)
 }

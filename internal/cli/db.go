@@ -14,9 +14,9 @@ import (
 	"gobench/internal/results/record"
 )
 
-func dbCommand() *cobra.Command {
+func (in *invocation) dbCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "db", Aliases: []string{"database"}, Short: "List, show, export, import and remove stored runs", GroupID: tools}
-	cmd.AddCommand(dbList(), dbShow(), dbExport(), dbImport(), dbRemove())
+	cmd.AddCommand(in.dbList(), in.dbShow(), in.dbExport(), dbImport(), dbRemove())
 	return cmd
 }
 
@@ -32,9 +32,9 @@ func domainFlag(cmd *cobra.Command) *string {
 	return domain
 }
 
-func dbExport() *cobra.Command {
+func (in *invocation) dbExport() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [RUN...]", Short: "Print the figures of some runs, or of all that the filters pick, a row each"}
-	filter := filterFlags(cmd)
+	filter := in.filterFlags(cmd)
 	return reader(cmd, []string{"csv", "json", "table"}, func(s *db.Store, w io.Writer, format string, words []string) error {
 		f, err := filter()
 		if err != nil {

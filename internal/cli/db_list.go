@@ -18,7 +18,7 @@ import (
 )
 
 // filterFlags returns a function that reads them.
-func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
+func (in *invocation) filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	var f db.Filter
 	var since, until string
 	var statuses, verdicts []string
@@ -37,7 +37,7 @@ func filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	flags.StringVar(&f.Verdict, "verdict", "", "only runs with this verdict: "+strings.Join(verdicts, ", "))
 	flags.StringVar(&since, "since", "", "only runs from this `time` on: 2026-12-25, '2026-12-25 14:00' (both local), RFC 3339, or 36h ago")
 	flags.StringVar(&until, "until", "", "only runs up to this `time`; a date includes its day")
-	complete(cmd, "bench", benchmarkNames())
+	complete(cmd, "bench", in.benchmarkNames())
 	complete(cmd, "status", statuses)
 	complete(cmd, "verdict", verdicts)
 	return func() (db.Filter, error) {
@@ -72,9 +72,9 @@ func parseTime(word string) (t time.Time, isDate bool, err error) {
 	return t, false, fmt.Errorf("%q is not a time such as 2026-12-25, '2026-12-25 14:00' or 36h", word)
 }
 
-func dbList() *cobra.Command {
+func (in *invocation) dbList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List runs, with a headline figure each", Args: cobra.NoArgs}
-	filter := filterFlags(cmd)
+	filter := in.filterFlags(cmd)
 	newest := cmd.Flags().UintP("newest", "n", 20, "this many of the newest; 0 for all")
 	oldest := cmd.Flags().UintP("oldest", "N", 0, "this many of the oldest")
 	cmd.MarkFlagsMutuallyExclusive("newest", "oldest")

@@ -13,11 +13,11 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
-	"gobench/internal/run/harness"
 )
 
-func dbShow() *cobra.Command {
+func (in *invocation) dbShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
 	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
 	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
@@ -37,7 +37,11 @@ func dbShow() *cobra.Command {
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
 		if format == "table" || !withRanks {
-			_, _ = io.WriteString(w, harness.Reprint(r, format))
+			printed, err := printer.Reprint(r, format, in.benchmarks.Declaration)
+			if err != nil {
+				return err
+			}
+			_, _ = io.WriteString(w, printed)
 		}
 		if format == "table" {
 			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")

@@ -23,7 +23,7 @@ import (
 // userCommand runs the user's kernel that args[0] names. Only rank 0 can read which parameters it has,
 // so every unknown flag is taken for one, and they are validated once the job is up.
 func (in *invocation) userCommand(args []string) *cobra.Command {
-	name, standIn := args[0], *measure.Lookup(bench.UserKernel)
+	name, standIn := args[0], *in.benchmarks.Find(bench.UserKernel)
 	standIn.Name = name
 	cmd, q := in.benchmarkCommand(&standIn, true)
 	cmd.Use = name
@@ -36,7 +36,7 @@ func (in *invocation) userCommand(args []string) *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, words []string) error {
 		err := q.readWords(words)
 		if err == nil {
-			in.start(userPlan(name, q.Workspace, q.Spec), &q.common)
+			in.start(in.userPlan(name, q.Workspace, q.Spec), &q.common)
 		}
 		return err
 	}
@@ -57,8 +57,8 @@ func (in *invocation) helpFor(cmd *cobra.Command, find func() (*measure.Benchmar
 	})
 }
 
-func userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
-	return harness.Plan{Benchmark: measure.Lookup(bench.UserKernel), Complete: func(g *job.Group) (harness.Plan, error) {
+func (in *invocation) userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
+	return harness.Plan{Benchmark: in.benchmarks.Find(bench.UserKernel), Complete: func(g *job.Group) (harness.Plan, error) {
 		b, err := user.Distribute(g, name, workspace)
 		if err != nil {
 			return harness.Plan{}, err
@@ -68,7 +68,7 @@ func userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
 	}}
 }
 
-func kernelCommand() *cobra.Command {
+func (in *invocation) kernelCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "kernel", Aliases: []string{"k"}, Short: "Write, build and list kernels of your own", GroupID: tools}
 	cmd.FParseErrWhitelist.UnknownFlags = true // an unknown command is the error to report, not its flags
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
@@ -77,7 +77,7 @@ func kernelCommand() *cobra.Command {
 		}
 		return fmt.Errorf("kernel has init, build and list, but no %q; gobench NAME --help describes a kernel", words[0])
 	}
-	cmd.AddCommand(kernelInitCommand(), kernelBuildCommand(), kernelListCommand())
+	cmd.AddCommand(kernelInitCommand(), in.kernelBuildCommand(), in.kernelListCommand())
 	return cmd
 }
 
@@ -116,7 +116,7 @@ func say(cmd *cobra.Command, format string, args ...any) {
 	_, _ = fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...)
 }
 
-func kernelBuildCommand() *cobra.Command {
+func (in *invocation) kernelBuildCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "build --kernel NAME", Short: "Compile NAME.c and install it in the workspace as user/NAME"}
 	var o user.BuildOptions
 	names, flags := namesFlag(cmd), cmd.Flags()
@@ -129,7 +129,7 @@ func kernelBuildCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		all, failure := names(words)
 		for _, name := range all {
-			if b := measure.Lookup(name); b != nil && !flags.Changed("dir") && !user.HasSource(name, o.Dir) {
+			if b := in.benchmarks.Find(name); b != nil && !flags.Changed("dir") && !user.HasSource(name, o.Dir) {
 				say(cmd, "PASS %s is built in, and loads its libraries at run time; there is nothing to compile", name)
 			} else if path, err := user.Build(name, o); err == nil {
 				say(cmd, "PASS %s is installed as %s; run it with: gobench user/%s", name, path, strings.TrimPrefix(name, "user/"))
@@ -143,13 +143,13 @@ func kernelBuildCommand() *cobra.Command {
 	return cmd
 }
 
-func kernelListCommand() *cobra.Command {
+func (in *invocation) kernelListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the workspace's kernels and the built-in ones", Args: cobra.NoArgs}
 	var workspace string
 	workspaceFlag(cmd, &workspace)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		lines := user.List(workspace)
-		for _, l := range listings() {
+		for _, l := range in.listings() {
 			if l.Name != bench.UserKernel {
 				lines = append(lines, []string{l.Name, "built in", l.Summary})
 			}

@@ -15,6 +15,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/osu"
 	"gobench/internal/benchmarks/user"
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
@@ -52,20 +53,29 @@ func (in *invocation) supervise(cmd *cobra.Command, q *runRequest, judge func(*r
 	if q.dryRun {
 		return showLaunches(cmd.OutOrStdout(), q.launches)
 	}
-	q.Command = in.argv
+	q.Command, q.Tables = in.argv, in.benchmarks.Declaration
 	in.code = harness.Supervise(q.launches, varying(q.launches), q.Options, judge)
 	return nil
 }
 
+// qualify turns NAME into user/NAME if the workspace has that kernel and no benchmark has the name.
+func (in *invocation) qualify(name, workspace string) string {
+	if in.benchmarks.Find(name) != nil {
+		return name
+	}
+	return user.Qualify(name, workspace)
+}
+
 // findBenchmark returns a benchmark that is built in, or loads a user's kernel.
-func findBenchmark(name, workspace string) (*measure.Benchmark, error) {
-	if name = user.Qualify(name, workspace); user.Named(name) {
+func (in *invocation) findBenchmark(name, workspace string) (*measure.Benchmark, error) {
+	name = in.qualify(name, workspace)
+	if user.Named(name) {
 		return user.Load(name, workspace)
 	}
-	if b := measure.Lookup(name); b != nil && !b.Tool {
+	if b := in.benchmarks.Find(name); b != nil && !b.Tool {
 		return b, nil
 	}
-	return nil, unknownBenchmark(name, benchmarkNames())
+	return nil, in.unknownBenchmark(name, in.benchmarkNames())
 }
 
 func (s *stage) spec(b *measure.Benchmark) (sweep.Spec, error) {
@@ -79,11 +89,11 @@ func (s *stage) spec(b *measure.Benchmark) (sweep.Spec, error) {
 }
 
 func (q *runRequest) plan(s *stage) (harness.Plan, error) {
-	b, err := findBenchmark(s.kernel, q.Workspace)
+	b, err := q.in.findBenchmark(s.kernel, q.Workspace)
 	if err != nil {
 		return harness.Plan{}, err
 	}
-	if q.Format == "osu" && !slices.Contains(b.Layouts, q.Format) {
+	if q.Format == osu.Layout && !slices.Contains(b.Layouts, q.Format) {
 		return harness.Plan{}, fmt.Errorf("--format: %s has no osu table", b.Name)
 	}
 	spec, err := s.spec(b)
@@ -111,7 +121,8 @@ func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) 
 		return 0, err
 	}
 	points = n * len(plan.Points)
-	if q.points += points; q.points > sweep.MostPoints {
+	q.points += points
+	if q.points > sweep.MostPoints {
 		return 0, sweep.ErrTooMany
 	}
 	for i := range n {
@@ -146,7 +157,7 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 	if err != nil {
 		return nil, fault.With(fault.Failed, err)
 	}
-	words = append(words, self, user.Qualify(s.kernel, q.Workspace))
+	words = append(words, self, q.in.qualify(s.kernel, q.Workspace))
 	for _, text := range s.kargs {
 		words = append(words, "--kargs", text)
 	}
@@ -234,8 +245,8 @@ func (in *invocation) runAsRank(q *runRequest) error {
 
 func (q *runRequest) planOnRank(s *stage) (harness.Plan, error) {
 	if user.Named(s.kernel) {
-		spec, err := s.spec(measure.Lookup(bench.UserKernel))
-		return userPlan(s.kernel, q.Workspace, spec), err
+		spec, err := s.spec(q.in.benchmarks.Find(bench.UserKernel))
+		return q.in.userPlan(s.kernel, q.Workspace, spec), err
 	}
 	return q.plan(s)
 }

@@ -9,7 +9,7 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/measure"
+	"gobench/internal/results/printer"
 )
 
 // listing is a benchmark as `list --format json` prints it.
@@ -35,13 +35,13 @@ type listedMetric struct {
 	Better string `json:"better,omitempty"`
 }
 
-func listings() []listing {
+func (in *invocation) listings() []listing {
 	aliases := map[string][]string{}
-	for _, b := range measure.All() {
+	for _, b := range in.benchmarks {
 		aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
 	}
 	var all []listing
-	for _, b := range measure.All() {
+	for _, b := range in.benchmarks {
 		if b.Tool || b.AliasOf != "" {
 			continue
 		}
@@ -57,19 +57,19 @@ func listings() []listing {
 	return all
 }
 
-func list(w io.Writer, format string) error {
+func (in *invocation) list(w io.Writer, format string) error {
 	switch format {
-	case "json":
-		return text.WriteJSON(w, listings())
-	case "csv":
+	case printer.JSON:
+		return text.WriteJSON(w, in.listings())
+	case printer.CSV:
 		rows := [][]string{{"name", "summary", "aliases"}}
-		for _, l := range listings() {
+		for _, l := range in.listings() {
 			rows = append(rows, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
 		}
 		return csv.NewWriter(w).WriteAll(rows)
 	}
 	var rows [][]string
-	for _, l := range listings() {
+	for _, l := range in.listings() {
 		if l.Aliases != nil {
 			l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
 		}
@@ -79,10 +79,10 @@ func list(w io.Writer, format string) error {
 	return err
 }
 
-func listCommand() *cobra.Command {
+func (in *invocation) listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks; as JSON, with their parameters and metrics", GroupID: tools, Args: cobra.NoArgs}
 	var format string
 	formatFlag(cmd, &format, plainFormats)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), format) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return in.list(cmd.OutOrStdout(), format) }
 	return cmd
 }

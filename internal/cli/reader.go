@@ -8,6 +8,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/run/harness"
 )
 
@@ -38,4 +39,4 @@ func reader(cmd *cobra.Command, formats []string, run read) *cobra.Command {
 	return cmd
 }
 
-var plainFormats = []string{"table", "json", "csv"}
+var plainFormats = []string{printer.Table, printer.JSON, printer.CSV}

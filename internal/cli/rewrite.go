@@ -14,14 +14,14 @@ import (
 
 // rewrite turns the spellings of other tools into one that pflag reads: a link named after a benchmark,
 // shmembench's --bench NAME, TPBench's -og, and optional values attached to short flags. It drops the program's name.
-func rewrite(argv []string) ([]string, error) {
+func rewrite(argv []string, all measure.List) ([]string, error) {
 	args := slices.Clone(argv[1:])
 	// A shell asks for completions with the words typed so far behind a command of cobra's.
 	if len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && args[1] == "--bench" {
 		return slices.Delete(args, 1, 2), nil
 	}
 	switch name := filepath.Base(argv[0]); {
-	case measure.Lookup(name) != nil:
+	case all.Find(name) != nil:
 		args = slices.Insert(args, 0, name)
 	case isUnknownLink(name, args):
 		return nil, fault.Usagef("started as %q, which is not one of gobench's benchmarks; see gobench list", name)
@@ -50,7 +50,7 @@ func rewrite(argv []string) ([]string, error) {
 		}
 	}
 	if len(args) > 0 {
-		if b := measure.Lookup(args[0]); b != nil {
+		if b := all.Find(args[0]); b != nil {
 			attachValues(b, args[1:])
 		}
 	}

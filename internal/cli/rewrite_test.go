@@ -9,9 +9,9 @@ import (
 )
 
 func TestRewrite(t *testing.T) {
-	measure.Register(&measure.Benchmark{Declaration: bench.Declaration{Name: "demo", Params: bench.List(
+	all := measure.List{{Declaration: bench.Declaration{Name: "demo", Params: bench.List(
 		bench.Count(bench.Param{Name: "seed", Short: "s", Bare: "0"}), bench.Switch(bench.Param{Name: "all", Short: "a"}), bench.Text(bench.Param{Name: "name", Short: "n"}),
-	)}})
+	)}}}
 	for typed, want := range map[string]string{
 		"gobench --min 8 --bench demo -s7":      "demo --min 8 -s=7",
 		"gobench --bench=demo -as50,95 -s -s=1": "demo -as=50,95 -s -s=1",
@@ -21,7 +21,7 @@ func TestRewrite(t *testing.T) {
 		"gobench list --bench demo":             "list --bench demo",
 		"gobench --workspace w db --bench demo": "--workspace w db --bench demo",
 	} {
-		if got, err := rewrite(strings.Fields(typed)); strings.Join(got, " ") != want || err != nil {
+		if got, err := rewrite(strings.Fields(typed), all); strings.Join(got, " ") != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", typed, got, err, want)
 		}
 	}

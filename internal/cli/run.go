@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
+	"gobench/internal/results/printer"
 	"gobench/internal/run/harness"
 	"gobench/internal/run/sweep"
 )
@@ -31,6 +33,7 @@ type stage struct {
 // runRequest is the command line of `run`. Its first stage has no kernel, and holds the global wrappers.
 type runRequest struct {
 	common
+	in     *invocation
 	stages []*stage
 	dryRun bool
 
@@ -49,7 +52,7 @@ const runExample = `  gobench run --kernel stream_mpi --kargs stream_array_size=
   gobench run --kernel stream --kargs ntest=20 --kargs-dim 'stream_array_size=mul(@,4)(1e6,1e6,1e8,0)'`
 
 func (in *invocation) runCommand() *cobra.Command {
-	q := &runRequest{stages: []*stage{{}}}
+	q := &runRequest{in: in, stages: []*stage{{}}}
 	cmd := &cobra.Command{
 		Use: "run", Aliases: []string{"r"}, Short: "Run benchmarks with sweeps, variables and wrappers", Long: runHelp, Example: runExample, GroupID: tools,
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -64,10 +67,10 @@ func (in *invocation) runCommand() *cobra.Command {
 	q.addStageFlags(flags)
 	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "show the launches and their points, and run nothing")
 	flags.Func("outargs", "TPBench's `unit_cast=0|1,sigbit_trim=N`, which gets a warning and has no effect", checkOutargs)
-	q.add(cmd, []string{"table", "osu"}, true)
-	complete(cmd, "kernel", benchmarkNames())
+	q.add(cmd, []string{printer.Table, osu.Layout}, true)
+	complete(cmd, "kernel", in.benchmarkNames())
 
-	in.helpFor(cmd, func() (*measure.Benchmark, error) { return findBenchmark(q.latest().kernel, q.Workspace) })
+	in.helpFor(cmd, func() (*measure.Benchmark, error) { return in.findBenchmark(q.latest().kernel, q.Workspace) })
 	return cmd
 }
 
@@ -87,8 +90,8 @@ func checkOutargs(text string) error {
 	return nil
 }
 
-func benchmarkNames() (names []string) {
-	for _, b := range measure.All() {
+func (in *invocation) benchmarkNames() (names []string) {
+	for _, b := range in.benchmarks {
 		if !b.Tool && b.Name != bench.UserKernel {
 			names = append(names, b.Name)
 		}

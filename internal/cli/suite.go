@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gobench/internal/measure"
+	"gobench/internal/results/printer"
 	"gobench/internal/run/suite"
 	"gobench/internal/run/sweep"
 )
@@ -22,7 +23,7 @@ type suiteRequest struct {
 }
 
 func (in *invocation) suiteCommand() *cobra.Command {
-	q := &suiteRequest{runRequest: runRequest{stages: []*stage{{}}}}
+	q := &suiteRequest{runRequest: runRequest{in: in, stages: []*stage{{}}}}
 	cmd := &cobra.Command{
 		Use: "suite FILE|NAME", Aliases: []string{"benchmark", "b"}, GroupID: tools, Args: cobra.MaximumNArgs(1),
 		Short:             "Run and score a suite: a YAML file as TPBench's, or " + strings.Join(suite.Builtin, ", "),
@@ -44,7 +45,7 @@ func (in *invocation) suiteCommand() *cobra.Command {
 	flags.BoolVar(&q.print, "print", false, "print the suite's text, to start one of your own from")
 	flags.StringVar(&q.wrapper, "wrapper", "", "use this `program` in each batch that has a wrapper")
 	flags.StringVar(&q.wrapperArgs, "wrapper-args", "", "use these `arguments` in each batch that has a wrapper")
-	q.add(cmd, []string{"table"}, true)
+	q.add(cmd, []string{printer.Table}, true)
 	return cmd
 }
 
@@ -63,12 +64,13 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 		_, err := cmd.OutOrStdout().Write(data)
 		return err
 	}
-	s, err := suite.Parse(file, data, func(kernel string) (*measure.Benchmark, error) { return findBenchmark(kernel, q.Workspace) })
+	s, err := suite.Parse(file, data, func(kernel string) (*measure.Benchmark, error) { return in.findBenchmark(kernel, q.Workspace) })
 	if err != nil {
 		return err
 	}
 	for _, b := range s.Batches {
-		if b.Points, err = q.scheduleBatch(cmd, b); err != nil {
+		b.Points, err = q.scheduleBatch(cmd, b)
+		if err != nil {
 			return fmt.Errorf("%s: batch %s: %w", b.Place, b.ID, err)
 		}
 	}
@@ -98,7 +100,8 @@ func (q *suiteRequest) wrapperOf(cmd *cobra.Command, b *suite.Batch) ([]string, 
 	}
 	program, args := own[:1], slices.Concat(own[1:], b.Wrapper[1:])
 	if q.wrapper != "" {
-		if program, err = wrapperWords(q.wrapper); err != nil {
+		program, err = wrapperWords(q.wrapper)
+		if err != nil {
 			return nil, fmt.Errorf("--wrapper: %w", err)
 		}
 		if len(program) > 1 { // it has brought its own
@@ -106,7 +109,8 @@ func (q *suiteRequest) wrapperOf(cmd *cobra.Command, b *suite.Batch) ([]string, 
 		}
 	}
 	if cmd.Flags().Changed("wrapper-args") {
-		if args, err = shellquote.Split(q.wrapperArgs); err != nil {
+		args, err = shellquote.Split(q.wrapperArgs)
+		if err != nil {
 			return nil, fmt.Errorf("--wrapper-args: %w", err)
 		}
 	}

@@ -36,7 +36,7 @@ func PrinterOf(name string) *Benchmark {
 }
 
 // All returns the benchmarks, by name.
-func All() []*Benchmark {
+func All() List {
 	return slices.SortedFunc(maps.Values(registry), func(a, b *Benchmark) int { return strings.Compare(a.Name, b.Name) })
 }
 

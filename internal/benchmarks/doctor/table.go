@@ -65,6 +65,9 @@ func printRanks(s *bench.Sheet, _ []record.Result) {
 	for _, node := range s.Record.Nodes {
 		for _, h := range node.Hosts {
 			for _, seat := range h.Ranks {
+				if !s.Require(seat.Rank >= 0 && seat.Rank < len(rows)) {
+					return
+				}
 				rows[seat.Rank] = fmt.Sprintf(format, seat.Rank, h.Name, seat.Mask, cmp.Or(seat.Pinned, "-"), cmp.Or(seat.Sockets, "-"))
 			}
 		}

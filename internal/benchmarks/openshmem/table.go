@@ -25,7 +25,16 @@ func figure(value float64, decimals int) string {
 
 func microseconds(seconds float64) string { return figure(seconds*1e6, 3) }
 
+// hasSpread checks that a result has its spread over the ranks, if its table can show that.
+func (t *test) hasSpread(s *bench.Sheet, row *record.Result) bool {
+	shown := t.kind == collective || t.kind == barrier && row.Params[full.Name].Bool()
+	return s.Require(!shown || row.Metrics[bench.Time.Name].Ranks != nil)
+}
+
 func (t *test) printHead(s *bench.Sheet, first *record.Result) {
+	if !t.hasSpread(s, first) {
+		return
+	}
 	if s.Record.Layout == osu.Layout {
 		osu.Title(s, t.osuTitle(first))
 		if t.kind == overlap {
@@ -91,6 +100,7 @@ func (t *test) printRow(s *bench.Sheet, row *record.Result) {
 	switch {
 	case !row.Valid:
 		s.Printf("# data check failed: %s\n", row.Error)
+	case !t.hasSpread(s, row):
 	case s.Record.Layout == osu.Layout:
 		osu.Row(s, t.osuColumns(row))
 	case t.sized():

@@ -86,6 +86,9 @@ func printHead(s *bench.Sheet, first *record.Result) {
 	}
 	if first.Params[verbosity.Name].Int() >= 1 {
 		b := backends[first.Params[backendName.Name].String()]
+		if !s.Require(b != nil) {
+			return
+		}
 		s.Printf("\nRunning Spatter version 2.1.0 as gobench %s\n", s.Record.Build.Version)
 		s.Printf("Compiler: Go ver. %s\nBackend: %s\n", strings.TrimPrefix(s.Record.Build.Go, "go"), b.title)
 		s.Printf("Aggregate Results? %s\n", map[bool]string{false: "NO", true: "YES"}[first.Params[aggregate.Name].Bool()])
@@ -110,6 +113,9 @@ func printRow(s *bench.Sheet, row *record.Result) {
 	time, bandwidth := row.Metrics[bench.Time.Name], row.Metrics[bench.Bandwidth.Name]
 	if !underMPI(s) {
 		s.Printf("%-15d%-14d %-15.6g%-15.6g\n", id, bytes, time.Value, bandwidth.Value/1e6)
+		return
+	}
+	if !s.Require(time.Ranks != nil && bandwidth.Ranks != nil) {
 		return
 	}
 	s.Printf("%-15d%-30.6g%-30.0f%-30.6g%-30.6g%-30.6g\n", id, float64(bytes), float64(bytes)*float64(ranks),

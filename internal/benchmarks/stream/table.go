@@ -30,7 +30,7 @@ func printHead(s *bench.Sheet, first *record.Result) {
 		s.Printf("Array size = %d (elements), Offset = %d (elements)\n", total, offset)
 		printMemory(s, "Memory per array", 8*total)
 		printMemory(s, "Total memory required", 3*8*total)
-	} else {
+	} else if s.Require(ranks > 0) {
 		s.Printf("Total Aggregate Array size = %d (elements)\n", total)
 		printMemory(s, "Total Aggregate Memory per array", 8*total)
 		printMemory(s, "Total Aggregate memory required", 3*8*total)
@@ -54,6 +54,9 @@ func printHead(s *bench.Sheet, first *record.Result) {
 func title(res *record.Result) string { return strings.ToUpper(res.Case[:1]) + res.Case[1:] }
 
 func printRow(s *bench.Sheet, row *record.Result) {
+	if !s.Require(row.Case != "") {
+		return
+	}
 	t := row.Metrics[bench.Time.Name]
 	s.Printf("%-11s%12.1f  %11.6f  %11.6f  %11.6f\n", title(row)+":", row.Metrics[bench.Bandwidth.Name].Value/1e6, t.Mean, t.Min, t.Max)
 }

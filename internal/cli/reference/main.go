@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	measure.Register(benchmarks.All()...)
+	list := measure.NewList(benchmarks.All())
 	log.SetFlags(0)
 	date := today()
 	os.Clearenv() // or a default such as that of --cc would be this machine's
@@ -30,9 +30,9 @@ func main() {
 	if len(os.Args) == 3 {
 		switch to := os.Args[2]; os.Args[1] {
 		case "markdown":
-			err = write(to, markdown(cli.Commands()))
+			err = write(to, markdown(list))
 		case "share":
-			err = writeShare(to, date, cli.Commands())
+			err = writeShare(to, date, cli.Commands(list))
 		}
 	}
 	if err != nil {

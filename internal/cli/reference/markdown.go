@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"gobench/internal/cli"
 	"gobench/internal/measure"
 )
 
@@ -44,12 +43,12 @@ const ownFlags = " aliases"
 var packageOf = regexp.MustCompile(`(\w+)\.`)
 
 // familyOf names the package that declares a benchmark, or is "" for an alias with its benchmark's parameters.
-func familyOf(b *measure.Benchmark) string {
+func familyOf(b *measure.Benchmark, list measure.List) string {
 	family := packageOf.FindStringSubmatch(runtime.FuncForPC(reflect.ValueOf(b.Run).Pointer()).Name())[1]
 	switch {
 	case b.AliasOf == "":
 		return family
-	case slices.Equal(b.Params, measure.Lookup(b.AliasOf).Params):
+	case slices.Equal(b.Params, list.Find(b.AliasOf).Params):
 		return ""
 	}
 	return family + ownFlags
@@ -62,11 +61,11 @@ type entry struct {
 	aliases []string
 }
 
-func markdown(root *cobra.Command) string {
+func markdown(list measure.List) string {
 	families, aliases := map[string][]entry{}, map[string][]string{}
 	var entries []entry
-	for _, cmd := range root.Commands() {
-		if b := measure.Lookup(cmd.Name()); b != nil && !b.Tool {
+	for _, cmd := range cli.Commands(list).Commands() {
+		if b := list.Find(cmd.Name()); b != nil && !b.Tool {
 			entries = append(entries, entry{Benchmark: b, options: optionsOf(cmd)})
 			aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
 		}
@@ -75,7 +74,7 @@ func markdown(root *cobra.Command) string {
 		return slices.ContainsFunc(entries, func(e entry) bool { return !slices.Contains(e.options, o) })
 	})
 	for _, e := range entries {
-		if family := familyOf(e.Benchmark); family != "" {
+		if family := familyOf(e.Benchmark, list); family != "" {
 			e.options = slices.DeleteFunc(e.options, func(o option) bool { return slices.Contains(common, o) })
 			e.aliases = aliases[e.Name]
 			families[family] = append(families[family], e)

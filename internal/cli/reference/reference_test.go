@@ -7,21 +7,19 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks"
-	"gobench/internal/cli"
 	"gobench/internal/measure"
 )
 
-func init() { measure.Register(benchmarks.All()...) }
-
 // Folding must lose nothing: each benchmark's name, flags and metrics are on the page.
 func TestReferenceNamesEverything(t *testing.T) {
-	text := markdown(cli.Commands())
-	for _, b := range measure.All() {
+	list := measure.NewList(benchmarks.All())
+	text := markdown(list)
+	for _, b := range list {
 		if b.Tool || b.Name == bench.UserKernel {
 			continue
 		}
 		wanted := []string{"`" + b.Name + "`", b.Needs}
-		if b.Usage != "" && familyOf(b) != "" {
+		if b.Usage != "" && familyOf(b, list) != "" {
 			wanted[0] = "`" + b.Name + " "
 		}
 		for _, p := range b.Params {

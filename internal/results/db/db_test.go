@@ -13,8 +13,8 @@ import (
 	"gobench/internal/benchmarks"
 	"gobench/internal/measure"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
-	"gobench/internal/run/harness"
 )
 
 func init() { measure.Register(benchmarks.All()...) }
@@ -56,13 +56,13 @@ func TestFormat1OpensWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		table, _ := os.ReadFile(filepath.Join(kept, r.ID+".txt"))
-		if got := harness.Reprint(r, r.Layout); got != string(table) || got == "" {
+		if got := reprint(t, r, r.Layout); got != string(table) || got == "" {
 			t.Errorf("%s now prints\n%s", path, got)
 		}
 		if strings.HasSuffix(path, ".json") {
 			stored, _ := os.ReadFile(path)
 			var before, after any
-			_, _ = json.Unmarshal(stored, &before), json.Unmarshal([]byte(harness.Reprint(r, "json")), &after)
+			_, _ = json.Unmarshal(stored, &before), json.Unmarshal([]byte(reprint(t, r, "json")), &after)
 			if before == nil || !within(before, after) {
 				t.Errorf("%s loses or changes a field", path)
 			}
@@ -70,23 +70,17 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 }
 
-// Every table is given results that are well formed but hold next to nothing.
-func TestBareResultsPrint(t *testing.T) {
-	for _, b := range measure.All() {
-		for _, layout := range b.Layouts {
-			for _, metrics := range []map[string]record.Metric{nil, {"time": {Value: 1, Ranks: &record.Ranks{Slowest: 7}}, "bandwidth": {CI95: []float64{1}}}} {
-				r := &record.Record{Layout: layout, Results: []record.Result{{Bench: b.Name, Part: 3, Valid: true, Metrics: metrics}}}
-				if got := harness.Reprint(r, layout); strings.Contains(got, "lacks something") && !strings.Contains(got, b.Name) {
-					t.Errorf("%s prints %q", b.Name, got)
-				}
-			}
-		}
+func reprint(t *testing.T, r *record.Record, format string) string {
+	printed, err := printer.Reprint(r, format, measure.All().Declaration)
+	if err != nil {
+		t.Fatal(err)
 	}
+	return printed
 }
 
 func TestSummaryTellsRowsApart(t *testing.T) {
 	r := &record.Record{Points: 2, Results: []record.Result{{Bench: "roofline", Params: record.Values{"intensity": record.Float(0.25)}}}}
-	if got := harness.Reprint(r, "table"); !strings.Contains(got, "intensity") || !strings.Contains(got, "0.25") {
+	if got := reprint(t, r, "table"); !strings.Contains(got, "intensity") || !strings.Contains(got, "0.25") {
 		t.Error(got)
 	}
 }

@@ -13,8 +13,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"gobench/internal/measure"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
-	"gobench/internal/run/harness"
 )
 
 //go:embed page.html
@@ -44,7 +45,9 @@ func (r *run) Colour() template.CSS {
 func (r *run) When() string        { return r.Started.UTC().Format(time.DateTime) + " UTC" }
 func (r *run) CommandLine() string { return shellquote.Join(r.Command...) }
 func (r *run) LabelText() string   { return record.Pairs(r.Labels) }
-func (r *run) Tables() string      { return harness.Reprint(r.Record, r.Layout) }
+func (r *run) Tables() (string, error) {
+	return printer.Reprint(r.Record, r.Layout, measure.All().Declaration)
+}
 
 func (r *run) Library() string {
 	name, _, _ := strings.Cut(r.Launch.Library, ",")

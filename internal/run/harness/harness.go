@@ -19,6 +19,7 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -35,7 +36,8 @@ type Plan struct {
 // Options are the flags that all benchmarks have.
 type Options struct {
 	Command   []string
-	Format    string // json, csv or one of the benchmark's layouts
+	Format    string // one of printer.Formats
+	Tables    printer.Lookup
 	Output    string
 	Labels    map[string]string
 	Workspace string

@@ -16,6 +16,7 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -30,7 +31,7 @@ type report struct {
 	journal  *record.Journal // nil before the job has started, and if it cannot be written
 	begun    bool
 	out      *output
-	printer  *printer
+	printer  printer.Printer
 	failure  error // the first
 	short    bool  // something fell short, even if a graver failure gives the exit code
 	noted    map[string]bool
@@ -57,7 +58,7 @@ func newReport(layout string, l launch.Launcher, o Options) *report {
 	}
 	r.record.Env = record.Environment(os.Environ())
 	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
-	r.printer = newPrinter(r.out, o.Format, r.record)
+	r.printer = printer.New(o.Format, r.out, r.record, o.Tables)
 	r.rank.Store(int64(l.Rank))
 	return r
 }
@@ -216,7 +217,7 @@ func (r *report) keep(res record.Result) {
 	if res.Skipped != "" {
 		r.noteOnce("skipped: " + res.Skipped)
 	}
-	r.printer.row(&res)
+	r.printer.Row(&res)
 }
 
 // gravity orders the exit codes: falling short, a failure to measure, wrong data, a signal.
@@ -252,10 +253,10 @@ func (r *report) endPoint(point int, err error) {
 			r.send(message{Done: &outcome{point, fault.Code(err), errorText(err)}})
 			return
 		}
-		r.printer.endTable()
+		r.printer.EndPoint()
 		// A row may have failed without an error from the benchmark.
 		for i := len(r.record.Results) - 1; err == nil && i >= 0 && r.record.Results[i].Point == point; i-- {
-			if res := &r.record.Results[i]; res.Error != "" && !measured(*res) {
+			if res := &r.record.Results[i]; res.Error != "" && !printer.HasRow(*res) {
 				err = errors.New(res.Error)
 			}
 		}
@@ -300,10 +301,10 @@ func (r *report) finish(err error) (code int) {
 		// A command that was refused before it started is not a run.
 		if r.begun || code != fault.Usage {
 			// The note comes first, or Open MPI 5 could splice it into a document that it is still passing on.
-			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, measured)) {
+			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, printer.HasRow)) {
 				r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
 			}
-			r.fail(r.printer.end())
+			r.fail(r.printer.End())
 		}
 		r.fail(r.closeOutput())
 		code = fault.Code(r.failure)

@@ -19,6 +19,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/platform/launch"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -228,7 +229,7 @@ func (a *attempt) add(res record.Result) {
 // passOn prints what a wrapper or a kernel printed, where it cannot spoil JSON or CSV.
 func (r *report) passOn(line []byte) {
 	r.do(func() {
-		if r.Format == "json" || r.Format == "csv" {
+		if printer.IsDocument(r.Format) {
 			_, _ = os.Stderr.Write(line)
 		} else {
 			_, _ = r.out.Write(line)

@@ -1,4 +1,4 @@
-package harness
+package printer
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -39,7 +38,7 @@ func status(res *record.Result) string {
 }
 
 // summary is the table that ends a sweep: a row for each result, with the values that vary.
-func summary(r *record.Record) string {
+func summary(r *record.Record, lookup Lookup) string {
 	names := slices.Clone(r.Swept)
 	for _, name := range bench.RowParams {
 		if !slices.Contains(names, name) {
@@ -53,7 +52,7 @@ func summary(r *record.Record) string {
 		for _, name := range names {
 			row = append(row, record.Hide(name, res.Params[name].String()))
 		}
-		metric, figure, unit := measure.Headline(res), "", ""
+		metric, figure, unit := headline(res, lookup), "", ""
 		if names := slices.Sorted(maps.Keys(res.Metrics)); metric == "" && len(names) > 0 {
 			metric = names[0]
 		}
@@ -91,4 +90,16 @@ func scores(suite *record.Suite, verdict record.Verdict) string {
 		out += "\n# Verdict: " + string(verdict) + "\n"
 	}
 	return out
+}
+
+// headline names the first of its benchmark's metrics that a result has, or returns "".
+func headline(res *record.Result, lookup Lookup) string {
+	if b := lookup(res.Bench); b != nil {
+		for _, declared := range b.Metrics {
+			if _, ok := res.Metrics[declared.Name]; ok {
+				return declared.Name
+			}
+		}
+	}
+	return ""
 }
