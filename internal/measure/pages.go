@@ -53,7 +53,7 @@ func (ranks AllRanks) PlacePages(p *Placement, block *memory.Block, starts func(
 	count := pageCount{Bytes: map[int]int64{}, Policy: memory.HasPolicy()}
 	withMemory, parts := machine.Here().MemoryDomains(), block.Divide(byDomain)
 	steer := func(part memory.Part) bool {
-		return len(withMemory) > 1 && slices.Contains(withMemory, part.Owner) && MemNode.Get(r) == "" && !count.Policy
+		return len(withMemory) > 1 && slices.Contains(withMemory, part.Owner) && !r.Given(MemNode) && !count.Policy
 	}
 	for _, part := range parts {
 		if steer(part) {
@@ -106,7 +106,7 @@ func (r *Run) recordPages(counts []pageCount) {
 			worst, share = rank, float64(c.Remote)/float64(total)
 		}
 	}
-	if worst < 0 || MemNode.Get(r) != "" {
+	if worst < 0 || r.Given(MemNode) {
 		return
 	}
 	advice := "its own node has no room or may not be used: free its memory, or use smaller arrays"

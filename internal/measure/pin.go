@@ -17,20 +17,27 @@ import (
 // The parameters that Place reads. A benchmark lists Pin, and Threads if it has any.
 var (
 	Threads = PerCore.Param()
-	Pin     = bench.Checked(bench.Param{
+	Pin     = bench.Parsed(bench.Param{
 		Name: "pin", Default: "auto",
 		Help: "auto, none, or a list such as 0-3,8 with a CPU for each thread of each rank on the node",
-	}, checkPin)
+	}, parsePinning)
 )
 
-func checkPin(text string) error {
+// Pinning is a value of Pin. The zero value is auto.
+type Pinning struct {
+	None bool
+	CPUs []int // for each thread of each rank on the node
+}
+
+func parsePinning(text string) (Pinning, error) {
 	if text == "auto" || text == "none" {
-		return nil
+		return Pinning{None: text == "none"}, nil
 	}
-	if _, err := machine.ParseList(text); err != nil {
-		return fmt.Errorf("%w, auto or none", err)
+	cpus, err := machine.ParseList(text)
+	if err != nil {
+		return Pinning{}, fmt.Errorf("%w, auto or none", err)
 	}
-	return nil
+	return Pinning{CPUs: cpus}, nil
 }
 
 // Threading is how many threads a benchmark takes when the user does not say.
@@ -54,12 +61,12 @@ func (t Threading) Param() bench.Typed[int64] {
 
 // choose returns this rank's number of threads and their CPUs, which are nil if they are not to be pinned.
 func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
-	m, pin := machine.Here(), cmp.Or(Pin.Get(r), "auto")
-	if pin != "auto" && pin != "none" {
-		return r.chooseListed(t, pin)
+	m, pin := machine.Here(), Pin.Get(r)
+	if pin.CPUs != nil {
+		return r.chooseListed(t, pin.CPUs)
 	}
-	omp := openMP{unbound: pin == "none"}
-	if pin == "auto" && t != Unthreaded {
+	omp := openMP{unbound: pin.None}
+	if !pin.None && t != Unthreaded {
 		if omp, err = readOpenMP(m, r.Mask); err != nil {
 			return 0, nil, err
 		}
@@ -80,16 +87,12 @@ func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
 	return threads, cpus[r.Sharer*threads:][:threads], nil
 }
 
-func (r *Run) chooseListed(t Threading, pin string) (threads int, cpus []int, err error) {
-	list, err := machine.ParseList(pin)
-	if err != nil {
-		return 0, nil, err
-	}
+func (r *Run) chooseListed(t Threading, list []int) (threads int, cpus []int, err error) {
 	if threads, err = r.threads(t, len(list)); err != nil {
 		return 0, nil, err
 	}
 	if need := r.LocalSize * threads; len(list) < need {
-		return 0, nil, usagef("--pin %s names %s, but the node runs %s", pin, number.Plural(len(list), "CPU"), number.Plural(need, "thread"))
+		return 0, nil, usagef("--pin %s names %s, but the node runs %s", r.Value(Pin), number.Plural(len(list), "CPU"), number.Plural(need, "thread"))
 	}
 	cpus = list[r.LocalRank*threads:][:threads]
 	for _, cpu := range cpus {

@@ -15,33 +15,39 @@ import (
 )
 
 // MemNode is the parameter that Reserve, Room and Alloc read, if the benchmark lists it.
-var MemNode = bench.Checked(bench.Param{
+var MemNode = bench.Parsed(bench.Param{
 	Name: "mem_node",
 	Help: "a NUMA node for the arrays, or interleave (default: that of the thread that uses them)",
-}, func(text string) error {
-	if n, err := strconv.Atoi(text); text != "interleave" && (err != nil || n < 0) {
-		return fmt.Errorf("%q is neither the number of a NUMA node nor interleave", text)
+}, func(text string) (int, error) {
+	if text == "interleave" {
+		return interleave, nil
 	}
-	return nil
+	node, err := strconv.Atoi(text)
+	if err != nil || node < 0 {
+		return 0, fmt.Errorf("%q is neither the number of a NUMA node nor interleave", text)
+	}
+	return node, nil
 })
+
+// interleave is the value of MemNode that means all NUMA nodes with CPUs.
+const interleave = -1
 
 // domains returns the NUMA nodes that --mem-node means on this host.
 func (r *Run) domains() ([]int, error) {
-	text := MemNode.Get(r)
-	if text == "" {
+	if !r.Given(MemNode) {
 		return nil, nil
 	}
-	have := machine.Here().MemoryDomains()
+	node, have := MemNode.Get(r), machine.Here().MemoryDomains()
 	if len(have) == 0 {
 		return nil, errors.New("--mem-node cannot be used: the system shows no NUMA nodes")
 	}
-	if text == "interleave" {
+	if node == interleave {
 		return machine.Here().InterleaveDomains(), nil
 	}
-	if id, _ := strconv.Atoi(text); slices.Contains(have, id) {
-		return []int{id}, nil
+	if slices.Contains(have, node) {
+		return []int{node}, nil
 	}
-	return nil, usagef("--mem-node %s: the NUMA nodes with memory are %s", text, machine.FormatList(have))
+	return nil, usagef("--mem-node %d: the NUMA nodes with memory are %s", node, machine.FormatList(have))
 }
 
 // demand is what one rank wants, and what it draws on.
@@ -81,25 +87,38 @@ func (ranks AllRanks) loads(bytes int64) ([]*load, error) {
 	return all, nil
 }
 
+// MemoryError says that what the ranks want does not fit. A caller with other flags may change its parts.
+type MemoryError struct {
+	Ranks  string // "rank 2 on " or "4 ranks on "; it may be left out
+	Cause  string // "node7 needs 3 GiB, and 2 GiB are free in ..."
+	Advice string // how to ask for less
+}
+
+func (e *MemoryError) Error() string {
+	return "not enough memory: " + e.Ranks + e.Cause + "; " + e.Advice
+}
+
 // Reserve refuses, on all ranks together, if the bytes that each is about to allocate do not fit its
-// node, its NUMA nodes, its cgroup or its address space. The advice says how to ask for less.
+// node, its NUMA nodes, its cgroup or its address space. The error is then a *MemoryError with that advice.
 func (ranks AllRanks) Reserve(bytes int64, advice string) error {
 	loads, err := ranks.loads(bytes)
 	if err != nil {
 		return err
 	}
-	for _, l := range loads {
-		if l.bytes > float64(l.Free) {
-			who := fmt.Sprintf("rank %d on %s needs", l.first, l.host)
-			if l.ranks > 1 {
-				who = fmt.Sprintf("%d ranks on %s need", l.ranks, l.host)
-			}
-			err = fmt.Errorf("not enough memory: %s %s, and %s are free in %s; %s",
-				who, number.FormatSize(int64(min(l.bytes, 1<<63-1024))), number.FormatSize(l.Free), l.Name, advice)
-			break
-		}
+	full := slices.IndexFunc(loads, func(l *load) bool { return l.bytes > float64(l.Free) })
+	if !ranks.Any(full >= 0) {
+		return nil
 	}
-	return ranks.Agree(err)
+	lack := &MemoryError{Advice: advice}
+	if full >= 0 {
+		l, verb := loads[full], "needs"
+		lack.Ranks = fmt.Sprintf("rank %d on ", l.first)
+		if l.ranks > 1 {
+			lack.Ranks, verb = fmt.Sprintf("%d ranks on ", l.ranks), "need"
+		}
+		lack.Cause = fmt.Sprintf("%s %s %s, and %s are free in %s", l.host, verb, number.FormatSize(int64(min(l.bytes, 1<<63-1024))), number.FormatSize(l.Free), l.Name)
+	}
+	return job.FromRankZero(ranks.Group, lack)
 }
 
 // Room returns the bytes that every rank could allocate at once. It is collective.

@@ -30,6 +30,7 @@ type Run struct {
 
 	reporter Reporter
 	warnings []string
+	inCache  map[string]bool // the texts of CacheWarningf
 	timing   bool
 }
 
@@ -41,7 +42,7 @@ type AllRanks struct {
 
 // NewRun is for the harness.
 func NewRun(g *job.Group, roster *job.Roster, site job.Site, args bench.Args, reporter Reporter) *Run {
-	r := &Run{Roster: roster, Args: args, Rank: g.Rank, Size: g.Size, Site: site, reporter: reporter}
+	r := &Run{Roster: roster, Args: args, Rank: g.Rank, Size: g.Size, Site: site, reporter: reporter, inCache: map[string]bool{}}
 	r.All = AllRanks{g, r}
 	return r
 }
@@ -71,7 +72,17 @@ func (r *Run) Progress() { r.reporter.Progress("") }
 // Notef tells the user something on stderr, once.
 func (r *Run) Notef(format string, args ...any) { r.reporter.Note(fmt.Sprintf(format, args...)) }
 
-// Warnf raises a doubt about every result that the point emits from now on. Say how to resolve it.
+// CacheWarningf returns the text of a warning that the data may lie in cache, for Warnf or a result.
+func (r *Run) CacheWarningf(format string, args ...any) string {
+	text := fmt.Sprintf(format, args...)
+	r.inCache[text] = true
+	return text
+}
+
+// IsCacheWarning tells those warnings from others, for a caller that chooses the sizes and warns by itself.
+func (r *Run) IsCacheWarning(text string) bool { return r.inCache[text] }
+
+// Warnf adds a warning to every result that the point emits from now on. Say what the user can do about it.
 func (r *Run) Warnf(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(r.warnings, text) {
 		r.warnings = append(r.warnings, text)

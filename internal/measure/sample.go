@@ -3,6 +3,7 @@ package measure
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -85,6 +86,9 @@ type sampler struct {
 // Sample warms up and times a loop, under the current Timing phase. It is collective.
 func (ranks AllRanks) Sample(plan Sampling, loop Loop) Samples {
 	r := ranks.run
+	// Go's runtime then leaves a loop in C alone (see cgo/monitor.h), and the watchdog still runs while C does.
+	// To change this stops all threads, so it stays until the Placement ends.
+	runtime.GOMAXPROCS(1)
 	return (&sampler{Run: r, loop: loop, now: Now}).run(plan, ClockTick())
 }
 

@@ -1,8 +1,6 @@
 package barrier
 
 import (
-	"runtime"
-
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/testkit/bareloop"
@@ -21,7 +19,6 @@ func init() {
 				return err
 			}
 			defer p.Stop()
-			runtime.GOMAXPROCS(1)
 			hz := counterHz()
 			for _, name := range []string{"barrier", "barrier_unread", polledName} {
 				if _, polls := r.All.Job.(poller); polls || name != polledName {

@@ -3,7 +3,6 @@ package barrier
 import (
 	"errors"
 	"math"
-	"runtime"
 	"slices"
 	"time"
 
@@ -65,7 +64,6 @@ func run(r *measure.Run, polled bool) error {
 		return err
 	}
 	defer p.Stop()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // see cgo/monitor.h; the watchdog runs while C does
 	bytes := ntimes.Get(r) * bytesPerSample
 	if polled {
 		bytes *= 3

@@ -71,7 +71,6 @@ func openGauge(r *measure.Run, everyRank bool) (*gauge, error) {
 		return nil, err
 	}
 	r.All.PlacePages(g.place, g.block, measure.Every(0))
-	runtime.GOMAXPROCS(1) // as mpi.Library.Time asks; stopping the team undoes it
 	return g, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"gobench/cuda"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
@@ -29,7 +28,7 @@ type buffers struct {
 	checkers *team.Team
 	bytes    int64
 	host     []uint64
-	device   []cuda.Pointer // the second is for a copy within the device
+	device   []gpu.Pointer // the second is for a copy within the device
 }
 
 func run(r *measure.Run) error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gobench/cuda"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
@@ -43,7 +42,7 @@ type deviceSweep struct {
 	threads            *measure.Placement // which work out what to expect
 	element            int                // bytes
 	values             gpu.Values
-	tally, data, index cuda.Pointer
+	tally, data, index gpu.Pointer
 	indices            []int32
 }
 
@@ -137,13 +136,13 @@ func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
 }
 
 // tune picks among grids that give a thread one item or four, and that stay resident or come in waves.
-func (s *deviceSweep) tune(n int) cuda.Work {
+func (s *deviceSweep) tune(n int) gpu.Work {
 	threads := blockSize.Get(s.r)
 	resident := int64(s.Multiprocessors) * max(1, 2048/threads)
 	all := gpu.Blocks(int64(n), threads)
-	var candidates []cuda.Work
+	var candidates []gpu.Work
 	for _, blocks := range slices.Compact([]int64{min(all, resident), min(all, 4*resident), gpu.Blocks(all, 4), all}) {
-		candidates = append(candidates, s.Launch(fmt.Sprintf("gather_%dx%d", s.element, s.dims), cuda.Shape{Blocks: blocks, Threads: int(threads)},
+		candidates = append(candidates, s.Launch(fmt.Sprintf("gather_%dx%d", s.element, s.dims), gpu.Shape{Blocks: blocks, Threads: int(threads)},
 			uint64(s.tally), uint64(s.data), uint64(s.index), uint64(n), uint64(s.width), uint64(s.apart(n))))
 	}
 	return candidates[s.Fastest(candidates)]

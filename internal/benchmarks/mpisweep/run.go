@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"gobench/cgo"
@@ -54,7 +53,6 @@ func (t *test) setUp(r *measure.Run, memories string, use func(*sweep)) error {
 		return err
 	}
 	defer place.Stop()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as mpi.Library.Time asks; the watchdog runs while C does
 	if err := s.chooseCache(place); err != nil {
 		return err
 	}

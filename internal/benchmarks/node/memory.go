@@ -129,8 +129,8 @@ func runMemory(s *site, name string, f formula, setRepeat bool) error {
 	}
 	defer a.block.Free()
 	if each, cache := l.footprint()/int64(s.Size), s.team.CacheShare; each > cache && each < measure.CacheMultiple*cache {
-		s.Warnf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
-			number.FormatSize(each), number.FormatSize(measure.CacheMultiple*cache))
+		s.Warnf("%s", s.CacheWarningf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
+			number.FormatSize(each), number.FormatSize(measure.CacheMultiple*cache)))
 	}
 	passes := int(repeat.Get(s))
 	if setRepeat && passes == 0 {

@@ -3,7 +3,6 @@ package openshmem
 import (
 	"fmt"
 	"maps"
-	"runtime"
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
@@ -42,7 +41,6 @@ func (p *plan) setUp(r *measure.Run, work func(*pe) error) error {
 		return err
 	}
 	defer place.Stop()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as shmem.Library.Time asks; the watchdog runs while C does
 	free, err := e.allocate()
 	if err != nil {
 		return err

@@ -142,7 +142,7 @@ func (e *cpu) describe(res *record.Result) {
 	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
 	res.Info["huge_page_bytes"] = record.Int(e.r.All.CountHugePages())
 	if e.inCache() {
-		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count")
+		res.Warnings = append(res.Warnings, e.r.CacheWarningf("the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count"))
 	}
 	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*measure.ClockTick().Seconds() {
 		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the clock; raise the count")

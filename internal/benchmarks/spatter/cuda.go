@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 
-	"gobench/cuda"
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
@@ -47,10 +46,10 @@ type device struct {
 	r      *measure.Run
 	team   *measure.Placement
 	c      *config
-	arrays []cuda.Pointer
+	arrays []gpu.Pointer
 	// depth is how many applications of the pattern a thread takes part in.
 	depth  int64
-	work   cuda.Work
+	work   gpu.Work
 	passes uint64 // since the destination was cleared
 	// reached has the Info of each configuration so far. Their shares of the peak follow the table.
 	reached []record.Values
@@ -155,7 +154,7 @@ func (e *device) uploadOrder() {
 			from, to := e.team.Part(worker, len(order), 16)
 			e.c.fillOrder(order[from:to], first+int64(from))
 		})
-		gpu.Upload(e.Device, e.arrays[orderArray]+cuda.Pointer(4*first), order)
+		gpu.Upload(e.Device, e.arrays[orderArray]+gpu.Pointer(4*first), order)
 		e.r.Progress()
 	}
 }
@@ -174,7 +173,7 @@ func (c *config) grid(depth int64) (rows, blocks int64) {
 
 func (e *device) atomic() bool { return e.c.Atomic && !e.c.loadsOnly() }
 
-func (e *device) launch(c *config, depth int64) cuda.Work {
+func (e *device) launch(c *config, depth int64) gpu.Work {
 	name := "spatter_" + c.Kernel
 	if e.atomic() {
 		name += "_atomic"
@@ -188,7 +187,7 @@ func (e *device) launch(c *config, depth int64) cuda.Work {
 	for _, n := range []int64{first.Delta, second.Delta, c.length(), c.Count, c.rows(), rows, depth} {
 		args = append(args, uint64(n))
 	}
-	return e.Launch(name, cuda.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(sharedMemory.Get(e.r))}, args...)
+	return e.Launch(name, gpu.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(sharedMemory.Get(e.r))}, args...)
 }
 
 // tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
@@ -198,10 +197,10 @@ func (e *device) tune() (skipped string, err error) {
 	trial := *e.c
 	trial.Count = min(trial.Count, max(1, trialMoves/trial.length()))
 	var depths []int64
-	var candidates []cuda.Work
+	var candidates []gpu.Work
 	for depth := int64(1); len(depths) < 4; depth *= 4 {
 		rows, blocks := e.c.grid(depth)
-		if blocks <= cuda.MostBlocks {
+		if blocks <= gpu.MostBlocks {
 			depths, candidates = append(depths, depth), append(candidates, e.launch(&trial, depth))
 		}
 		if rows*depth >= e.c.Count { // one tile has it all

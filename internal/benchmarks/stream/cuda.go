@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"gobench/cuda"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
@@ -25,9 +24,9 @@ type device struct {
 	run      *measure.Run
 	checkers *team.Team
 	share    measure.Partition
-	arrays   []cuda.Pointer
+	arrays   []gpu.Pointer
 	shapes   [len(steps)]shape
-	passes   [len(steps)]cuda.Work
+	passes   [len(steps)]gpu.Work
 	slowest  []float64 // for time, which must not allocate
 }
 
@@ -57,7 +56,7 @@ func runGPU(r *measure.Run) error {
 
 	r.Phase("trying the kernels' shapes")
 	for i, st := range steps {
-		var candidates []cuda.Work
+		var candidates []gpu.Work
 		for _, sh := range shapes {
 			candidates = append(candidates, d.launch(st, sh))
 		}
@@ -68,8 +67,8 @@ func runGPU(r *measure.Run) error {
 	return nil
 }
 
-func (d *device) launch(st step, sh shape) cuda.Work {
-	grid := cuda.Shape{Blocks: gpu.Blocks(d.share.N/2, int64(sh.threads*sh.pairs)), Threads: sh.threads}
+func (d *device) launch(st step, sh shape) gpu.Work {
+	grid := gpu.Shape{Blocks: gpu.Blocks(d.share.N/2, int64(sh.threads*sh.pairs)), Threads: sh.threads}
 	return d.Launch(fmt.Sprintf("stream_%s_%d", st.Name(), sh.pairs), grid,
 		uint64(d.arrays[st.dst]), uint64(d.arrays[st.x]), uint64(d.arrays[st.y]), uint64(d.share.N), math.Float64bits(scalar))
 }

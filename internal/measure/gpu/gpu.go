@@ -24,20 +24,34 @@ import (
 // CUDA is the name of the back end.
 const CUDA = "cuda"
 
+// The types in which benchmarks talk to a Device.
+type (
+	// Pointer is an address that the device knows: of its own memory, or of the host's.
+	Pointer = cuda.Pointer
+	// Shape is the blocks and threads of a launch.
+	Shape = cuda.Shape
+	// Work is a launch or a copy, ready to be run any number of times.
+	Work = cuda.Work
+)
+
+// MostBlocks is the limit of a Shape.
+const MostBlocks = cuda.MostBlocks
+
 // Backend is the parameter of a benchmark that runs on either, and Ordinals the one that Open reads.
 var (
 	Backend = bench.Choice(bench.Param{
 		Name: "backend", Default: "cpu", Choices: []string{"cpu", CUDA},
 		Help: "measure the processor, or an NVIDIA GPU",
 	})
-	Ordinals = bench.Checked(bench.Param{
+	Ordinals = bench.Parsed(bench.Param{
 		Name: "device",
 		Help: "the GPU's number, or a list such as 0-3 with one for each rank on the node (default: by local rank)",
-	}, func(text string) error {
-		if _, err := machine.ParseList(text); err != nil {
-			return fmt.Errorf("%q is neither the number of a GPU nor a list such as 0-3,6", text)
+	}, func(text string) ([]int, error) {
+		list, err := machine.ParseList(text)
+		if err != nil {
+			return nil, fmt.Errorf("%q is neither the number of a GPU nor a list such as 0-3,6", text)
 		}
-		return nil
+		return list, nil
 	})
 )
 
@@ -118,12 +132,12 @@ func choose(r *measure.Run, count int) (int, error) {
 		// The remainder serves a launcher that shows each rank only the GPUs near it, or only its own.
 		return r.LocalRank % count, nil
 	}
-	list, _ := machine.ParseList(Ordinals.Get(r))
+	list := Ordinals.Get(r)
 	ordinal := list[0]
 	if len(list) >= r.LocalSize {
 		ordinal = list[r.LocalRank]
 	} else if len(list) > 1 {
-		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", Ordinals.Get(r), number.Plural(len(list), "GPU"), r.LocalSize)
+		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", r.Value(Ordinals), number.Plural(len(list), "GPU"), r.LocalSize)
 	}
 	if ordinal >= count {
 		return 0, fmt.Errorf("there is no GPU %d: the driver shows %s, numbered from 0", ordinal, number.Plural(count, "GPU"))

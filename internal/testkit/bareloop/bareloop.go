@@ -20,6 +20,7 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"unsafe"
 
 	"gonum.org/v1/gonum/stat"
@@ -65,7 +66,8 @@ func Alternate(r *measure.Run, name string, loop measure.Loop, batched bool, bar
 		return stat.Mean(seconds, nil) / float64(batch)
 	}
 	r.Timing("timing " + name)
-	r.All.Barrier() // no rank still prepares its buffers
+	runtime.GOMAXPROCS(1) // as the sampler does
+	r.All.Barrier()       // no rank still prepares its buffers
 	n := 1
 	for range 4 {
 		n = min(1+int(turn/r.All.Combine(bare(n), job.Max)), 50*n)
