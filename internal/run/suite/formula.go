@@ -65,13 +65,14 @@ var modifiers = map[string]combiner{
 
 // term is a constant, a reference, or a combination of other terms.
 type term struct {
-	constant float64
-	value    *value
-	score    *score
-	name     string // of the combination
-	combine  combiner
-	args     []*term
-	weights  []float64
+	constant  float64
+	value     *value
+	score     *score
+	name      string // of the combination
+	combine   combiner
+	args      []*term
+	weights   []float64
+	reference float64 // that the only arg is compared with
 }
 
 func (t *term) isConstant() bool { return t.value == nil && t.score == nil && t.combine == nil }
@@ -86,7 +87,7 @@ func combination(name string, combine combiner, weights []float64, args ...*term
 		return t, nil
 	}
 	constant, err := t.evaluate()
-	return &term{constant: constant}, err
+	return &term{constant: constant, name: name, args: args}, err // the check of units reads the args
 }
 
 // evaluate needs the values and scores that the term refers to.

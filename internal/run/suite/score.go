@@ -18,12 +18,16 @@ import (
 // score is a term with a name.
 type score struct {
 	record.Score
-	node     *yaml.Node
-	fields   map[string]*yaml.Node
-	term     *term
-	quantity quantity // known once it is traced
-	state    int      // in the search for cycles
-	done     bool
+	node   *yaml.Node
+	fields map[string]*yaml.Node
+	term   *term
+	state  int // in the search for cycles
+	done   bool
+
+	// These are known once it is traced.
+	quantity       quantity
+	statesUnit     bool // its own `unit` names a rate or a time
+	smallReference float64
 }
 
 const (
@@ -156,6 +160,7 @@ func (p *parser) trace(sc *score, path []string) {
 		sc.Unit = cmp.Or(sc.Unit, from.Unit)
 	}
 	p.checkUnit(sc)
+	sc.smallReference = sc.term.smallReference()
 	sc.AtLeast, sc.AtMost = p.threshold(sc, sc.fields["at_least"]), p.threshold(sc, sc.fields["at_most"])
 	if sc.AtLeast != nil && sc.AtMost != nil && *sc.AtLeast > *sc.AtMost {
 		p.fail(sc.node, "at_least is above at_most, so no figure could pass")

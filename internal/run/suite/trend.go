@@ -49,7 +49,7 @@ func (t *term) trend() (d trend) {
 // against returns a term that is above 1 when arg is better than the reference. Which way that is may
 // rest on a score further down the file, so it is asked only when the figure is there.
 func against(arg *term, reference float64) *term {
-	return &term{name: "reference", args: []*term{arg}, combine: func(x, _ []float64) (float64, error) {
+	return &term{name: "reference", reference: reference, args: []*term{arg}, combine: func(x, _ []float64) (float64, error) {
 		if arg.trend() == falls {
 			return modifiers["div"]([]float64{reference, x[0]}, nil)
 		}

@@ -3,10 +3,7 @@ package suite
 import (
 	"math"
 	"regexp"
-	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"gobench/internal/base/number"
 )
@@ -29,131 +26,153 @@ func unitOf(name string) unit {
 	return unit{}
 }
 
-func (u unit) equals(other unit) bool {
-	return u.base == other.base && math.Abs(u.size-other.size) <= 1e-9*u.size
+// A label may have a unit at its start or in brackets, in any common spelling.
+var (
+	rateInLabel = regexp.MustCompile(`(?i)(?:^| [(\[])(?:([kmgtp])(i|ilo|ega|iga|era|eta)?[ -]?)?(b|byte|bit|f|flop)(p?s)?\b`)
+	timeInLabel = regexp.MustCompile(`(?i)(?:^| [(\[])(n|u|µ|m|nano|micro|milli|) ?s(?:ecs?|econds?)?\b`)
+)
+
+// unitInLabel is unitOf for texts such as "GFLOPS", "Gbit/s", "usec" and "GB/s per socket".
+func unitInLabel(label string) unit {
+	if m := timeInLabel.FindStringSubmatch(label); m != nil {
+		prefix := strings.NewReplacer("nano", "n", "micro", "u", "milli", "m").Replace(strings.ToLower(m[1]))
+		return unit{"s", number.Prefixes[prefix]}
+	}
+	m := rateInLabel.FindStringSubmatch(label)
+	if m == nil {
+		return unit{}
+	}
+	prefix, word := strings.ToUpper(m[1]), strings.ToLower(m[3])
+	u := unit{"B/s", 1}
+	if prefix != "" && strings.EqualFold(m[2], "i") {
+		u.size = math.Pow(1024, float64(1+strings.Index("KMGTP", prefix)))
+	} else if prefix != "" {
+		u.size = math.Pow(1000, float64(1+strings.Index("KMGTP", prefix)))
+	}
+	switch {
+	case word[0] == 'f':
+		u.base = "flop/s"
+	case word == "bit" || m[3] == "b" && (m[1] == prefix || m[4] == "ps"): // Gb/s and gbps, but not gb/s
+		u.size /= 8
+	}
+	return u
 }
+
+// near allows for the rounding of a few multiplications.
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*a }
 
 // String returns "" if no prefix has the unit's size.
 func (u unit) String() (name string) {
 	for prefix, size := range number.Prefixes {
-		if u.equals(unit{u.base, size}) && (name == "" || prefix+u.base < name) { // of u and µ, the first
+		if near(u.size, size) && (name == "" || prefix+u.base < name) { // of u and µ, the first
 			name = prefix + u.base
 		}
 	}
 	return name
 }
 
-// quantity is the unit that a term's arithmetic leaves its figure in.
+// quantity is what a formula's arithmetic tells of the unit of its figure. A constant may be a conversion,
+// or a count of ranks, so it leaves a range of units open. The zero quantity tells nothing.
 type quantity struct {
+	// unit is the figure's if every constant is a conversion. Its size is 0 if the terms disagree on that.
 	unit
-	// scaled says that a constant went into it. That may be a conversion, or a count of nodes.
-	scaled bool
+	// values is the unit before any constant.
+	values unit
+	// smallest and largest are the sizes that the multiplications alone, and the divisions alone, convert to.
+	smallest, largest float64
 }
 
-// quantity is zero for a constant, and for terms that mix units. The scores under the term must have been traced.
-func (t *term) quantity() quantity {
+func exactly(u unit) quantity { return quantity{u, u, u.size, u.size} }
+
+// isExact reports whether the figure is in q.unit for certain.
+func (q quantity) isExact() bool { return q.size > 0 && near(q.smallest, q.largest) }
+
+// times accounts for a constant that the figure is multiplied by.
+func (q quantity) times(factor float64) quantity {
+	factor = math.Abs(factor)
+	q.size /= factor
+	q.smallest /= max(factor, 1)
+	q.largest /= min(factor, 1)
+	return q
+}
+
+// timesTerm accounts for a constant term to the power of 1 or -1, one factor at a time.
+func (q quantity) timesTerm(t *term, power float64) quantity {
+	if t.name != "mul" && t.name != "div" {
+		return q.times(math.Pow(t.constant, power))
+	}
+	for i, arg := range t.args {
+		q = q.timesTerm(arg, power*t.power(i))
+	}
+	return q
+}
+
+// power is -1 for an arg that divides, and otherwise 1.
+func (t *term) power(arg int) float64 {
+	if t.name == "div" && arg > 0 {
+		return -1
+	}
+	return 1
+}
+
+// and returns the quantity of a sum or mean of two terms, whose unit must suit both.
+func (q quantity) and(other quantity) quantity {
+	if q.base != other.base {
+		return quantity{}
+	}
+	if !near(q.size, other.size) {
+		q.size = 0
+	}
+	if other.largest < q.largest || other.smallest > q.smallest {
+		q.values = other.values // of the term that is converted least
+	}
+	q.smallest, q.largest = max(q.smallest, other.smallest), min(q.largest, other.largest)
+	return q
+}
+
+// reaches reports whether the constants can convert the figure to a unit of this size. They may fall short
+// by a factor of 2, 3 or 4, as in `* 5e5` for half of a time in us.
+func (q quantity) reaches(size float64) bool {
+	missing := max(1, size/q.largest, q.smallest/size)
+	return near(missing, min(math.Round(missing), 4))
+}
+
+// quantity is zero for a constant, and for a term that mixes base units or multiplies or divides by a
+// measured figure. The scores under the term must have been traced.
+func (t *term) quantity() (q quantity) {
 	switch {
 	case t.value != nil:
-		return quantity{unit: unitOf(t.value.Unit)}
+		return exactly(unitOf(t.value.Unit))
 	case t.score != nil:
 		return t.score.quantity
 	case t.name == "raw":
 		return t.args[0].quantity()
 	}
-	measured := slices.DeleteFunc(slices.Clone(t.args), (*term).isConstant)
-	if len(measured) == 0 {
-		return quantity{}
+	measured := 0
+	for i, arg := range t.args {
+		if arg.isConstant() {
+			continue
+		}
+		own := arg.quantity()
+		if t.name == "sum" && t.weights != nil && math.Abs(t.weights[i]) != 1 {
+			own = own.times(t.weights[i])
+			own.size = 0
+		}
+		if measured > 0 {
+			own = q.and(own)
+		}
+		q, measured = own, measured+1
 	}
-	q := measured[0].quantity()
 	if means[t.name] != nil {
-		for _, arg := range measured[1:] {
-			if other := arg.quantity(); other.equals(q.unit) {
-				q.scaled = q.scaled || other.scaled
-			} else {
-				return quantity{}
-			}
-		}
-		if t.name == "sum" && slices.ContainsFunc(t.weights, func(w float64) bool { return math.Abs(w) != 1 }) {
-			return quantity{} // the weights may convert
-		}
 		return q
 	}
-	if len(measured) > 1 || t.name != "mul" && (t.name != "div" || t.args[0].isConstant()) {
+	if measured != 1 || t.name != "mul" && (t.name != "div" || t.args[0].isConstant()) {
 		return quantity{}
 	}
-	for _, arg := range t.args {
-		if arg.isConstant() && t.name == "div" {
-			q.size *= math.Abs(arg.constant)
-		} else if arg.isConstant() {
-			q.size /= math.Abs(arg.constant)
+	for i, arg := range t.args {
+		if arg.isConstant() {
+			q = q.timesTerm(arg, t.power(i))
 		}
 	}
-	q.scaled = true
 	return q
-}
-
-// prefixed matches the labels that claim a multiple of a unit, in other spellings: Gbit/s, GBps, GFLOPS, usec.
-var prefixed = regexp.MustCompile(`(?i)^([kmgt]i?(b|flop)|[nuµμm](s\b|sec)|kilo|mega|giga|tera|milli|micro|nano)`)
-
-// checkUnit refuses a score's `unit` where its formula gives another. It changes no figure, since other
-// scores and stored runs rest on it.
-func (p *parser) checkUnit(sc *score) {
-	n, q := sc.fields["unit"], sc.term.quantity()
-	if p.text(n) == "" {
-		sc.quantity = q
-		return
-	}
-	claimed := unitOf(sc.Unit)
-	sc.quantity = quantity{unit: claimed}
-	switch {
-	case q.base == "" || claimed.equals(q.unit):
-	case claimed.base == q.base:
-		// Other constants may count nodes or ranks. Even they do not make up for a missing conversion.
-		const mostRanks = 1e6
-		if off := claimed.size / q.size; q.String() != "" || off > mostRanks || off < 1/mostRanks {
-			p.fail(n, "score %s is not in %s, and unit converts nothing; divide its formula by %.10g", sc.ID, sc.Unit, off)
-		}
-	case !q.scaled && (claimed.base != "" || prefixed.MatchString(sc.Unit)):
-		p.fail(n, "score %s is in %s, not %s, and unit converts nothing; convert it in the formula", sc.ID, q.unit, sc.Unit)
-	}
-}
-
-var numberAndUnit = regexp.MustCompile(`^([-+]?[0-9_.^]+(?:[eE][-+]?[0-9]+)?)[\s\pZ]*([\pL%].*|1/s)$`)
-
-// leastBareRate is under any rate in B/s or flop/s that a threshold could mean, and over any in GB/s or MB/s.
-const leastBareRate = 1e7
-
-// threshold returns a limit in the score's unit, or nil if there is none.
-func (p *parser) threshold(sc *score, n *yaml.Node) *float64 {
-	if absent(n) {
-		return nil
-	}
-	own := sc.quantity
-	parts := numberAndUnit.FindStringSubmatch(p.text(n))
-	if _, err := number.Real(p.text(n)); err == nil || parts == nil {
-		limit := p.number(n)
-		isBareRate := !own.scaled && own.size == 1 && own.base != "s" && p.text(sc.fields["unit"]) == ""
-		if isBareRate && *limit > 0 && *limit < leastBareRate {
-			p.fail(n, "score %s is in %s, so a bare %[3]s is far below any machine; write its unit, as in %[3]s G%[2]s", sc.ID, own.base, p.text(n))
-		}
-		return limit
-	}
-	limit, err := number.Real(parts[1])
-	switch given := unitOf(parts[2]); {
-	case err != nil:
-		p.fail(n, "%w", err)
-	case parts[2] == sc.Unit:
-	case given.base == "":
-		p.fail(n, "%.40q is not a unit; write the score's own, or one such as GB/s, GiB/s, Gflop/s or us", parts[2])
-	case own.base == "" || own.scaled:
-		p.fail(n, "the unit of score %s does not follow from its formula; give it as `unit`, such as %s", sc.ID, parts[2])
-	case own.base != given.base:
-		p.fail(n, "score %s is in %s, so its threshold cannot be in %s", sc.ID, own.unit, parts[2])
-	default:
-		limit, sc.Unit = number.Round(limit*given.size/own.size), own.String()
-	}
-	if math.IsInf(limit, 0) {
-		p.fail(n, "%q is out of range", p.text(n))
-	}
-	return &limit
 }
