@@ -100,8 +100,7 @@ func (s *sweep) checkFetched(r *round, c contents, n int64) (err error) {
 	case s.swaps():
 		err = r.expect(at, r.size, c.mine.from(offset(r.Send, n+1)))
 	case s.sums && r.renewed:
-		up, down := r.additions(n)
-		wrapped, saturated := runningSums(c.element, s.peer, s.Rank, up, down-1)
+		wrapped, saturated := runningSums(c.element, s.peer, s.Rank, r.additions(n)-1)
 		err = compareSums(r.Receive.Bytes[at:][:r.size], wrapped.from(at), saturated.from(at))
 	default:
 		err = r.expect(at, r.size, c.theirs.from(at))
@@ -120,8 +119,7 @@ func (s *sweep) checkStored(r *round, c contents, n int64, memory []byte) error 
 	}
 	switch got := memory[at:][:r.size]; {
 	case s.sums && r.renewed:
-		up, down := r.additions(n)
-		wrapped, saturated := runningSums(c.element, s.Rank, s.peer, up, down)
+		wrapped, saturated := runningSums(c.element, s.Rank, s.peer, r.additions(n))
 		return compareSums(got, wrapped.from(at), saturated.from(at))
 	case s.sums:
 		return compare(got, c.total.from(at))
@@ -130,13 +128,6 @@ func (s *sweep) checkStored(r *round, c contents, n int64, memory []byte) error 
 	default:
 		return compare(got, c.theirs.from(at))
 	}
-}
-
-// additions counts the calls up to number n that used the same slot as n, before and after the renewal.
-func (r *round) additions(n int64) (before, after int64) {
-	slots := int64(r.Send.Slots)
-	after = (n-r.beforeRenewal)/slots + 1
-	return n/slots + 1 - after, after
 }
 
 // expect compares n bytes of the receive pool.

@@ -77,3 +77,39 @@ func TestLostDataFailsEveryTest(t *testing.T) {
 		}
 	})
 }
+
+// A sum of chars wraps, so at some counts the right result is what the buffer held before the timing.
+func TestLostSumsFailAtAnyCount(t *testing.T) {
+	const lost = " warmup=3 SPOIL_FROM=4 SPOIL_UNTIL=timed SPOIL="
+	fetchesZero := 1 // the count at which the last call fetches what a cleared buffer holds
+	for byte(term(1, 0)+(fetchesZero-1)*(term(0, 0)|1)) != 0 {
+		fetchesZero++
+	}
+	faults := map[string]string{
+		"acc_latency message_size=4096:4096 iterations=1024":              "drop",
+		"acc_latency message_size=1:1 iterations=256 tail_lat=50":         "drop",
+		"acc_latency message_size=40:40 iterations=512 sync_option=fence": "drop",
+		"acc_latency message_size=40:40 iterations=512 off_cache=64":      "drop",
+		"fop_latency iterations=256":                                      "drop",
+		fmt.Sprint("fop_latency iterations=", fetchesZero):                "fetch",
+	}
+	var lines []string
+	for line, fault := range faults {
+		lines = append(lines, line+" warmup=3", line+lost+fault)
+	}
+	underEach(t, false, func(t *testing.T, l library) {
+		o := l.launch(t, 2, true, lines)
+		for i, line := range lines {
+			res, healthy := o.results[line][0], i%2 == 0
+			if res.Valid != healthy || !healthy && !strings.Contains(res.Error, "timed iteration") {
+				t.Errorf("%s: valid is %v, with the error %q", line, res.Valid, res.Error)
+			}
+			if strings.HasPrefix(line, "acc_latency message_size=4096") {
+				if calls := len(o.trace(t, i, 0, "Accumulate")); calls != 1+3+1024+1 {
+					t.Errorf("%s made %d calls", line, calls)
+				}
+				account{line: line, call: "Accumulate", steps: 2}.requireFigures(t, res)
+			}
+		}
+	})
+}

@@ -100,8 +100,14 @@ func (s *sweep) sample(r *round, c contents, plan measure.Sampling) (samples mea
 		return s.All.Sample(plan, loop), nil
 	case !s.checksAll():
 		plan.AfterWarmup = func() { s.renew(r, c) }
+		if s.class == oneSided && s.sums {
+			clear(r.Send.Bytes) // the warm-up must leave the window as it is
+			if c.element == chars {
+				loop = s.checkBeforeWrap(loop, r, c, &wrong)
+			}
+		}
 		samples = s.All.Sample(plan, loop)
-		return samples, within("the last timed iteration", s.checkOperations(r, c, r.Done-1))
+		return samples, cmp.Or(wrong, within("the last timed iteration", s.checkOperations(r, c, r.Done-1)))
 	}
 	// The loop stops, with its clock, before a receive buffer would be used again. A sample is one iteration.
 	samples = s.All.Sample(plan, func(seconds []float64, _ int) error {

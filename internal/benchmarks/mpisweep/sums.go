@@ -1,25 +1,66 @@
 package mpisweep
 
-import "math"
+import (
+	"cmp"
+	"math"
 
-// timedTerm takes the place of a term in the timed sums of a window. It counts down, because the warm-up may
-// have counted a char up to where it saturates. It is odd, so that a char that wraps repeats only after 256 calls.
-func timedTerm(term int) int { return -(term | 1) }
+	"gobench/internal/measure"
+)
+
+// This file checks the timed calls that add to a window: MPI_Accumulate and MPI_Fetch_and_op. Their warm-up
+// adds zeros, so whatever changes the window comes from a timed call.
+
+// timedTerm is odd, so that a char that wraps repeats only after 256 calls.
+func timedTerm(rank, i int) int { return term(rank, i) | 1 }
 
 func timedTerms(e element, rank int) tape {
-	return encode(e, func(i int) int { return timedTerm(term(rank, i)) })
+	return encode(e, func(i int) int { return timedTerm(rank, i) })
 }
 
-// runningSums is what the owner's window holds after the adder's terms were added up times, and then
-// its timed terms down times. A library may wrap or saturate chars, and do both in one call, so there are two answers.
-func runningSums(e element, owner, adder int, up, down int64) (wrapped, saturated tape) {
+// additions counts the timed calls up to number n that used the same slot as n.
+func (r *round) additions(n int64) int64 { return (n-r.beforeRenewal)/int64(r.Send.Slots) + 1 }
+
+// looksUntouched says that after timed call number n, a sum of chars has wrapped to what its buffer held
+// before the timing: the window to its first value, or the fetched value to zero. All ranks get the same answer.
+func (s *sweep) looksUntouched(r *round, n int64) bool {
+	count, i := int(r.additions(n)), offset(r.Send, n)%termPeriod
+	fetchesZero := func(owner int) bool { return byte(term(owner, i)+(count-1)*timedTerm(1-owner, i)) == 0 }
+	return count%256 == 0 || s.atomic && (fetchesZero(0) || fetchesZero(1))
+}
+
+// checkBeforeWrap returns a loop that makes the same calls. Where the last one would leave a sum that
+// looksUntouched, it stops the clock before that call, checks the sums so far, and keeps the first fault in wrong.
+func (s *sweep) checkBeforeWrap(loop measure.Loop, r *round, c contents, wrong *error) measure.Loop {
+	return func(seconds []float64, batch int) error {
+		if !r.renewed || !s.looksUntouched(r, r.Done+int64(len(seconds)*batch)-1) {
+			return loop(seconds, batch)
+		}
+		last, parts := len(seconds)-1, make([]float64, 2)
+		if err := loop(seconds[:last], batch); err != nil {
+			return err
+		}
+		if batch > 1 {
+			if err := loop(parts[:1], batch-1); err != nil {
+				return err
+			}
+		}
+		*wrong = cmp.Or(*wrong, within("a timed iteration", s.checkOperations(r, c, r.Done-int64(r.Send.Slots))))
+		err := loop(parts[1:], 1)
+		seconds[last] = parts[0] + parts[1]
+		return err
+	}
+}
+
+// runningSums is what the owner's window holds after the adder's timed terms were added n times. A library
+// may wrap or saturate chars, and do both in one call, so there are two answers.
+func runningSums(e element, owner, adder int, n int64) (wrapped, saturated tape) {
 	sums := func(saturates bool) tape {
 		known := map[[2]int]int{}
 		return encode(e, func(i int) int {
-			start, step := term(owner, i), term(adder, i)
+			start, step := term(owner, i), timedTerm(adder, i)
 			sum, found := known[[2]int{start, step}]
 			if !found {
-				sum = addRepeatedly(e, addRepeatedly(e, start, step, up, saturates), timedTerm(step), down, saturates)
+				sum = addRepeatedly(e, start, step, n, saturates)
 				known[[2]int{start, step}] = sum
 			}
 			return sum
