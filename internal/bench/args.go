@@ -1,7 +1,9 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ type Setting struct{ Name, Text string }
 
 // Args are the validated parameters of one point.
 type Args struct {
+	of     *Declaration
 	values record.Values
 	parsed map[string]any // each holds the T of its Typed
 	given  map[string]int // where each was last set, counted from 1
@@ -37,7 +40,7 @@ func (b *Declaration) Param(name string) *Param {
 
 // Resolve validates settings, of which the last for a parameter wins, and adds the defaults.
 func (b *Declaration) Resolve(settings []Setting) (Args, error) {
-	a := Args{record.Values{}, map[string]any{}, map[string]int{}}
+	a := Args{b, record.Values{}, map[string]any{}, map[string]int{}}
 	var names []string
 	for _, p := range b.Params {
 		names = append(names, p.Name)
@@ -93,4 +96,18 @@ func (a Args) FirstGiven(params []*Param) *Param {
 // After reports whether the user set p, and did not set q later.
 func (a Args) After(p, q Declared) bool {
 	return a.given[p.declared().Name] > a.given[q.declared().Name]
+}
+
+// Describe completes a result with the point's parameters, under its own, and with what their benchmark declares.
+func Describe(res *record.Result, a Args) {
+	params := record.Values{}
+	maps.Copy(params, a.values)
+	maps.Copy(params, res.Params)
+	res.Params = params
+	b := cmp.Or(a.of, &Declaration{})
+	var metrics []string
+	for _, m := range b.Metrics {
+		metrics = append(metrics, m.Name)
+	}
+	res.Describe(metrics, b.Axes, b.MainCase, b.Plot)
 }

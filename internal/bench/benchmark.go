@@ -22,8 +22,8 @@ type Declaration struct {
 	Axes []string
 	// MainCase names the case that stands for a whole run in lists. Without it, the best of any case does.
 	MainCase string
-	// Plot names a special chart for the report, such as "roofline".
-	Plot string
+	// Plot asks the report for a special chart.
+	Plot record.Plot
 
 	// AliasOf names the benchmark that this one is another tool's spelling of. Results carry that
 	// name, and are printed by that benchmark's Table.

@@ -13,6 +13,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/record"
 )
@@ -41,6 +42,11 @@ func (in *invocation) filterFlags(cmd *cobra.Command) func() (db.Filter, error) 
 	complete(cmd, "status", statuses)
 	complete(cmd, "verdict", verdicts)
 	return func() (db.Filter, error) {
+		for i, name := range f.Benches {
+			if b := measure.Lookup(name); b != nil {
+				f.Benches[i] = b.Recorded()
+			}
+		}
 		var err1, err2 error
 		f.Since, _, err1 = parseTime(since)
 		end, isDate, err2 := parseTime(until)

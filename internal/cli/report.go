@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/report"
 )
@@ -20,6 +21,6 @@ last or last~N, a label as name=value, a record file or a workspace.`,
 		if err != nil {
 			return err
 		}
-		return report.Write(w, runs)
+		return report.Write(w, runs, measure.All().Declaration)
 	})
 }

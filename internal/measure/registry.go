@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
-	"gobench/internal/results/record"
 )
 
 var registry = map[string]*Benchmark{}
@@ -38,16 +37,4 @@ func PrinterOf(name string) *Benchmark {
 // All returns the benchmarks, by name.
 func All() List {
 	return slices.SortedFunc(maps.Values(registry), func(a, b *Benchmark) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// Headline names the first of its benchmark's metrics that a result has, or returns "".
-func Headline(res *record.Result) string {
-	if b := PrinterOf(res.Bench); b != nil {
-		for _, declared := range b.Metrics {
-			if _, ok := res.Metrics[declared.Name]; ok {
-				return declared.Name
-			}
-		}
-	}
-	return ""
 }

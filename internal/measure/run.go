@@ -2,7 +2,6 @@ package measure
 
 import (
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"slices"
 
@@ -98,9 +97,7 @@ func (r *Run) Emit(res record.Result) {
 	if r.Rank != 0 {
 		return
 	}
-	params := maps.Clone(r.Values())
-	maps.Copy(params, res.Params)
-	res.Params = params
+	bench.Describe(&res, r.Args)
 	res.Warnings = append(append([]string{}, r.warnings...), res.Warnings...)
 	r.reporter.Emit(res)
 }

@@ -26,7 +26,7 @@ func rooflineBenchmark() *measure.Benchmark {
 		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
 		Params: bench.List(memorySize, measure.ISA, settle),
-		Axes:   []string{"intensity"}, Plot: "roofline",
+		Axes:   []string{"intensity"}, Plot: record.RooflinePlot,
 		Metrics: []bench.Metric{bench.Flops, bench.Bandwidth, bench.Time},
 		Table:   bench.Table{Head: printRoofHead, Row: printRoofRow, Foot: printRoofFoot},
 	}, measure.PerCore, runRoofline)

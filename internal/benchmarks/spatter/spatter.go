@@ -12,6 +12,7 @@ import (
 	"gobench/internal/benchmarks/spatter/pattern"
 	"gobench/internal/measure"
 	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
 )
 
 // fromClock is the seed of a bare -s.
@@ -106,6 +107,7 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 		),
 		FlagAdvice: formerFlags,
 		Axes:       []string{"config"},
+		Plot:       record.RowPlot,
 		Metrics:    []bench.Metric{bench.Bandwidth, bench.Time},
 
 		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},

@@ -28,7 +28,7 @@ func describe(seats []seat) record.Values {
 	}
 	g := seats[0].GPU
 	return record.Values{
-		"gpu": distinct(names), "gpu_driver": distinct(drivers), "gpu_count": record.Int(len(seats)),
+		record.InfoGPU: distinct(names), record.InfoGPUDriver: distinct(drivers), record.InfoGPUCount: record.Int(len(seats)),
 		"gpu_bus_ids": record.Text(strings.Join(buses, ",")), "gpu_capability": record.Text(fmt.Sprint(g.Major, ".", g.Minor)),
 		"gpu_multiprocessors": record.Int(g.Multiprocessors), "gpu_memory": record.Int(g.Memory), "gpu_l2": record.Int(g.L2),
 		"gpu_memory_clock": record.Float(g.MemoryClock), "gpu_bus_bits": record.Int(g.BusBits), "peak_bandwidth": record.Float(peak),
@@ -45,25 +45,25 @@ func (d *Device) Reached(bandwidth float64) record.Values {
 }
 
 // Ran reports whether a result with this Info was measured on GPUs.
-func Ran(info record.Values) bool { return info["gpu"].String() != "" }
+func Ran(info record.Values) bool { return info[record.InfoGPU].String() != "" }
 
-// Model words the kind of GPU that an Info describes.
+// Model names the kind of GPU that an Info describes.
 func Model(info record.Values) string {
-	return fmt.Sprintf("%s; compute capability %s, %d multiprocessors, %s, L2 %s", info["gpu"], info["gpu_capability"],
+	return fmt.Sprintf("%s; compute capability %s, %d multiprocessors, %s, L2 %s", info[record.InfoGPU], info["gpu_capability"],
 		info["gpu_multiprocessors"].Int(), number.FormatSize(info["gpu_memory"].Int()), number.FormatSize(info["gpu_l2"].Int()))
 }
 
 // Banner is the lines about the GPUs for the head of a table.
 func Banner(info record.Values) string {
 	where := "at " + info["gpu_bus_ids"].String()
-	if n := info["gpu_count"].Int(); n > 1 {
+	if n := info[record.InfoGPUCount].Int(); n > 1 {
 		where = fmt.Sprintf("for %d GPUs, one a rank", n)
 	}
 	return fmt.Sprintf("GPU: %s\nDriver: %s\nPeak memory bandwidth: %.1f MB/s %s\n",
-		Model(info), info["gpu_driver"], info["peak_bandwidth"].Float()/1e6, where)
+		Model(info), info[record.InfoGPUDriver], info["peak_bandwidth"].Float()/1e6, where)
 }
 
-// Share words the share of the peak that a result reached: "91.5%".
+// Share formats the share of the peak that a result reached: "91.5%".
 func Share(info record.Values) string {
 	if share := info["peak_share"].Float(); share > 0 {
 		return fmt.Sprintf("%.1f%%", 100*share)

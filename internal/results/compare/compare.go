@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -24,7 +23,7 @@ type Comparison struct {
 	// OnlyInA and OnlyInB name the points for which the other side has no checked figure.
 	OnlyInA []string `json:"only_in_a"`
 	OnlyInB []string `json:"only_in_b"`
-	// WarningsA and WarningsB are the doubts that the sides' figures carry, each once.
+	// WarningsA and WarningsB are the warnings that the sides' figures carry, each once.
 	WarningsA []string `json:"warnings_a"`
 	WarningsB []string `json:"warnings_b"`
 }
@@ -69,17 +68,27 @@ func identities(sides [2][]row) map[string][]string {
 			byBench[side[i].Bench] = append(byBench[side[i].Bench], &side[i].Result)
 		}
 		for name, results := range byBench {
-			names[name] = slices.Concat(names[name], record.Varying(results), []string{"size"})
+			names[name] = slices.Concat(names[name], record.Varying(results), []string{record.SizeParam})
 		}
 	}
 	return names
 }
 
+// shareHeadlines gives rows with the same metrics the headline of the first, since releases may choose differently.
+func shareHeadlines(sides [2][]row) {
+	first := map[string]string{}
+	for _, side := range sides {
+		for i, r := range side {
+			key := fmt.Sprint(r.Bench, slices.Sorted(maps.Keys(r.Metrics)))
+			first[key] = cmp.Or(first[key], r.Headline)
+			side[i].Headline = first[key]
+		}
+	}
+}
+
 // metricsOf returns the metrics to compare: the headline, the one named, or "all" that have a direction.
 func metricsOf(res *record.Result, want string) []string {
-	if want == "" {
-		want = cmp.Or(measure.Headline(res), record.ScoreMetric)
-	}
+	want = cmp.Or(want, res.Headline)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(name string) bool {
 		return res.Metrics[name].Value <= 0 || name != want && (want != "all" || res.Metrics[name].Better == "")
 	})
@@ -88,6 +97,7 @@ func metricsOf(res *record.Result, want string) []string {
 // Runs compares the checked figures of two sets of runs. Each has one or more, oldest first.
 func Runs(a, b []*record.Record, metric string) Comparison {
 	sides := [2][]row{rowsOf(a), rowsOf(b)}
+	shareHeadlines(sides)
 	identity := identities(sides)
 	type match struct {
 		Point

@@ -53,6 +53,13 @@ func aspectsOf(runs []*record.Record, rows []row, identity map[string][]string) 
 		if r.Variant != "" {
 			a.note("variant of "+r.Bench, r.Variant)
 		}
+		if streams, ok := r.Info["streams"]; ok { // which tuning may have chosen
+			a.note("streams of "+r.Bench, streams.String())
+		}
+		if r.GPUs != nil {
+			a.note("GPU", r.GPUs.Model)
+			a.note("GPU driver", r.GPUs.Driver)
+		}
 		for name, value := range r.Params {
 			if name != "ranks" && !slices.Contains(identity[r.Bench], name) {
 				a.note("parameter "+name+" of "+r.Bench, value.String())

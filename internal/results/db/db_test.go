@@ -80,6 +80,7 @@ func reprint(t *testing.T, r *record.Record, format string) string {
 
 func TestSummaryTellsRowsApart(t *testing.T) {
 	r := &record.Record{Points: 2, Results: []record.Result{{Bench: "roofline", Params: record.Values{"intensity": record.Float(0.25)}}}}
+	r.Results[0].Axes = []string{"intensity"}
 	if got := reprint(t, r, "table"); !strings.Contains(got, "intensity") || !strings.Contains(got, "0.25") {
 		t.Error(got)
 	}

@@ -15,7 +15,6 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -45,9 +44,6 @@ func (f Filter) where() (clause string, args []any) {
 		clause += `)`
 	}
 	for _, name := range f.Benches {
-		if b := measure.Lookup(name); b != nil {
-			name = b.Recorded()
-		}
 		has(benchFact, "", name)
 	}
 	for _, host := range f.Hosts {

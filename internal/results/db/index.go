@@ -36,7 +36,7 @@ CREATE TABLE IF NOT EXISTS facts (
 CREATE INDEX IF NOT EXISTS by_time ON runs (started, id);`
 
 // revision counts the changes to what the index keeps of a run. Rows of another revision are read anew.
-const revision = 2
+const revision = 3
 
 // Store is a workspace's runs.
 type Store struct {

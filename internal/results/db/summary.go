@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"gobench/internal/bench"
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -62,13 +62,8 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 			fresh(fact{paramFact, name, value.String()})
 		}
 	}
-	for _, word := range r.Command { // a run that never began has no results to name its benchmark
-		if b := measure.Lookup(word); b != nil {
-			word = b.Recorded()
-		}
-		if len(s.Benches) == 0 && measure.PrinterOf(word) != nil && fresh(fact{benchFact, "", word}) {
-			s.Benches = append(s.Benches, word)
-		}
+	if len(s.Benches) == 0 && r.Bench != "" { // it ended before its first result
+		s.Benches, facts[fact{benchFact, "", r.Bench}] = []string{r.Bench}, true
 	}
 	for _, p := range r.Launches() {
 		s.Ranks, s.Library = max(s.Ranks, p.Launch.Ranks), cmp.Or(s.Library, p.Launch.Library)
@@ -87,8 +82,8 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 }
 
 // headline is a suite's last shown score. Otherwise it is the best checked figure among the rows of
-// the first benchmark, such as the peak bandwidth or the least latency; of STREAM, among its Triads.
-func headline(r *record.Record) (best *Headline) {
+// the first benchmark's main case, such as the peak bandwidth or the least latency.
+func headline(r *record.Record) *Headline {
 	if r.Suite != nil {
 		for _, s := range slices.Backward(r.Suite.Scores) {
 			if !s.Hidden && s.Value != nil {
@@ -98,25 +93,29 @@ func headline(r *record.Record) (best *Headline) {
 			}
 		}
 	}
-	first, rank := "", len(r.Results)
+	var best *record.Result
 	for i := range r.Results {
 		res := &r.Results[i]
-		name := measure.Headline(res)
-		stream := res.Bench == "stream" || res.Bench == "stream_mpi"
-		if !res.Valid || name == "" || first != "" && res.Bench != first || stream && res.Case != "triad" {
-			continue
-		}
-		m, order := res.Metrics[name], slices.IndexFunc(measure.PrinterOf(res.Bench).Metrics, func(m bench.Metric) bool { return m.Name == name })
-		if best == nil || order < rank || order == rank && (m.Value > best.Value) == (m.Better != bench.Lower) {
-			of := name
-			if res.Case != "" {
-				of = res.Case + " " + name
-			}
-			if size, ok := res.Params["size"]; ok {
-				of += " at " + size.String() + " B"
-			}
-			best, first, rank = &Headline{of, m.Value, m.Unit}, res.Bench, order
+		_, has := res.Metrics[res.Headline]
+		if res.Valid && has && cmp.Or(res.MainCase, res.Case) == res.Case && (best == nil || beats(res, best)) {
+			best = res
 		}
 	}
-	return best
+	if best == nil {
+		return nil
+	}
+	of, m := strings.TrimSpace(best.Case+" "+best.Headline), best.Metrics[best.Headline]
+	if size, ok := best.Params[record.SizeParam]; ok {
+		of += " at " + size.String() + " B"
+	}
+	return &Headline{of, m.Value, m.Unit}
+}
+
+// beats reports whether a is of b's benchmark, and has a more important headline or else a better figure.
+func beats(a, b *record.Result) bool {
+	if a.Bench != b.Bench || a.HeadlineOrder != b.HeadlineOrder {
+		return a.Bench == b.Bench && a.HeadlineOrder < b.HeadlineOrder
+	}
+	m := a.Metrics[a.Headline]
+	return (m.Value > b.Metrics[b.Headline].Value) == (m.Better != bench.Lower)
 }

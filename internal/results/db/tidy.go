@@ -174,7 +174,7 @@ func RankSamples(w io.Writer, format string, r *record.Record) {
 				}
 				for sample, value := range values {
 					if figure != 0 {
-						t.Row(record.Int(res.Point), record.Text(res.Bench), record.Text(res.Case), res.Params["size"], record.Text(name),
+						t.Row(record.Int(res.Point), record.Text(res.Bench), record.Text(res.Case), res.Params[record.SizeParam], record.Text(name),
 							record.Text(m.Unit), record.Int(rank), record.Text(hosts[res.Part][rank]), record.Int(sample), record.Float(value))
 					}
 				}

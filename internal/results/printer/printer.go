@@ -68,7 +68,7 @@ func Reprint(r *record.Record, format string, lookup Lookup) (string, error) {
 	}
 	err := p.End()
 	if errors.Is(err, errIncomplete) {
-		return "# The record lacks something that its table needs.\n" + summary(r, lookup), nil
+		return "# The record lacks something that its table needs.\n" + summary(r), nil
 	}
 	return out.String(), err
 }

@@ -38,9 +38,9 @@ func status(res *record.Result) string {
 }
 
 // summary is the table that ends a sweep: a row for each result, with the values that vary.
-func summary(r *record.Record, lookup Lookup) string {
+func summary(r *record.Record) string {
 	names := slices.Clone(r.Swept)
-	for _, name := range bench.RowParams {
+	for _, name := range r.Axes() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -52,7 +52,7 @@ func summary(r *record.Record, lookup Lookup) string {
 		for _, name := range names {
 			row = append(row, record.Hide(name, res.Params[name].String()))
 		}
-		metric, figure, unit := headline(res, lookup), "", ""
+		metric, figure, unit := res.Headline, "", ""
 		if names := slices.Sorted(maps.Keys(res.Metrics)); metric == "" && len(names) > 0 {
 			metric = names[0]
 		}
@@ -90,16 +90,4 @@ func scores(suite *record.Suite, verdict record.Verdict) string {
 		out += "\n# Verdict: " + string(verdict) + "\n"
 	}
 	return out
-}
-
-// headline names the first of its benchmark's metrics that a result has, or returns "".
-func headline(res *record.Result, lookup Lookup) string {
-	if b := lookup(res.Bench); b != nil {
-		for _, declared := range b.Metrics {
-			if _, ok := res.Metrics[declared.Name]; ok {
-				return declared.Name
-			}
-		}
-	}
-	return ""
 }

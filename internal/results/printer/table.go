@@ -89,7 +89,7 @@ func (p *tables) End() error {
 	p.EndPoint()
 	r := p.record
 	if (r.Points > 1 || p.unknown) && len(r.Results) > 0 {
-		_, _ = io.WriteString(p.out, summary(r, p.lookup))
+		_, _ = io.WriteString(p.out, summary(r))
 	}
 	if r.Suite != nil {
 		_, _ = io.WriteString(p.out, scores(r.Suite, r.Verdict))

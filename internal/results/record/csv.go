@@ -18,7 +18,7 @@ var Columns = []string{
 // Rows returns a row for each metric of a result, or one without figures if it has none.
 func (r *Record) Rows(res *Result) [][]Value {
 	front := []Value{
-		Text(r.ID), Text(res.Bench), Int(res.Point), Text(res.Case), res.Params["size"],
+		Text(r.ID), Text(res.Bench), Int(res.Point), Text(res.Case), res.Params[SizeParam],
 		Text(res.Variant), Int(r.Setting(res).Launch.Ranks), Bool(res.Valid),
 	}
 	notes := res.Warnings

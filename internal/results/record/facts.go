@@ -46,18 +46,18 @@ func (r *Record) Facts() []Fact {
 
 // binding gives each rank's CPUs, and its mask where that is wider.
 func binding(h Host) string {
-	var seats []string
+	var cpus []string
 	for _, s := range h.Ranks {
 		switch s.Pinned {
 		case "":
-			seats = append(seats, "anywhere in "+s.Mask)
+			cpus = append(cpus, "anywhere in "+s.Mask)
 		case s.Mask:
-			seats = append(seats, s.Pinned)
+			cpus = append(cpus, s.Pinned)
 		default:
-			seats = append(seats, s.Pinned+" of "+s.Mask)
+			cpus = append(cpus, s.Pinned+" of "+s.Mask)
 		}
 	}
-	return "CPUs " + strings.Join(slices.Compact(seats), " | ")
+	return "CPUs " + strings.Join(slices.Compact(cpus), " | ")
 }
 
 // Launches returns the Parts, or the record's own setting as its only one.

@@ -43,7 +43,7 @@ type Host struct {
 	Ranks  []RankPlace `json:"ranks"`
 }
 
-// Seat says where a rank ran, in the last point that placed it.
+// RankPlace says where a rank ran, in the last point that placed it.
 type RankPlace struct {
 	Rank    int    `json:"rank"`
 	Mask    string `json:"mask"`              // the CPUs that the launcher allowed
@@ -68,8 +68,8 @@ func (h Hardware) CacheBytes() (bytes int64) {
 	return bytes
 }
 
-// Locate returns the host and seat of a rank, or zero values if the record lacks it.
-func Locate(nodes []Node, rank int) (host string, seat RankPlace) {
+// Locate returns the host and place of a rank, or zero values if the record lacks it.
+func Locate(nodes []Node, rank int) (host string, place RankPlace) {
 	for _, node := range nodes {
 		for _, h := range node.Hosts {
 			for _, s := range h.Ranks {

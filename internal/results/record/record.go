@@ -40,7 +40,8 @@ type Record struct {
 	Started time.Time         `json:"started"`
 	Seconds float64           `json:"seconds,omitempty"`
 	Command []string          `json:"command"`
-	Layout  string            `json:"layout"` // of its tables: "table" or "osu"
+	Bench   string            `json:"bench,omitempty"` // the first that it was to measure, even if it has no results
+	Layout  string            `json:"layout"`          // of its tables: "table" or "osu"
 	Labels  map[string]string `json:"labels"`
 	Build   Build             `json:"build"`
 	Env     map[string]string `json:"env"`
@@ -111,6 +112,7 @@ type Result struct {
 	// Info holds facts that are neither asked for nor measured, and whatever else the table prints.
 	Info    Values            `json:"info,omitempty"`
 	Metrics map[string]Metric `json:"metrics"`
+	Description
 }
 
 // Metric is one measured quantity. Min, Median, Max, CI95 and Percentiles are over its N samples.

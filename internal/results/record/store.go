@@ -218,9 +218,7 @@ func read(path string) (*Record, []byte, error) {
 	case r.Format < 1 || r.ID == "":
 		return nil, nil, fmt.Errorf("%s is not a gobench record", path)
 	}
-	if r.Verdict == "" {
-		r.Judge(false)
-	}
+	r.describeOlder()
 	return r, data, nil
 }
 

@@ -68,8 +68,9 @@ func (r *Record) ScoreResults() (results []Result) {
 	}
 	for _, s := range r.Suite.Scores {
 		res := Result{Bench: SuiteBench, Point: r.Points, Case: s.ID, Params: Values{"suite": Text(r.Suite.Name)}, Error: s.Unavailable}
-		if res.Valid = s.Value != nil; res.Valid {
+		if s.Value != nil {
 			v := *s.Value
+			res.Valid, res.Headline = true, ScoreMetric
 			res.Metrics = map[string]Metric{ScoreMetric: {Unit: s.Unit, Better: s.Better, Value: v, Stat: "exact", Min: v, Median: v, Mean: v, Max: v, N: 1}}
 		}
 		if s.Short() {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
@@ -51,18 +50,11 @@ type series struct {
 // point has an interval if high is above low. It is of y, unless that is a named place.
 type point struct{ x, y, low, high float64 }
 
-func metricOf(res *record.Result) string {
-	if _, ok := res.Metrics[record.ScoreMetric]; ok {
-		return record.ScoreMetric
-	}
-	return measure.Headline(res)
-}
-
-func (r row) metric() record.Metric { return r.Metrics[metricOf(r.Result)] }
+func (r row) metric() record.Metric { return r.Metrics[r.Headline] }
 
 func (r row) axis() axis {
 	unit, _ := bench.TableUnit(r.metric().Unit)
-	return axis{label: strings.TrimSuffix(metricOf(r.Result)+" ("+unit+")", " ()")}
+	return axis{label: strings.TrimSuffix(r.Headline+" ("+unit+")", " ()")}
 }
 
 func (r row) at(x float64) point {
@@ -119,7 +111,7 @@ func chartsOf(all []row) (charts []chart) {
 	recent := slices.DeleteFunc(slices.Clone(all), func(r row) bool { return r.run.Index < 0 })
 	switch {
 	case len(recent) == 0 || all[0].Bench == record.SuiteBench: // scores have a table
-	case all[0].Bench == "roofline":
+	case recent[0].Plot == record.RooflinePlot:
 		charts = append(charts, roofline(recent))
 	default:
 		for _, alike := range groupBy(recent, func(r row) string { return r.axis().label }) {
@@ -136,23 +128,23 @@ func dropIntervals(rows []row) {
 		m := r.metric()
 		m.CI95 = nil
 		r.Metrics = maps.Clone(r.Metrics) // the record keeps its own
-		r.Metrics[metricOf(r.Result)] = m
+		r.Metrics[r.Headline] = m
 	}
 }
 
-// sweptAxis picks the parameter to plot against: a size, or else the number that takes most values.
+// sweptAxis picks the parameter to plot against: a size, or else the axis or swept number that takes most values.
 func sweptAxis(rows []row, params []string) (best string) {
 	most := 1
 	for _, name := range params {
-		values := map[record.Value]bool{}
-		for _, r := range rows {
-			if values[r.Params[name]] = true; !r.Params[name].IsNumber() {
-				clear(values)
-				break
-			}
+		if slices.ContainsFunc(rows, func(r row) bool { return !r.Params[name].IsNumber() }) {
+			continue
 		}
-		swept := name == "size" || name == "elements" || name == "ranks" || slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(r.run.Swept, name) })
-		if n := len(values); n > 1 && name == "size" {
+		values, swept := map[record.Value]bool{}, name == "ranks"
+		for _, r := range rows {
+			values[r.Params[name]] = true
+			swept = swept || slices.Contains(r.run.Swept, name) || r.Plot != record.RowPlot && slices.Contains(r.Axes, name)
+		}
+		if n := len(values); n > 1 && name == record.SizeParam {
 			return name
 		} else if swept && n > most {
 			best, most = name, n
@@ -186,11 +178,12 @@ func overlays(rows []row) (charts []chart) {
 	together := len(groupBy(rows, byRun)) == 1 && len(curves) <= len(palette)
 	for i, curve := range curves {
 		if i == 0 || !together {
-			c := chart{title: metricOf(curve[0].Result) + " by " + x, caption: caption(curve[0]), x: axis{label: x, scale: binary}, y: curve[0].axis()}
-			if x == "size" {
+			c := chart{title: curve[0].Headline + " by " + x, caption: caption(curve[0]), x: axis{label: x, scale: binary}, y: curve[0].axis()}
+			if x == record.SizeParam {
 				c.x.label += " (B)"
 			}
-			if c.y.scale = logarithmic; !together && len(curves) > 1 {
+			c.y.scale = logarithmic
+			if !together && len(curves) > 1 {
 				c.title += ": " + curve[0].name(others)
 			}
 			charts = append(charts, c)
@@ -216,7 +209,7 @@ func byRow(rows []row, params []string) (charts []chart) {
 	const mostPlaces = 16
 	runs := groupBy(rows, byRun)
 	for places := range slices.Chunk(groupBy(rows, func(r row) string { return r.name(params) }), mostPlaces) {
-		c := chart{title: metricOf(rows[0].Result), caption: caption(rows[0]), x: rows[0].axis(), y: axis{scale: named}, series: make([]series, len(runs))}
+		c := chart{title: rows[0].Headline, caption: caption(rows[0]), x: rows[0].axis(), y: axis{scale: named}, series: make([]series, len(runs))}
 		for place, same := range places {
 			telling := slices.DeleteFunc(slices.Clone(params), func(name string) bool {
 				value := same[0].Params[name]
@@ -287,7 +280,7 @@ func rankSpread(rows []row) (charts []chart) {
 			}
 		}
 	}
-	params := append(withinRuns(rows), "size")
+	params := append(withinRuns(rows), record.SizeParam)
 	for _, same := range groupBy(last, func(r row) string { return r.name(params) + r.axis().label }) {
 		c := chart{title: strings.TrimSuffix("ranks: "+same[0].name(params), ": "), x: axis{label: "rank", scale: whole}, y: same[0].axis()}
 		for _, r := range same {

@@ -13,7 +13,7 @@ import (
 // histories follow rows through three or more runs: every score, and of a table its first and last.
 func histories(rows []row) (charts []chart) {
 	const leastRuns = 3
-	params := append(withinRuns(rows), "size")
+	params := append(withinRuns(rows), record.SizeParam)
 	tracks := slices.DeleteFunc(groupBy(rows, func(r row) string { return r.name(params) + r.axis().label }),
 		func(track []row) bool { return len(groupBy(track, byRun)) < leastRuns })
 	if len(tracks) > 2 && rows[0].Bench != record.SuiteBench {
@@ -59,13 +59,19 @@ func history(track []row) chart {
 // setting is what a row was asked to measure, and on what. Hosts and the versions of software are left
 // out: a history is there to show what they change.
 func (r row) setting() record.Values {
-	values, launches := maps.Clone(r.Params), r.run.Launches()
+	values, launches, sources := maps.Clone(r.Params), r.run.Launches(), []record.Result{*r.Result}
 	if r.Bench == record.SuiteBench && r.run.Suite != nil {
 		values["file"] = record.Text(fmt.Sprintf("%.8s", r.run.Suite.SHA256))
+		sources = r.run.Results
 	} else if r.Part >= 0 && r.Part < len(launches) {
 		launches = launches[r.Part:][:1]
 	}
 	found := map[string][]string{}
+	for _, res := range sources {
+		if res.GPUs != nil {
+			found["gpu"] = append(found["gpu"], res.GPUs.Model)
+		}
+	}
 	for _, p := range launches {
 		found["ranks"] = append(found["ranks"], fmt.Sprint(p.Launch.Ranks))
 		found["abi"] = append(found["abi"], p.Launch.ABI)

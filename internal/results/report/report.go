@@ -13,7 +13,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"gobench/internal/measure"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
@@ -35,6 +34,7 @@ type run struct {
 	*record.Record
 	Letter string
 	Index  int
+	lookup printer.Lookup
 }
 
 func (r *run) Colour() template.CSS {
@@ -42,20 +42,18 @@ func (r *run) Colour() template.CSS {
 	return template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
 }
 
-func (r *run) When() string        { return r.Started.UTC().Format(time.DateTime) + " UTC" }
-func (r *run) CommandLine() string { return shellquote.Join(r.Command...) }
-func (r *run) LabelText() string   { return record.Pairs(r.Labels) }
-func (r *run) Tables() (string, error) {
-	return printer.Reprint(r.Record, r.Layout, measure.All().Declaration)
-}
+func (r *run) When() string            { return r.Started.UTC().Format(time.DateTime) + " UTC" }
+func (r *run) CommandLine() string     { return shellquote.Join(r.Command...) }
+func (r *run) LabelText() string       { return record.Pairs(r.Labels) }
+func (r *run) Tables() (string, error) { return printer.Reprint(r.Record, r.Layout, r.lookup) }
 
 func (r *run) Library() string {
 	name, _, _ := strings.Cut(r.Launch.Library, ",")
 	return name
 }
 
-// Doubts are the warnings, skips and failures of all results, each once.
-func (r *run) Doubts() (all []string) {
+// Problems are the warnings, skips and failures of all results, each once.
+func (r *run) Problems() (all []string) {
 	seen := map[string]bool{"": true}
 	for _, res := range r.Results {
 		for _, text := range append([]string{res.Error, res.Skipped}, res.Warnings...) {
@@ -88,18 +86,18 @@ type row struct {
 	run *run
 }
 
-// Write draws the page for runs that are sorted by time.
-func Write(w io.Writer, records []*record.Record) error {
+// Write draws the page for runs that are sorted by time. lookup finds the tables that they printed.
+func Write(w io.Writer, records []*record.Record, lookup printer.Lookup) error {
 	p := page{Earlier: max(0, len(records)-mostDetailed)}
 	var order []string
 	byBench := map[string][]row{}
 	for i, r := range records {
-		one := &run{Record: r, Index: i - p.Earlier}
+		one := &run{Record: r, Index: i - p.Earlier, lookup: lookup}
 		if one.Index >= 0 {
 			one.Letter, p.Runs = string(rune('A'+one.Index)), append(p.Runs, one)
 		}
 		for _, res := range r.Figures() {
-			if metricOf(&res) == "" {
+			if _, ok := res.Metrics[res.Headline]; !ok {
 				continue
 			}
 			if byBench[res.Bench] == nil {

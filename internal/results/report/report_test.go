@@ -14,12 +14,10 @@ import (
 	"time"
 
 	"gobench/internal/bench"
-	"gobench/internal/benchmarks"
-	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
 
-func init() { measure.Register(benchmarks.All()...) }
+func noTables(string) *bench.Declaration { return nil }
 
 const hostile = `<script>document.title="ran"</script><b id="x">&`
 
@@ -31,6 +29,7 @@ func invented(i int) *record.Record {
 	r.Suite = &record.Suite{Name: hostile, Scores: []record.Score{{ID: hostile, Value: &score, Better: bench.Higher}}}
 	add := func(name, kase string, params record.Values, metric string, m record.Metric) {
 		r.Results = append(r.Results, record.Result{Bench: name, Point: len(r.Results), Case: kase, Params: params, Valid: true, Metrics: map[string]record.Metric{metric: m}})
+		r.Results[len(r.Results)-1].Headline = metric
 	}
 	for _, size := range []int{0, 1, 64, 1 << 20} {
 		t := float64(1+i) * (1e-6 + float64(size)*1e-10)
@@ -47,6 +46,9 @@ func invented(i int) *record.Record {
 	add("roofline", "peak", nil, "flops", flops.Exactly(1e11))
 	add("roofline", "sweep", record.Values{"intensity": record.Float(0.25)}, "flops", flops.Exactly(4e9))
 	r.Results[first+1].Point, r.Results[first+2].Point = first, first
+	for i := first; i < len(r.Results); i++ {
+		r.Results[i].Plot = record.RooflinePlot
+	}
 	return r
 }
 
@@ -57,7 +59,7 @@ func drawn(t *testing.T, runs int) string {
 		records = append(records, invented(i))
 	}
 	var page strings.Builder
-	if err := Write(&page, records); err != nil {
+	if err := Write(&page, records, noTables); err != nil {
 		t.Fatal(err)
 	}
 	return page.String()
@@ -97,13 +99,14 @@ func TestAxesSayWhatTheyShow(t *testing.T) {
 	add := func(name string, params record.Values) {
 		m := bench.Bandwidth.Rate(1e6, []float64{1, 2, 3, 4, 5, 6}, bench.Best)
 		r.Results = append(r.Results, record.Result{Bench: name, Case: "gather", Params: params, Valid: true, Metrics: map[string]record.Metric{"bandwidth": m}})
+		r.Results[len(r.Results)-1].Describe([]string{"bandwidth"}, []string{"config"}, "", record.RowPlot)
 	}
 	for i := 1; i <= 2; i++ {
 		add("spatter", record.Values{"config": record.Int(i), "delta": record.Int(8 * i)})
 		add("stream_mpi", record.Values{"ranks": record.Int(i)})
 	}
 	var page strings.Builder
-	if err := Write(&page, []*record.Record{r, invented(0)}); err != nil {
+	if err := Write(&page, []*record.Record{r, invented(0)}, noTables); err != nil {
 		t.Fatal(err)
 	}
 	all := strings.Join(images(t, page.String()), "")
@@ -132,6 +135,21 @@ func TestAHistoryJoinsOnlyRunsOfOneSetting(t *testing.T) {
 	const want = "Setting 1: ranks=2 type=mpi_char. Setting 2: ranks=4 type=mpi_char. Setting 3: ranks=2 type=mpi_int."
 	if fmt.Sprint(lengths) != "[3 2 1]" || !strings.HasSuffix(c.caption, want) {
 		t.Errorf("lines of %v points, under %q", lengths, c.caption)
+	}
+}
+
+func TestAHistoryKeepsGPUModelsApart(t *testing.T) {
+	var results, scores []row
+	for day, model := range []string{"H100", "H100", "H200"} {
+		r := &run{Record: invented(day)}
+		r.Results[0].GPUs = &record.GPUs{Model: model, Driver: fmt.Sprint(day)}
+		figures := r.Figures()
+		results, scores = append(results, row{&figures[0], r}), append(scores, row{&figures[len(figures)-1], r})
+	}
+	for _, rows := range [][]row{results, scores} {
+		if c := histories(rows)[0]; len(c.series) != 2 || !strings.HasSuffix(c.caption, "Setting 1: gpu=H100. Setting 2: gpu=H200.") {
+			t.Errorf("%s: %d lines, under %q", rows[0].Bench, len(c.series), c.caption)
+		}
 	}
 }
 

@@ -72,6 +72,7 @@ func Execute(plan Plan, site job.Site, o Options) int {
 	o.NoRecord = o.NoRecord || o.Relay || plan.Benchmark.Tool
 	s := &session{Plan: plan, site: site, report: newReport(layoutOf(plan.Benchmark, o.Format), site.Launcher, o)}
 	s.report.describes = plan.Benchmark.Tool
+	s.report.record.Bench = plan.Benchmark.Recorded()
 	s.dismissed = site.Launcher.Dismissed()
 	s.watch(o.Timeout, s.halt)
 	defer func() {

@@ -67,6 +67,7 @@ type supervisor struct {
 // where all was measured, and leaves the run's status ok.
 func Supervise(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
 	s := &supervisor{report: newReport(layoutOf(launches[0].Benchmark, o.Format), launch.Launcher{}, o)}
+	s.report.record.Bench = launches[0].Benchmark.Recorded()
 	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
 	if err := s.report.open(); err != nil {
 		return s.report.finish(err)

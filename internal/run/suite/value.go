@@ -86,7 +86,7 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *measure.Ben
 		v.Name += " " + w.Name + "=" + w.Text
 		if param := benchmark.Param(w.Name); param != nil {
 			v.where[i].Name = param.Name
-		} else if w.Name != "case" && !slices.Contains(bench.RowParams, w.Name) && !strings.HasPrefix(w.Name, "$") {
+		} else if w.Name != "case" && !slices.Contains(benchmark.Axes, w.Name) && !strings.HasPrefix(w.Name, "$") {
 			p.fail(fields["where"], "%s has no parameter %q", benchmark.Name, w.Name)
 		}
 	}

@@ -5,9 +5,6 @@ import (
 	"strconv"
 )
 
-// RowParams are the parameters by which benchmarks tell the rows of one point apart.
-var RowParams = []string{"size", "elements", "intensity", "config", "type", "host", "from", "to"}
-
 // TableUnit returns the unit in which tables show a base unit, and its size in that base unit.
 func TableUnit(base string) (name string, size float64) {
 	unit := map[string]struct {
