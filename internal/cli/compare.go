@@ -150,7 +150,7 @@ func printComparison(w io.Writer, c compare.Comparison) {
 }
 
 func printComparisonCSV(w io.Writer, c compare.Comparison) {
-	t := db.NewTidy(w, "csv", "bench", "case", "params", "metric", "unit", "a", "b", "ratio", "ci95_low", "ci95_high", "p", "n_a", "n_b", "over", "verdict")
+	t := db.NewRowWriter(w, "csv", "bench", "case", "params", "metric", "unit", "a", "b", "ratio", "ci95_low", "ci95_high", "p", "n_a", "n_b", "over", "verdict")
 	defer t.End()
 	for _, p := range c.Points {
 		var low, high, significance record.Value

@@ -24,7 +24,8 @@ func (in *invocation) dbCommand() *cobra.Command {
 func domainFlag(cmd *cobra.Command) *string {
 	domain := new(string)
 	cmd.Flags().FuncP("domain", "d", "TPBench's `T` or tbatch (the run), t or task (also its ranks)", func(word string) error {
-		if *domain = map[string]string{"T": "T", "tbatch": "T", "t": "t", "task": "t"}[word]; *domain == "" {
+		*domain = map[string]string{"T": "T", "tbatch": "T", "t": "t", "task": "t"}[word]
+		if *domain == "" {
 			return errors.New("there are only T (tbatch) and t (task); each run holds its own environment, and gobench kernel list has the kernels")
 		}
 		return nil
@@ -40,27 +41,17 @@ func (in *invocation) dbExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var paths []string
-		if len(words) == 0 {
-			runs, err := s.List(f)
-			if err != nil {
-				return err
-			}
-			paths = s.Files(runs)
-		} else if !reflect.ValueOf(f).IsZero() {
+		if len(words) > 0 && !reflect.ValueOf(f).IsZero() {
 			return fault.Usagef("give either runs or filters, not both")
 		}
-		seen := map[string]bool{}
-		for _, word := range words {
-			more, err := s.Select(word)
-			if err != nil {
-				return err
-			}
-			for _, path := range more {
-				if !seen[path] {
-					seen[path], paths = true, append(paths, path)
-				}
-			}
+		paths, err := s.Select(words...)
+		if len(words) == 0 {
+			var runs []db.Summary
+			runs, err = s.List(f)
+			paths = s.Files(runs)
+		}
+		if err != nil {
+			return err
 		}
 		return fault.With(fault.Usage, db.Export(w, format, paths))
 	})
@@ -91,7 +82,7 @@ func dbImport() *cobra.Command {
 				already++
 			}
 		}
-		t := db.NewTidy(w, format, "imported", "already_there", "passed_over")
+		t := db.NewRowWriter(w, format, "imported", "already_there", "passed_over")
 		t.Row(record.Int(imported), record.Int(already), record.Int(len(failures)))
 		t.End()
 		return errors.Join(failures...)
@@ -109,7 +100,7 @@ func dbRemove() *cobra.Command {
 			}
 			ids = append(ids, id)
 		}
-		t := db.NewTidy(w, format, "removed")
+		t := db.NewRowWriter(w, format, "removed")
 		defer t.End()
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			if err := record.Remove(s.Dir, id); err != nil {

@@ -13,7 +13,6 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
-	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/record"
 )
@@ -43,16 +42,16 @@ func (in *invocation) filterFlags(cmd *cobra.Command) func() (db.Filter, error) 
 	complete(cmd, "verdict", verdicts)
 	return func() (db.Filter, error) {
 		for i, name := range f.Benches {
-			if b := measure.Lookup(name); b != nil {
+			if b := in.benchmarks.Find(name); b != nil {
 				f.Benches[i] = b.Recorded()
 			}
 		}
-		var err1, err2 error
-		f.Since, _, err1 = parseTime(since)
+		start, _, err1 := parseTime(since)
 		end, isDate, err2 := parseTime(until)
-		if f.Until = end; isDate {
-			f.Until = end.AddDate(0, 0, 1)
+		if isDate {
+			end = end.AddDate(0, 0, 1)
 		}
+		f.Since, f.Until = start, end
 		if f.Status != "" && !slices.Contains(statuses, f.Status) {
 			return f, fault.Usagef("--status: %q is not one of %s", f.Status, strings.Join(statuses, ", "))
 		}
@@ -90,7 +89,8 @@ func (in *invocation) dbList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if f.Limit, f.Oldest = int(min(*newest, 1<<30)), cmd.Flags().Changed("oldest"); f.Oldest {
+		f.Limit, f.Oldest = int(min(*newest, 1<<30)), cmd.Flags().Changed("oldest")
+		if f.Oldest {
 			f.Limit = int(min(*oldest, 1<<30))
 		}
 		runs, err := s.List(f)
@@ -114,7 +114,7 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 	if format == "table" {
 		verdictAt = slices.Index(columns, "status") + 1
 	}
-	t := db.NewTidy(w, format, slices.Insert(columns, verdictAt, "verdict")...)
+	t := db.NewRowWriter(w, format, slices.Insert(columns, verdictAt, "verdict")...)
 	defer t.End()
 	for _, run := range runs {
 		started, library := run.Started.UTC().Format(time.RFC3339), run.Library
@@ -125,7 +125,7 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 		if format == "table" {
 			started = run.Started.Local().Format(time.DateTime)
 			library, _, _ = strings.Cut(library, ",")
-			run.Benches = []string{db.Hosts(run.Benches)}
+			run.Benches = []string{db.Abbreviate(run.Benches)}
 			if h := run.Headline; h != nil {
 				figure, unit := bench.Shown(h.Value, h.Unit)
 				headline[0], headline[1] = record.Text(figure), record.Text(unit)
@@ -133,7 +133,7 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 		}
 		row := []record.Value{
 			record.Text(run.ID), record.Text(started), record.Text(string(run.Status)), record.Text(strings.Join(run.Benches, " ")), record.Int(run.Ranks),
-			record.Text(db.Hosts(run.Hosts)), record.Text(library), headline[0], headline[1], headline[2], record.Text(record.Pairs(run.Labels)),
+			record.Text(db.Abbreviate(run.Hosts)), record.Text(library), headline[0], headline[1], headline[2], record.Text(record.Pairs(run.Labels)),
 		}
 		t.Row(slices.Insert(row, verdictAt, record.Text(string(run.Verdict)))...)
 	}

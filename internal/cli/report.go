@@ -5,12 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gobench/internal/measure"
 	"gobench/internal/results/db"
 	"gobench/internal/results/report"
 )
 
-func reportCommand() *cobra.Command {
+func (in *invocation) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report RUN... --output report.html", Short: "Draw runs on one page of HTML that works offline", GroupID: tools, Args: cobra.MinimumNArgs(1),
 		Long: `Draw runs on one page of HTML that works offline. A RUN is an id or its beginning,
@@ -21,6 +20,6 @@ last or last~N, a label as name=value, a record file or a workspace.`,
 		if err != nil {
 			return err
 		}
-		return report.Write(w, runs, measure.All().Declaration)
+		return report.Write(w, runs, in.benchmarks.Declaration)
 	})
 }

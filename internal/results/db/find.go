@@ -152,20 +152,25 @@ func (s *Store) ResolveToDelete(word string) (string, error) {
 	return id, err
 }
 
-// Select returns the files of the runs that a word names: a record file, a workspace, a label as
-// name=value, what Resolve takes, or several of these with commas.
-func (s *Store) Select(word string) (paths []string, err error) {
-	if paths, err = s.selectOne(word); err == nil || !strings.Contains(word, ",") {
-		return paths, err
-	}
-	for part := range strings.SplitSeq(word, ",") {
-		more, err := s.selectOne(part)
+// Select returns the files of the runs that some words name, each once. A word is a record file, a workspace,
+// a label as name=value, what Resolve takes, or several of these with commas.
+func (s *Store) Select(words ...string) (paths []string, err error) {
+	for _, word := range words {
+		more, err := s.selectOne(word)
+		if err != nil && strings.Contains(word, ",") {
+			more, err = s.Select(strings.Split(word, ",")...)
+		}
 		if err != nil {
 			return nil, err
 		}
 		paths = append(paths, more...)
 	}
-	return paths, nil
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		again := seen[path]
+		seen[path] = true
+		return again
+	}), nil
 }
 
 func (s *Store) selectOne(word string) ([]string, error) {
@@ -235,21 +240,19 @@ func FilesAt(path string) ([]string, error) {
 
 // Load reads the runs that some words name, each once, oldest first.
 func (s *Store) Load(words ...string) ([]*record.Record, error) {
+	paths, err := s.Select(words...)
+	if err != nil {
+		return nil, err
+	}
 	var runs []*record.Record
-	seen := map[string]bool{}
-	for _, word := range words {
-		paths, err := s.Select(word)
+	seen := map[string]bool{} // two files may hold one run
+	for _, path := range paths {
+		r, err := record.Read(path)
 		if err != nil {
-			return nil, err
+			return nil, fault.With(fault.Usage, err)
 		}
-		for _, path := range paths {
-			r, err := record.Read(path)
-			if err != nil {
-				return nil, fault.With(fault.Usage, err)
-			}
-			if !seen[r.ID] {
-				seen[r.ID], runs = true, append(runs, r)
-			}
+		if !seen[r.ID] {
+			seen[r.ID], runs = true, append(runs, r)
 		}
 	}
 	slices.SortStableFunc(runs, func(a, b *record.Record) int { return a.Started.Compare(b.Started) })

@@ -25,7 +25,7 @@ import (
 
 // Locks on cluster file systems fail and hang, so the index takes none. Each user has one, which is
 // never changed in place: whoever finds it stale brings a copy up to date and renames that over it.
-// Of two who do so at once, either wins, and the next reader makes good what the winner missed.
+// Of two who do so at once, either wins, and the next reader adds what the winner missed.
 const schema = `
 CREATE TABLE IF NOT EXISTS runs (
 	run INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
@@ -98,7 +98,8 @@ func stale(index *sql.DB, stamps map[string]string) ([]string, error) {
 	var id, stamp string
 	err := each(index, `SELECT id, stamp FROM runs`, nil, func(rows *sql.Rows) error {
 		err := rows.Scan(&id, &stamp)
-		if known[id] = true; stamps[id] != stamp {
+		known[id] = true
+		if stamps[id] != stamp {
 			ids = append(ids, id)
 		}
 		return err
@@ -125,7 +126,8 @@ func each(index *sql.DB, query string, args []any, row func(*sql.Rows) error) er
 // query runs f on an index that is up to date. If that fails, the index is built anew and f runs again.
 func (s *Store) query(f func(*sql.DB) error) (err error) {
 	for _, reuse := range []bool{true, false} {
-		if err = nil; s.index == nil {
+		err = nil
+		if s.index == nil {
 			err = s.refresh(reuse)
 		}
 		if err == nil {
@@ -157,10 +159,11 @@ func (s *Store) refresh(reuse bool) error {
 		_ = old.Close()
 	}
 	// A workspace that is read-only or full, or none at all, gets an index for this command alone.
-	sweep(s.Dir)
+	removeOldDrafts(s.Dir)
 	var err error
 	for _, dir := range []string{s.Dir, os.TempDir()} {
-		if err = s.draft(dir, path, reuse, stamps); err == nil {
+		err = s.draft(dir, path, reuse, stamps)
+		if err == nil {
 			if dir == s.Dir && os.Rename(s.scratch, path) == nil {
 				s.scratch = ""
 			}
@@ -173,8 +176,8 @@ func (s *Store) refresh(reuse bool) error {
 
 const draftPrefix = ".gobench-index-"
 
-// sweep removes the drafts that killed commands have left.
-func sweep(dir string) {
+// removeOldDrafts removes the drafts that killed commands have left.
+func removeOldDrafts(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Name(), draftPrefix) {
@@ -202,7 +205,8 @@ func (s *Store) draft(dir, old string, reuse bool, stamps map[string]string) err
 			return err
 		}
 	}
-	if s.index, err = connect(s.scratch, "nolock=1&_pragma=journal_mode(off)&_pragma=synchronous(off)"); err != nil {
+	s.index, err = connect(s.scratch, "nolock=1&_pragma=journal_mode(off)&_pragma=synchronous(off)")
+	if err != nil {
 		return err
 	}
 	if _, err := s.index.Exec(schema); err != nil {
@@ -224,7 +228,8 @@ type indexed struct {
 // update reads the files of some ids, several at a time, and replaces their rows.
 func (s *Store) update(ids []string, stamps map[string]string) error {
 	w := writer{statements: map[string]*sql.Stmt{}}
-	if w.tx, w.err = s.index.Begin(); w.err != nil {
+	w.tx, w.err = s.index.Begin()
+	if w.err != nil {
 		return w.err
 	}
 	for batch := range slices.Chunk(ids, 256) {
@@ -234,7 +239,8 @@ func (s *Store) update(ids []string, stamps map[string]string) error {
 			turns <- struct{}{}
 			reading.Go(func() {
 				var r *record.Record
-				if r, read[i].err = record.Read(s.paths[id]); read[i].err == nil {
+				r, read[i].err = record.Read(s.paths[id])
+				if read[i].err == nil {
 					read[i].Summary, read[i].facts = summarise(id, r)
 				}
 				<-turns
@@ -264,7 +270,8 @@ func (w *writer) do(statement string, args ...any) (row int64) {
 		return 0
 	}
 	result, err := w.statements[statement].Exec(args...)
-	if w.err = err; err == nil {
+	w.err = err
+	if err == nil {
 		row, w.err = result.LastInsertId()
 	}
 	return row

@@ -67,11 +67,9 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 	}
 	for _, p := range r.Launches() {
 		s.Ranks, s.Library = max(s.Ranks, p.Launch.Ranks), cmp.Or(s.Library, p.Launch.Library)
-		for _, node := range p.Nodes {
-			for _, h := range node.Hosts {
-				if fresh(fact{hostFact, "", h.Name}) {
-					s.Hosts = append(s.Hosts, h.Name)
-				}
+		for _, name := range hostNames(p.Nodes) {
+			if fresh(fact{hostFact, "", name}) {
+				s.Hosts = append(s.Hosts, name)
 			}
 		}
 	}

@@ -42,7 +42,8 @@ func readLimited(path string) ([]byte, error) {
 	input := bufio.NewReader(io.LimitReader(f, mostBytes+1))
 	start, _ := input.Peek(64) // a failure comes again below
 	start, _ = text.Decode(start)
-	if start = bytes.TrimSpace(start); len(start) > 0 && start[0] != '{' {
+	start = bytes.TrimSpace(start)
+	if len(start) > 0 && start[0] != '{' {
 		return nil, fmt.Errorf("%s is not a gobench record: it begins with %.20q, not with {", path, start)
 	}
 	if info.Mode().IsRegular() {

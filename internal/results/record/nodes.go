@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Node describes one kind of node, with all the hosts that are alike in it.
 type Node struct {
 	Hardware
@@ -68,15 +70,19 @@ func (h Hardware) CacheBytes() (bytes int64) {
 	return bytes
 }
 
+// Hosts returns the hosts of all nodes.
+func Hosts(nodes []Node) (hosts []Host) {
+	for _, node := range nodes {
+		hosts = append(hosts, node.Hosts...)
+	}
+	return hosts
+}
+
 // Locate returns the host and place of a rank, or zero values if the record lacks it.
 func Locate(nodes []Node, rank int) (host string, place RankPlace) {
-	for _, node := range nodes {
-		for _, h := range node.Hosts {
-			for _, s := range h.Ranks {
-				if s.Rank == rank {
-					return h.Name, s
-				}
-			}
+	for _, h := range Hosts(nodes) {
+		if i := slices.IndexFunc(h.Ranks, func(p RankPlace) bool { return p.Rank == rank }); i >= 0 {
+			return h.Name, h.Ranks[i]
 		}
 	}
 	return "", RankPlace{}
@@ -85,11 +91,9 @@ func Locate(nodes []Node, rank int) (host string, place RankPlace) {
 // HostsByRank names the host of each rank.
 func HostsByRank(nodes []Node) map[int]string {
 	hosts := map[int]string{}
-	for _, node := range nodes {
-		for _, h := range node.Hosts {
-			for _, s := range h.Ranks {
-				hosts[s.Rank] = h.Name
-			}
+	for _, h := range Hosts(nodes) {
+		for _, place := range h.Ranks {
+			hosts[place.Rank] = h.Name
 		}
 	}
 	return hosts

@@ -64,7 +64,8 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 	}
 	j := &Journal{file: new(journalFile), stem: filepath.Join(dir, r.ID)}
 	var err error
-	if j.file.File, err = os.OpenFile(j.stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	j.file.File, err = os.OpenFile(j.stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
 		return nil, err
 	}
 	if err := j.Head(r); err != nil {

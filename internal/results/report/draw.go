@@ -50,7 +50,7 @@ func (c chart) draw() (f figure, err error) {
 	p.X.Tick.Label.Font.Size, p.Y.Tick.Label.Font.Size = 9, 9
 	if c.links != nil {
 		c.caption = drawLinks(p, c)
-	} else if err = drawSeries(p, c); err != nil {
+	} else if err := drawSeries(p, c); err != nil {
 		return f, err
 	}
 	canvas := vgsvg.New(width, height)
@@ -107,7 +107,8 @@ func drawSeries(p *plot.Plot, c chart) error {
 		c.y.scale = linear
 	}
 	if c.x.scale == binary && (p.X.Min < 0 || p.X.Max < 4*p.X.Min) {
-		if c.x.scale = linear; p.X.Min == math.Round(p.X.Min) && p.X.Max == math.Round(p.X.Max) {
+		c.x.scale = linear
+		if p.X.Min == math.Round(p.X.Min) && p.X.Max == math.Round(p.X.Max) {
 			c.x.scale = whole
 		}
 	}
@@ -221,7 +222,8 @@ func (a axis) apply(to *plot.Axis) {
 			ticks = append(ticks, plot.Tick{Value: at, Label: time.Unix(int64(at), 0).UTC().Format(format)})
 		}
 	default:
-		if to.Max += margin; to.Min != 0 || a.scale == whole {
+		to.Max += margin
+		if to.Min != 0 || a.scale == whole {
 			to.Min -= margin
 		}
 		if to.Max-to.Min < 1e-300 {

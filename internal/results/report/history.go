@@ -75,11 +75,10 @@ func (r row) setting() record.Values {
 	for _, p := range launches {
 		found["ranks"] = append(found["ranks"], fmt.Sprint(p.Launch.Ranks))
 		found["abi"] = append(found["abi"], p.Launch.ABI)
-		hosts := 0
 		for _, node := range p.Nodes {
-			found["processor"], hosts = append(found["processor"], node.Processor), hosts+len(node.Hosts)
+			found["processor"] = append(found["processor"], node.Processor)
 		}
-		found["nodes"] = append(found["nodes"], fmt.Sprint(hosts))
+		found["nodes"] = append(found["nodes"], fmt.Sprint(len(record.Hosts(p.Nodes))))
 	}
 	for name, all := range found {
 		values[name] = record.Text(strings.Trim(strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ","), ","))

@@ -34,7 +34,8 @@ func invented(i int) *record.Record {
 	for _, size := range []int{0, 1, 64, 1 << 20} {
 		t := float64(1+i) * (1e-6 + float64(size)*1e-10)
 		m := bench.Time.Of([]float64{t, 1.1 * t, 1.2 * t, 1.3 * t, 1.4 * t, 1.5 * t}, bench.Mean)
-		if m.Ranks = bench.Time.AcrossRanks([]float64{t, 2 * t}); size == 1 {
+		m.Ranks = bench.Time.AcrossRanks([]float64{t, 2 * t})
+		if size == 1 {
 			m.Links = &record.Links{Ends: []string{hostile, "b", "c"}, Values: [][]float64{{0, 1e-6, 2e-6}, {1e-6, 0, 1e-6}, {2e-6, 1e-6, 0}}}
 		}
 		add("mpi_latency", "", record.Values{"size": record.Int(size)}, "time", m)
@@ -122,7 +123,8 @@ func TestAHistoryJoinsOnlyRunsOfOneSetting(t *testing.T) {
 	for day, ranks := range []int{2, 4, 2, 4, 2, 2} {
 		r := &run{Record: invented(day)}
 		r.Launch.Ranks, r.Launch.Library = ranks, fmt.Sprint("version ", day)
-		if r.Results[0].Params["type"] = record.Text("mpi_char"); day == 5 {
+		r.Results[0].Params["type"] = record.Text("mpi_char")
+		if day == 5 {
 			r.Results[0].Params["type"] = record.Text("mpi_int")
 		}
 		rows = append(rows, row{&r.Figures()[0], r})
