@@ -60,6 +60,7 @@ func TestExpected(t *testing.T) {
 		"memory_latency=120ns": 120e-9, "link_latency=1.5us": 1.5e-6, "link_latency=2e-6s": 2e-6,
 		"memory_bandwidth=200000": 0, "link_latency=2": 0, "link_latency=2e-6": 2e-6,
 		"link_bandwidth=100Gb/s": 0, "link_bandwidth=1KB/s": 0, "flops=2GB/s": 0, "flops=0": 0, "flops=-1": 0, "flops": 0, "flop=1": 0, "flops=1,": 0,
+		"flops=900Tflop/s,flops=1Gflop/s": 0, "link_latency=1us,link-latency=1us": 0,
 	} {
 		expected, err := parseExpected(text)
 		if (err != nil) != (want == 0) {

@@ -46,6 +46,9 @@ func parseExpected(text string) (map[string]float64, error) {
 		if m.Name == "" {
 			return nil, fmt.Errorf("there is no metric %q%s; they are %s", name, fault.Suggest(name, names), strings.Join(names, ", "))
 		}
+		if _, given := expected[name]; given {
+			return nil, fmt.Errorf("%s is given twice; keep one of its values", name)
+		}
 		digits, scale := value, 1.0
 		if prefixed, hasUnit := strings.CutSuffix(value, m.Unit); hasUnit {
 			digits = strings.TrimRight(prefixed, "nuµmkKMGTi")
