@@ -2,7 +2,6 @@ package scripttest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/itchyny/gojq"
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/unix"
 
@@ -76,28 +74,6 @@ func lastRun(ts *testscript.TestScript) string {
 	var text strings.Builder
 	ts.Check(last.WriteJSON(&text))
 	return text.String()
-}
-
-func holds(ts *testscript.TestScript, args []string) {
-	var text string
-	if args[0] == "last" {
-		text = lastRun(ts)
-	} else {
-		text = ts.ReadFile(args[0])
-	}
-	var document any // jq's own model of JSON
-	ts.Check(json.Unmarshal([]byte(text), &document))
-	query, err := gojq.Parse(args[1])
-	ts.Check(err)
-	answers, n := query.Run(document), 0
-	for answer, ok := answers.Next(); ok; answer, ok = answers.Next() {
-		if n++; answer != true {
-			ts.Fatalf("the filter gives %v of %.3000s", answer, strings.Join(strings.Fields(text), " "))
-		}
-	}
-	if n == 0 {
-		ts.Fatalf("the filter gives nothing")
-	}
 }
 
 // ranks returns the live processes of gobench that this script started, by rank. They are known by the

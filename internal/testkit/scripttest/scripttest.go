@@ -10,6 +10,10 @@
 //	                               signal the "launcher" or a rank number once the run has begun; all
 //	                               of its processes must then end. WHOM@midway waits for a result
 //
+// A filter is stricter than in jq, so that it cannot pass on what is not there. It is an error to order, add or test
+// with != a missing value or values of two types, to test two missing values with ==, to take length or has of a
+// missing value, and to take all of nothing. To ask whether a value is missing, compare it with the word null.
+//
 // $SAMPLES is the folder of outside samples, where there is one, and $ROOT is the checkout.
 package scripttest
 
