@@ -72,7 +72,7 @@ type claimed struct {
 	machine.CPU
 }
 
-// review seats the ranks in the record, and raises the doubts that their places call for.
+// recordPlacement stores each rank's CPUs and warns about shared cores.
 func (r *Run) recordPlacement(claims []claim) (p Placement) {
 	type spot struct{ host, id int }
 	onCPU, onCore := map[spot]int{}, map[spot]int{}
@@ -111,8 +111,8 @@ func (r *Run) recordPlacement(claims []claim) (p Placement) {
 	if loose {
 		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none, or OMP_PROC_BIND=false")
 	}
-	if doubt := throttled(claims, r.HostOf); doubt != "" {
-		r.Warnf("%s", doubt)
+	if warning := throttled(claims, r.HostOf); warning != "" {
+		r.Warnf("%s", warning)
 	}
 	return p
 }

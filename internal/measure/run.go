@@ -46,6 +46,9 @@ func NewRun(g *job.Group, roster *job.Roster, site job.Site, args bench.Args, re
 	return r
 }
 
+// Alone returns the calls of All for a job of this rank alone, which others need not join.
+func (r *Run) Alone() AllRanks { return AllRanks{job.NewGroup(job.Lone{}, r.All.Fatal), r} }
+
 // Must ends the job on an error that the other ranks cannot be told of, such as a library's.
 func (r *Run) Must(err error) { r.All.Must(err) }
 

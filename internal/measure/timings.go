@@ -81,9 +81,7 @@ func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
 	if len(sorted) >= leastSamples && sorted.Mean() > 1.25*sorted.Median() {
 		t.Warnings = append(t.Warnings, "disturbed: slow samples lift a mean time more than a quarter above its median; look for other work on the nodes, or use the median in the record")
 	}
-	if sorted.Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
-		t.Warnings = append(t.Warnings, "some samples are near the clock's resolution: reading it is over a tenth of their time")
-	}
+	t.Warnings = append(t.Warnings, tooShort(sorted.Median()*float64(s.Batch), ClockTick().Seconds(), "their figures include the cost of reading it")...)
 	return t
 }
 

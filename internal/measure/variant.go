@@ -57,19 +57,6 @@ func (ranks AllRanks) Variants(all []kernels.Variant) ([]kernels.Variant, error)
 	return open, ranks.Agree(err)
 }
 
-// Tune picks the variant whose pass is quickest: first the kind of store, then the number of streams,
-// then the instruction set. It is collective.
-func (ranks AllRanks) Tune(open []kernels.Variant, pass func(kernels.Variant) func()) kernels.Variant {
-	r := ranks.run
-	return Settle(r, open, pass,
-		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.Streams == best.Streams },
-		func(v, best kernels.Variant) bool { return v.ISA == best.ISA && v.NonTemporal == best.NonTemporal },
-		func(v, best kernels.Variant) bool {
-			return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams
-		},
-	)
-}
-
 // ByType joins what each hardware type says, in the order of their first ranks. It is collective, and
 // returns "" off rank 0.
 func (ranks AllRanks) ByType(mine string) string {

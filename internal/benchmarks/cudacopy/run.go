@@ -1,8 +1,6 @@
 package cudacopy
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -10,7 +8,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
-	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
 	"gobench/internal/platform/team"
 	"gobench/internal/results/record"
@@ -32,7 +29,7 @@ type buffers struct {
 }
 
 func run(r *measure.Run) error {
-	d, err := gpu.Open(r)
+	d, err := gpu.OpenOnAllRanks(r)
 	if err != nil {
 		return err
 	}
@@ -48,7 +45,7 @@ func run(r *measure.Run) error {
 	}
 	b := &buffers{Device: d, run: r, checkers: p.Team, bytes: size.Get(r)}
 	if !r.Given(size) {
-		b.bytes = max(8, min(d.BeyondCache(), d.Room()/5*2)&^7)
+		b.bytes = max(8, min(d.AgreeOnArraySize(), d.AgreeOnRoom()/5*2)&^7)
 	}
 
 	r.Phase("allocating the buffers")
@@ -70,8 +67,10 @@ func run(r *measure.Run) error {
 		r.All.PlacePages(p, block, measure.Every(0))
 		r.All.CountHugePages()
 		if !b.pageable() {
-			if err = d.Lock(block.Bytes); err == nil {
-				defer func() { r.Must(d.Unlock(block.Bytes)) }()
+			var unlock func()
+			unlock, err = d.Lock(block)
+			if err == nil {
+				defer unlock()
 			}
 		}
 		if err := r.All.Agree(err); err != nil {
@@ -108,59 +107,20 @@ func (b *buffers) prepare(name string) gpu.Copy {
 	return c
 }
 
-// wipe clears the destination, so that the check sees only what the timed copies delivered.
-func (b *buffers) wipe(c gpu.Copy) {
-	if c.To.Host != nil {
-		clear(c.To.Host)
-	} else {
-		b.Fill(c.To.Array, c.Words, gpu.Values{})
-	}
-}
-
-func (b *buffers) check(c gpu.Copy) error {
-	if c.To.Host != nil {
-		return c.Values.Check(0, c.To.Host)
-	}
-	return gpu.Verify(b.Device, b.checkers, c.To.Array, c.Words, c.Values.Check)
-}
-
 func (b *buffers) measure(name string) {
 	r := b.run
-	r.Phase("warming up")
-	c := b.prepare(name)
-	for range warmups {
-		b.Do(c.Work())
-	}
-	b.wipe(c)
-	times := make([]float64, ntest.Get(r))
-	r.Timing("timing the copies")
-	missed := b.TimeCopies(c, times, r.All.Barrier)
-	r.Phase("checking the copies")
-	wrong := r.All.Agree(cmp.Or(b.check(c), missed))
-
-	counted := float64(b.bytes)
-	if name == within {
-		counted *= 2
-	}
-	rates := slices.Concat(r.All.GatherFloats([]float64{counted / slices.Min(times)})...)
-	r.All.Reduce(times, job.Max)
-	bandwidth := bench.Bandwidth.Rate(counted*float64(r.Size), times, bench.Best)
-	bandwidth.Ranks = bench.Bandwidth.AcrossRanks(rates)
-	res := record.Result{
-		Case: name, Variant: gpu.CUDA, Params: record.Values{size.Name: record.Int(b.bytes)}, Valid: wrong == nil, Info: maps.Clone(b.Info),
-		Metrics: map[string]record.Metric{bench.Bandwidth.Name: bandwidth, bench.Time.Name: bench.Time.Of(times, bench.Best)},
-	}
-	if wrong != nil {
-		res.Error = name + ": " + wrong.Error()
+	r.Phase("filling the buffers")
+	plan := measure.Plan{Rule: measure.SlowestRank, WarmupSamples: warmups, Count: int(ntest.Get(r)), Advice: "the rate shows latency more than bandwidth, so raise --size"}
+	res := r.All.MeasureInTurns(plan, b.CopySeries(name, b.prepare(name), plan.Count, b.checkers))[0]
+	res.Variant, res.Params, res.Info = gpu.CUDA, record.Values{size.Name: record.Int(b.bytes)}, maps.Clone(b.Info)
+	if !res.Valid {
+		res.Error = name + ": " + res.Error
 	}
 	if name == within { // the others are bound by the link, not by the memory
-		res.Info = b.Reached(bandwidth.Value)
+		res.Info = b.Reached(res.Metrics[bench.Bandwidth.Name].Value)
 		if least := measure.CacheMultiple * b.L2; b.bytes < least {
-			res.Warnings = append(res.Warnings, fmt.Sprintf("a copy within the device may fit in its cache; for memory bandwidth, use a --size of %s or more", number.FormatSize(least)))
+			res.Warnings = append(res.Warnings, r.CacheWarningf("a copy within the device may fit in its cache; for memory bandwidth, use a --size of %s or more", number.FormatSize(least)))
 		}
-	}
-	if slices.Min(times) < 100*gpu.EventTick {
-		res.Warnings = append(res.Warnings, "a copy takes under 100 ticks of the device's clock, so its rate shows latency more than bandwidth")
 	}
 	r.Emit(res)
 }

@@ -1,9 +1,7 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
@@ -24,7 +22,7 @@ func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong er
 		info := record.Values{}
 		d, err := gpu.Use(r, ordinal)
 		if err == nil {
-			info, err = tryCopy(d, p)
+			info, err = tryCopy(r, d, p)
 		}
 		if info["ordinal"], info["path"] = record.Int(ordinal), record.Text(driver.Path); err != nil {
 			info["problem"] = record.Text(err.Error())
@@ -38,7 +36,7 @@ func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong er
 }
 
 // tryCopy shows that the kernels run, and what share of its peak the memory reaches in a short copy.
-func tryCopy(d *gpu.Device, p *measure.Placement) (record.Values, error) {
+func tryCopy(r *measure.Run, d *gpu.Device, p *measure.Placement) (record.Values, error) {
 	defer d.Release()
 	bytes := 2 * measure.CacheMultiple * max(d.L2, 1<<20) &^ 7
 	arrays, err := d.Take("no copy was tried", bytes, bytes)
@@ -46,15 +44,14 @@ func tryCopy(d *gpu.Device, p *measure.Placement) (record.Values, error) {
 		return d.Info, err
 	}
 	values := gpu.Distinct(0)
-	d.Fill(arrays[0], bytes/8, gpu.Values{})
 	d.Fill(arrays[1], bytes/8, values)
-	times := make([]float64, 10)
 	c := gpu.Copy{To: gpu.Buffer{Array: arrays[0]}, From: gpu.Buffer{Array: arrays[1]}, Words: bytes / 8, Values: values}
-	missed := d.TimeCopies(c, times, func() {})
-	if err := cmp.Or(gpu.Verify(d, p.Team, arrays[0], bytes/8, values.Check), missed); err != nil {
-		return d.Info, fault.With(fault.Invalid, fmt.Errorf("data check failed: after a copy, %w", err))
+	plan := measure.Plan{Rule: measure.SlowestRank, Count: 10}
+	res := r.Alone().MeasureInTurns(plan, d.CopySeries("a copy", c, plan.Count, p.Team))[0]
+	if !res.Valid {
+		return d.Info, fault.With(fault.Invalid, fmt.Errorf("data check failed: after a copy, %s", res.Error))
 	}
-	rate := 2 * float64(bytes) / slices.Min(times)
+	rate := res.Metrics[bench.Bandwidth.Name].Value
 	info := d.Reached(rate)
 	info["copy_bandwidth"] = record.Float(rate)
 	return info, nil

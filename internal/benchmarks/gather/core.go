@@ -72,11 +72,11 @@ func (c *core) facts() record.Values {
 	}
 }
 
-// cycles turns the seconds of samples into cycles for each of the things that a sample did.
-func (c *core) cycles(m bench.Metric, seconds []float64, things float64) record.Metric {
+// cyclesOf turns the seconds of samples into cycles for each of the things that a sample did.
+func cyclesOf(m bench.Metric, seconds []float64, hertz, things float64) record.Metric {
 	costs := make([]float64, len(seconds))
 	for i, t := range seconds {
-		costs[i] = t * c.hertz / things
+		costs[i] = t * hertz / things
 	}
 	return m.Of(costs, bench.Mean)
 }
@@ -91,15 +91,11 @@ type shares struct {
 // allocate makes room for arrays of the given bytes. Each begins on a page, and each thread's part on a
 // huge page of its NUMA node.
 func (c *core) allocate(advice string, bytes ...int) (s shares, err error) {
-	const page, beyondAnyMachine = 4 << 10, 1 << 60
+	const page = 4 << 10
 	for _, size := range bytes {
 		s.starts, s.each = append(s.starts, s.each), s.each+roundUp(size, page)
 	}
-	s.each = roundUp(s.each, memory.Alignment)
-	s.Block, err = c.All.Alloc(int64(min(float64(s.each)*float64(c.threads.Size()), beyondAnyMachine)), advice)
-	if err == nil {
-		c.All.PlacePages(c.threads, s.Block, measure.Every(s.each))
-	}
+	s.Block, s.each, err = c.All.AllocPerThread(c.threads, int64(s.each), advice)
 	return s, err
 }
 

@@ -47,7 +47,7 @@ type deviceSweep struct {
 }
 
 func runOnGPU(r *measure.Run, l layout) error {
-	d, err := gpu.Open(r)
+	d, err := gpu.OpenOnAllRanks(r)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (s *deviceSweep) tune(n int) gpu.Work {
 		candidates = append(candidates, s.Launch(fmt.Sprintf("gather_%dx%d", s.element, s.dims), gpu.Shape{Blocks: blocks, Threads: int(threads)},
 			uint64(s.tally), uint64(s.data), uint64(s.index), uint64(n), uint64(s.width), uint64(s.apart(n))))
 	}
-	return candidates[s.Fastest(candidates)]
+	return candidates[s.AgreeOnFastest(candidates)]
 }
 
 func (s *deviceSweep) measure(n int) record.Result {
@@ -155,33 +155,24 @@ func (s *deviceSweep) measure(n int) record.Result {
 	gpu.Upload(s.Device, s.index, s.indices[:n])
 	pass, segments := s.expect(n)
 
-	r.Timing(fmt.Sprintf("timing %d items", n))
+	r.Phase(fmt.Sprintf("trying the grids for %d items", n))
 	work := s.tune(n)
-	batch := int(min(max(1, sampleTime/s.Clocked(work)), mostBatch))
-	s.Fill(s.tally, gpu.TallyWords, gpu.Values{})
-	times := make([]float64, gpuSamples)
-	r.Must(s.Time(work, times, batch))
-
 	hertz, bytes := s.Clock, n*(s.dims*s.element+4)
 	if r.Given(freq) {
 		hertz = 1e9 * freq.Get(r)
 	}
-	cycles := make([]float64, len(times))
-	for i := range times {
-		times[i] /= float64(batch)
-		cycles[i] = times[i] * hertz / float64(n)
+	series := s.Series(region, work, float64(bytes))
+	series.Stat, series.Batch = bench.Mean, int(min(max(1, sampleTime/s.Time(work, 1)), mostBatch))
+	series.Reset = func() { s.Fill(s.tally, gpu.TallyWords, gpu.Values{}) }
+	series.Check = func(passes int64) error {
+		if got, want := s.Tally(s.tally), uint64(passes)*pass; got != want {
+			return fmt.Errorf("what the GPU gathered from %d items has the checksum %#x, not %#x", n, got, want)
+		}
+		return nil
 	}
-	bandwidth, time := bench.Bandwidth.Rate(float64(bytes), times, bench.Mean), bench.Time.Of(times, bench.Mean)
-	if batch > 1 {
-		time.Batch = batch
-	}
-	res := record.Result{
-		Case: region, Variant: gpu.CUDA, Params: record.Values{"elements": record.Int(n)}, Valid: true, Info: s.Reached(bandwidth.Value),
-		Metrics: map[string]record.Metric{bench.Time.Name: time, bench.Bandwidth.Name: bandwidth, cyclesPerItem.Name: cyclesPerItem.Of(cycles, bench.Mean)},
-	}
-	if got, want := s.Tally(s.tally), uint64(gpuSamples*batch)*pass; got != want {
-		res.Valid, res.Error = false, fmt.Sprintf("what the GPU gathered from %d items has the checksum %#x, not %#x", n, got, want)
-	}
+	res := r.All.MeasureInTurns(measure.Plan{Rule: measure.SlowestRank, Count: gpuSamples, Advice: "raise --min-elems"}, series)[0]
+	res.Metrics[cyclesPerItem.Name] = cyclesOf(cyclesPerItem, res.Metrics[bench.Time.Name].Samples, hertz, float64(n))
+	res.Variant, res.Params, res.Info = gpu.CUDA, record.Values{"elements": record.Int(n)}, s.Reached(res.Metrics[bench.Bandwidth.Name].Value)
 	res.Info["dims"], res.Info["frequency"], res.Info["bytes"] = record.Int(s.dims), record.Float(hertz), record.Int(bytes)
 	res.Info["segments_per_warp"] = record.Float(segments)
 	if step := int(stride.Get(r)); step > 1 && s.reachOf(n, step, segment).items < n {
@@ -206,7 +197,8 @@ func printGPUHead(s *bench.Sheet, first *record.Result) {
 }
 
 func printGPURow(s *bench.Sheet, row *record.Result) {
-	if printVerdict(s, row); row.Valid && row.Params[sayPassed.Name].Bool() {
+	printVerdict(s, row)
+	if row.Valid && row.Params[sayPassed.Name].Bool() {
 		s.Printf("Test passed!\n")
 	}
 	n, seconds := row.Params["elements"], row.Metrics[bench.Time.Name].Value

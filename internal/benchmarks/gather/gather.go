@@ -11,7 +11,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
-	"gobench/internal/measure/timed"
 	"gobench/kernels"
 )
 
@@ -70,7 +69,7 @@ type backend struct {
 
 var cpu = &backend{
 	name:     gpu.Backend.Default,
-	params:   append(bench.List(like(timed.NTest, "", "20"), like(timed.TWarm, "", "20")), onCore...),
+	params:   append(bench.List(like(measure.NTest, "", "20"), like(measure.TWarm, "", "20")), onCore...),
 	mdParams: bench.List(padding, firstDimOnly),
 	metrics:  []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth},
 	check:    checkCore, run: runSweep, table: bench.Table{Head: printSweepHead, Row: printSweepRow},

@@ -3,14 +3,11 @@ package gather
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/gather/mdtrace"
 	"gobench/internal/measure"
-	"gobench/internal/measure/likwid"
-	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 	loops "gobench/kernels/gather"
 )
@@ -32,18 +29,16 @@ type replay struct {
 	*core
 	block   shares
 	systems []system
-	// A step allocates nothing, since the collector rests for as many as there are.
-	reset, work, verify func(worker int)
+	series  measure.Series // of steps
+	sampler *measure.Sampler
+	verify  func(worker int)
 
 	// These describe one step on the present list.
 	list mdtrace.List
 	want uint64
 	each tally
 
-	// These describe the timed steps so far.
-	seconds []float64
-	total   tally
-	wrong   error
+	total tally // of the timed steps so far
 }
 
 // tally counts neighbours, and the vectors that hold them.
@@ -63,7 +58,7 @@ const (
 )
 
 // newReplay makes room for the largest of the lists.
-func newReplay(c *core, lists []mdtrace.List, steps int) (*replay, error) {
+func newReplay(c *core, lists []mdtrace.List) (*replay, error) {
 	var most [4]int
 	advice, largest := "lower --generate", 0
 	for _, l := range lists {
@@ -76,17 +71,40 @@ func newReplay(c *core, lists []mdtrace.List, steps int) (*replay, error) {
 		}
 	}
 	block, err := c.allocate(advice, most[:]...)
-	p := &replay{core: c, block: block, systems: make([]system, c.threads.Size()), seconds: make([]float64, 0, steps)}
-	p.reset = func(worker int) {
+	if err != nil {
+		return nil, err
+	}
+	p := &replay{core: c, block: block, systems: make([]system, c.threads.Size())}
+	p.series = p.steps()
+	p.sampler = c.All.NewSampler(measure.Plan{
+		Threads: c.threads, Rule: measure.SlowestRank, RegionPerSample: true, Uneven: true, Advice: "use more atoms",
+	}, p.series)
+	return p, nil
+}
+
+// steps returns the series in which each sample is one step. Before it, positions and forces are written, as a
+// simulation would have just done. A step allocates nothing, since the collector rests for as many as there are.
+func (p *replay) steps() measure.Series {
+	reset := func(worker int) {
 		p.fill(p.systems[worker].positions, p.list.Atoms())
 		clear(p.systems[worker].forces)
 	}
-	p.work = func(worker int) {
+	work := func(worker int) {
 		s := &p.systems[worker]
 		s.sum = s.loop(s.lists, s.forces)
 	}
 	p.verify = func(worker int) { p.systems[worker].wrong = p.check(worker) }
-	return p, err
+	return measure.Series{
+		Name: region, Batch: 1, Stat: bench.Mean,
+		BeforeSample: func(int) { p.threads.Do(reset) },
+		Run:          func(int) { p.threads.Do(work) },
+		CheckSample: func(step int) error {
+			if err := p.checkThreads(); err != nil {
+				return fmt.Errorf("step %d: %w", step, err)
+			}
+			return nil
+		},
+	}
 }
 
 // load gives every thread the list, and works out what a step on it must yield.
@@ -121,23 +139,19 @@ func (p *replay) load(l mdtrace.List) error {
 	return err
 }
 
-// step writes positions and forces, as a simulation would have just done, times the loop and checks it.
-func (p *replay) step(marked bool) (seconds float64, wrong error) {
-	p.threads.Do(p.reset)
-	var marker *likwid.Region
-	if marked {
-		marker = likwid.Start(p.Run, p.threads.Team, region)
-	}
-	start := measure.Now()
-	p.threads.Do(p.work)
-	seconds = (measure.Now() - start).Seconds()
-	marker.Stop()
-	p.Progress()
+// tryStep takes an untimed step, and checks it.
+func (p *replay) tryStep() error {
+	p.series.BeforeSample(0)
+	p.series.RunOnce()
+	return p.checkThreads()
+}
+
+func (p *replay) checkThreads() (wrong error) {
 	p.threads.Do(p.verify)
 	for i := range p.systems {
 		wrong = cmp.Or(wrong, p.systems[i].wrong)
 	}
-	return seconds, wrong
+	return wrong
 }
 
 func (p *replay) check(worker int) error {
@@ -153,21 +167,10 @@ func (p *replay) check(worker int) error {
 	return nil
 }
 
-// run takes timed steps on the present list.
-func (p *replay) run(steps int) {
-	p.Timing("timing the steps")
-	doubts := timed.WatchCPUs(p.Run, p.threads)
-	for range steps {
-		seconds, err := p.step(true)
-		if err != nil && p.wrong == nil {
-			p.wrong = fmt.Errorf("step %d: %w", len(p.seconds), err)
-		}
-		p.seconds = append(p.seconds, seconds)
-		p.total.add(p.each)
-	}
-	for _, doubt := range doubts() {
-		p.Warnf("%s", doubt)
-	}
+// take times steps on the present list.
+func (p *replay) take(steps int) {
+	p.sampler.Take(steps)
+	p.total.add(tally{steps * p.each.neighbours, steps * p.each.vectors})
 }
 
 // trace writes the reads of positions and neighbours in one step.
@@ -182,23 +185,16 @@ func (p *replay) trace(w *addressWriter) {
 }
 
 func (p *replay) result() record.Result {
+	res, seconds := p.sampler.CollectResults()[0], p.sampler.OwnSeconds(0)
 	// A sample of cycles is a step's over the mean work of a step, so that their mean is that of the totals.
-	perStep := float64(p.gathered) / float64(len(p.seconds))
-	res := record.Result{
-		Variant: p.variant.String(), Valid: p.wrong == nil, Info: p.facts(),
-		Metrics: map[string]record.Metric{
-			bench.Time.Name:       bench.Time.Of(p.seconds, bench.Mean),
-			cyclesPerGather.Name:  p.cycles(cyclesPerGather, p.seconds, float64(p.total.vectors)*perStep),
-			cyclesPerElement.Name: p.cycles(cyclesPerElement, p.seconds, float64(p.total.neighbours)*perStep),
-			neighbours.Name:       neighbours.Exactly(float64(p.total.neighbours)),
-			vectorIterations.Name: vectorIterations.Exactly(float64(p.total.vectors)),
-		},
-	}
-	if p.wrong != nil {
-		res.Error = p.wrong.Error()
-	}
-	if slices.Min(p.seconds) < 100*measure.ClockTick().Seconds() {
-		res.Warnings = append(res.Warnings, "a step takes under 100 ticks of the clock; use more atoms")
+	perStep := float64(p.gathered) / float64(len(seconds))
+	res.Case, res.Variant, res.Info = "", p.variant.String(), p.facts()
+	res.Metrics = map[string]record.Metric{
+		bench.Time.Name:       bench.Time.Of(seconds, bench.Mean),
+		cyclesPerGather.Name:  cyclesOf(cyclesPerGather, seconds, p.hertz, float64(p.total.vectors)*perStep),
+		cyclesPerElement.Name: cyclesOf(cyclesPerElement, seconds, p.hertz, float64(p.total.neighbours)*perStep),
+		neighbours.Name:       neighbours.Exactly(float64(p.total.neighbours)),
+		vectorIterations.Name: vectorIterations.Exactly(float64(p.total.vectors)),
 	}
 	if t := res.Metrics[bench.Time.Name]; t.Mean > 1.2*t.Median {
 		res.Warnings = append(res.Warnings, "the mean step is over 20% slower than the median; the lists differ much, or something else is using the machine")

@@ -7,7 +7,6 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 )
 
@@ -96,9 +95,9 @@ func (c *core) prepare(s *strided) error {
 func (c *core) measure(arrays []strided) record.Result {
 	n, lanes := len(arrays[0].index), c.lanes
 	loads, repeat := n*c.gathered, max(1, loadsPerSample/(n*c.gathered))
-	res := timed.Measure(c.Run, c.threads, timed.Kernel{
-		Case: region, Stat: bench.Mean, Repeat: repeat, Bytes: float64(len(arrays) * (8*loads + 4*n)),
-		Run: timed.Each(c.threads, func(worker, passes int) {
+	res := c.All.Measure(c.threads, measure.Series{
+		Name: region, Stat: bench.Mean, Batch: repeat, Bytes: float64(len(arrays) * (8*loads + 4*n)),
+		Run: c.threads.Each(func(worker, passes int) {
 			s := &arrays[worker]
 			s.sum += s.loop(s.index, passes)
 		}),
@@ -113,8 +112,8 @@ func (c *core) measure(arrays []strided) record.Result {
 		},
 	})
 	pass := res.Metrics[bench.Time.Name]
-	res.Metrics[cyclesPerElement.Name] = c.cycles(cyclesPerElement, pass.Samples, float64(loads))
-	res.Metrics[cyclesPerGather.Name] = c.cycles(cyclesPerGather, pass.Samples, float64(loads)/float64(lanes))
+	res.Metrics[cyclesPerElement.Name] = cyclesOf(cyclesPerElement, pass.Samples, c.hertz, float64(loads))
+	res.Metrics[cyclesPerGather.Name] = cyclesOf(cyclesPerGather, pass.Samples, c.hertz, float64(loads)/float64(lanes))
 
 	step := int(stride.Get(c))
 	reach := c.reachOf(n, step, c.line)

@@ -72,11 +72,12 @@ func runTrace(r *measure.Run) error {
 		lists, every = []mdtrace.List{mdtrace.Lattice(int(generate.Get(r)))}, last+1
 	} else {
 		r.Phase("reading the trace")
-		if lists, err = mdtrace.Open(tracePrefix.Get(r), last, every, r.Progress); err != nil {
+		lists, err = mdtrace.Open(tracePrefix.Get(r), last, every, r.Progress)
+		if err != nil {
 			return err
 		}
 	}
-	if err := spare(lists, every, addresses); err != nil {
+	if err := refuseOverwrite(lists, every, addresses); err != nil {
 		return err
 	}
 	c, err := onCPU(r, layoutOf(r.Args, 3))
@@ -84,7 +85,7 @@ func runTrace(r *measure.Run) error {
 		return err
 	}
 	defer c.threads.Stop()
-	p, err := newReplay(c, lists, last+1)
+	p, err := newReplay(c, lists)
 	if err != nil {
 		return err
 	}
@@ -94,21 +95,21 @@ func runTrace(r *measure.Run) error {
 			return err
 		}
 		if i == 0 {
-			if _, err := p.step(false); err != nil {
+			if err := p.tryStep(); err != nil {
 				return fault.With(fault.Invalid, fmt.Errorf("data check failed before timing: %w", err))
 			}
 		}
 		if err := addresses.write(c, i*every, p.trace); err != nil {
 			return err
 		}
-		p.run(min(every, last+1-i*every))
+		p.take(min(every, last+1-i*every))
 	}
 	r.Emit(p.result())
 	return addresses.commit()
 }
 
-// spare refuses a --mem-trace that would write over the trace.
-func spare(lists []mdtrace.List, every int, addresses *addressFile) error {
+// refuseOverwrite refuses a --mem-trace that would write over the trace.
+func refuseOverwrite(lists []mdtrace.List, every int, addresses *addressFile) error {
 	for i, l := range lists {
 		// Either is nil where there is no such file, and then equals nothing.
 		in, _ := os.Stat(l.Path)

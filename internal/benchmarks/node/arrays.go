@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -66,7 +65,7 @@ func newArrays(s *site, l layout, advice string) (*arrays, error) {
 	mine := measure.Split(l.total/int64(period), s.Rank, s.Size)
 	_, longest := s.team.Part(0, int(mine.N), grain)
 	apart := memory.Apart(8 * longest * period)
-	block, stride, err := s.perThread(int64(l.arrays*apart), advice)
+	block, stride, err := allocPerThread(s.All, s.team, int64(l.arrays*apart), advice)
 	if err != nil {
 		return nil, err
 	}
@@ -107,25 +106,25 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	if err != nil {
 		return record.Result{}, err
 	}
-	v := timed.Tune(a.Run, a.team, timed.LimitStreams(a.Run, open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
-	k := timed.Kernel{
-		Case: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
-		Run: a.passes(v), Repeat: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,
+	v := a.All.Tune(a.team, a.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
+	k := measure.Series{
+		Name: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
+		Run: a.passes(v), Batch: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,
 	}
 	if a.after == nil {
 		k.Reset, k.Check = a.expectTotals(func(p *part) float64 { return p.sum }), a.checkTotals
 	}
-	res := measureKernel(a.Run, a.team, k)
+	res := measureSeries(a.All, a.team, k)
 	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.Size))
 	res.Info["level"] = record.Text(a.caches.Fit(footprint / int64(a.team.Size())))
 	a.All.NameVariant(&res, v)
 	if a.after == nil && res.Valid { // a record cannot hold NaN
-		res.Info["sum"] = record.Float(a.jobTotal())
+		res.Info["sum"] = record.Float(a.sumOverRanks())
 	}
 	return res, nil
 }
 
-// passes returns a Kernel.Run for a variant.
+// passes returns a Series.Run for a variant.
 func (a *arrays) passes(v kernels.Variant) func(passes int) {
 	if a.after == nil {
 		return a.totals(kernels.Sum(v))
@@ -145,7 +144,7 @@ func (a *arrays) passes(v kernels.Variant) func(passes int) {
 			}
 		}
 	}
-	return timed.Each(a.team, func(worker, passes int) {
+	return a.team.Each(func(worker, passes int) {
 		d := &a.parts[worker].data
 		loops[worker](d[0], d[a.x], d[a.y], scalar, passes)
 	})
@@ -172,10 +171,10 @@ func (a *arrays) checkElements(passes int64) error {
 	})
 }
 
-// totals returns a Kernel.Run that reduces each part of a. reduce returns the total of its passes, which
+// totals returns a Series.Run that reduces each part of a. reduce returns the total of its passes, which
 // is exact, so that a wrong pass among them shows.
 func (a *arrays) totals(reduce func(x []float64, passes int) float64) func(passes int) {
-	return timed.Each(a.team, func(worker, passes int) {
+	return a.team.Each(func(worker, passes int) {
 		p := &a.parts[worker]
 		if got := reduce(p.data[0], passes); got != float64(passes)*p.want {
 			p.got = got / float64(passes)
@@ -184,7 +183,7 @@ func (a *arrays) totals(reduce func(x []float64, passes int) float64) func(passe
 	})
 }
 
-// expectTotals returns the Kernel.Reset that goes with totals.
+// expectTotals returns the Series.Reset that goes with totals.
 func (a *arrays) expectTotals(want func(*part) float64) func() {
 	return func() {
 		for worker := range a.parts {
@@ -194,8 +193,8 @@ func (a *arrays) expectTotals(want func(*part) float64) func() {
 	}
 }
 
-// jobTotal adds up what the threads of all ranks have got. It is collective.
-func (a *arrays) jobTotal() (total float64) {
+// sumOverRanks adds up what the threads of all ranks have got.
+func (a *arrays) sumOverRanks() (total float64) {
 	for _, p := range a.parts {
 		total += p.got
 	}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 )
@@ -36,9 +35,14 @@ func init() {
 		blocks = append(blocks, block)
 		return block, err
 	}
-	measureKernel = func(r *measure.Run, p *measure.Placement, k timed.Kernel) record.Result {
-		if r.Rank != rank || only != "" && only != k.Case {
-			return timed.Measure(r, p, k)
+	allocPerThread = func(ranks measure.AllRanks, p *measure.Placement, bytes int64, advice string) (*memory.Block, int, error) {
+		block, stride, err := ranks.AllocPerThread(p, bytes, advice)
+		blocks = append(blocks, block)
+		return block, stride, err
+	}
+	measureSeries = func(ranks measure.AllRanks, p *measure.Placement, k measure.Series) record.Result {
+		if ranks.Rank != rank || only != "" && only != k.Name {
+			return ranks.Measure(p, k)
 		}
 		block := blocks[slices.IndexFunc(blocks, func(b *memory.Block) bool { return b.Bytes != nil })]
 		run, reset, sample := k.Run, k.Reset, -1
@@ -61,6 +65,6 @@ func init() {
 				*element = math.NaN()
 			}
 		}
-		return timed.Measure(r, p, k)
+		return ranks.Measure(p, k)
 	}
 }

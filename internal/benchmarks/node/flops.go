@@ -6,7 +6,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 	"gobench/kernels"
@@ -63,7 +62,7 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 		flops, next = 2, func(v T) T { return v + v*step }
 	}
 	loop, lanes := compute.Peak(isa, op, operand)
-	block, stride, err := s.perThread(int64(lanes*sizeOf[T]()), "use fewer threads")
+	block, stride, err := allocPerThread(s.All, s.team, int64(lanes*sizeOf[T]()), "use fewer threads")
 	if err != nil {
 		return record.Result{}, err
 	}
@@ -72,9 +71,9 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 	noise(first, s.Rank, 0, 0, 1)
 	results := func(worker int) []T { return memory.View[T](block, worker*stride, lanes) }
 
-	res := measureKernel(s.Run, s.team, timed.Kernel{
-		Case: name, Flops: float64(flops * lanes * rounds * s.team.Size()),
-		Run: timed.Each(s.team, func(worker, passes int) {
+	res := measureSeries(s.All, s.team, measure.Series{
+		Name: name, Flops: float64(flops * lanes * rounds * s.team.Size()),
+		Run: s.team.Each(func(worker, passes int) {
 			for range passes {
 				loop(results(worker), first, rounds)
 			}

@@ -7,7 +7,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 	"gobench/kernels/compute"
@@ -100,9 +99,9 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 	})
 	s.All.CountHugePages()
 
-	res := measureKernel(s.Run, s.team, timed.Kernel{
-		Case: "gemm_" + typeName, Flops: 2 * float64(p.m) * float64(p.n) * float64(p.k),
-		Run: timed.Each(s.team, func(worker, count int) {
+	res := measureSeries(s.All, s.team, measure.Series{
+		Name: "gemm_" + typeName, Flops: 2 * float64(p.m) * float64(p.n) * float64(p.k),
+		Run: s.team.Each(func(worker, count int) {
 			for i := 0; i < count && passes[worker] != nil; i++ {
 				passes[worker]()
 			}

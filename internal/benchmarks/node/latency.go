@@ -11,7 +11,6 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -32,7 +31,7 @@ func latencyBenchmark() *measure.Benchmark {
 		Name: "memory_latency", Summary: "Time of a dependent load, from L1 to main memory, in ns and cycles",
 		Help: `Each thread follows pointers round a ring that takes its cache lines in random order.
 Where it stops is checked. With several threads or ranks, the figure is the slowest's.`,
-		Params:  bench.List(ringSize, minSize, maxSize, measure.Freq, timed.TWarm),
+		Params:  bench.List(ringSize, minSize, maxSize, measure.Freq, measure.TWarm),
 		Axes:    []string{ringSize.Name},
 		Metrics: []bench.Metric{bench.Time, cycles},
 		Check: func(a bench.Args) error {
@@ -44,7 +43,7 @@ Where it stops is checked. With several threads or ranks, the figure is the slow
 			}
 			return nil
 		},
-		Table: bench.Table{Head: printLatencyHead, Row: printLatencyRow, Foot: timed.Foot},
+		Table: bench.Table{Head: printLatencyHead, Row: printLatencyRow, Foot: measure.PrintFoot},
 	}, measure.Serial, runLatency)
 }
 
@@ -108,7 +107,7 @@ func runLatency(s *site) error {
 		line = max(line, c.Line)
 	}
 	s.Phase("placing the rings")
-	block, stride, err := s.perThread(last, "lower --max-size or --size")
+	block, stride, err := allocPerThread(s.All, s.team, last, "lower --max-size or --size")
 	if err != nil {
 		return err
 	}
@@ -119,7 +118,7 @@ func runLatency(s *site) error {
 	hertz := s.All.Combine(s.Frequency(), job.Sum) / float64(s.Size)
 
 	rings := make([]ring, s.team.Size())
-	run := timed.Each(s.team, func(worker, loads int) { rings[worker].at = chase(rings[worker].at, loads) })
+	run := s.team.Each(func(worker, loads int) { rings[worker].at = chase(rings[worker].at, loads) })
 	for _, size := range ringSizes(first, last) {
 		s.Phase("building a ring of " + number.FormatSize(size))
 		s.team.Do(func(worker int) {
@@ -128,7 +127,7 @@ func runLatency(s *site) error {
 		// Two laps, or enough of one to push out what building the ring has left in the caches.
 		run(int(min(2*size, max(2*s.team.CacheShare, 32<<20))) / line)
 		// Samples cover different parts of a large ring, so the best of them would be the luckiest.
-		res := measureKernel(s.Run, s.team, timed.Kernel{Case: "chase", Stat: bench.Median, Run: run,
+		res := measureSeries(s.All, s.team, measure.Series{Name: "chase", Stat: bench.Median, Run: run,
 			Reset: func() {
 				for i := range rings {
 					rings[i].first = rings[i].at.place
@@ -157,7 +156,7 @@ func runLatency(s *site) error {
 }
 
 func printLatencyHead(s *bench.Sheet, first *record.Result) {
-	timed.Title(s, first)
+	measure.PrintTitle(s, first)
 	s.Printf("Cycles are of %.3f GHz\n%12s %8s %10s %10s\n", first.Info["frequency"].Float()/1e9, "Size (B)", "Fits in", "ns", "Cycles")
 }
 

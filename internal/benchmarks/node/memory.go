@@ -9,7 +9,6 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 	"gobench/kernels"
 )
@@ -18,10 +17,10 @@ import (
 const mostElements = 1 << 48
 
 var (
-	totalMemsize = bench.Checked(bench.Param{
+	totalMemsize = bench.Parsed(bench.Param{
 		Name: "total_memsize",
 		Help: "all arrays of all ranks together: a bare number is KiB, or give a size such as 2GiB (default: 32 for each rank)",
-	}, func(text string) error { _, err := memsize(text); return err })
+	}, memsize)
 	arraySize = bench.Count(bench.Param{
 		Name: "array_size", Max: mostElements,
 		Help: "elements in each array, over all ranks; unless 0, it overrides total_memsize",
@@ -85,7 +84,7 @@ func memoryBenchmarks() (all []*measure.Benchmark) {
 	} {
 		all = append(all, onThreads(bench.Declaration{
 			Name: k.name, Summary: "Cache or memory bandwidth of " + k.summary, Help: memoryHelp,
-			Params:  slices.Concat(bench.List(totalMemsize, arraySize, timed.PerRank), k.params, bench.List(measure.ISA, timed.TWarm)),
+			Params:  slices.Concat(bench.List(totalMemsize, arraySize, measure.PerRank), k.params, bench.List(measure.ISA, measure.TWarm)),
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time}, Check: checkMemory,
 		}, measure.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat.Param)) }))
 	}
@@ -93,7 +92,7 @@ func memoryBenchmarks() (all []*measure.Benchmark) {
 }
 
 func checkMemory(a bench.Args) error {
-	if a.Given(timed.PerRank) && (a.Given(totalMemsize) || arraySize.Get(a) > 0) {
+	if a.Given(measure.PerRank) && (a.Given(totalMemsize) || arraySize.Get(a) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
 	}
 	return measure.CheckVariant(a)
@@ -102,13 +101,12 @@ func checkMemory(a bench.Args) error {
 // elements returns the length of each array over all ranks.
 func elements(s *site, f formula) int64 {
 	switch {
-	case s.Given(timed.PerRank):
-		return timed.PerRank.Get(s) / 8 * int64(s.Size)
+	case s.Given(measure.PerRank):
+		return measure.PerRank.Get(s) / 8 * int64(s.Size)
 	case arraySize.Get(s) > 0:
 		return arraySize.Get(s)
 	case s.Given(totalMemsize):
-		bytes, _ := memsize(totalMemsize.Get(s)) // checked with the arguments
-		return bytes / 8 / int64(f.arrays)
+		return totalMemsize.Get(s) / 8 / int64(f.arrays)
 	}
 	return 32 << 10 / 8 / int64(f.arrays) * int64(s.Size)
 }

@@ -9,8 +9,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
-	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 	"gobench/kernels"
 	"gobench/kernels/compute"
@@ -18,9 +16,10 @@ import (
 
 // These are variables so that tests can spoil a kernel's work and its data.
 var (
-	measureKernel = timed.Measure
-	alloc         = measure.AllRanks.Alloc
-	exchange      = (*grid).exchange
+	measureSeries  = measure.AllRanks.Measure
+	alloc          = measure.AllRanks.Alloc
+	allocPerThread = measure.AllRanks.AllocPerThread
+	exchange       = (*grid).exchange
 )
 
 var (
@@ -28,7 +27,7 @@ var (
 		Name: "dtype", Default: "all", Choices: []string{"all", "float64", "float32"}, Help: "type of the elements",
 	})
 	// settle gives the clock time to follow a load that it reacts to.
-	settle = timed.TWarm.With(func(p *bench.Param) { p.Default = "50" })
+	settle = measure.TWarm.With(func(p *bench.Param) { p.Default = "50" })
 )
 
 // wanted reports whether a choice that may be "all" includes a value.
@@ -41,7 +40,7 @@ type site struct {
 	*measure.Run
 	team   *measure.Placement
 	isas   []kernels.ISA // that --isa allows, widest first
-	caches timed.Caches
+	caches measure.Caches
 }
 
 // Benchmarks returns the node's kernels.
@@ -52,27 +51,16 @@ func Benchmarks() []*measure.Benchmark {
 
 // onThreads adds what the family's benchmarks have in common.
 func onThreads(d bench.Declaration, threading measure.Threading, run func(*site) error) *measure.Benchmark {
-	b := &measure.Benchmark{Declaration: d}
-	b.Params = append(b.Params, bench.List(timed.NTest, threading.Param(), measure.Pin, measure.MemNode)...)
-	b.Join = measure.MPIIfLaunched
-	if b.Table.Row == nil {
-		b.Table = timed.Table
-	}
-	b.Run = func(r *measure.Run) (err error) {
-		s := &site{Run: r}
-		if slices.Contains(b.Params, measure.ISA.Param) {
-			if s.isas, err = r.All.ISAs(); err != nil {
-				return err
-			}
+	return measure.OnThreads(d, threading, func(r *measure.Run, p *measure.Placement) (err error) {
+		s := &site{Run: r, team: p, caches: r.All.FindCaches(p)}
+		if slices.Contains(d.Params, measure.ISA.Param) {
+			s.isas, err = r.All.ISAs()
 		}
-		if s.team, err = r.All.Place(threading); err != nil {
+		if err != nil {
 			return err
 		}
-		defer s.team.Stop()
-		s.caches = timed.FindCaches(r, s.team)
 		return run(s)
-	}
-	return b
+	})
 }
 
 // describe records the size of the data, given its bytes on an average rank, and where it fits.
@@ -94,23 +82,12 @@ func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (ke
 	if err != nil {
 		return kernels.Variant{}, err
 	}
-	return timed.Tune(s.Run, s.team, open, bytes, run), nil
+	return s.All.Tune(s.team, open, bytes, run), nil
 }
 
 const lineBytes = 64
 
 func roundUp[T int | int64](n, step T) T { return (n + step - 1) / step * step }
-
-// perThread allocates that many bytes for each thread, on its NUMA node.
-// A thread's bytes begin at its number times the stride.
-func (s *site) perThread(bytes int64, advice string) (block *memory.Block, stride int, err error) {
-	stride = int(roundUp(max(bytes, 1), memory.Alignment))
-	block, err = alloc(s.All, int64(stride)*int64(s.team.Size()), advice)
-	if err == nil {
-		s.All.PlacePages(s.team, block, measure.Every(stride))
-	}
-	return block, stride, err
-}
 
 func sizeOf[T compute.Float]() int { return int(unsafe.Sizeof(T(0))) }
 

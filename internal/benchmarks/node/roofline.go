@@ -6,7 +6,6 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/kernels/compute"
@@ -84,7 +83,7 @@ func runRoofline(s *site) error {
 		bytes = memorySize.Get(s)
 	}
 	if enough := measure.CacheMultiple * s.team.CacheShare; bytes < enough {
-		s.Warnf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1)
+		s.Warnf("%s", s.CacheWarningf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1))
 	}
 	a, bandwidth, err := roof(s, "memory", bytes)
 	if err != nil {
@@ -99,8 +98,8 @@ func runRoofline(s *site) error {
 
 	loop := compute.Intensity(s.isas[0])
 	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
-		res := measureKernel(s.Run, s.team, timed.Kernel{
-			Case: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
+		res := measureSeries(s.All, s.team, measure.Series{
+			Name: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
 			Run: a.totals(func(x []float64, passes int) (total float64) {
 				for range passes {
 					total += loop(x, scalar, fmas)
@@ -122,7 +121,7 @@ func runRoofline(s *site) error {
 const roofColumns = "%-8s %-14s %10s %8s %12s %10s %8s\n"
 
 func printRoofHead(s *bench.Sheet, first *record.Result) {
-	timed.Title(s, first)
+	measure.PrintTitle(s, first)
 	s.Printf(roofColumns, "Kernel", "Variant", "Data", "Flop/B", "MB/s", "Gflop/s", "Of roof")
 }
 
@@ -131,7 +130,7 @@ func printRoofRow(s *bench.Sheet, row *record.Result) {
 	if roof := row.Info["roof"].Float(); roof > 0 {
 		intensity, share = row.Params["intensity"].String(), fmt.Sprintf("%.0f%%", 100*row.Metrics[bench.Flops.Name].Value/roof)
 	}
-	data, bandwidth, flops := timed.Cells(row)
+	data, bandwidth, flops := measure.KernelCells(row)
 	s.Printf(roofColumns, row.Case, row.Variant, data, intensity, bandwidth, flops, share)
 }
 
@@ -145,5 +144,5 @@ func printRoofFoot(s *bench.Sheet, rows []record.Result) {
 			s.Printf("Ridge: from %.2f flop/B on, memory can feed the peak\n", row.Metrics[bench.Flops.Name].Value/bandwidth)
 		}
 	}
-	timed.Foot(s, rows)
+	measure.PrintFoot(s, rows)
 }

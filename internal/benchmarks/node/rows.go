@@ -6,7 +6,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/kernels"
 	"gobench/kernels/compute"
@@ -103,7 +102,7 @@ func (op rowOperator) run(s *site) error {
 	count := float64(rows * cols)
 	run := func(v kernels.Variant) func(passes int) {
 		loop := op.loop(v.ISA, v.NonTemporal, cols, pitch)
-		return timed.Each(s.team, func(worker, passes int) {
+		return s.team.Each(func(worker, passes int) {
 			from, to := s.team.Part(worker, rows, 1)
 			for range passes {
 				loop(dst[from*pitch:], x[from*pitch:], own(worker), to-from)
@@ -116,8 +115,8 @@ func (op rowOperator) run(s *site) error {
 	} else if v, err = s.tune(int64(8*count), run); err != nil {
 		return err
 	}
-	res := measureKernel(s.Run, s.team, timed.Kernel{
-		Case: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
+	res := measureSeries(s.All, s.team, measure.Series{
+		Name: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
 		Run:   run(v),
 		Reset: func() { spoil(s, dst) },
 		Check: func(int64) error {

@@ -8,7 +8,6 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -87,8 +86,8 @@ func runStencil(s *site) error {
 		return err
 	}
 	sweeps := g.sweeps(v)
-	res := measureKernel(s.Run, s.team, timed.Kernel{
-		Case: fmt.Sprintf("jacobi_%dd", g.dims), Bytes: 16 * points, Flops: float64(2*g.dims+1) * points, Run: sweeps, Reset: g.reset,
+	res := measureSeries(s.All, s.team, measure.Series{
+		Name: fmt.Sprintf("jacobi_%dd", g.dims), Bytes: 16 * points, Flops: float64(2*g.dims+1) * points, Run: sweeps, Reset: g.reset,
 		Check: func(passes int64) error {
 			timedWrong := g.check(passes)
 			// A small grid may have come to rest, where a sweep that does nothing is as good as any.
@@ -118,7 +117,7 @@ func (g *grid) pieces() []piece {
 	return shareOut(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
 }
 
-// sweeps returns a Kernel.Run for a variant.
+// sweeps returns a Series.Run for a variant.
 func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 	// A tile of three layers that are read and one that is written takes half of the cache.
 	tile := g.blockingCache() / 2 / 4 / lineBytes * 8

@@ -5,7 +5,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/likwid"
 	"gobench/internal/results/record"
 )
 
@@ -23,35 +22,23 @@ type backend struct {
 	open func(r *measure.Run, configs []*config) (engine, error)
 }
 
-// engine runs one configuration at a time. Each is taken through load, tune, run (many times), forget, run
-// (many times, each between clearProbes and checkProbes), verify and describe; then its traced form
-// through load, run and verify.
+// engine runs one configuration at a time. Each is taken through load, tune, series and describe; then its
+// traced form through load and series. All ranks call load, tune and describe together.
 type engine interface {
 	// load frees the last configuration's buffers, fills this one's source and zeroes its destination.
-	// It is collective.
 	load(c *config) error
-	// tune picks the code that run uses until the next tune, and leaves the destination zero. It returns
-	// a reason if the configuration cannot be run as asked. It is collective.
+	// tune picks the code to run until the next tune, and leaves the destination zero. It returns
+	// a reason if the configuration cannot be run as asked.
 	tune() (skipped string, err error)
-	// run makes one pass and returns its seconds.
-	run() (float64, error)
-	// forget removes what the runs so far have stored, so that verify sees only the later ones.
-	forget()
-	// clearProbes zeroes a few elements that every run stores, and checkProbes wants them stored again.
-	clearProbes()
-	checkProbes() error
-	// verify checks what the passes since load have left.
-	verify() error
-	// describe sets the result's Variant and adds to its Info and Warnings. On rank 0 the Metrics are
-	// there. It is collective.
+	// series returns the runs and their checks, with the threads that make them unless a GPU does. The best run counts,
+	// so each must show that it did its work: a few elements that it stores are zeroed before it.
+	series() (measure.Series, *measure.Placement)
+	// describe sets the result's Variant and adds to its Info and Warnings.
 	describe(res *record.Result)
 	// threads is the number that -v2 shows.
 	threads() int
 	close()
 }
-
-// marker is an engine whose timed runs LIKWID can count.
-type marker interface{ mark() *likwid.Region }
 
 var backends = map[string]*backend{}
 

@@ -5,7 +5,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/likwid"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/kernels"
@@ -61,7 +60,7 @@ func openCPU(threading measure.Threading) func(*measure.Run, []*config) (engine,
 	}
 }
 
-// reserve holds the largest configuration against the memory.
+// reserve refuses if the largest configuration does not fit the memory.
 func (e *cpu) reserve(configs []*config) error {
 	largest, most := configs[0], int64(0)
 	for _, c := range configs {
@@ -84,7 +83,8 @@ func (e *cpu) layOut(c *config) layout {
 
 func (e *cpu) load(c *config) (err error) {
 	e.free()
-	if e.arrays, err = allocate(e.r, e.team, c, e.layOut(c)); err == nil && c.tracing {
+	e.arrays, err = allocate(e.r, e.team, c, e.layOut(c))
+	if err == nil && c.tracing {
 		e.pass = e.passOf(e.variant, whole)
 	}
 	return err
@@ -111,24 +111,24 @@ func whole(s span) []span { return []span{s} }
 func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
 func (e *cpu) tune() (skipped string, err error) {
-	open, why := e.allowed()
+	open, why := e.agreeOnVariants()
 	if e.r.All.Any(len(open) == 0) {
 		return e.c.Origin + why, nil
 	}
-	e.variant = measure.Settle(e.r, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
+	e.variant = measure.PickInStages(e.r.All, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
 	e.pass = e.passOf(e.variant, whole)
 	e.blank()
 	return "", nil
 }
 
-func (e *cpu) mark() *likwid.Region {
-	return likwid.Start(e.r, e.team.Team, fmt.Sprintf("spatter_%d_%s", e.c.ID, e.c.Kernel))
-}
-
-func (e *cpu) run() (float64, error) {
-	start := measure.Now()
-	e.pass()
-	return (measure.Now() - start).Seconds(), nil
+func (e *cpu) series() (measure.Series, *measure.Placement) {
+	return measure.Series{
+		Run:          func(int) { e.pass() },
+		Reset:        e.forget,
+		BeforeSample: func(int) { e.clearProbes() },
+		CheckSample:  func(sample int) error { return inRun(sample, e.checkProbes()) },
+		Check:        func(int64) error { return e.team.Try(e.check) },
+	}, e.team
 }
 
 func (e *cpu) describe(res *record.Result) {
@@ -144,12 +144,7 @@ func (e *cpu) describe(res *record.Result) {
 	if e.inCache() {
 		res.Warnings = append(res.Warnings, e.r.CacheWarningf("the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count"))
 	}
-	if t := res.Metrics[bench.Time.Name]; e.r.Rank == 0 && t.Min < 100*measure.ClockTick().Seconds() {
-		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the clock; raise the count")
-	}
 }
-
-func (e *cpu) verify() error { return e.team.Try(e.check) }
 
 func (e *cpu) threads() int { return e.team.Size() }
 

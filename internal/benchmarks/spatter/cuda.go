@@ -56,7 +56,7 @@ type device struct {
 }
 
 func openGPU(r *measure.Run, configs []*config) (engine, error) {
-	g, err := gpu.Open(r)
+	g, err := gpu.OpenOnAllRanks(r)
 	if err != nil {
 		return nil, err
 	}
@@ -207,36 +207,31 @@ func (e *device) tune() (skipped string, err error) {
 			break
 		}
 	}
-	e.depth = depths[e.Fastest(candidates)]
+	e.depth = depths[e.AgreeOnFastest(candidates)]
 	e.work = e.launch(e.c, e.depth)
 	e.blank()
 	return "", nil
 }
 
-func (e *device) run() (float64, error) {
-	e.passes++
-	return e.Clocked(e.work), nil
-}
-
-// A gather needs none of these three, since its tally counts every run.
-
-func (e *device) forget() {
-	if !e.c.loadsOnly() {
-		e.blank()
+func (e *device) series() (measure.Series, *measure.Placement) {
+	s, c := e.Series("", e.work, 0), e.c
+	s.Time = func(int) float64 {
+		e.passes++
+		return e.Time(e.work, 1)
 	}
-}
-
-func (e *device) clearProbes() {
-	if !e.c.loadsOnly() {
-		e.SetWord(e.arrays[toArray], e.c.lastStore(), 0)
+	s.Check = func(int64) error { return e.verify() }
+	if c.loadsOnly() { // its tally counts every run
+		return s, nil
 	}
-}
-
-func (e *device) checkProbes() error {
-	if !e.c.loadsOnly() && e.Word(e.arrays[toArray], e.c.lastStore()) == 0 {
-		return e.c.wrong("sparse", e.c.lastStore(), 0)
+	s.Reset = e.blank
+	s.BeforeSample = func(int) { e.SetWord(e.arrays[toArray], c.lastStore(), 0) }
+	s.CheckSample = func(sample int) error {
+		if e.Word(e.arrays[toArray], c.lastStore()) == 0 {
+			return inRun(sample, c.wrong("sparse", c.lastStore(), 0))
+		}
+		return nil
 	}
-	return nil
+	return s, nil
 }
 
 // lastStore is an element that a scatter stores from its last base.
@@ -266,7 +261,8 @@ func (e *device) verify() error {
 }
 
 func (e *device) describe(res *record.Result) {
-	if res.Variant = gpu.CUDA; e.atomic() {
+	res.Variant = gpu.CUDA
+	if e.atomic() {
 		res.Variant += "-atomic"
 	}
 	var bytes int64
@@ -278,10 +274,7 @@ func (e *device) describe(res *record.Result) {
 	maps.Copy(res.Info, reached)
 	res.Info["array_bytes"], res.Info["depth"] = record.Int(bytes), record.Int(e.depth)
 	if bytes < e.L2 {
-		res.Warnings = append(res.Warnings, "the arrays of a configuration fit in the GPU's cache; for the bandwidth of memory, raise its count")
-	}
-	if res.Metrics[bench.Time.Name].Min < 100*gpu.EventTick {
-		res.Warnings = append(res.Warnings, "a run takes under 100 ticks of the GPU's clock, much of it to start and end; raise the count")
+		res.Warnings = append(res.Warnings, e.r.CacheWarningf("the arrays of a configuration fit in the GPU's cache; for the bandwidth of memory, raise its count"))
 	}
 }
 

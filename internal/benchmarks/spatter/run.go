@@ -1,7 +1,6 @@
 package spatter
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -9,11 +8,8 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/likwid"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
-	"gobench/internal/results/stats"
 )
 
 const warmRuns = 10
@@ -77,7 +73,7 @@ func plan(r *measure.Run) ([]*config, error) {
 	return configs, nil
 }
 
-// measure times and checks one configuration.
+// runConfig times and checks one configuration.
 func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err error) {
 	res = record.Result{Case: c.Kernel, Params: c.params(), Info: record.Values{}}
 	r.Phase("filling the arrays")
@@ -85,59 +81,40 @@ func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err erro
 		return res, err
 	}
 	r.Timing("trying the kernel's variants")
-	if res.Skipped, err = e.tune(); err != nil || res.Skipped != "" {
+	res.Skipped, err = e.tune()
+	if err != nil || res.Skipped != "" {
 		return res, err
 	}
-	r.Timing("timing the kernel")
-	for range warmRuns {
-		runTogether(r, e)
-	}
-	e.forget()
-	var region *likwid.Region
-	if m, ok := e.(marker); ok {
-		region = m.mark()
-	}
-	times, missed := timeRuns(r, e, c.Runs)
-	region.Stop()
-	r.Phase("checking the results")
-	wrong := cmp.Or(e.verify(), missed)
+	series, threads := e.series()
+	series.Name, series.Bytes, series.Batch = fmt.Sprintf("spatter_%d_%s", c.ID, c.Kernel), float64(c.bytes()), 1
+	res = r.All.MeasureInTurns(measure.Plan{
+		Threads: threads, Rule: measure.MeanOfRanks, WarmupSamples: warmRuns, Count: int(c.Runs), Advice: "raise the count",
+	}, series)[0]
+	res.Case, res.Params = c.Kernel, c.params()
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
 	if c.Folded > 0 {
 		res.Info["folded_indices"] = record.Int(c.Folded)
 	}
-	res.Metrics, res.Warnings = metrics(r, float64(c.bytes()), times)
 	e.describe(&res)
+
+	r.Phase("checking the results")
 	if err := e.load(c.traced()); err != nil {
 		return res, err
 	}
-	runTogether(r, e)
-	if wrong = r.All.Agree(cmp.Or(wrong, e.verify())); wrong != nil {
-		res.Error = wrong.Error()
+	if res.Valid {
+		traced, _ := e.series()
+		traced.RunOnce()
+		measure.SetVerdict(&res, r.All.Agree(traced.Check(1)))
 	}
-	res.Valid = wrong == nil
 	return res, nil
 }
 
-// runTogether makes a run that all ranks begin together, and returns its seconds.
-func runTogether(r *measure.Run, e engine) float64 {
-	r.All.Barrier()
-	seconds, err := e.run()
-	r.Must(err)
-	r.Progress()
-	return seconds
-}
-
-// timeRuns returns the seconds of n runs. The best one counts, so each must show that it did its work.
-func timeRuns(r *measure.Run, e engine, n int64) (times []float64, wrong error) {
-	times = slices.Repeat([]float64{0}, int(n))
-	for i := range times {
-		e.clearProbes()
-		times[i] = runTogether(r, e)
-		if err := e.checkProbes(); err != nil && wrong == nil {
-			wrong = fmt.Errorf("%w in timed run %d", err, i+1)
-		}
+// inRun adds to what a check found in which timed run that was.
+func inRun(sample int, wrong error) error {
+	if wrong == nil {
+		return nil
 	}
-	return times, wrong
+	return fmt.Errorf("%w in timed run %d", wrong, sample+1)
 }
 
 // params are those that the kernel reads, as they were in the end.
@@ -162,32 +139,4 @@ func (c *config) params() record.Values {
 		v[seed.Name] = record.Int(c.Seed)
 	}
 	return v
-}
-
-// metrics follow Spatter: the best run is that with the least time summed over the ranks, and its
-// bandwidth is the sum of their own. They are nil off rank 0.
-func metrics(r *measure.Run, bytes float64, own []float64) (_ map[string]record.Metric, warnings []string) {
-	ranks := float64(r.Size)
-	mean, speed := make([]float64, len(own)), make([]float64, len(own))
-	for i, t := range own {
-		mean[i], speed[i] = t/ranks, 1/t
-	}
-	r.All.Reduce(mean, job.Sum)
-	r.All.Reduce(speed, job.Sum)
-	best := job.FromRankZero(r.All.Group, slices.Index(mean, slices.Min(mean)))
-	times := slices.Concat(r.All.GatherFloats(own[best : best+1])...)
-	if r.Rank != 0 {
-		return nil, nil
-	}
-	harmonic, rates := make([]float64, len(own)), make([]float64, r.Size)
-	for i, s := range speed {
-		harmonic[i] = ranks / s
-	}
-	for rank, t := range times {
-		rates[rank] = bytes / t
-	}
-	bandwidth, time := bench.Bandwidth.Rate(bytes*ranks, harmonic, bench.Best), bench.Time.Of(mean, bench.Best)
-	bandwidth.Value = bytes * ranks / harmonic[best]
-	bandwidth.Ranks, time.Ranks = bench.Bandwidth.AcrossRanks(rates), bench.Time.AcrossRanks(times)
-	return map[string]record.Metric{bench.Bandwidth.Name: bandwidth, bench.Time.Name: time}, timed.Noise(stats.Sort(mean))
 }

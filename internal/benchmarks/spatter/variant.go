@@ -38,9 +38,9 @@ func onOff(on bool) string {
 	return "off"
 }
 
-// tooFew says, by the number of streams, whether a worker of any rank would run the plain loop in place of
-// those streams, or of prefetching in one. It is collective.
-func (e *cpu) tooFew() map[int]bool {
+// agreeOnTooFew says, by the number of streams, whether a worker of any rank would run the plain loop in place of
+// those streams, or of prefetching in one.
+func (e *cpu) agreeOnTooFew() map[int]bool {
 	few := map[int]bool{}
 	for _, streams := range []int{1, 2, 4, 8} {
 		few[streams] = e.r.All.Any(slices.ContainsFunc(e.spans, func(s span) bool { return e.copies[0].TooFew(streams, s.to-s.from) }))
@@ -64,10 +64,10 @@ func (e *cpu) streamsMeet() bool {
 	return greatest-least > max(small, c.Load.Delta*iterations/16) // half of one stream in eight
 }
 
-// allowed lists the variants that the flags leave open and that would run as named, and gives the reason
-// to tell if there is none. It is collective.
-func (e *cpu) allowed() (open []sparse.Variant, why string) {
-	c, inCache, meet, few := &e.copies[0], e.r.All.Any(e.inCache()), e.r.All.Any(e.streamsMeet()), e.tooFew()
+// agreeOnVariants lists the variants that the flags leave open and that would run as named, and gives the reason
+// to tell if there is none.
+func (e *cpu) agreeOnVariants() (open []sparse.Variant, why string) {
+	c, inCache, meet, few := &e.copies[0], e.r.All.Any(e.inCache()), e.r.All.Any(e.streamsMeet()), e.agreeOnTooFew()
 	admits := func(p *bench.Param, value string, worthTrying bool) bool {
 		return e.r.Value(p).String() == value || e.r.Value(p).String() == "auto" && worthTrying
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/memory"
 	"gobench/kernels"
 )
@@ -60,7 +59,7 @@ func (a *arrays) fill() {
 }
 
 // verify checks every element after some rounds since fill.
-func (a *arrays) verify(rounds int) error {
+func (a *arrays) verify(rounds int64) error {
 	want := after(rounds)
 	return a.Try(func(worker int) (err error) {
 		p := &a.parts[worker]
@@ -74,7 +73,7 @@ func (a *arrays) verify(rounds int) error {
 // passes returns a function that runs a loop for the step over the arrays, or over about `most`
 // elements of them, taken evenly from the workers' parts. The function does not allocate.
 func (a *arrays) passes(s step, loop kernels.Loop, most int64) func(passes int) {
-	return timed.Each(a.Placement, func(worker, passes int) {
+	return a.Each(func(worker, passes int) {
 		d := &a.parts[worker].data
 		n := len(d[0])
 		if most < a.N {

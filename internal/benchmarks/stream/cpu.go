@@ -2,11 +2,8 @@ package stream
 
 import (
 	"maps"
-	"sync"
 
 	"gobench/internal/measure"
-	"gobench/internal/measure/likwid"
-	"gobench/internal/measure/timed"
 	"gobench/internal/results/record"
 	"gobench/kernels"
 )
@@ -16,10 +13,7 @@ type processor struct {
 	*arrays
 	run      *measure.Run
 	variants [len(steps)]kernels.Variant
-	passes   [len(steps)]func(passes int)
 	info     record.Values
-	// doubts looks, once, at whether the threads have had their CPUs to themselves.
-	doubts func() []string
 }
 
 func runCPU(r *measure.Run) error {
@@ -44,30 +38,22 @@ func runCPU(r *measure.Run) error {
 	defer a.block.Free()
 	a.fill()
 	c := &processor{arrays: a, run: r, info: record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(r.All.CountHugePages())}}
-	doubtSize(r, s, p.CacheShare)
+	warnOfCache(r, s, p.CacheShare)
 
-	if c.variants, err = tune(r, a, enough/8); err != nil {
+	c.variants, err = tune(r, a, enough/8)
+	if err != nil {
 		return err
 	}
-	for i, st := range steps {
-		c.passes[i] = a.passes(st, loopOf(st.Kernel, c.variants[i]), s.N)
-	}
-	c.doubts = sync.OnceValue(timed.WatchCPUs(r, p))
-	timeSteps(r, s, c)
+	measureSteps(r, s, c, measure.Plan{Threads: p, Rule: measure.BetweenBarriers})
 	return nil
 }
 
-func (c *processor) warm() { c.passes[triad](1) }
-
-func (c *processor) time(step int) (pass, loop float64) {
-	region := likwid.Start(c.run, c.Team, steps[step].Name())
-	defer region.Stop()
-	return timed.Sample(c.run, c.passes[step], 1)
+func (c *processor) series(step int) measure.Series {
+	return measure.Series{Run: c.passes(steps[step], loopOf(steps[step].Kernel, c.variants[step]), c.N)}
 }
 
-func (c *processor) tick() float64 { return measure.ClockTick().Seconds() }
-
-func (c *processor) describe(step int, res *record.Result) {
-	res.Info, res.Warnings = maps.Clone(c.info), append(res.Warnings, c.doubts()...)
+func (c *processor) describeJob(step int, res *record.Result) {
+	res.Info = maps.Clone(c.info)
+	res.Info["clock_tick"] = record.Float(measure.ClockTick().Seconds())
 	c.run.All.NameVariant(res, c.variants[step])
 }

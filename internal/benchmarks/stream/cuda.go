@@ -7,7 +7,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
-	"gobench/internal/platform/job"
 	"gobench/internal/platform/team"
 	"gobench/internal/results/record"
 )
@@ -21,22 +20,20 @@ var shapes = []shape{{128, 1}, {256, 1}, {512, 1}, {1024, 1}, {128, 2}, {512, 2}
 // device is the backend of a GPU.
 type device struct {
 	*gpu.Device
-	run      *measure.Run
 	checkers *team.Team
 	share    measure.Partition
 	arrays   []gpu.Pointer
 	shapes   [len(steps)]shape
 	passes   [len(steps)]gpu.Work
-	slowest  []float64 // for time, which must not allocate
 }
 
 func runGPU(r *measure.Run) error {
-	g, err := gpu.Open(r)
+	g, err := gpu.OpenOnAllRanks(r)
 	if err != nil {
 		return err
 	}
 	defer g.Release()
-	s, err := size(r, g.BeyondCache(), func() (int64, error) { return g.Room(), nil })
+	s, err := size(r, g.AgreeOnArraySize(), func() (int64, error) { return g.AgreeOnRoom(), nil })
 	if err != nil {
 		return err
 	}
@@ -50,9 +47,9 @@ func runGPU(r *measure.Run) error {
 	if err := r.All.Agree(err); err != nil {
 		return err
 	}
-	d := &device{Device: g, run: r, checkers: p.Team, share: s, arrays: arrays, slowest: make([]float64, 1)}
+	d := &device{Device: g, checkers: p.Team, share: s, arrays: arrays}
 	d.fill()
-	doubtSize(r, s, g.L2)
+	warnOfCache(r, s, g.L2)
 
 	r.Phase("trying the kernels' shapes")
 	for i, st := range steps {
@@ -60,10 +57,11 @@ func runGPU(r *measure.Run) error {
 		for _, sh := range shapes {
 			candidates = append(candidates, d.launch(st, sh))
 		}
-		best := g.Fastest(candidates)
+		best := g.AgreeOnFastest(candidates)
 		d.shapes[i], d.passes[i] = shapes[best], candidates[best]
 	}
-	timeSteps(r, s, d)
+	// No two ranks share a GPU, so the slowest takes what the pass would if all began at the same instant.
+	measureSteps(r, s, d, measure.Plan{Rule: measure.SlowestRank})
 	return nil
 }
 
@@ -79,7 +77,7 @@ func (d *device) fill() {
 	}
 }
 
-func (d *device) verify(rounds int) error {
+func (d *device) verify(rounds int64) error {
 	want := after(rounds)
 	for i, array := range d.arrays {
 		if err := gpu.Verify(d.Device, d.checkers, array, d.share.N, func(first int64, piece []float64) error {
@@ -91,21 +89,10 @@ func (d *device) verify(rounds int) error {
 	return nil
 }
 
-func (d *device) warm() { d.Do(d.passes[triad]) }
+func (d *device) series(step int) measure.Series { return d.Series("", d.passes[step], 0) }
 
-// time counts a pass with the slowest GPU's time. No two ranks share a GPU, so that is what the pass
-// would take if all began at the same instant.
-func (d *device) time(step int) (pass, loop float64) {
-	d.run.All.Barrier()
-	loop = d.Clocked(d.passes[step])
-	d.slowest[0] = loop
-	d.run.All.Reduce(d.slowest, job.Max)
-	return d.slowest[0], loop
-}
-
-func (d *device) tick() float64 { return gpu.EventTick }
-
-func (d *device) describe(step int, res *record.Result) {
+func (d *device) describeJob(step int, res *record.Result) {
 	res.Variant, res.Info = gpu.CUDA, d.Reached(res.Metrics[bench.Bandwidth.Name].Value)
+	res.Info["clock_tick"] = record.Float(gpu.EventTick)
 	res.Info["shape"] = record.Text(fmt.Sprintf("%dx%d", d.shapes[step].threads, d.shapes[step].pairs))
 }

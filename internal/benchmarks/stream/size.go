@@ -4,7 +4,6 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 )
 
 // lessMemory is the advice when the arrays do not fit.
@@ -15,8 +14,8 @@ const lessMemory = "lower --stream-array-size or --per-rank"
 func size(r *measure.Run, wanted int64, room func() (int64, error)) (measure.Partition, error) {
 	total := arraySize.Get(r)
 	switch {
-	case r.Given(timed.PerRank):
-		total = timed.PerRank.Get(r) / 8 * int64(r.Size)
+	case r.Given(measure.PerRank):
+		total = measure.PerRank.Get(r) / 8 * int64(r.Size)
 	case !r.Given(arraySize):
 		free, err := room()
 		if err != nil {
@@ -30,10 +29,10 @@ func size(r *measure.Run, wanted int64, room func() (int64, error)) (measure.Par
 	return measure.Split(total, r.Rank, r.Size), nil
 }
 
-// doubtSize warns of arrays that are too small beside the cache that a rank has.
-func doubtSize(r *measure.Run, s measure.Partition, cache int64) {
+// warnOfCache warns of arrays that are too small beside the cache that a rank has.
+func warnOfCache(r *measure.Run, s measure.Partition, cache int64) {
 	if each := s.Total / int64(r.Size) * 8; each < measure.CacheMultiple*cache {
-		r.Warnf("arrays of %s a rank may fit in cache; for memory bandwidth, use --per-rank %dMiB or more",
-			number.FormatSize(each), (measure.CacheMultiple*cache-1)>>20+1)
+		r.Warnf("%s", r.CacheWarningf("arrays of %s a rank may fit in cache; for memory bandwidth, use --per-rank %dMiB or more",
+			number.FormatSize(each), (measure.CacheMultiple*cache-1)>>20+1))
 	}
 }

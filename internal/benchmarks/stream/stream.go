@@ -8,7 +8,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
-	"gobench/internal/measure/timed"
 	"gobench/kernels"
 )
 
@@ -28,9 +27,6 @@ var (
 		Name: "twarm", Default: "500", Max: 600_000,
 		Help: "milliseconds of warm-up",
 	})
-
-	// loopTime leaves out the barriers, so it tells ranks apart.
-	loopTime = bench.Metric{Name: "loop_time", Unit: "s", Better: bench.Lower}
 )
 
 const help = `Each pass is timed from before one barrier to after the next, and counts with the
@@ -46,11 +42,11 @@ func Benchmarks() []*measure.Benchmark {
 		Declaration: bench.Declaration{
 			Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
 			Params: bench.List(
-				arraySize, timed.PerRank, ntest, twarm, measure.Threads, measure.Pin, measure.MemNode, measure.ISA, measure.Stores, measure.Streams,
+				arraySize, measure.PerRank, ntest, twarm, measure.Threads, measure.Pin, measure.MemNode, measure.ISA, measure.Stores, measure.Streams,
 				gpu.Backend, gpu.Ordinals,
 			),
 			MainCase: "triad",
-			Metrics:  []bench.Metric{bench.Bandwidth, bench.Time, loopTime},
+			Metrics:  []bench.Metric{bench.Bandwidth, bench.Time, measure.LoopTime},
 			Check:    check,
 			Table:    bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
 		},
@@ -63,7 +59,7 @@ func Benchmarks() []*measure.Benchmark {
 }
 
 func check(a bench.Args) error {
-	if a.Given(arraySize) && a.Given(timed.PerRank) {
+	if a.Given(arraySize) && a.Given(measure.PerRank) {
 		return errors.New("give either --stream-array-size or --per-rank, not both")
 	}
 	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.List(measure.MemNode, measure.ISA, measure.Stores, measure.Streams)...), measure.CheckVariant(a))
@@ -83,7 +79,7 @@ const (
 	arrayC
 )
 
-// steps are in STREAM's order. Each feeds the next, so the final arrays vouch for every pass.
+// steps are in STREAM's order. Each feeds the next, so the final arrays show a fault in every pass.
 var steps = [...]step{
 	{kernels.Copy, arrayC, arrayA, arrayA},
 	{kernels.Scale, arrayB, arrayC, arrayC},

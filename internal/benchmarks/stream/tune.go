@@ -6,7 +6,6 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/kernels"
 )
 
@@ -21,7 +20,7 @@ type provenKey struct {
 	kernels.Variant
 }
 
-// prove holds a variant against the reference loop, at a length that takes all of its paths.
+// prove compares a variant with the reference loop, at a length that takes all of its paths.
 func prove(k kernels.Kernel, v kernels.Variant) error {
 	key := provenKey{k.Name(), v}
 	if proven[key] {
@@ -51,14 +50,14 @@ func tune(r *measure.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.V
 		if err != nil {
 			return chosen, err
 		}
-		open = timed.LimitStreams(r, open, len(a.parts[len(a.parts)-1].data[0]))
+		open = r.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0]))
 		for _, v := range open {
 			err = cmp.Or(err, prove(s.Kernel, v))
 		}
 		if err := r.All.Agree(err); err != nil {
 			return chosen, err
 		}
-		chosen[i] = timed.Tune(r, a.Placement, open, bytes, func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v), enough) })
+		chosen[i] = r.All.Tune(a.Placement, open, bytes, func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v), enough) })
 	}
 	return chosen, nil
 }

@@ -28,7 +28,7 @@ type factors [3]float64
 var start = factors{1, -2, -3}
 
 // after replays the steps on single numbers, without the kernels.
-func after(rounds int) factors {
+func after(rounds int64) factors {
 	a, b, c := start[0], start[1], start[2]
 	for range rounds {
 		c = a

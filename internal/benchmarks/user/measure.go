@@ -10,12 +10,11 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/timed"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
 
-var sharedParams = bench.List(timed.NTest, timed.TWarm, measure.Serial.Param(), measure.Pin, measure.MemNode)
+var sharedParams = bench.List(measure.NTest, measure.TWarm, measure.Serial.Param(), measure.Pin, measure.MemNode)
 
 // Benchmarks returns the stand-in for users' kernels.
 func Benchmarks() []*measure.Benchmark {
@@ -23,7 +22,7 @@ func Benchmarks() []*measure.Benchmark {
 		Declaration: bench.Declaration{
 			Name: bench.UserKernel, Summary: "A kernel of your own, in C; see gobench kernel --help",
 			Params: sharedParams, Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time},
-			Table: timed.Table,
+			Table: measure.KernelTable,
 		},
 		Join: measure.MPIIfLaunched,
 	}}
@@ -37,31 +36,31 @@ func (l *library) benchmark(name string) *measure.Benchmark {
 	return &b
 }
 
-// crew is a rank's tasks.
-type crew struct {
-	*measure.Run
+// taskSet is a rank's tasks.
+type taskSet struct {
+	fatal func(error)
 	place *measure.Placement
 	tasks []*task
 }
 
 // complaint returns the first thread's. A crash ends the job, since it may have damaged any memory.
-func (c *crew) complaint() (err error) {
+func (c *taskSet) complaint() (err error) {
 	for _, t := range c.tasks {
 		if t.crashed {
-			c.All.Fatal(t.complaint())
+			c.fatal(t.complaint())
 		}
 		err = cmp.Or(err, t.complaint())
 	}
 	return err
 }
 
-func (c *crew) call(function int, count int64) error {
+func (c *taskSet) call(function int, count int64) error {
 	c.place.Do(func(worker int) { c.tasks[worker].call(function, count) })
 	return c.complaint()
 }
 
 // plan sums what the tasks need and do, and says where each one's memory begins.
-func (c *crew) plan() (k timed.Kernel, offsets []int64, err error) {
+func (c *taskSet) plan() (k measure.Series, offsets []int64, err error) {
 	const page, mostBytes = 4096, 1 << 50
 	if err := c.call(plan, 0); err != nil {
 		return k, nil, fault.Usagef("the kernel refuses its parameters: %w", err)
@@ -88,7 +87,7 @@ func (l *library) measure(r *measure.Run, name string) error {
 	for _, param := range l.params {
 		values = append(values, r.Value(param).Float())
 	}
-	c := &crew{Run: r, place: p}
+	c := &taskSet{fatal: r.All.Fatal, place: p}
 	for thread := range p.Size() {
 		t := l.newTask(values, r.Rank, r.Size, thread, p.Size())
 		defer t.free()
@@ -118,15 +117,15 @@ func (l *library) measure(r *measure.Run, name string) error {
 	r.All.CountHugePages()
 
 	var again error
-	passes := timed.Each(p, func(worker, passes int) { c.tasks[worker].call(run, int64(passes)) })
-	k.Case = name
+	passes := p.Each(func(worker, passes int) { c.tasks[worker].call(run, int64(passes)) })
+	k.Name = name
 	k.Run = func(n int) {
 		passes(n)
 		_ = c.complaint() // run has none but a crash
 	}
 	k.Reset = func() { again = c.call(setup, 0) }
 	k.Check = func(runs int64) error { return cmp.Or(again, c.call(check, runs)) }
-	res := timed.Measure(r, p, k)
+	res := r.All.Measure(p, k)
 	res.Info["bytes"] = record.Float(r.All.Combine(memory, job.Sum))
 	maps.Copy(res.Info, l.build)
 	r.Emit(res)

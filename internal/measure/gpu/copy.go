@@ -5,17 +5,19 @@ import (
 	"unsafe"
 
 	"gobench/cuda"
+	"gobench/internal/measure"
+	"gobench/internal/platform/team"
 )
 
 // Buffer is one end of a copy: Host, which lies outside the Go heap, or else Array on the device.
 type Buffer struct {
-	Array cuda.Pointer
+	Array Pointer
 	Host  []uint64
 }
 
-func (b Buffer) address() cuda.Pointer {
+func (b Buffer) address() Pointer {
 	if b.Host != nil {
-		return cuda.Pointer(uintptr(unsafe.Pointer(&b.Host[0])))
+		return Pointer(uintptr(unsafe.Pointer(&b.Host[0])))
 	}
 	return b.Array
 }
@@ -43,29 +45,41 @@ type Copy struct {
 	Pageable bool // one end is host memory that is not locked
 }
 
-// Work prepares the copy.
-func (c Copy) Work() cuda.Work {
-	return cuda.Copy(c.To.address(), c.From.address(), 8*c.Words, c.Pageable)
-}
-
-// TimeCopies stores the seconds of one copy in each of times, and calls ready just before each. The best time
+// CopySeries returns a series of that many samples, each of one copy, for whose last check the threads work. The best time
 // counts, so each copy must show that it arrived: its first, middle and last word are its own, and are checked
 // outside the clock. The last copy carries the plain Values.
-func (d *Device) TimeCopies(c Copy, times []float64, ready func()) (wrong error) {
-	work, places := c.Work(), []int64{0, c.Words / 2, c.Words - 1}
-	for i := range times {
-		stamp := uint64(len(times) - 1 - i)
-		for _, k := range places {
-			c.From.setWord(d, k, c.Values.At(uint64(k))+stamp)
-		}
-		ready()
-		times[i] = d.Clocked(work)
-		for _, k := range places {
-			got, want := c.To.word(d, k), c.Values.At(uint64(k))+stamp
-			if got != want && wrong == nil {
-				wrong = fmt.Errorf("after timed copy %d, word %d is %#x, not %#x", i+1, k, got, want)
-			}
+func (d *Device) CopySeries(name string, c Copy, samples int, checkers *team.Team) measure.Series {
+	places := []int64{0, c.Words / 2, c.Words - 1}
+	stamped := func(k int64, sample int) uint64 { return c.Values.At(uint64(k)) + uint64(samples-1-sample) }
+	s := d.Series(name, cuda.Copy(c.To.address(), c.From.address(), 8*c.Words, c.Pageable), float64(8*c.Words))
+	if c.To.Host == nil && c.From.Host == nil {
+		s.Bytes *= 2 // those read and those written, as in STREAM
+	}
+	s.Reset = func() {
+		if c.To.Host != nil {
+			clear(c.To.Host)
+		} else {
+			d.Fill(c.To.Array, c.Words, Values{})
 		}
 	}
-	return wrong
+	s.BeforeSample = func(sample int) {
+		for _, k := range places {
+			c.From.setWord(d, k, stamped(k, sample))
+		}
+	}
+	s.CheckSample = func(sample int) error {
+		for _, k := range places {
+			if got, want := c.To.word(d, k), stamped(k, sample); got != want {
+				return fmt.Errorf("after timed copy %d, word %d is %#x, not %#x", sample+1, k, got, want)
+			}
+		}
+		return nil
+	}
+	s.Check = func(int64) error {
+		if c.To.Host != nil {
+			return c.Values.Check(0, c.To.Host)
+		}
+		return Verify(d, checkers, c.To.Array, c.Words, c.Values.Check)
+	}
+	return s
 }

@@ -1,5 +1,5 @@
-// Package gpu gives each rank of a benchmark a GPU of its own, holds its allocations against the free
-// memory, and reads them back for the check.
+// Package gpu gives each rank of a benchmark a GPU of its own, compares its allocations with the free
+// memory, and reads them back for the check. It is the only package that knows the GPU's vendor.
 package gpu
 
 import (
@@ -26,6 +26,8 @@ const CUDA = "cuda"
 
 // The types in which benchmarks talk to a Device.
 type (
+	// Properties describe a GPU and its limits.
+	Properties = cuda.GPU
 	// Pointer is an address that the device knows: of its own memory, or of the host's.
 	Pointer = cuda.Pointer
 	// Shape is the blocks and threads of a launch.
@@ -37,7 +39,7 @@ type (
 // MostBlocks is the limit of a Shape.
 const MostBlocks = cuda.MostBlocks
 
-// Backend is the parameter of a benchmark that runs on either, and Ordinals the one that Open reads.
+// Backend is the parameter of a benchmark that runs on either, and Ordinals the one that OpenOnAllRanks reads.
 var (
 	Backend = bench.Choice(bench.Param{
 		Name: "backend", Default: "cpu", Choices: []string{"cpu", CUDA},
@@ -80,19 +82,20 @@ var Driver = sync.OnceValues(func() (*cuda.Driver, error) {
 
 // Device is a rank's GPU. A failed call on it ends the job.
 type Device struct {
-	*cuda.Device
+	Properties
 	// Info describes the job's GPUs, on rank 0.
 	Info record.Values
 
+	vendor *cuda.Device
 	run    *measure.Run
 	held   []cuda.Pointer
 	stage  *memory.Block // all that the host sends or reads back passes through it
 	sample []float64
 }
 
-// Open picks this rank's GPU. Call it before Place, or the driver's threads would be pinned to the
-// main thread's CPU. It is collective.
-func Open(r *measure.Run) (*Device, error) {
+// OpenOnAllRanks picks this rank's GPU. Call it before Place, or the driver's threads would be pinned to the
+// main thread's CPU.
+func OpenOnAllRanks(r *measure.Run) (*Device, error) {
 	r.Phase("opening the GPU")
 	driver, err := Driver()
 	var ordinal int
@@ -124,7 +127,7 @@ func Use(r *measure.Run, ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{Device: dev, run: r, sample: make([]float64, 1), Info: describe([]seat{{dev.GPU, driver.Version}})}, nil
+	return &Device{Properties: dev.GPU, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]seat{{dev.GPU, driver.Version}})}, nil
 }
 
 func choose(r *measure.Run, count int) (int, error) {

@@ -6,44 +6,54 @@ import (
 	"math/big"
 	"slices"
 
-	"gobench/cuda"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 )
 
-// EventTick is the resolution of the device's events, in seconds, as NVIDIA documents it.
-const EventTick = 0.5e-6
+const (
+	// EventTick is the resolution of the device's events, in seconds, as NVIDIA documents it.
+	EventTick = 0.5e-6
+	// sampleOverhead is about the seconds that a launch or a copy takes to start and end.
+	sampleOverhead = 5e-6
+)
 
 // Launch prepares a kernel.
-func (d *Device) Launch(name string, s cuda.Shape, args ...uint64) cuda.Work {
-	w, err := d.Kernel(name, s, args...)
+func (d *Device) Launch(name string, s Shape, args ...uint64) Work {
+	w, err := d.vendor.Kernel(name, s, args...)
 	d.run.Must(err)
 	return w
 }
 
 // Do runs work, untimed.
-func (d *Device) Do(w cuda.Work) {
-	d.run.Must(d.Run(w))
+func (d *Device) Do(w Work) {
+	d.run.Must(d.vendor.Run(w))
 	d.run.Progress()
 }
 
-// Clocked runs work once and returns its seconds on the device.
-func (d *Device) Clocked(w cuda.Work) float64 {
-	d.run.Must(d.Time(w, d.sample, 1))
+// Time runs work some times in a row, and returns the seconds of all on the device's clock.
+func (d *Device) Time(w Work, passes int) float64 {
+	d.run.Must(d.vendor.Time(w, d.sample, passes))
 	d.run.Progress()
 	return d.sample[0]
 }
 
-// Fastest returns which candidate takes the least time on the slowest GPU of the job. It is collective.
-func (d *Device) Fastest(candidates []cuda.Work) int {
+// Series returns a series that times work on the device, one pass to a sample. The caller adds the check.
+func (d *Device) Series(name string, w Work, bytes float64) measure.Series {
+	return measure.Series{Name: name, Bytes: bytes, Batch: 1, Overhead: sampleOverhead, Time: func(passes int) float64 { return d.Time(w, passes) }}
+}
+
+// AgreeOnFastest returns which candidate takes the least time on the slowest GPU of the job.
+func (d *Device) AgreeOnFastest(candidates []Work) int {
 	const leastRounds, mostRounds, enough = 2, 7, 0.1 // seconds for all
 	best, times := make([]float64, len(candidates)), make([]float64, len(candidates))
 	for round, spent := 0, 0.0; round < leastRounds || round < mostRounds && spent < enough; round++ {
 		for i, w := range candidates {
-			times[i] = d.Clocked(w)
+			times[i] = d.Time(w, 1)
 		}
 		d.run.All.Reduce(times, job.Max)
 		for i, t := range times {
-			if spent += t; round == 0 || t < best[i] {
+			spent += t
+			if round == 0 || t < best[i] {
 				best[i] = t
 			}
 		}
@@ -55,9 +65,9 @@ func (d *Device) Fastest(candidates []cuda.Work) int {
 func Blocks(n, each int64) int64 { return max(1, (n+each-1)/each) }
 
 // Sweep is the shape of an untimed kernel whose threads stride over n items.
-func (d *Device) Sweep(n int64) cuda.Shape {
+func (d *Device) Sweep(n int64) Shape {
 	const threads = 256
-	return cuda.Shape{Blocks: min(Blocks(n, threads), 32*int64(d.Multiprocessors)), Threads: threads}
+	return Shape{Blocks: min(Blocks(n, threads), 32*int64(d.Multiprocessors)), Threads: threads}
 }
 
 // Values give word k of an array the bits A*k*k + B*k + C, modulo 2^64. The kernels that use them move
@@ -99,7 +109,7 @@ func (v Values) Check(first int64, words []uint64) error {
 }
 
 // Fill sets n words of an array.
-func (d *Device) Fill(array cuda.Pointer, n int64, v Values) {
+func (d *Device) Fill(array Pointer, n int64, v Values) {
 	d.Do(d.Launch("fill_words", d.Sweep(n), uint64(array), uint64(n), v.A, v.B, v.C))
 }
 
@@ -107,7 +117,7 @@ func (d *Device) Fill(array cuda.Pointer, n int64, v Values) {
 const TallyWords = 256 * 16
 
 // Tally returns the sum in such an array, and clears it.
-func (d *Device) Tally(array cuda.Pointer) (sum uint64) {
+func (d *Device) Tally(array Pointer) (sum uint64) {
 	for _, w := range download[uint64](d, array, TallyWords) {
 		sum += w
 	}

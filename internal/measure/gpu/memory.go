@@ -5,7 +5,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"gobench/cuda"
 	"gobench/internal/base/number"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
@@ -20,17 +19,19 @@ const (
 )
 
 func (d *Device) available() int64 {
-	free, err := d.Available()
+	free, err := d.vendor.Available()
 	d.run.Must(err)
 	return free
 }
 
-// Room returns the bytes that are free on the fullest GPU of the job. It is collective.
-func (d *Device) Room() int64 { return int64(d.run.All.Combine(float64(d.available()), job.Min)) }
+// AgreeOnRoom returns the bytes that are free on the fullest GPU of the job.
+func (d *Device) AgreeOnRoom() int64 {
+	return int64(d.run.All.Combine(float64(d.available()), job.Min))
+}
 
-// BeyondCache returns a default size for an array: four times the largest L2 cache of the job, and
-// enough that the start and end of a launch are lost in a pass over it. It is collective.
-func (d *Device) BeyondCache() int64 {
+// AgreeOnArraySize returns a default size for an array: four times the largest L2 cache of the job, and
+// enough that the start and end of a launch are lost in a pass over it.
+func (d *Device) AgreeOnArraySize() int64 {
 	return int64(d.run.All.Combine(float64(max(4*d.L2, 1<<30)), job.Max))
 }
 
@@ -49,16 +50,16 @@ func (d *Device) Fit(advice string, sizes ...int64) error {
 }
 
 // Take allocates arrays that Fit, until Release. One of no bytes is a null pointer.
-func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
+func (d *Device) Take(advice string, sizes ...int64) ([]Pointer, error) {
 	if err := d.Fit(advice, sizes...); err != nil {
 		return nil, err
 	}
-	arrays := make([]cuda.Pointer, len(sizes))
+	arrays := make([]Pointer, len(sizes))
 	for i, bytes := range sizes {
 		if bytes == 0 {
 			continue
 		}
-		p, err := d.Alloc(bytes)
+		p, err := d.vendor.Alloc(bytes)
 		if err != nil {
 			return nil, fmt.Errorf("%w; %s", err, advice)
 		}
@@ -70,10 +71,15 @@ func (d *Device) Take(advice string, sizes ...int64) ([]cuda.Pointer, error) {
 // Release frees what Take gave, and the stage.
 func (d *Device) Release() {
 	for _, p := range d.held {
-		d.run.Must(d.Free(p))
+		d.run.Must(d.vendor.Free(p))
 	}
 	d.held = nil
 	d.freeStage()
+}
+
+// Lock page-locks a block, so that the device can copy it directly. Call unlock before the block is freed.
+func (d *Device) Lock(block *memory.Block) (unlock func(), err error) {
+	return func() { d.run.Must(d.vendor.Unlock(block.Bytes)) }, d.vendor.Lock(block.Bytes)
 }
 
 // word is the type of an array's elements.
@@ -84,12 +90,12 @@ func bytesOf[T word | int32 | uint32](values []T) []byte {
 }
 
 // Upload copies values to the device.
-func Upload[T word | int32 | uint32](d *Device, to cuda.Pointer, values []T) {
+func Upload[T word | int32 | uint32](d *Device, to Pointer, values []T) {
 	for piece := range slices.Chunk(bytesOf(values), 8*stageWords) {
 		d.Stage(int64(len(piece)+7) / 8)
 		copy(d.stage.Bytes, piece)
-		d.run.Must(d.Write(to, d.stage.Bytes[:len(piece)]))
-		to += cuda.Pointer(len(piece))
+		d.run.Must(d.vendor.Write(to, d.stage.Bytes[:len(piece)]))
+		to += Pointer(len(piece))
 	}
 }
 
@@ -113,31 +119,31 @@ func (d *Device) freeStage() {
 
 // download returns n words, which last until the next copy. A copy that brings nothing gives zeros, and not
 // the words of the one before.
-func download[T word](d *Device, from cuda.Pointer, n int64) []T {
+func download[T word](d *Device, from Pointer, n int64) []T {
 	d.Stage(n)
 	words := memory.View[T](d.stage, 0, int(n))
 	clear(words)
-	d.run.Must(d.Read(bytesOf(words), from))
+	d.run.Must(d.vendor.Read(bytesOf(words), from))
 	return words
 }
 
 // Word returns word k of an array.
-func (d *Device) Word(array cuda.Pointer, k int64) uint64 {
-	return download[uint64](d, array+cuda.Pointer(8*k), 1)[0]
+func (d *Device) Word(array Pointer, k int64) uint64 {
+	return download[uint64](d, array+Pointer(8*k), 1)[0]
 }
 
 // SetWord changes word k of an array.
-func (d *Device) SetWord(array cuda.Pointer, k int64, value uint64) {
-	Upload(d, array+cuda.Pointer(8*k), []uint64{value})
+func (d *Device) SetWord(array Pointer, k int64, value uint64) {
+	Upload(d, array+Pointer(8*k), []uint64{value})
 }
 
 // Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
 // `first`. It returns the error of the first piece that is wrong.
-func Verify[T word](d *Device, t *team.Team, array cuda.Pointer, n int64, check func(first int64, piece []T) error) error {
+func Verify[T word](d *Device, t *team.Team, array Pointer, n int64, check func(first int64, piece []T) error) error {
 	d.Stage(min(n, stageWords))
 	most := int64(len(d.stage.Bytes)) / 8
 	for first := int64(0); first < n; first += most {
-		stage := download[T](d, array+cuda.Pointer(8*first), min(most, n-first))
+		stage := download[T](d, array+Pointer(8*first), min(most, n-first))
 		if err := t.Try(func(worker int) error {
 			from, to := t.Part(worker, len(stage), 8)
 			return check(first+int64(from), stage[from:to])

@@ -27,7 +27,7 @@ func init() {
 			defer p.Stop()
 			before, _ := machine.Affinity()
 			for range 2 {
-				likwid.Start(r, p.Team, "work").Stop()
+				likwid.Start(p.Team, "work", r).Stop()
 			}
 			after, err := machine.Affinity()
 			fmt.Println("in place:", machine.FormatList(before) == machine.FormatList(after))

@@ -1,4 +1,4 @@
-package timed
+package measure
 
 import (
 	"cmp"
@@ -9,26 +9,26 @@ import (
 	"gobench/internal/results/record"
 )
 
-// Table prints the results of Measure. It shows the size of the data and the cache that has room for
+// KernelTable prints the results of Measure. It shows the size of the data and the cache that has room for
 // it where the caller sets Info["bytes"] and Info["level"].
-var Table = bench.Table{Head: printHead, Row: printRow, Foot: Foot}
+var KernelTable = bench.Table{Head: printHead, Row: printRow, Foot: PrintFoot}
 
 const columns = "%-14s %-14s %10s %7s %8s %11s %11s %12s %10s\n"
 
-// Title prints the line above a table of Measure's results.
-func Title(s *bench.Sheet, first *record.Result) {
+// PrintTitle prints the line above a table of Measure's results.
+func PrintTitle(s *bench.Sheet, first *record.Result) {
 	s.Printf("%s on %s of %s, %s of %s\n", first.Bench, number.Plural(s.Record.Launch.Ranks, "rank"),
 		number.Plural(int(first.Info["threads"].Int()), "thread"),
 		first.Metrics[bench.Time.Name].Stat, number.Plural(first.Metrics[bench.Time.Name].N, "sample"))
 }
 
 func printHead(s *bench.Sheet, first *record.Result) {
-	Title(s, first)
+	PrintTitle(s, first)
 	s.Printf(columns, "Kernel", "Variant", "Data", "Fits in", "Passes", "Min time", "Avg time", "MB/s", "Gflop/s")
 }
 
-// Cells returns a result's size, MB/s and Gflop/s as tables show them, with a dash for what it lacks.
-func Cells(row *record.Result) (data, bandwidth, flops string) {
+// KernelCells returns a result's size, MB/s and Gflop/s as tables show them, with a dash for what it lacks.
+func KernelCells(row *record.Result) (data, bandwidth, flops string) {
 	data, bandwidth, flops = "-", "-", "-"
 	if bytes := row.Info["bytes"].Int(); bytes > 0 {
 		data = number.FormatSize(bytes)
@@ -44,13 +44,13 @@ func Cells(row *record.Result) (data, bandwidth, flops string) {
 
 func printRow(s *bench.Sheet, row *record.Result) {
 	t := row.Metrics[bench.Time.Name]
-	data, bandwidth, flops := Cells(row)
+	data, bandwidth, flops := KernelCells(row)
 	s.Printf(columns, cmp.Or(row.Case, row.Bench), cmp.Or(row.Variant, "-"), data, cmp.Or(row.Info["level"].String(), "-"), row.Info["passes"],
 		fmt.Sprintf("%.4e", t.Min), fmt.Sprintf("%.4e", t.Mean), bandwidth, flops)
 }
 
-// Foot names the rank that lags furthest behind the others in any row, and gives the verdict.
-func Foot(s *bench.Sheet, rows []record.Result) {
+// PrintFoot names the rank that lags furthest behind the others in any row, and gives the verdict.
+func PrintFoot(s *bench.Sheet, rows []record.Result) {
 	var lagging *record.Result
 	var slowest, failed int
 	share := 2.0

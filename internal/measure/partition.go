@@ -13,7 +13,7 @@ const (
 	leastBeyondCache = 80e6
 )
 
-// Share is a rank's N elements of an array that is spread over the job.
+// Partition is a rank's N elements of an array that is spread over the job.
 type Partition struct{ Total, First, N int64 }
 
 // Split gives each rank the same number of elements, and the remainder to the last.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"runtime"
-	"slices"
 	"time"
 
 	"gobench/internal/platform/job"
@@ -71,75 +70,70 @@ type Samples struct {
 	Noisy bool
 }
 
-// sampler runs a loop and keeps what it timed. Whatever decides its counts is agreed between ranks.
-type sampler struct {
-	*Run
-	loop  Loop
-	now   func() time.Duration
-	each  float64 // seconds that an operation takes from the budget, with what is untimed around it
-	timed float64 // seconds that the median sample showed for one
-	calls int
-	out   Samples
-	total float64
+// Sample warms up and times a loop in C, within the current phase. Collect makes metrics of what it returns.
+func (ranks AllRanks) Sample(plan Sampling, loop Loop) Samples {
+	return ranks.sample(plan, loop, Now, ClockTick())
 }
 
-// Sample warms up and times a loop, under the current Timing phase. It is collective.
-func (ranks AllRanks) Sample(plan Sampling, loop Loop) Samples {
-	r := ranks.run
+func (ranks AllRanks) sample(plan Sampling, loop Loop, now func() time.Duration, tick time.Duration) Samples {
+	ranks.run.Timing("")
 	// Go's runtime then leaves a loop in C alone (see cgo/monitor.h), and the watchdog still runs while C does.
 	// To change this stops all threads, so it stays until the Placement ends.
 	runtime.GOMAXPROCS(1)
-	return (&sampler{Run: r, loop: loop, now: Now}).run(plan, ClockTick())
+	t := &track{ranks: ranks, loop: loop, now: now}
+	s := Sampler{ranks: ranks, tracks: []*track{t}}
+	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
+	t.warmLoop(plan, budget, ranks.Combine(tick.Seconds(), job.Max))
+	if plan.AfterWarmup != nil {
+		plan.AfterWarmup()
+	}
+	s.inTurns(1, func(t *track) {
+		if plan.Count > 0 {
+			t.exactly(plan.Count)
+		} else {
+			t.adapt(budget)
+		}
+	})
+	if t.total == 0 {
+		t.out.Times = nil
+	}
+	t.out.Mean = t.total / float64(t.out.Operations)
+	return t.out
 }
 
-func (s *sampler) run(plan Sampling, tick time.Duration) Samples {
-	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
-	sampleTime := ticksPerSample * s.All.Combine(tick.Seconds(), job.Max)
+// warmLoop warms up, and leaves the track with no samples and with the batch to use.
+func (t *track) warmLoop(plan Sampling, budget, tick float64) {
 	if plan.Warmup != AutoWarmup {
-		s.warmExactly(plan.Warmup, plan.Batched)
+		t.warmExactly(plan.Warmup, plan.Batched)
 	}
 	if plan.Warmup == AutoWarmup || plan.Count == 0 {
-		s.warmFor(budget, plan.Batched)
+		t.warmFor(budget, plan.Batched)
 	}
-
-	batch := 1
+	batch, sampleTime := 1, ticksPerSample*tick
 	if plan.Batched {
 		if plan.Count == 0 {
 			sampleTime = max(sampleTime, budget/4/firstBatches)
 		}
-		batch = s.batchFor(sampleTime, plan.Count)
+		batch = t.batchFor(sampleTime, plan.Count)
 	}
-	s.out, s.total = Samples{Batch: batch}, 0
-	if plan.AfterWarmup != nil {
-		plan.AfterWarmup()
-	}
-	if plan.Count > 0 {
-		s.exactly(plan.Count)
-	} else {
-		s.adapt(budget)
-	}
-	if s.total == 0 {
-		s.out.Times = nil
-	}
-	s.out.Mean = s.total / float64(s.out.Operations)
-	return s.out
+	t.out, t.total = Samples{Batch: batch}, 0
 }
 
 // batchFor returns how many operations make a sample last the given seconds.
-func (s *sampler) batchFor(seconds float64, count int64) int {
+func (t *track) batchFor(seconds float64, count int64) int {
 	batch := 1.0
-	if s.timed > 0 {
-		batch = min(math.Ceil(seconds/s.timed), mostBatch)
+	if t.timed > 0 {
+		batch = min(math.Ceil(seconds/t.timed), mostBatch)
 		if count > 0 {
 			// A median needs samples for its interval.
 			batch = min(batch, max(math.Ceil(batch*leastTicks/ticksPerSample), float64(count/leastSamples)))
 		}
 	}
-	if s.calls < 2 || s.timed == 0 {
+	if t.calls < 2 || t.timed == 0 {
 		// No warm call has told how short an operation is, so it is taken to last one tick.
 		guess := float64(min(count/leastSamples, ticksPerSample))
-		if s.each > 0 {
-			guess = min(guess, callTime.Seconds()/s.each)
+		if t.each > 0 {
+			guess = min(guess, callTime.Seconds()/t.each)
 		}
 		batch = max(batch, guess)
 	}
@@ -150,91 +144,79 @@ func (s *sampler) batchFor(seconds float64, count int64) int {
 }
 
 // call takes n samples, and returns the seconds that the slowest rank spent.
-func (s *sampler) call(n, batch int) float64 {
-	from := len(s.out.Times)
-	s.out.Times = slices.Grow(s.out.Times, n)[:from+n]
-	seconds := s.out.Times[from:]
-	clear(seconds) // its pages must not fault between samples
-	start := s.now()
-	s.Must(s.loop(seconds, batch))
-	agreed := []float64{(s.now() - start).Seconds(), 0}
-	s.Progress()
-	for i, t := range seconds {
-		s.total += t
-		seconds[i] = t / float64(batch)
-	}
-	agreed[1] = stats.Sort(seconds[max(0, n-firstBatches):]).Median()
-	s.All.Reduce(agreed, job.Max)
-	s.each, s.timed = agreed[0]/float64(n*batch), agreed[1]
-	s.out.Operations += int64(n * batch)
-	s.calls++
+func (t *track) call(n, batch int) float64 {
+	agreed := []float64{t.take(n, batch), 0}
+	agreed[1] = stats.Sort(t.out.Times[len(t.out.Times)-min(n, firstBatches):]).Median()
+	t.ranks.Reduce(agreed, job.Max)
+	t.each, t.timed = agreed[0]/float64(n*batch), agreed[1]
+	t.calls++
 	return agreed[0]
 }
 
 // fit returns how many samples fit into the given seconds, from 1 to most.
-func (s *sampler) fit(seconds float64, batch int, most int64) int {
-	if s.each == 0 {
+func (t *track) fit(seconds float64, batch int, most int64) int {
+	if t.each == 0 {
 		return 1
 	}
-	return int(max(1, min(min(seconds, callTime.Seconds())/(s.each*float64(batch)), float64(most), mostPerCall)))
+	return int(max(1, min(min(seconds, callTime.Seconds())/(t.each*float64(batch)), float64(most), mostPerCall)))
 }
 
 // warm runs up to n operations, and keeps no samples. Batches keep the clock out of its estimate.
-func (s *sampler) warm(n int, batched bool) float64 {
-	s.out.Times = s.out.Times[:0]
+func (t *track) warm(n int, batched bool) float64 {
+	t.out.Times = t.out.Times[:0]
 	if batched && n >= 2*leastSamples {
-		return s.call(leastSamples, n/leastSamples)
+		return t.call(leastSamples, n/leastSamples)
 	}
-	return s.call(n, 1)
+	return t.call(n, 1)
 }
 
 // warmExactly runs the first operation apart, since it may set up connections.
-func (s *sampler) warmExactly(count int64, batched bool) {
-	for left := count; left > 0; left = count - s.out.Operations {
-		n := s.fit(callTime.Seconds(), 1, left)
+func (t *track) warmExactly(count int64, batched bool) {
+	for left := count; left > 0; left = count - t.out.Operations {
+		n := t.fit(callTime.Seconds(), 1, left)
 		if batched && n >= 2*leastSamples && n%leastSamples != 0 {
 			n %= leastSamples // the odd ones go first, so that the estimate comes from batches
 		}
-		s.warm(n, batched)
+		t.warm(n, batched)
 	}
 }
 
 // warmFor makes calls that grow, so that the last is free of first-time costs and tells what an
 // operation takes. The first does not count towards the time.
-func (s *sampler) warmFor(budget float64, batched bool) {
+func (t *track) warmFor(budget float64, batched bool) {
 	const leastOperations = 10
 	seconds := budget / 10
-	s.warm(1, batched)
-	for spent := 0.0; spent < seconds || s.out.Operations < leastOperations && spent < budget; {
-		spent += s.warm(s.fit(seconds/2, 1, 8*s.out.Operations), batched)
+	t.warm(1, batched)
+	for spent := 0.0; spent < seconds || t.out.Operations < leastOperations && spent < budget; {
+		spent += t.warm(t.fit(seconds/2, 1, 8*t.out.Operations), batched)
 	}
 }
 
-func (s *sampler) exactly(count int64) {
-	batch := s.out.Batch
-	s.out.Times = make([]float64, 0, count/int64(batch)+1)
-	for left := count; left > 0; left = count - s.out.Operations {
+func (t *track) exactly(count int64) {
+	batch := t.out.Batch
+	t.out.Times = make([]float64, 0, count/int64(batch)+1)
+	for left := count; left > 0; left = count - t.out.Operations {
 		batch = int(min(int64(batch), left))
-		s.call(s.fit(callTime.Seconds(), batch, left/int64(batch)), batch)
+		t.call(t.fit(callTime.Seconds(), batch, left/int64(batch)), batch)
 	}
 }
 
 // adapt aims at a quarter of the budget first, since a median that settles within microseconds
 // describes only that moment, and then doubles the samples until it has settled.
-func (s *sampler) adapt(budget float64) {
-	batch := s.out.Batch
-	spent := s.call(max(leastSamples, s.fit(budget/4, batch, firstSingles)), batch)
+func (t *track) adapt(budget float64) {
+	batch := t.out.Batch
+	spent := t.call(max(leastSamples, t.fit(budget/4, batch, firstSingles)), batch)
 	for {
-		n := len(s.out.Times)
-		unsettled := s.All.Any(s.total > 0 && !stats.Sort(s.out.Times).Within(precision))
+		n := len(t.out.Times)
+		unsettled := t.ranks.Any(t.total > 0 && !stats.Sort(t.out.Times).Within(precision))
 		switch {
 		case spent >= budget || n >= mostAutoSamples:
-			s.out.Noisy = unsettled
+			t.out.Noisy = unsettled
 			return
 		case unsettled:
-			spent += s.call(s.fit(budget-spent, batch, int64(min(n, mostAutoSamples-n))), batch)
+			spent += t.call(t.fit(budget-spent, batch, int64(min(n, mostAutoSamples-n))), batch)
 		case spent < budget/5 && n < firstSingles: // the warm-up was slower, or the calls are capped
-			spent += s.call(s.fit(budget/4-spent, batch, int64(firstSingles-n)), batch)
+			spent += t.call(t.fit(budget/4-spent, batch, int64(firstSingles-n)), batch)
 		default:
 			return
 		}

@@ -1,4 +1,4 @@
-package timed
+package measure
 
 import (
 	"testing"
@@ -20,7 +20,8 @@ func TestFootNamesTheRankThatLagsMost(t *testing.T) {
 		"Slowest rank: 0 on n0, at 75.0% of the ranks' mean speed in peak\nCheck FAILED in peak: lane 3\n": {broken},
 	} {
 		s := &bench.Sheet{Record: &record.Record{Nodes: nodes, Launch: record.Launch{Ranks: 2}}}
-		if Foot(s, rows); s.String() != want {
+		PrintFoot(s, rows)
+		if s.String() != want {
 			t.Errorf("got %q, want %q", s.String(), want)
 		}
 	}

@@ -1,10 +1,9 @@
-package timed
+package measure
 
 import (
 	"fmt"
 	"slices"
 
-	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 )
@@ -12,10 +11,10 @@ import (
 // Caches are the bytes of each level, from L1 on, that every thread of the job can count on.
 type Caches []int64
 
-// FindCaches is collective.
-func FindCaches(r *measure.Run, p *measure.Placement) (caches Caches) {
+// FindCaches divides the caches among the threads, and takes the least share of any rank.
+func (ranks AllRanks) FindCaches(p *Placement) (caches Caches) {
 	const mostLevels = 4
-	all, threads := machine.Here().Caches, r.LocalSize*p.Size()
+	all, threads := machine.Here().Caches, ranks.run.LocalSize*p.Size()
 	each := make([]float64, mostLevels)
 	for _, c := range slices.Backward(all) { // the smaller of two kinds of core counts
 		if c.Level < 1 || c.Level > mostLevels {
@@ -26,7 +25,7 @@ func FindCaches(r *measure.Run, p *measure.Placement) (caches Caches) {
 			each[c.Level-1] = float64(p.LastLevelShare / int64(p.Size()))
 		}
 	}
-	r.All.Reduce(each, job.Min)
+	ranks.Reduce(each, job.Min)
 	for _, bytes := range each {
 		if bytes < 1 {
 			break

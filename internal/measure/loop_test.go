@@ -59,8 +59,7 @@ func (v *invented) loop(seconds []float64, batch int) error {
 }
 
 func (v *invented) sample(plan Sampling) Samples {
-	s := &sampler{Run: runOn(job.Lone{}), loop: v.loop, now: func() time.Duration { return v.clock }}
-	return s.run(plan, inventedTick)
+	return runOn(job.Lone{}).All.sample(plan, v.loop, func() time.Duration { return v.clock }, inventedTick)
 }
 
 func TestCountsAreObeyedExactly(t *testing.T) {
@@ -248,9 +247,9 @@ func TestTimingsOverRanks(t *testing.T) {
 	}
 }
 
-func TestDoubtsAboutSamples(t *testing.T) {
+func TestWarningsAboutSamples(t *testing.T) {
 	even := slices.Repeat([]float64{1}, 20)
-	for want, times := range map[string][]float64{"": even, "disturbed": append(even, 10), "some samples are near": {1e-12}} {
+	for want, times := range map[string][]float64{"": even, "disturbed": append(even, 10), "samples are too short": {1e-12}} {
 		warnings := runOn(job.Lone{}).All.Collect(Samples{Times: times, Mean: 1, Batch: 1}).Warnings
 		if got := strings.Join(warnings, ""); !strings.HasPrefix(got, want) || len(warnings) != min(1, len(want)) {
 			t.Errorf("the warnings are %q, want %q", warnings, want)
