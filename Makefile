@@ -35,10 +35,12 @@ tools:
 
 # Ranks spin while they wait, so launches run one at a time.
 # Go's cache of results sees neither the launchers nor what they read, so it is not used. Vetting is lint's job.
+# The harness runs again under the race detector, since its watchdog may finish a record at any moment.
 test:
 	@scripts/install-deps test || echo 'Tests that need what is missing will be skipped.'
 	@scripts/install-deps guest || echo 'The tests in the emulated guest will be skipped.'
 	$(GOTESTSUM) --format pkgname -- -vet off -count 1 -p 1 -parallel 1 -timeout 12m ./...
+	$(GOTESTSUM) --format pkgname -- -vet off -count 1 -race ./internal/run/harness
 
 # Linters follow cgo's cached output back to the folder that it was made in. Under -trimpath that may be another
 # copy of the tree, or one that is gone, so an idle compiler flag ties this module's cache entries to this folder.

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"gobench/cgo"
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/user"
@@ -27,7 +26,6 @@ type invocation struct {
 	argv       []string
 	launcher   launch.Launcher
 	benchmarks measure.List
-	code       int // of a benchmark that ran
 }
 
 // Main runs the command line and exits. It must be called on the main thread, locked.
@@ -37,10 +35,7 @@ func Main(all []*measure.Benchmark) {
 	debug.SetTraceback("crash")
 	l := launch.Detect()
 	in := &invocation{argv: l.Arguments(os.Args), launcher: l, benchmarks: measure.All()}
-	if err := in.execute(); err != nil {
-		in.code = harness.Refuse(in.launcher, err)
-	}
-	cgo.Exit(in.code)
+	harness.Exit(l, in.execute())
 }
 
 // The groups of commands in help.

@@ -118,12 +118,12 @@ func parseTimeout(text string) (time.Duration, error) {
 	return time.Duration(seconds * float64(time.Second)), nil
 }
 
-// start runs a plan in this process.
+// start runs a plan in this process, and exits.
 func (in *invocation) start(plan harness.Plan, c *common) {
 	site := job.Site{Launcher: in.launcher, Libraries: map[string]string{}, Workspace: c.Workspace}
 	for name, path := range c.libraries {
 		site.Libraries[name] = *path
 	}
 	c.Command, c.Tables = in.argv, in.benchmarks.Declaration
-	in.code = harness.Execute(plan, site, c.Options)
+	harness.Execute(plan, site, c.Options)
 }

@@ -48,13 +48,13 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 	return in.supervise(cmd, q, nil)
 }
 
-// supervise makes the launches that have been scheduled, or shows them.
+// supervise makes the launches that have been scheduled and exits, or only shows them.
 func (in *invocation) supervise(cmd *cobra.Command, q *runRequest, judge func(*record.Record) error) error {
 	if q.dryRun {
 		return showLaunches(cmd.OutOrStdout(), q.launches)
 	}
 	q.Command, q.Tables = in.argv, in.benchmarks.Declaration
-	in.code = harness.Supervise(q.launches, varying(q.launches), q.Options, judge)
+	harness.Supervise(q.launches, varying(q.launches), q.Options, judge)
 	return nil
 }
 

@@ -33,7 +33,8 @@ func (p *page) text(text string) {
 
 // section fills paragraphs, but keeps the lines of one that has any indented.
 func (p *page) section(title, text string) {
-	if text = strings.Trim(text, "\n"); text == "" {
+	text = strings.Trim(text, "\n")
+	if text == "" {
 		return
 	}
 	p.macro("SH " + title)

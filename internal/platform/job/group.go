@@ -11,8 +11,8 @@ import (
 	"gobench/internal/platform/machine"
 )
 
-// Group is a Job whose collectives do not return errors: after one fails, the ranks have no way left
-// to agree on anything, so the job ends.
+// Group has the calls that all ranks must make together: all but Must. They return no errors of the library,
+// since after one the ranks have no way left to agree on anything, so the job ends.
 type Group struct {
 	Job        Job
 	Rank, Size int
@@ -88,7 +88,7 @@ func Gather[T any](g *Group, mine T) []T {
 	return all
 }
 
-// Share returns rank 0's value on every rank. T is any type that JSON can carry.
+// FromRankZero returns rank 0's value on every rank. T is any type that JSON can carry.
 func FromRankZero[T any](g *Group, value T) T {
 	if g.Size == 1 {
 		return value
@@ -109,8 +109,8 @@ func FromRankZero[T any](g *Group, value T) T {
 	return shared
 }
 
-// complaint is an error on its way between ranks.
-type complaint struct {
+// rankError is an error on its way between ranks.
+type rankError struct {
 	Code       int
 	Text, Host string
 }
@@ -121,22 +121,23 @@ func (g *Group) Agree(err error) error {
 	if !g.Any(err != nil) {
 		return nil
 	}
-	var mine complaint
+	var mine rankError
 	if err != nil {
-		mine = complaint{fault.Code(err), err.Error(), machine.Here().Host}
+		mine = rankError{fault.Code(err), err.Error(), machine.Here().Host}
 	}
-	verdict := FromRankZero(g, summarise(Gather(g, mine)))
-	return fault.With(verdict.Code, errors.New(verdict.Text))
+	agreed := FromRankZero(g, summarise(Gather(g, mine)))
+	return fault.With(agreed.Code, errors.New(agreed.Text))
 }
 
-func summarise(all []complaint) complaint {
-	var first complaint
+func summarise(all []rankError) rankError {
+	var first rankError
 	rank, failed, alike := 0, 0, 0
 	for i, c := range all {
 		if c.Code == 0 {
 			continue
 		}
-		if failed++; failed == 1 {
+		failed++
+		if failed == 1 {
 			first, rank = c, i
 		}
 		if c.Text == first.Text {

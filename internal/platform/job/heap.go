@@ -57,7 +57,8 @@ func heapSettings(getenv func(string) string, bytes int64, exact bool, advice st
 			continue
 		}
 		var ok bool
-		if size, ok = parseHeapSize(text); !ok {
+		size, ok = parseHeapSize(text)
+		if !ok {
 			return nil, fault.Usagef("%s=%q is not a size such as 512M or 1.5G", name, text)
 		}
 		if size < heapFor(bytes) {

@@ -115,7 +115,8 @@ func (r *Runtime) named(s Site) (name, how string) {
 func load[Library any](r *Runtime, s Site, open func(name string) (*Library, error)) (l *Library, why string, err error) {
 	files := r.files(s.Launcher)
 	if name, how := r.named(s); name != "" {
-		if l, err = open(launch.Named(name, files)); err != nil {
+		l, err = open(launch.Named(name, files))
+		if err != nil {
 			return nil, "", fmt.Errorf("cannot use the %s library named by %s: %w", r.Title, how, err)
 		}
 		return l, "it is named by " + how, nil
@@ -131,7 +132,8 @@ func load[Library any](r *Runtime, s Site, open func(name string) (*Library, err
 	}
 	var cause error
 	for _, c := range candidates {
-		if l, err = open(c.Name); err == nil {
+		l, err = open(c.Name)
+		if err == nil {
 			return l, c.Why, nil
 		}
 		if !strings.HasPrefix(err.Error(), c.Name+": cannot open shared object file") {

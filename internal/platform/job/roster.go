@@ -33,7 +33,8 @@ type Roster struct {
 	Reseated bool
 }
 
-type arrival struct{ Host, Mask string }
+// rankMask is what each rank sends to rank 0.
+type rankMask struct{ Host, Mask string }
 
 // description is sent by the first rank of each host.
 type description struct {
@@ -41,12 +42,12 @@ type description struct {
 	Memory int64
 }
 
-// Muster works out the roster, given the CPUs that this rank may use. It is collective.
+// CollectHosts works out the roster, given the CPUs that this rank may use. It is collective.
 func CollectHosts(g *Group, mask []int) *Roster {
 	m := machine.Here()
 	r := &Roster{Mask: mask}
-	arrivals := Gather(g, arrival{m.Host, machine.FormatList(mask)})
-	r.number(arrivals)
+	ranks := Gather(g, rankMask{m.Host, machine.FormatList(mask)})
+	r.number(ranks)
 
 	// Columns travel in a fifth of the space that a list of structs would take.
 	var columns [5][]int
@@ -65,7 +66,7 @@ func CollectHosts(g *Group, mask []int) *Roster {
 	if r.LocalRank == 0 {
 		mine = &description{m.Node, m.Memory}
 	}
-	types := FromRankZero(g, r.fold(arrivals, Gather(g, mine)))
+	types := FromRankZero(g, r.fold(ranks, Gather(g, mine)))
 	r.Hosts, r.Type = len(types), types[r.Host]
 	for _, t := range types {
 		r.Types = max(r.Types, t+1)
@@ -74,9 +75,9 @@ func CollectHosts(g *Group, mask []int) *Roster {
 }
 
 // number gives every rank its Position, but for the Type.
-func (r *Roster) number(arrivals []arrival) {
-	hosts, onHost, onMask := map[string]int{}, map[string]int{}, map[arrival]int{}
-	for _, a := range arrivals {
+func (r *Roster) number(ranks []rankMask) {
+	hosts, onHost, onMask := map[string]int{}, map[string]int{}, map[rankMask]int{}
+	for _, a := range ranks {
 		if onHost[a.Host] == 0 {
 			hosts[a.Host] = len(r.HostNames)
 			r.HostNames = append(r.HostNames, a.Host)
@@ -85,13 +86,13 @@ func (r *Roster) number(arrivals []arrival) {
 		onHost[a.Host]++
 		onMask[a]++
 	}
-	for rank, a := range arrivals {
+	for rank, a := range ranks {
 		r.Positions[rank].LocalSize, r.Positions[rank].Sharers = onHost[a.Host], onMask[a]
 	}
 }
 
 // fold builds Nodes and Seats, with identical nodes together, and returns each host's type.
-func (r *Roster) fold(arrivals []arrival, descriptions []*description) []int {
+func (r *Roster) fold(ranks []rankMask, descriptions []*description) []int {
 	types, seats := make([]int, len(r.HostNames)), make([][]record.RankPlace, len(r.HostNames))
 	typeOf, nodeOf := map[string]int{}, map[string]int{}
 	for rank, p := range r.Positions {
@@ -104,10 +105,10 @@ func (r *Roster) fold(arrivals []arrival, descriptions []*description) []int {
 				r.Nodes = append(r.Nodes, d.Node)
 			}
 			seats[p.Host] = make([]record.RankPlace, p.LocalSize)
-			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: arrivals[rank].Host, Memory: d.Memory, Ranks: seats[p.Host]})
+			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: ranks[rank].Host, Memory: d.Memory, Ranks: seats[p.Host]})
 		}
 		seat := &seats[p.Host][p.LocalRank]
-		*seat = record.RankPlace{Rank: rank, Mask: arrivals[rank].Mask}
+		*seat = record.RankPlace{Rank: rank, Mask: ranks[rank].Mask}
 		r.Seats = append(r.Seats, seat)
 		r.Positions[rank].Type = types[p.Host]
 	}

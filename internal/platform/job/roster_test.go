@@ -8,13 +8,13 @@ import (
 )
 
 func TestRoster(t *testing.T) {
-	arrivals := []arrival{{"a", "0-3"}, {"b", "0-3"}, {"a", "4-7"}, {"c", "0"}, {"a", "0-3"}, {"d", "0"}}
+	ranks := []rankMask{{"a", "0-3"}, {"b", "0-3"}, {"a", "4-7"}, {"c", "0"}, {"a", "0-3"}, {"d", "0"}}
 	node := func(processor, kernel string) *description {
 		return &description{Node: record.Node{Hardware: record.Hardware{Processor: processor}, Kernel: kernel}}
 	}
 	var r Roster
-	r.number(arrivals)
-	types := r.fold(arrivals, []*description{node("x", "6.1"), node("y", "6.1"), nil, node("x", "6.1"), nil, node("x", "6.2")})
+	r.number(ranks)
+	types := r.fold(ranks, []*description{node("x", "6.1"), node("y", "6.1"), nil, node("x", "6.1"), nil, node("x", "6.2")})
 	if !slices.Equal(types, []int{0, 1, 0, 0}) {
 		t.Errorf("types are %v", types)
 	}
@@ -31,8 +31,8 @@ func TestRoster(t *testing.T) {
 }
 
 func TestSummarise(t *testing.T) {
-	fine, full, other := complaint{}, complaint{1, "full", "b"}, complaint{3, "wrong", "c"}
-	for want, all := range map[string][]complaint{
+	fine, full, other := rankError{}, rankError{1, "full", "b"}, rankError{3, "wrong", "c"}
+	for want, all := range map[string][]rankError{
 		"full":                         {full, full, full},
 		"wrong":                        {other, fine},
 		"rank 1 on b: full":            {fine, full, fine},

@@ -36,7 +36,8 @@ func JoinGASPI(s Site, configure func(l *gaspi.Library, defaults gaspi.Config) e
 	if err != nil {
 		return nil, err
 	}
-	if j.Defaults, err = j.Config(); err != nil {
+	j.Defaults, err = j.Config()
+	if err != nil {
 		return nil, err
 	}
 	if err := configure(j.Library, j.Defaults); err != nil {
@@ -44,8 +45,11 @@ func JoinGASPI(s Site, configure func(l *gaspi.Library, defaults gaspi.Config) e
 	}
 	if s.Launcher.Kind == launch.GASPI {
 		err = j.Init()
-	} else if j.starter, err = j.joinStarter(s); err == nil {
-		err = j.initAmong(j.starter)
+	} else {
+		j.starter, err = j.joinStarter(s)
+		if err == nil {
+			err = j.initAmong(j.starter)
+		}
 	}
 	if err != nil {
 		return nil, err

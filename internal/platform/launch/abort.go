@@ -36,7 +36,7 @@ func hydraSocket() socket {
 func (l Launcher) CanAbort() bool { return l.pmi != socket{} && l.pmi == socketAt(l.pmi.fd) }
 
 // Abort has Hydra end the job with an exit code, from a rank that has no library to ask. Hydra would leave
-// the others waiting for that rank. Under srun, see Dismiss.
+// the others waiting for that rank. Under srun, see Release.
 func (l Launcher) Abort(code int) {
 	if l.CanAbort() {
 		_, _ = unix.Write(l.pmi.fd, fmt.Appendf(nil, "cmd=abort exitcode=%d\n", code)) // failing that, the others time out

@@ -125,7 +125,8 @@ func TestLoadedModuleBeatsAStrayLibrary(t *testing.T) {
 	} {
 		folders := "@/" + strings.ReplaceAll(c.folders, " ", "/lib:@/") + "/lib"
 		got := search(t, dir, "LOADEDMODULES="+c.modules+" LD_LIBRARY_PATH="+folders, []string{"libmpi.so.40", "libmpi.so.12", "libmpi.so"}, "mpirun")
-		if got, _, _ = strings.Cut(strings.TrimPrefix(got, "@/"), "/lib/"); got != c.want {
+		got, _, _ = strings.Cut(strings.TrimPrefix(got, "@/"), "/lib/")
+		if got != c.want {
 			t.Errorf("%s with %s: found %s, want %s", c.modules, c.folders, got, c.want)
 		}
 	}

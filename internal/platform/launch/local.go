@@ -44,7 +44,8 @@ func tasksOnNode(list string, node int) int {
 		}
 		tasks, _ := strconv.Atoi(parts[1])
 		nodes, _ := strconv.Atoi(parts[2])
-		if node -= max(nodes, 1); node < 0 {
+		node -= max(nodes, 1)
+		if node < 0 {
 			return tasks
 		}
 	}

@@ -1,26 +1,19 @@
 package harness
 
 import (
-	"fmt"
 	"math/bits"
-	"os"
-	"os/signal"
-	"sync"
-	"sync/atomic"
-	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"gobench/internal/base/fault"
-	"gobench/internal/measure"
 	"gobench/internal/platform/launch"
-	"gobench/internal/platform/machine"
 )
 
 // grace is how long rank 0 is given to store its record. The other ranks wait for that, because a
 // launcher kills the job within milliseconds of the first rank that leaves.
 const grace = 2 * time.Second
+
+// drain is the pause before an abort. Hydra drops the output that it has not passed on when the abort comes.
+const drain = grace / 10
 
 // turn is how long a rank keeps quiet about what rank 0, or another rank below it, would also report.
 // Whichever reports first ends the job, so the user reads one message.
@@ -28,159 +21,114 @@ func turn(rank int) time.Duration {
 	return grace + time.Duration(bits.Len(uint(rank)))*1500*time.Millisecond
 }
 
-// stall is the error of a run that has stopped making progress.
-type stall struct {
-	phase   string
-	timeout time.Duration
+// cause says why a process ends.
+type cause int
+
+const (
+	finished      cause = iota // the command is done, and any failure has been printed
+	finishedAlone              // the same, for doctor's rank 0, which goes on without the ranks that it cannot join
+	refused                    // an error came before there was a plan
+	notJoined                  // this rank could not join the job; the others may be waiting inside their library
+	released                   // this rank was waiting there, and another has said that it will not join
+	halted                     // the watchdog has seen a signal or a stall
+	failedAlone                // the main thread has failed, and the other ranks do not know
+)
+
+// situation is all that the ending depends on.
+type situation struct {
+	cause       cause
+	code        int // of the error
+	rank        int
+	launcher    launch.Kind
+	firstOnHost bool
+	// The ways that the process has to end others.
+	hasLibrary, canAbort, canRelease, hasChild bool
 }
 
-func (s stall) Error() string {
-	return fmt.Sprintf("no progress for %g s while %s; raise --timeout if the machine is only slow", s.timeout.Seconds(), s.phase)
+// announcement is what a rank says of the error.
+type announcement int
+
+const (
+	silent  announcement = iota
+	forJob               // rank 0 prints it and finishes the record, whose failure may give another exit code
+	forRank              // a rank prints it with its number and host
+)
+
+// action is how a process ends the others.
+type action int
+
+const (
+	none          action = iota
+	abortLibrary         // as MPI_Abort does
+	abortLauncher        // Hydra would leave the others waiting
+	releaseRanks         // so would srun. If another rank does it first, that ends both wait and pause, and this one exits
+	stopChild            // after the record is stored, in case SIGKILL follows
+)
+
+// ending is the steps by which a process ends, in their order.
+type ending struct {
+	deadline time.Duration // if not 0, exit after it at the latest: the disk or a pipe may be what is stuck
+	wait     time.Duration // to be alive after this is to have failed alone
+	yields   bool          // during the wait, the watchdog may still take the signal that ends this rank
+	announce announcement
+	pause    time.Duration
+	action   action
+	code     int
+	// skipHandlers leaves out C's exit handlers, since a thread may be inside the library that they take apart.
+	// Otherwise they must run, or MPICH kills the other ranks.
+	skipHandlers bool
 }
 
-// watchdog waits for a signal or a stall. It sleeps until one is due, so it costs the samples nothing.
-type watchdog struct {
-	last  atomic.Int64 // when progress was made
-	phase atomic.Pointer[string]
-	// end is taken, and never given back, by whichever thread ends the process.
-	end sync.Mutex
-}
-
-// watch calls halt, which must not return, on a signal or a stall.
-func (w *watchdog) watch(timeout time.Duration, halt func(error)) {
-	w.kick("starting")
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
-		signal.Notify(signals, syscall.SIGHUP)
+// decide says how a process ends. Only rank 0 reports an outcome that the ranks share: every launcher passes
+// its code on, and if all ranks failed, Open MPI would kill rank 0 while it is still writing.
+func decide(s situation) ending {
+	e := ending{code: s.code, announce: forJob}
+	if s.rank != 0 {
+		e.wait, e.announce = turn(s.rank), forRank
 	}
-	// With this, a closed pipe is an error from Write, and the run is still stored.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() {
-		err := w.wait(timeout, signals)
-		w.stop()
-		halt(err)
-	}()
-}
-
-func (w *watchdog) wait(timeout time.Duration, signals <-chan os.Signal) error {
-	for {
-		var due <-chan time.Time
-		deadline := time.Duration(w.last.Load()) + timeout
-		if timeout > 0 {
-			left := deadline - measure.Now()
-			if left <= 0 {
-				return stall{*w.phase.Load(), timeout}
-			}
-			due = time.After(left)
-		}
-		select {
-		case <-due:
-			// To wake this late is to have been suspended, by the scheduler or from the keyboard.
-			if measure.Now()-deadline > time.Second {
-				w.kick("")
-			}
-		case s := <-signals:
-			n, _ := s.(syscall.Signal)
-			return fault.With(fault.Signal+int(n), fmt.Errorf("interrupted by %s while %s", unix.SignalName(n), *w.phase.Load()))
-		}
-	}
-}
-
-func (w *watchdog) kick(phase string) {
-	w.last.Store(int64(measure.Now()))
-	if phase != "" {
-		named := phase // so that only this branch allocates
-		w.phase.Store(&named)
-	}
-}
-
-// stop claims the end of the process. It blocks for good if another thread has.
-func (w *watchdog) stop() { w.end.Lock() }
-
-// halt ends the process from the watchdog. It runs no exit handlers, since the main thread may be
-// inside the library that they would take apart.
-func (s *session) halt(err error) {
-	code, rank := fault.Code(err), int(s.report.rank.Load())
 	switch {
-	case rank == 0:
-		time.AfterFunc(2*grace, func() { os.Exit(fault.Code(err)) }) // the disk or the pipe may be what is stuck
-		s.report.finish(err)
-		code = s.report.endShutdown(err)
-	case code > fault.Signal:
-		time.Sleep(grace)
+	case s.cause == finishedAlone && s.canRelease:
+		return ending{code: s.code, pause: turn(s.rank), action: releaseRanks}
+	case s.cause == finished || s.cause == finishedAlone:
+		return ending{code: s.code}
+	case s.cause == released:
+		return ending{code: s.code, skipHandlers: true}
+
+	case s.cause == halted:
+		e.skipHandlers = true
+		switch {
+		case s.hasChild:
+			e.deadline, e.action = 2*grace+grace/4, stopChild
+		case s.rank == 0:
+			e.deadline = 2 * grace
+		case s.code > fault.Signal: // rank 0 gets it too
+			e.wait, e.announce = grace, silent
+		}
+	case s.cause == failedAlone:
+		e.skipHandlers, e.yields = true, s.rank != 0 // often every rank has failed alike
+		if s.hasLibrary {
+			e.pause, e.action = drain, abortLibrary
+		}
+
+	case s.cause == notJoined && s.canRelease && s.code != fault.Usage: // bad usage is the same on all ranks
+		e.action = releaseRanks
+		if s.rank == 0 || s.firstOnHost {
+			// Every faulty host is named at once. The pause gives the other ranks time to start, and
+			// spares Slurm a request from every host.
+			e.wait, e.pause = 0, turn(s.rank)
+		} else {
+			e.wait += grace / 2 // longer than the host's first rank
+		}
+	case s.cause == notJoined && s.canAbort:
+		e.pause, e.action = drain, abortLauncher
+
+	// The rest is left to the launcher. Open MPI ends the job when a rank fails.
+	case s.rank == 0 || s.launcher == launch.OpenMPI:
+	// Others let the job run on, so no rank need wait. Only a fault of a host is printed, by its first rank.
+	case s.code == fault.Usage || !s.firstOnHost:
+		return ending{}
 	default:
-		time.Sleep(turn(rank))
-		complainAlone(rank, err)
+		e.wait = 0
 	}
-	os.Exit(code)
-}
-
-// fatal ends the job from the main thread, after a failure that the other ranks do not know of.
-func (s *session) fatal(err error) {
-	code, rank := fault.Code(err), int(s.report.rank.Load())
-	if rank != 0 {
-		// Often every rank has failed alike. The watchdog is still free to take the signal that ends this one.
-		s.kick("")
-		time.Sleep(turn(rank))
-	}
-	if s.stop(); rank == 0 {
-		s.report.finish(err)
-		code = s.report.endShutdown(err)
-	} else {
-		complainAlone(rank, err)
-	}
-	if s.job != nil {
-		time.Sleep(grace / 10) // Hydra drops the output that it has not passed on when the abort comes
-		time.AfterFunc(grace, func() { os.Exit(code) })
-		s.job.Abort(code)
-	}
-	os.Exit(code)
-}
-
-func complain(err error) { fmt.Fprintln(os.Stderr, "gobench:", err) }
-
-func complainAlone(rank int, err error) {
-	complain(fmt.Errorf("rank %d on %s: %w", rank, machine.Here().Host, err))
-}
-
-// stayOut reports that this rank could not join the job, and returns its exit code. The others may be
-// waiting for it inside their library.
-func (s *session) stayOut(err error) int {
-	l, code := s.site.Launcher, fault.Code(err)
-	if l.CanDismiss() && code != fault.Usage { // bad usage is the same on all ranks
-		return s.stayOutOfStep(err)
-	}
-	aborts := l.CanAbort() && !s.Benchmark.Tool // doctor's rank 0 goes on alone, and would not end the wait below
-	if l.Rank == 0 {
-		code = s.leave(s.report.finish(err))
-	} else if s.stop(); aborts {
-		time.Sleep(turn(l.Rank)) // to be alive after this is to have failed alone
-		complainAlone(l.Rank, err)
-	} else {
-		return Refuse(l, err)
-	}
-	if aborts {
-		time.Sleep(grace / 10) // as in fatal
-		l.Abort(code)
-	}
-	return code
-}
-
-// Refuse reports an error from before any library is up, and returns this rank's exit code. Rank 0
-// most likely has the same error, and speaks for the job.
-func Refuse(l launch.Launcher, err error) int {
-	switch {
-	case l.Rank == 0:
-		complain(err)
-		return fault.Code(err)
-	case l.Kind == launch.OpenMPI:
-		// It ends the job when a rank fails. To be alive after the wait is to have failed alone.
-		time.Sleep(turn(l.Rank))
-	case fault.Code(err) == fault.Usage || l.LocalRank != 0:
-		// Other launchers let the rest run on, so only a fault of a host is told, by its first rank.
-		return 0
-	}
-	complainAlone(l.Rank, err)
-	return fault.Code(err)
+	return e
 }

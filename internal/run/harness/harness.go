@@ -1,5 +1,6 @@
-// Package harness takes a validated plan through its life: it joins the job, runs each point, prints
-// and stores the results, and ends the job on a failure, a signal or a stall.
+// Package harness takes a validated plan through its life. Execute is one launch: it joins the job, runs each
+// point, and prints and stores the results. Supervise makes several launches and gathers them into one record.
+// Both end the process as decide says, also on a failure, a signal or a stall.
 package harness
 
 import (
@@ -55,58 +56,56 @@ type Options struct {
 // session is one rank's run of a plan.
 type session struct {
 	Plan
-	site job.Site
-	watchdog
-	job    job.Job
+	*process
+	site   job.Site
 	roster *job.Roster
-	report *report
 	point  int
-	// dismissed is closed when a rank has said that it will not join.
-	dismissed <-chan struct{}
 }
 
-// Execute runs the plan on the main thread and returns this rank's exit code. Only rank 0 reports an
-// outcome that the ranks share: every launcher passes its code on, and if all ranks failed, Open MPI
-// would kill rank 0 while it is still writing.
-func Execute(plan Plan, site job.Site, o Options) int {
+// Execute runs the plan on the main thread, and exits.
+func Execute(plan Plan, site job.Site, o Options) { newSession(plan, site, o).execute() }
+
+func newSession(plan Plan, site job.Site, o Options) *session {
 	o.NoRecord = o.NoRecord || o.Relay || plan.Benchmark.Tool
-	s := &session{Plan: plan, site: site, report: newReport(layoutOf(plan.Benchmark, o.Format), site.Launcher, o)}
-	s.report.describes = plan.Benchmark.Tool
-	s.report.record.Bench = plan.Benchmark.Recorded()
-	s.dismissed = site.Launcher.Dismissed()
-	s.watch(o.Timeout, s.halt)
+	return &session{Plan: plan, site: site, process: newProcess(site.Launcher, newReport(plan.Benchmark, site.Launcher, o))}
+}
+
+func (s *session) execute() {
+	s.released = s.launcher.Released()
+	s.watch(s.report.Timeout, s.halt)
+	fatal := func(err error) { s.end(failedAlone, err) }
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.fatal(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+			fatal(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
 		}
 	}()
 
 	if err := s.join(); err != nil {
-		return s.stayOut(err)
+		s.end(notJoined, err)
 	}
-	code := s.report.finishBeforeShutdown(s.run(job.NewGroup(s.job, s.fatal)))
+	failure := s.report.finishBeforeShutdown(s.run(job.NewGroup(s.job, fatal)))
 	s.Progress("shutting the library down")
 	if err := s.job.Close(); err != nil {
-		s.fatal(err)
+		fatal(err)
 	}
 	s.report.endShutdown(nil)
-	if s.job.Size() < site.Launcher.Size { // doctor's rank 0 has gone on alone
-		s.dismiss()
+	if s.job.Size() < s.launcher.Size {
+		s.end(finishedAlone, failure)
 	}
-	return s.leave(code)
-}
-
-// leave keeps the main thread from exiting under a watchdog that is ending the job.
-func (s *session) leave(code int) int {
-	s.stop()
-	return code
+	s.end(finished, failure)
 }
 
 func (s *session) join() error {
 	s.Progress("starting the ranks, one of which may have failed or been given other arguments")
 	over := make(chan struct{})
 	defer close(over)
-	go s.leaveIfDismissed(over)
+	go func() {
+		select {
+		case <-s.released:
+			s.end(released, errors.New("another rank could not join"))
+		case <-over:
+		}
+	}()
 	j, err := s.Benchmark.Join(s.site, s.Points)
 	if err != nil {
 		return err
@@ -175,23 +174,23 @@ func (s *session) matchRankZero(g *job.Group) error {
 	return nil
 }
 
-// Progress implements bench.Reporter.
+// Progress implements measure.Reporter.
 func (s *session) Progress(phase string) {
-	s.kick(phase)
+	s.progress(phase)
 	if phase != "" {
 		s.report.showPhase(s.point, phase)
 	}
 }
 
-// Note implements bench.Reporter.
+// Note implements measure.Reporter.
 func (s *session) Note(text string) { s.report.note(text) }
 
-// Emit implements bench.Reporter.
+// Emit implements measure.Reporter.
 func (s *session) Emit(res record.Result) {
 	res.Bench, res.Point = s.Benchmark.Recorded(), s.point
-	if s.roster.Reseated { // to look at every seat for the result of every host would be quadratic
+	if s.roster.Reseated { // to compare every rank's place at the result of every host would be quadratic
 		s.roster.Reseated = false
-		s.report.do(func() { s.report.seat(s.roster.Nodes) })
+		s.report.do(func() { s.report.setNodes(s.roster.Nodes) })
 	}
 	s.report.add(res)
 }

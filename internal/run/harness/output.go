@@ -46,7 +46,8 @@ func (o *output) open() (err error) {
 	case o.path == "" || o.path == "-":
 		o.file = outfile.Stdout()
 	default:
-		if o.file, err = outfile.Open(o.path); err != nil {
+		o.file, err = outfile.Open(o.path)
+		if err != nil {
 			return fmt.Errorf("--output: %w", err)
 		}
 	}

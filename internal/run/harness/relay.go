@@ -48,11 +48,11 @@ func (o *outcome) err() error {
 	return fault.With(o.Code, errors.New(o.Error))
 }
 
-func errorText(err error) string {
+func outcomeOf(point int, err error) *outcome {
 	if err == nil {
-		return ""
+		return &outcome{Point: point}
 	}
-	return err.Error()
+	return &outcome{point, fault.Code(err), err.Error()}
 }
 
 func (r *report) send(m message) { _, _ = r.out.Write(encode(m)) }
@@ -62,7 +62,8 @@ func encode(m message) []byte {
 	var text []byte
 	for piece := range slices.Chunk(data, lineBytes) {
 		flag := byte(more)
-		if data = data[len(piece):]; len(data) == 0 {
+		data = data[len(piece):]
+		if len(data) == 0 {
 			flag = last
 		}
 		text = append(append(text, marker...), flag)
@@ -85,13 +86,16 @@ func receive(input io.Reader, handle func(message), other func(line []byte)) err
 		if !couldBePayload.Match(tag) {
 			_, piece, marked = bytes.Cut(bytes.ReplaceAll(line, tag, nil), []byte(marker))
 		}
-		if piece = bytes.TrimSpace(piece); !marked && len(line) > 0 {
+		piece = bytes.TrimSpace(piece)
+		if !marked && len(line) > 0 {
 			other(line)
 		} else if len(piece) > 0 && err == nil {
 			var bad error
-			if data, bad = base64.StdEncoding.AppendDecode(data, piece[1:]); bad == nil && piece[0] == last {
+			data, bad = base64.StdEncoding.AppendDecode(data, piece[1:])
+			if bad == nil && piece[0] == last {
 				var m message
-				if bad = json.Unmarshal(data, &m); bad == nil {
+				bad = json.Unmarshal(data, &m)
+				if bad == nil {
 					handle(m)
 				}
 				data = data[:0]

@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"gobench/internal/base/fault"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
@@ -20,7 +18,7 @@ import (
 	"gobench/internal/results/record"
 )
 
-// report is all that a run tells: the record, its journal, the results and the notes on stderr.
+// report is all the output of a run: the record, its journal, the results and the notes on stderr.
 // It does nothing off rank 0, or once it is finished. The watchdog may finish it at any moment.
 type report struct {
 	rank atomic.Int64 // the launcher's, until the library is up
@@ -33,14 +31,14 @@ type report struct {
 	out      *output
 	printer  printer.Printer
 	failure  error // the first
-	short    bool  // something fell short, even if a graver failure gives the exit code
+	short    bool  // something fell short, even if a more severe failure gives the exit code
 	noted    map[string]bool
 	terminal bool // stderr shows the phase
 	finished bool
 	// describes marks a tool such as doctor, whose results have no figures.
 	describes bool
-	// shuttingDown says that what is stored or relayed tells of a crash, until endShutdown corrects it.
-	shuttingDown bool
+	// shutdownError is what the stored record says of the library's shutdown: errNoShutdown while that goes on.
+	shutdownError error
 }
 
 func layoutOf(b *measure.Benchmark, format string) string {
@@ -50,13 +48,12 @@ func layoutOf(b *measure.Benchmark, format string) string {
 	return b.Layouts[0]
 }
 
-func newReport(layout string, l launch.Launcher, o Options) *report {
-	_, notTerminal := unix.IoctlGetTermios(2, unix.TCGETS)
+func newReport(b *measure.Benchmark, l launch.Launcher, o Options) *report {
 	r := &report{
-		Options: o, record: record.New(o.Command, layout, o.Labels), out: &output{path: o.Output},
-		noted: map[string]bool{}, terminal: notTerminal == nil && !o.Quiet && !o.Relay && os.Getenv("TERM") != "dumb",
+		Options: o, record: record.New(o.Command, layoutOf(b, o.Format), o.Labels), out: &output{path: o.Output},
+		noted: map[string]bool{}, terminal: !o.Quiet && !o.Relay && stderrIsTerminal(), describes: b.Tool,
 	}
-	r.record.Env = record.Environment(os.Environ())
+	r.record.Bench, r.record.Env = b.Recorded(), record.Environment(os.Environ())
 	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
 	r.printer = printer.New(o.Format, r.out, r.record, o.Tables)
 	r.rank.Store(int64(l.Rank))
@@ -69,31 +66,10 @@ func (r *report) do(f func()) {
 	defer r.mu.Unlock()
 	if r.rank.Load() == 0 && !r.finished {
 		if r.terminal {
-			fmt.Fprint(os.Stderr, "\r\x1b[K")
+			fmt.Fprint(os.Stderr, eraseLine)
 		}
 		f()
 	}
-}
-
-func (r *report) showPhase(point int, phase string) {
-	if r.terminal {
-		r.do(func() {
-			if r.record.Points > 1 {
-				phase = fmt.Sprintf("%d of %d points done; %s", point, r.record.Points, phase)
-			}
-			columns := 80
-			if size, err := unix.IoctlGetWinsize(2, unix.TIOCGWINSZ); err == nil && size.Col > 0 {
-				columns = int(size.Col)
-			}
-			fmt.Fprint(os.Stderr, progressLine(phase, columns))
-		})
-	}
-}
-
-// progressLine does not wrap, or it could not be erased. It leaves the cursor at its start, so that
-// what a wrapper or a pipe's reader prints replaces it.
-func progressLine(phase string, columns int) string {
-	return fmt.Sprintf("%.*s…\r", max(0, columns-2), phase)
 }
 
 func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
@@ -102,7 +78,8 @@ func (r *report) noteOnce(text string) {
 	if r.Quiet || r.noted[text] {
 		return
 	}
-	if r.noted[text] = true; r.Relay {
+	r.noted[text] = true
+	if r.Relay {
 		r.send(message{Note: text})
 	} else {
 		fmt.Fprintln(os.Stderr, "gobench:", text)
@@ -133,36 +110,35 @@ func (r *report) open() (err error) {
 func (r *report) begin(points int, swept []string, nodes []record.Node) {
 	r.do(func() {
 		r.record.Points, r.record.Swept = points, swept
-		r.seat(nodes)
+		r.setNodes(nodes)
 		r.beginJournal()
 	})
 }
 
 func (r *report) beginJournal() {
-	if r.begun {
-		return
-	}
-	if r.begun = true; r.NoRecord {
+	first := !r.begun
+	r.begun = true
+	if !first || r.NoRecord {
 		return
 	}
 	dir, err := record.Workspace(r.Workspace)
 	if err == nil {
 		r.journal, err = record.Begin(dir, r.record)
 	}
-	r.stored(err)
+	r.checkStored(err)
 }
 
-// stored gives up on the journal after an error. That never costs the printed results.
-func (r *report) stored(err error) {
+// checkStored gives up on the journal after an error. That never costs the printed results.
+func (r *report) checkStored(err error) {
 	if err != nil {
 		r.journal = nil
 		complain(fmt.Errorf("warning: this run cannot be stored: %w; choose another --workspace, or give --no-record", err))
 	}
 }
 
-// seat copies the nodes, whose seats the benchmark may change while the watchdog writes the record.
-func (r *report) seat(nodes []record.Node) {
-	if slices.EqualFunc(nodes, r.record.Nodes, sameSeats) {
+// setNodes copies the nodes, since the benchmark may change the ranks' places while the watchdog writes the record.
+func (r *report) setNodes(nodes []record.Node) {
+	if slices.EqualFunc(nodes, r.record.Nodes, samePlaces) {
 		return
 	}
 	r.record.Nodes = slices.Clone(nodes)
@@ -176,12 +152,12 @@ func (r *report) seat(nodes []record.Node) {
 	if r.Relay {
 		r.send(message{Part: &record.Part{Layout: r.record.Layout, Env: r.record.Env, Nodes: r.record.Nodes, Launch: r.record.Launch}})
 	} else if r.journal != nil {
-		r.stored(r.journal.Head(r.record))
+		r.checkStored(r.journal.Head(r.record))
 	}
 }
 
-// sameSeats compares all that can change in a node.
-func sameSeats(a, b record.Node) bool {
+// samePlaces compares all that can change in a node.
+func samePlaces(a, b record.Node) bool {
 	return slices.EqualFunc(a.Hosts, b.Hosts, func(a, b record.Host) bool { return slices.Equal(a.Ranks, b.Ranks) })
 }
 
@@ -209,7 +185,7 @@ func (r *report) keep(res record.Result) {
 	}
 	r.record.Results = append(r.record.Results, res)
 	if r.journal != nil {
-		r.stored(r.journal.Add(&res))
+		r.checkStored(r.journal.Add(&res))
 	}
 	for _, w := range res.Warnings {
 		r.noteOnce("warning: " + w)
@@ -220,8 +196,8 @@ func (r *report) keep(res record.Result) {
 	r.printer.Row(&res)
 }
 
-// gravity orders the exit codes: falling short, a failure to measure, wrong data, a signal.
-func gravity(err error) int {
+// severity orders the exit codes: falling short, a failure to measure, wrong data, a signal.
+func severity(err error) int {
 	switch code := fault.Code(err); code {
 	case fault.Short:
 		return 1
@@ -232,13 +208,13 @@ func gravity(err error) int {
 	}
 }
 
-// fail tells an error once, and keeps the first of the gravest.
+// fail prints an error once, and keeps the first of the most severe.
 func (r *report) fail(err error) {
 	if err == nil {
 		return
 	}
 	r.short = r.short || fault.Code(err) == fault.Short
-	if gravity(err) > gravity(r.failure) {
+	if severity(err) > severity(r.failure) {
 		r.failure = err
 	}
 	if !r.noted[err.Error()] {
@@ -250,7 +226,7 @@ func (r *report) fail(err error) {
 func (r *report) endPoint(point int, err error) {
 	r.do(func() {
 		if r.Relay {
-			r.send(message{Done: &outcome{point, fault.Code(err), errorText(err)}})
+			r.send(message{Done: outcomeOf(point, err)})
 			return
 		}
 		r.printer.EndPoint()
@@ -267,59 +243,74 @@ func (r *report) endPoint(point int, err error) {
 	})
 }
 
-// finish stores the record, ends the output and returns the exit code. A second call, for what went
-// wrong on the way out, only tells its error.
-func (r *report) finish(err error) (code int) {
+// statusOf returns the status of a run that ends with this error.
+func statusOf(err error) record.Status {
+	_, stalled := errors.AsType[stall](err)
+	switch code := fault.Code(err); {
+	case stalled:
+		return record.Timeout
+	case code > fault.Signal:
+		return record.Interrupted
+	case code == fault.Invalid:
+		return record.Invalid
+	case code == 0 || code == fault.Short:
+		return record.OK
+	}
+	return record.Failed
+}
+
+// finish stores the record, ends the output and returns the failure that gives the exit code, which it has
+// printed. A second call, for what went wrong on the way out, only prints its error.
+func (r *report) finish(err error) (failure error) {
 	late := r.rank.Load() == 0
 	r.do(func() {
-		late = false
-		if r.finished = true; r.Relay {
-			if code = fault.Code(err); err != nil {
-				r.send(message{Ended: &outcome{Code: code, Error: err.Error()}})
-			}
-			return
+		late, r.finished, failure = false, true, err
+		if !r.Relay {
+			failure = r.conclude(err)
+		} else if err != nil {
+			r.send(message{Ended: outcomeOf(0, err)})
 		}
-		r.fail(err)
-		_, stalled := errors.AsType[stall](err)
-		switch code = fault.Code(r.failure); {
-		case stalled:
-			r.record.Status = record.Timeout
-		case code > fault.Signal:
-			r.record.Status = record.Interrupted
-		case code == fault.Invalid:
-			r.record.Status = record.Invalid
-		case code != 0 && code != fault.Short:
-			r.record.Status = record.Failed
-		default:
-			r.record.Status = record.OK
-		}
-		if r.record.Status != record.OK {
-			r.record.Error = r.failure.Error()
-		}
-		r.record.Judge(r.short)
-		r.record.Seconds = time.Since(r.record.Started).Seconds()
-		// A command that was refused before it started is not a run.
-		if r.begun || code != fault.Usage {
-			// The note comes first, or Open MPI 5 could splice it into a document that it is still passing on.
-			if path := r.store(); path != "" && (code == 0 || slices.ContainsFunc(r.record.Results, printer.HasRow)) {
-				r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
-			}
-			r.fail(r.printer.End())
-		}
-		r.fail(r.closeOutput())
-		code = fault.Code(r.failure)
 	})
 	if late && err != nil {
 		complain(err)
 	}
-	return code
+	return failure
 }
 
+func (r *report) conclude(err error) error {
+	r.fail(err)
+	r.record.Status = statusOf(r.failure)
+	if statusOf(err) == record.Timeout { // even after a more severe failure
+		r.record.Status = record.Timeout
+	}
+	if r.record.Status != record.OK {
+		r.record.Error = r.failure.Error()
+	}
+	r.record.Judge(r.short)
+	r.record.Seconds = time.Since(r.record.Started).Seconds()
+	// A command that was refused before it started is not a run.
+	if r.begun || fault.Code(r.failure) != fault.Usage {
+		// The note comes first, or Open MPI 5 could splice it into a document that it is still passing on.
+		if path := r.store(); path != "" && (r.failure == nil || slices.ContainsFunc(r.record.Results, printer.HasRow)) {
+			r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
+		}
+		r.fail(r.printer.End())
+	}
+	r.fail(r.closeOutput())
+	return r.failure
+}
+
+// store writes the record as it should read if the process ended here, and returns its path, if any.
 func (r *report) store() string {
-	if r.beginJournal(); r.journal == nil {
+	r.beginJournal()
+	if r.journal == nil {
 		return ""
 	}
-	path, err := r.journal.Finish(r.toStore())
-	r.stored(err)
+	stored := r.record
+	if r.shutdownError != nil {
+		stored = r.withFailedShutdown()
+	}
+	path, err := r.journal.Finish(stored)
+	r.checkStored(err)
 	return path
 }

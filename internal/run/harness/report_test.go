@@ -18,7 +18,7 @@ func TestProgressLineFitsTheTerminal(t *testing.T) {
 	}
 }
 
-func TestGravestFailureGivesTheExitCode(t *testing.T) {
+func TestMostSevereFailureGivesTheExitCode(t *testing.T) {
 	for _, c := range []struct {
 		codes  []int
 		want   int
@@ -29,11 +29,11 @@ func TestGravestFailureGivesTheExitCode(t *testing.T) {
 		{[]int{fault.Failed, fault.Invalid, fault.Short}, fault.Invalid, record.Invalid},
 		{[]int{fault.Usage, fault.Failed}, fault.Usage, record.Failed},
 	} {
-		r := newReport("table", launch.Launcher{}, Options{NoRecord: true})
+		r := newReport(demo(nil), launch.Launcher{}, Options{NoRecord: true})
 		for point, code := range c.codes {
 			r.endPoint(point, fault.With(code, errors.New("a fault for the test")))
 		}
-		if got := r.finish(nil); got != c.want || r.record.Status != c.status {
+		if got := fault.Code(r.finish(nil)); got != c.want || r.record.Status != c.status {
 			t.Errorf("after %v: got %d and %s, want %d and %s", c.codes, got, r.record.Status, c.want, c.status)
 		}
 		if (r.record.Verdict == record.Fail) != slices.Contains(c.codes, fault.Short) {

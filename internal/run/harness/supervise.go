@@ -7,17 +7,14 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"sync"
-	"syscall"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/measure"
 	"gobench/internal/platform/launch"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
@@ -40,7 +37,7 @@ func (l Launch) String() string {
 	return strings.Join(append(words, shellquote.Join(l.Command...)), " ")
 }
 
-// withoutSecrets returns the launch as it is told on stderr, which often ends in a job's log.
+// withoutSecrets returns the launch as it is printed on stderr, which often ends in a job's log.
 func (l Launch) withoutSecrets() Launch {
 	l.Command, l.Env = record.HideCommand(l.Command), slices.Clone(l.Env)
 	for i, v := range l.Env {
@@ -51,23 +48,28 @@ func (l Launch) withoutSecrets() Launch {
 
 // supervisor gathers the results of launches into one record.
 type supervisor struct {
-	watchdog
-	report *report
-	first  int // the number, in the whole run, of the current launch's point 0
-
-	mu    sync.Mutex // held for good once a signal has come, so that nothing more starts
-	child *exec.Cmd
-	gone  chan struct{} // closed when it has ended and its output is read
+	*process
+	first int // the number, in the whole run, of the current launch's point 0
 }
 
-// Supervise makes the launches one after another and returns the exit code. A point that fails, or
+// Supervise makes the launches one after another and exits. A point that fails, or
 // takes its launch down with it, is recorded as failed, and the rest go on.
 //
 // If there is a judge, it comes last and may add to the record. Its error of falling short counts only
 // where all was measured, and leaves the run's status ok.
-func Supervise(launches []Launch, swept []string, o Options, judge func(*record.Record) error) int {
-	s := &supervisor{report: newReport(layoutOf(launches[0].Benchmark, o.Format), launch.Launcher{}, o)}
-	s.report.record.Bench = launches[0].Benchmark.Recorded()
+func Supervise(launches []Launch, swept []string, o Options, judge func(*record.Record) error) {
+	s := newSupervisor(launches[0].Benchmark, o)
+	s.end(finished, s.run(launches, swept, judge))
+}
+
+func newSupervisor(first *measure.Benchmark, o Options) *supervisor {
+	s := &supervisor{process: newProcess(launch.Launcher{}, newReport(first, launch.Launcher{}, o))}
+	s.child = new(child)
+	return s
+}
+
+// run returns the failure that gives the exit code, which it has printed.
+func (s *supervisor) run(launches []Launch, swept []string, judge func(*record.Record) error) error {
 	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
 	if err := s.report.open(); err != nil {
 		return s.report.finish(err)
@@ -83,17 +85,16 @@ func Supervise(launches []Launch, swept []string, o Options, judge func(*record.
 		}
 		s.first += len(l.Points)
 	}
-	s.stop()
 	var verdict error
 	if judge != nil {
-		verdict = judge(s.report.record)
+		s.report.do(func() { verdict = judge(s.report.record) })
 	}
 	if fault.Code(verdict) != fault.Short {
 		return s.report.finish(verdict)
 	}
-	code := s.report.finish(nil)
+	failure := s.report.finish(nil)
 	complain(verdict)
-	return cmp.Or(code, fault.Short)
+	return cmp.Or(failure, verdict)
 }
 
 // attempt is one launch on its way.
@@ -116,10 +117,11 @@ func (s *supervisor) attempt(l Launch, from int) int {
 		a.setPart(record.Part{Layout: layoutOf(l.Benchmark, s.report.Format), Env: map[string]string{}, Nodes: []record.Node{}})
 	})
 	a.showProgress()
-	err := a.execute()
-	s.mu.Lock() // a launch that a signal has ended is no failure of its point
-	defer s.mu.Unlock()
-	if err = cmp.Or(a.failure, err); a.next == len(l.Points) {
+	err := s.child.run(l, func(output io.Reader) error { return receive(output, a.handle, s.report.passOn) })
+	s.child.mu.Lock() // a launch that a signal has ended is no failure of its point
+	defer s.child.mu.Unlock()
+	err = cmp.Or(a.failure, err)
+	if a.next == len(l.Points) {
 		s.report.do(func() { s.report.fail(err) })
 		return a.next
 	}
@@ -142,39 +144,6 @@ func (s *supervisor) attempt(l Launch, from int) int {
 	return until
 }
 
-func (a *attempt) execute() error {
-	cmd := exec.Command(a.Command[0], a.Command[1:]...)
-	cmd.Env = os.Environ()
-	for _, v := range a.Env {
-		cmd.Env = append(cmd.Env, v.Name+"="+v.Text)
-	}
-	output, input := io.Pipe()
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = input, os.Stderr, grace // a wrapper's daemon may keep the pipe open
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
-
-	gone := make(chan struct{})
-	defer close(gone)
-	a.mu.Lock()
-	err := cmd.Start()
-	if err == nil {
-		a.child, a.gone = cmd, gone
-	}
-	a.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	ended := make(chan error, 1)
-	go func() {
-		ended <- cmd.Wait()
-		_ = input.Close()
-	}()
-	damage := receive(output, a.handle, a.report.passOn)
-	if err := <-ended; err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("%s ended with %w", a.Command[0], err)
-	}
-	return damage
-}
-
 func (a *attempt) handle(m message) {
 	switch {
 	case m.Part != nil:
@@ -187,7 +156,8 @@ func (a *attempt) handle(m message) {
 		a.next++
 	case m.Ended != nil:
 		// A signal to the launch alone comes from its launcher, after another rank has died.
-		if a.failure = m.Ended.err(); m.Ended.Code > fault.Signal {
+		a.failure = m.Ended.err()
+		if m.Ended.Code > fault.Signal {
 			a.failure = errors.New(m.Ended.Error)
 		}
 	case m.Note != "":
@@ -198,7 +168,7 @@ func (a *attempt) handle(m message) {
 
 func (a *attempt) showProgress() {
 	phase := "running " + a.Benchmark.Name
-	a.kick(phase)
+	a.progress(phase)
 	a.report.showPhase(a.first+a.next, phase)
 }
 
@@ -208,11 +178,11 @@ func (a *attempt) setPart(p record.Part) {
 	p.Command = a.Command
 	r.record.Parts = append(r.record.Parts[:a.part], p)
 	if r.journal != nil {
-		r.stored(r.journal.Part(a.part, &p))
+		r.checkStored(r.journal.Part(a.part, &p))
 	}
 	if a.started && (a.part == 0 || len(r.record.Nodes) == 0) {
 		r.record.Env, r.record.Launch = p.Env, p.Launch
-		r.seat(p.Nodes)
+		r.setNodes(p.Nodes)
 	}
 }
 
@@ -236,22 +206,4 @@ func (r *report) passOn(line []byte) {
 			_, _ = r.out.Write(line)
 		}
 	})
-}
-
-// halt stores the record first, in case SIGKILL follows, and then ends the launch.
-func (s *supervisor) halt(err error) {
-	code := fault.Code(err)
-	time.AfterFunc(2*grace+grace/4, func() { os.Exit(code) })
-	s.mu.Lock()
-	s.report.finish(err)
-	// A child that has ended is refused here, before its number could mean another process.
-	if s.child != nil && s.child.Process.Signal(syscall.Signal(0)) == nil {
-		terminate(s.child.Process.Pid)
-		select {
-		case <-s.gone:
-		case <-time.After(2 * grace):
-			_ = s.child.Process.Kill()
-		}
-	}
-	os.Exit(code)
 }

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// dismissal tells the ranks of a Slurm step that one of them will not join. srun would leave them waiting,
+// releaseSignal tells the ranks of a Slurm step that one of them will not join. srun would leave them waiting,
 // and an abort through PMI or --kill-on-bad-exit would replace the exit code with a signal's. Other programs
 // ignore this signal, so the scripts and profilers around the ranks run on.
-const dismissal = unix.SIGWINCH
+const releaseSignal = unix.SIGWINCH
 
 // slurmStep returns the step that this process is in, as JOB.STEP, or nothing.
 func slurmStep() string {
@@ -27,8 +27,8 @@ func slurmStep() string {
 	return fmt.Sprintf("%d.%d", job, step)
 }
 
-// CanDismiss reports whether Dismiss would reach the other ranks.
-func (l Launcher) CanDismiss() bool {
+// CanRelease reports whether Release would reach the other ranks.
+func (l Launcher) CanRelease() bool {
 	if l.step == "" {
 		return false
 	}
@@ -36,24 +36,24 @@ func (l Launcher) CanDismiss() bool {
 	return err == nil
 }
 
-// Dismiss tells the ranks of this step to stop waiting for this one. It needs CanDismiss.
-func (l Launcher) Dismiss() {
+// Release tells the ranks of this step to stop waiting for this one. It needs CanRelease.
+func (l Launcher) Release() {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	_ = exec.CommandContext(ctx, "scancel", fmt.Sprintf("--signal=%d", dismissal), l.step).Run() // failing that, the others time out
+	_ = exec.CommandContext(ctx, "scancel", fmt.Sprintf("--signal=%d", releaseSignal), l.step).Run() // failing that, the others time out
 }
 
-// Dismissed returns a channel that is closed once any rank has called Dismiss. It is nil outside a Slurm
+// Released returns a channel that is closed once any rank has called Release. It is nil outside a Slurm
 // step, and on a terminal, where the signal means that the window has changed.
-func (l Launcher) Dismissed() <-chan struct{} {
+func (l Launcher) Released() <-chan struct{} {
 	if l.step == "" || hasTerminal() {
 		return nil
 	}
-	signals, dismissed := make(chan os.Signal, 1), make(chan struct{})
-	signal.Notify(signals, dismissal)
+	signals, released := make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(signals, releaseSignal)
 	go func() {
 		<-signals
-		close(dismissed)
+		close(released)
 	}()
-	return dismissed
+	return released
 }
