@@ -1,15 +1,22 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"reflect"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"gobench/internal/bench"
+	"gobench/internal/benchmarks"
+	"gobench/internal/benchmarks/barrier"
+	"gobench/internal/benchmarks/cluster"
+	"gobench/internal/benchmarks/cudacopy"
+	"gobench/internal/benchmarks/gather"
+	"gobench/internal/benchmarks/mpisweep"
+	"gobench/internal/benchmarks/node"
+	"gobench/internal/benchmarks/openshmem"
+	"gobench/internal/benchmarks/spatter"
+	"gobench/internal/benchmarks/stream"
 	"gobench/internal/cli"
 	"gobench/internal/measure"
 )
@@ -18,40 +25,35 @@ const preface = "# Benchmark reference\n\n" +
 	"<!-- Written by make generate, from the benchmarks' declarations. Do not edit. -->\n\n" +
 	"Each parameter is a flag (`--per-rank 1GiB`) and a karg (`--kargs per_rank=1GiB`). Records hold metrics in the units given\n" +
 	"here, whatever a table prints. `gobench NAME --help` and `man gobench-NAME` say more about one benchmark.\n" +
-	"[Your own kernels](user-kernels.md) declare their own parameters.\n\n" +
+	"[Your own kernels](user-kernels.md) declare their own parameters. The [commands](#commands) come last.\n\n" +
 	"## Flags of every benchmark\n"
 
-type heading struct{ family, title, page string }
-
-// headings are in the order of the page. A family without one comes first, under its package's name.
-var headings = []heading{
-	{"stream", "STREAM", "stream.md"},
-	{"node", "Node kernels", "node.md"},
-	{"spatter", "Spatter", "spatter.md"},
-	{"gather", "Gather", "gather.md"},
-	{"cudacopy", "GPU copies", "cuda.md"},
-	{"mpisweep", "MPI", "mpi.md"},
-	{"openshmem", "OpenSHMEM", "shmem.md"},
-	{"openshmem" + ownFlags, "OpenSHMEM with OSU's flags", "shmem.md"},
-	{"barrier", "Barriers", "barrier.md"},
-	{"cluster", "Cluster", "cluster.md"},
+// section is a family of benchmarks on the page.
+type section struct {
+	title      string
+	benchmarks func() []*measure.Benchmark
+	aliases    bool // it has only those that cannot be folded into their benchmarks
 }
 
-// ownFlags marks the aliases that cannot be folded into their benchmarks.
-const ownFlags = " aliases"
+// sections are in the order of the page. A benchmark is in the first that has it.
+var sections = []section{
+	{"[STREAM](stream.md)", stream.Benchmarks, false},
+	{"[Node kernels](node.md)", node.Benchmarks, false},
+	{"[Spatter](spatter.md)", spatter.Benchmarks, false},
+	{"[Gather](gather.md)", gather.Benchmarks, false},
+	{"[GPU copies](cuda.md)", cudacopy.Benchmarks, false},
+	{"[MPI](mpi.md)", mpisweep.Benchmarks, false},
+	{"[OpenSHMEM](shmem.md)", openshmem.Benchmarks, false},
+	{"[OpenSHMEM with OSU's flags](shmem.md)", openshmem.Benchmarks, true},
+	{"[Barriers](barrier.md)", barrier.Benchmarks, false},
+	{"[Cluster](cluster.md)", cluster.Benchmarks, false},
+	{"Other benchmarks", benchmarks.All, false},
+	{"Other aliases", benchmarks.All, true},
+}
 
-var packageOf = regexp.MustCompile(`(\w+)\.`)
-
-// familyOf names the package that declares a benchmark, or is "" for an alias with its benchmark's parameters.
-func familyOf(b *measure.Benchmark, list measure.List) string {
-	family := packageOf.FindStringSubmatch(runtime.FuncForPC(reflect.ValueOf(b.Run).Pointer()).Name())[1]
-	switch {
-	case b.AliasOf == "":
-		return family
-	case slices.Equal(b.Params, list.Find(b.AliasOf).Params):
-		return ""
-	}
-	return family + ownFlags
+// folds reports whether a benchmark is an alias with the parameters of the one that it stands for.
+func folds(b *measure.Benchmark, list measure.List) bool {
+	return b.AliasOf != "" && slices.Equal(b.Params, list.Find(b.AliasOf).Params)
 }
 
 // entry is a benchmark with the flags of its command.
@@ -59,43 +61,72 @@ type entry struct {
 	*measure.Benchmark
 	options []option
 	aliases []string
+	// aliasOptions are the flags in which its aliases differ from it.
+	aliasOptions []option
 }
 
 func markdown(list measure.List) string {
-	families, aliases := map[string][]entry{}, map[string][]string{}
 	var entries []entry
+	var commands []*cobra.Command
 	for _, cmd := range cli.Commands(list).Commands() {
 		if b := list.Find(cmd.Name()); b != nil && !b.Tool {
 			entries = append(entries, entry{Benchmark: b, options: optionsOf(cmd)})
-			aliases[b.AliasOf] = append(aliases[b.AliasOf], b.Name)
+		} else {
+			commands = append(commands, withDescendants(cmd)...)
 		}
 	}
 	common := slices.DeleteFunc(slices.Clone(entries[0].options), func(o option) bool {
 		return slices.ContainsFunc(entries, func(e entry) bool { return !slices.Contains(e.options, o) })
 	})
-	for _, e := range entries {
-		if family := familyOf(e.Benchmark, list); family != "" {
-			e.options = slices.DeleteFunc(e.options, func(o option) bool { return slices.Contains(common, o) })
-			e.aliases = aliases[e.Name]
-			families[family] = append(families[family], e)
+	for i := range entries {
+		e := &entries[i]
+		for _, alias := range entries {
+			if alias.AliasOf == e.Name {
+				e.aliases = append(e.aliases, alias.Name)
+			}
+			if alias.AliasOf == e.Name && folds(alias.Benchmark, list) {
+				e.aliasOptions = append(e.aliasOptions, without(alias.options, slices.Concat(e.options, common))...)
+			}
 		}
+		e.options = without(e.options, common)
 	}
 
 	var out strings.Builder
 	out.WriteString(preface)
 	table(&out, optionTitles, optionRows(entry{options: common}))
-	place := func(family string) int {
-		return slices.IndexFunc(headings, func(h heading) bool { return h.family == family })
-	}
-	for _, family := range slices.SortedFunc(maps.Keys(families), func(a, b string) int { return cmp.Or(place(a)-place(b), strings.Compare(a, b)) }) {
-		if at := place(family); at >= 0 {
-			fmt.Fprintf(&out, "\n## [%s](%s)\n", headings[at].title, headings[at].page)
-		} else {
-			fmt.Fprintf(&out, "\n## %s\n", family)
+	shown := map[string]bool{}
+	for _, s := range sections {
+		members := measure.List(s.benchmarks())
+		family := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
+			return shown[e.Name] || members.Find(e.Name) == nil || folds(e.Benchmark, list) || s.aliases != (e.AliasOf != "")
+		})
+		for _, e := range family {
+			shown[e.Name] = true
 		}
-		describe(&out, families[family])
+		if len(family) > 0 {
+			out.WriteString("\n## " + s.title + "\n")
+			describe(&out, family)
+		}
 	}
+	describeCommands(&out, commands)
 	return out.String()
+}
+
+func without(options, others []option) []option {
+	return slices.DeleteFunc(slices.Clone(options), func(o option) bool { return slices.Contains(others, o) })
+}
+
+func describeCommands(out *strings.Builder, commands []*cobra.Command) {
+	out.WriteString("\n## Commands\n")
+	var rows [][]string
+	var entries []entry
+	for _, cmd := range commands {
+		name := strings.TrimPrefix(cmd.CommandPath(), "gobench ")
+		rows = append(rows, []string{code(name + strings.TrimPrefix(cmd.Use, cmd.Name())), code(cmd.Aliases...), prose.Replace(cmd.Short)})
+		entries = append(entries, entry{Benchmark: &measure.Benchmark{Declaration: bench.Declaration{Name: name}}, options: optionsOf(cmd)})
+	}
+	table(out, []string{"Command", "Also", "Does"}, rows)
+	table(out, append(optionTitles, "For"), fold(entries, optionRows))
 }
 
 func describe(out *strings.Builder, family []entry) {
@@ -115,6 +146,10 @@ func describe(out *strings.Builder, family []entry) {
 	}
 	table(out, []string{"Benchmark", "Also", "Recorded as", "Measures", "Needs"}, rows)
 	table(out, append(optionTitles, "For"), fold(family, optionRows))
+	if rows := fold(family, func(e entry) [][]string { return optionRows(entry{options: e.aliasOptions}) }); rows != nil {
+		out.WriteString("\nUnder its other name, a benchmark has these instead:\n")
+		table(out, append(optionTitles, "For"), rows)
+	}
 	table(out, []string{"Metric", "Unit", "Better", "For"}, fold(family, metricRows))
 }
 
@@ -139,7 +174,7 @@ func metricRows(e entry) (rows [][]string) {
 func fold(family []entry, rowsOf func(entry) [][]string) (rows [][]string) {
 	for _, e := range family {
 		for _, row := range rowsOf(e) {
-			if !holds(rows, row) {
+			if !hasRow(rows, row) {
 				at := len(rows)
 				for i := range rows {
 					if rows[i][0] == row[0] {
@@ -151,19 +186,19 @@ func fold(family []entry, rowsOf func(entry) [][]string) (rows [][]string) {
 		}
 	}
 	for i, row := range rows {
-		var with, without []string
+		var with, lacking []string
 		for _, e := range family {
-			if holds(rowsOf(e), row) {
+			if hasRow(rowsOf(e), row) {
 				with = append(with, e.Name)
 			} else {
-				without = append(without, e.Name)
+				lacking = append(lacking, e.Name)
 			}
 		}
-		whom := code(abridge(with, without)...)
-		if but := "all but " + code(abridge(without, with)...); len(but) < len(whom) {
+		whom := code(abridge(with, lacking)...)
+		if but := "all but " + code(abridge(lacking, with)...); len(but) < len(whom) {
 			whom = but
 		}
-		if len(without) == 0 {
+		if len(lacking) == 0 {
 			whom = all
 		}
 		rows[i] = append(row, whom)
@@ -197,7 +232,7 @@ func abridge(names, others []string) (short []string) {
 	return short
 }
 
-func holds(rows [][]string, row []string) bool {
+func hasRow(rows [][]string, row []string) bool {
 	return slices.ContainsFunc(rows, func(r []string) bool { return slices.Equal(r, row) })
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks"
+	"gobench/internal/cli"
 	"gobench/internal/measure"
 )
 
@@ -19,7 +20,7 @@ func TestReferenceNamesEverything(t *testing.T) {
 			continue
 		}
 		wanted := []string{"`" + b.Name + "`", b.Needs}
-		if b.Usage != "" && familyOf(b, list) != "" {
+		if b.Usage != "" && !folds(b, list) {
 			wanted[0] = "`" + b.Name + " "
 		}
 		for _, p := range b.Params {
@@ -31,6 +32,22 @@ func TestReferenceNamesEverything(t *testing.T) {
 		for _, want := range wanted {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s: %q is missing", b.Name, want)
+			}
+		}
+	}
+}
+
+// The page is compared with the one that is checked in, so a changed default shows only if it is on the page.
+func TestReferenceShowsEveryFlagWithItsDefault(t *testing.T) {
+	list := measure.NewList(benchmarks.All())
+	text := markdown(list)
+	for _, cmd := range withDescendants(cli.Commands(list))[1:] {
+		for _, row := range optionRows(entry{options: optionsOf(cmd)}) {
+			for i := range row {
+				row[i] = strings.ReplaceAll(row[i], "|", `\|`)
+			}
+			if !strings.Contains(text, strings.Join(row, " | ")) {
+				t.Errorf("%s: %q is missing", cmd.CommandPath(), row)
 			}
 		}
 	}
