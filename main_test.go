@@ -39,6 +39,8 @@ func TestRun(t *testing.T) { scripttest.Run(t, "run") }
 
 func TestUserKernels(t *testing.T) { scripttest.Run(t, "user") }
 
-func TestDatabase(t *testing.T) { scripttest.Run(t, "db") }
+func TestDatabase(t *testing.T) {
+	scripttest.Run(t, "db", "RECORDS="+scripttest.Root()+"/testdata/records")
+}
 
 func TestSuites(t *testing.T) { scripttest.Run(t, "suite") }
