@@ -13,11 +13,17 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// toUTF8 removes a byte-order mark, and converts the UTF-16 that one may announce.
+func toUTF8() transform.Transformer { return encoding.BOMOverride(transform.Nop) }
+
 // Decode returns UTF-8 for bytes that may begin with a byte-order mark.
 func Decode(data []byte) ([]byte, error) {
-	data, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	data, _, err := transform.Bytes(toUTF8(), data)
 	return data, err
 }
+
+// NewReader is Decode for a stream.
+func NewReader(from io.Reader) io.Reader { return transform.NewReader(from, toUTF8()) }
 
 // Line keeps users' text on one line, and from steering the terminal.
 func Line(s string) string { return blank(s, "") }

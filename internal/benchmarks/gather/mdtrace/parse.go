@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"gobench/internal/base/text"
 )
 
 // longestLine has room for 100,000 neighbours, where MD-Bench writes a vector of them.
@@ -38,7 +37,7 @@ type parser struct {
 
 func (p *parser) parse(from io.Reader) error {
 	const chunk = 256 << 10
-	lines := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(from, chunk), unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(text.NewReader(bufio.NewReaderSize(from, chunk)))
 	lines.Buffer(nil, longestLine)
 	for lines.Scan() {
 		p.line++
