@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -16,67 +15,55 @@ import (
 )
 
 var (
-	patternParams = [slots]*bench.Param{outerPattern.Param, gatherPattern.Param, scatterPattern.Param}
-	deltaParams   = [slots]*bench.Param{outerDelta.Param, gatherDelta.Param, scatterDelta.Param}
+	patternParams = [slots]bench.Typed[pattern.Pattern]{outerPattern, gatherPattern, scatterPattern}
+	deltaParams   = [slots]bench.Typed[int64]{outerDelta, gatherDelta, scatterDelta}
 )
 
 // entry is a configuration as the flags, and perhaps an object in a file, have asked for it.
 type entry struct {
-	origin       string // empty for the flags
-	name, kernel string
-	patterns     [slots]pattern.Pattern
-	// implied are the deltas that come from the patterns, and override those in numbers unless 0.
-	implied       [slots]int64
-	numbers       map[*bench.Param]int64
-	workSizeGiven bool
-	atomic        bool
+	// config has no ID, Patterns or Labels yet, and its Kernel may be "sg".
+	config
+	patterns [slots]pattern.Pattern
+	// patternDeltas come from patterns such as UNIFORM:8:1:NR. Unless 0, they replace the Deltas.
+	patternDeltas [slots]int64
 	// flags are those of the whole run.
 	flags bench.Args
 }
 
-// fromFlags reads arguments that Resolve has validated.
 func fromFlags(a bench.Args) entry {
-	e := entry{name: configName.Get(a), kernel: kernelName.Get(a), numbers: map[*bench.Param]int64{seed.Param: noSeed}}
-	e.workSizeGiven, e.atomic, e.flags = a.Given(workSize), atomicWrites.Get(a), a
-	for _, p := range keys {
-		if p.Kind() == bench.KindCount {
-			e.numbers[p] = a.Value(p).Int()
-		}
-	}
-	if seed.Get(a) == fromClock {
-		e.numbers[seed.Param] = time.Now().Unix()
-	} else if a.Given(seed) {
-		e.numbers[seed.Param], _ = pattern.Number(seed.Get(a))
+	e := entry{flags: a, config: config{
+		Name: configName.Get(a), Kernel: kernelName.Get(a), Count: count.Get(a), Wrap: wrap.Get(a), Runs: runs.Get(a),
+		PatternSize: patternSize.Get(a), Boundary: boundary.Get(a), Atomic: atomicWrites.Get(a), Seed: seed.Get(a),
+		WorkSize: workSize.Get(a), WorkSizeGiven: a.Given(workSize),
+	}}
+	if !a.Given(seed) {
+		e.Seed = noSeed
+	} else if e.Seed == clockSeed {
+		e.Seed = time.Now().Unix()
 	}
 	for slot, p := range patternParams {
-		if e.patterns[slot], _ = pattern.Parse(a.Value(p).String()); a.After(p, deltaParams[slot]) {
-			e.implied[slot] = e.patterns[slot].Delta
+		e.patterns[slot], e.Deltas[slot] = p.Get(a), deltaParams[slot].Get(a)
+		if a.After(p, deltaParams[slot]) {
+			e.patternDeltas[slot] = e.patterns[slot].Delta
 		}
 	}
 	return e
 }
 
-func (e entry) clone() entry {
-	e.numbers = maps.Clone(e.numbers)
-	return e
-}
-
-// spell names a parameter as the user would have written it.
-func spell(origin string, p *bench.Param) string {
-	if origin != "" {
-		return strconv.Quote(bench.Flag(p.Name))
+// spell names a parameter as the user would have written it: as a key of a file, or as a flag.
+func (c *config) spell(name string) string {
+	if c.Origin != "" {
+		return strconv.Quote(bench.Flag(name))
 	}
-	return "--" + bench.Flag(p.Name)
+	return "--" + bench.Flag(name)
 }
 
-func (e entry) spell(p *bench.Param) string { return spell(e.origin, p) }
-
-// canonical is the kernel under its one name.
-func (e entry) canonical() string {
-	if e.kernel == "sg" {
+// kernel is the Kernel under its main name.
+func (e entry) kernel() string {
+	if e.Kernel == "sg" {
 		return gatherScatter
 	}
-	return e.kernel
+	return e.Kernel
 }
 
 // needs lists the patterns that each kernel reads.
@@ -85,31 +72,31 @@ var needs = map[string][]int{
 	multiGather: {outerSlot, gatherSlot}, multiScatter: {outerSlot, scatterSlot},
 }
 
-// kept is the length of a pattern after truncation.
-func (e entry) kept(slot int) int64 {
-	return min(e.patterns[slot].Len, cmp.Or(e.numbers[patternSize.Param], pattern.Longest))
+// keptLength is the length of a pattern after truncation.
+func (e entry) keptLength(slot int) int64 {
+	return min(e.patterns[slot].Len, cmp.Or(e.PatternSize, pattern.Longest))
 }
 
-// complete refuses what can be seen to be wrong without writing the patterns out.
-func (e entry) complete() error {
-	for _, slot := range needs[e.canonical()] {
+// check refuses what can be seen to be wrong without writing the patterns out.
+func (e entry) check() error {
+	for _, slot := range needs[e.kernel()] {
 		if e.patterns[slot].Len > 0 {
 			continue
 		}
 		advice := ""
-		if e.origin == "" {
+		if e.Origin == "" {
 			advice = fmt.Sprintf(", such as -%s UNIFORM:8:1, or a --file", patternParams[slot].Short)
 		}
-		return fmt.Errorf("the %s kernel needs a %s%s", e.kernel, e.spell(patternParams[slot]), advice)
+		return fmt.Errorf("the %s kernel needs a %s%s", e.Kernel, e.spell(patternParams[slot].Name), advice)
 	}
 	for slot, p := range e.patterns {
-		if size := e.numbers[patternSize.Param]; p.Len > 0 && size > p.Len {
-			return fmt.Errorf("%s is %d, but the length of %s is only %d", e.spell(patternSize.Param), size, e.spell(patternParams[slot]), p.Len)
+		if p.Len > 0 && e.PatternSize > p.Len {
+			return fmt.Errorf("%s is %d, but the length of %s is only %d", e.spell(patternSize.Name), e.PatternSize, e.spell(patternParams[slot].Name), p.Len)
 		}
 	}
-	if g, u := e.kept(gatherSlot), e.kept(scatterSlot); e.canonical() == gatherScatter && g != u {
+	if g, u := e.keptLength(gatherSlot), e.keptLength(scatterSlot); e.kernel() == gatherScatter && g != u {
 		return fmt.Errorf("the %s kernel needs patterns of one length, but that of %s is %d and that of %s is %d",
-			e.kernel, e.spell(gatherPattern.Param), g, e.spell(scatterPattern.Param), u)
+			e.Kernel, e.spell(gatherPattern.Name), g, e.spell(scatterPattern.Name), u)
 	}
 	return nil
 }
@@ -122,43 +109,44 @@ type planner struct {
 	room    int64
 	warn    func(format string, args ...any)
 	configs []*config
-	// inherited holds the parameters that some entry of a file has left to the flags.
-	inherited map[*bench.Param]bool
+	// inherited names the parameters that some entry of a file has left to the flags. It is nil without a file.
+	inherited map[string]bool
 }
 
 var errRoom = errors.New("not enough memory for the patterns; shorten them, or run fewer at once")
 
+// add writes an entry's patterns out.
 func (p *planner) add(e entry) error {
-	c, err := p.build(e)
-	if err != nil {
-		return fmt.Errorf("%s%w", e.origin, err)
+	if err := e.check(); err != nil {
+		return fault.Usagef("%s%w", e.Origin, err)
 	}
-	p.configs = append(p.configs, c)
-	return nil
-}
-
-func (p *planner) build(e entry) (*config, error) {
-	if err := e.complete(); err != nil {
-		return nil, fault.With(fault.Usage, err)
-	}
-	c := &config{
-		ID: len(p.configs), Origin: e.origin, Name: e.name, Kernel: e.canonical(),
-		Count: e.numbers[count.Param], Wrap: e.numbers[wrap.Param], Runs: e.numbers[runs.Param], Seed: e.numbers[seed.Param],
-		PatternSize: e.numbers[patternSize.Param], Boundary: e.numbers[boundary.Param],
-		WorkSize: e.numbers[workSize.Param], WorkSizeGiven: e.workSizeGiven, Atomic: e.atomic,
-	}
+	c := e.config
+	c.ID, c.Kernel = len(p.configs), e.kernel()
 	for slot, given := range e.patterns {
-		c.Deltas[slot] = cmp.Or(e.implied[slot], e.numbers[deltaParams[slot]])
+		c.Deltas[slot] = cmp.Or(e.patternDeltas[slot], c.Deltas[slot])
 		if given.Len == 0 {
 			continue
 		}
-		if p.room -= 8 * e.kept(slot); p.room < 0 {
-			return nil, errRoom
+		p.room -= 8 * e.keptLength(slot)
+		if p.room < 0 {
+			return fmt.Errorf("%s%w", e.Origin, errRoom)
 		}
-		c.Patterns[slot] = given.Indices(e.kept(slot))
+		c.Patterns[slot] = given.Indices(e.keptLength(slot))
 		c.Labels[slot] = label(given.Text, c.Patterns[slot])
 	}
-	return c, nil
+	p.configs = append(p.configs, &c)
+	return nil
+}
+
+// unusedFlags returns those that the user gave, although every entry of the file has a value of its own.
+func (p *planner) unusedFlags(a bench.Args) (flags []string) {
+	for _, param := range entryKeys.Params {
+		if p.inherited != nil && a.Given(param) && !p.inherited[param.Name] {
+			flags = append(flags, bench.Flag(param.Name))
+		}
+	}
+	slices.Sort(flags)
+	return flags
 }
 
 // label stands for a pattern in the record: as it could be typed, or as a digest if that is long.

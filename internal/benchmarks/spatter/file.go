@@ -5,25 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"gobench/internal/base/fault"
-	"gobench/internal/bench"
+	"gobench/internal/base/text"
 	"gobench/internal/benchmarks/spatter/pattern"
 )
 
 const (
-	largestFile = 8 << 30
-	mostEntries = 100_000
-	// mostUnknown bounds the warnings about keys, each of which travels with every result.
-	mostUnknown = 10
+	maxFileBytes = 8 << 30
+	maxEntries   = 100_000
+	// maxUnknown bounds the warnings about keys, each of which travels with every result.
+	maxUnknown = 10
 )
 
 var (
@@ -38,22 +33,22 @@ func (p *planner) readFile(path string, defaults entry) error {
 		return fault.Usagef("--file: %w", err)
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	if info, err := f.Stat(); err == nil && info.Size() > largestFile {
+	if info, err := f.Stat(); err == nil && info.Size() > maxFileBytes {
 		return fault.Usagef("%s: %w", path, errLarge)
 	}
 	return p.read(path, f, defaults)
 }
 
-// tally counts the bytes and lines that pass through it.
-type tally struct {
+// countingReader counts the bytes and lines that pass through it.
+type countingReader struct {
 	io.Reader
 	bytes, lines int64
 }
 
-func (t *tally) Read(data []byte) (int, error) {
+func (t *countingReader) Read(data []byte) (int, error) {
 	n, err := t.Reader.Read(data)
 	t.bytes, t.lines = t.bytes+int64(n), t.lines+int64(bytes.Count(data[:n], []byte("\n")))
-	if t.bytes > largestFile {
+	if t.bytes > maxFileBytes {
 		return n, errLarge
 	}
 	return n, err
@@ -66,15 +61,15 @@ type reader struct {
 	*planner
 	*jsontext.Decoder
 	path     string
-	input    *tally
+	input    *countingReader
 	defaults entry
 	inEntry  bool
 	unknown  map[string]bool
 }
 
 func (p *planner) read(path string, from io.Reader, defaults entry) error {
-	p.inherited = map[*bench.Param]bool{}
-	input := &tally{Reader: transform.NewReader(from, unicode.BOMOverride(transform.Nop))}
+	p.inherited = map[string]bool{}
+	input := &countingReader{Reader: text.NewReader(from)}
 	r := &reader{
 		planner: p, path: path, input: input, defaults: defaults, unknown: map[string]bool{},
 		Decoder: jsontext.NewDecoder(input, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
@@ -83,7 +78,7 @@ func (p *planner) read(path string, from io.Reader, defaults entry) error {
 	case errors.Is(err, io.EOF):
 		return fault.Usagef("%s is empty", path)
 	case err != nil:
-		return r.blame(err)
+		return r.locate(err)
 	case first.Kind() == '{':
 		if err := r.entry(); err != nil {
 			return err
@@ -93,12 +88,12 @@ func (p *planner) read(path string, from io.Reader, defaults entry) error {
 			return err
 		}
 	default:
-		return r.blame(errors.New("the file must hold a list of configurations, [{...}, ...], or one of them"))
+		return r.locate(errors.New("the file must hold a list of configurations, [{...}, ...], or one of them"))
 	}
 	if _, err := r.ReadToken(); err == nil {
-		return r.blame(errors.New("more follows the end; put all configurations in one list, [{...}, ...]"))
+		return r.locate(errors.New("more follows the end; put all configurations in one list, [{...}, ...]"))
 	} else if !errors.Is(err, io.EOF) {
-		return r.blame(err)
+		return r.locate(err)
 	}
 	if len(p.configs) == 0 {
 		return fault.Usagef("%s holds no configurations", path)
@@ -116,8 +111,8 @@ func (r *reader) origin(ahead int64) string {
 	return fmt.Sprintf("%s, line %d: ", r.path, line)
 }
 
-// blame names the place of a fault.
-func (r *reader) blame(err error) error {
+// locate puts the place in the file before an error.
+func (r *reader) locate(err error) error {
 	ahead := int64(0)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		ahead, err = syntax.ByteOffset-r.InputOffset(), fmt.Errorf("not valid JSON: %w", syntax.Err)
@@ -137,14 +132,14 @@ func (r *reader) entries() error {
 	for {
 		switch next, err := r.ReadToken(); {
 		case err != nil:
-			return r.blame(err)
+			return r.locate(err)
 		case next.Kind() == ']':
 			return nil
 		case next.Kind() != '{':
 			r.inEntry = true
-			return r.blame(errors.New(`a configuration must be an object, such as {"pattern": [0, 4, 8]}`))
-		case len(r.configs) == mostEntries:
-			return r.blame(fmt.Errorf("the file has over %d configurations, which is the limit", mostEntries))
+			return r.locate(errors.New(`a configuration must be an object, such as {"pattern": [0, 4, 8]}`))
+		case len(r.configs) == maxEntries:
+			return r.locate(fmt.Errorf("the file has over %d configurations, which is the limit", maxEntries))
 		}
 		if err := r.entry(); err != nil {
 			return err
@@ -155,59 +150,58 @@ func (r *reader) entries() error {
 // entry reads an object from after its opening brace.
 func (r *reader) entry() error {
 	r.inEntry = true
-	e, seen := r.defaults.clone(), map[*bench.Param]bool{}
-	e.origin = r.origin(0)
+	e, seen := r.defaults, map[string]bool{}
+	e.Origin = r.origin(0)
 	for {
 		token, err := r.ReadToken()
 		if err != nil {
-			return r.blame(err)
+			return r.locate(err)
 		}
 		if token.Kind() == '}' {
 			break
 		}
 		key := token.String()
 		name := keyName(key)
-		switch p := keys[name]; {
+		switch p := entryKeys.Param(name); {
 		case p == nil && !isCondition(name):
-			r.warnOf(key)
+			r.warnUnknown(key)
 			err = r.SkipValue()
 		case r.PeekKind() == 'n':
 			err = r.SkipValue()
 		case p == nil:
 			err = r.condition(name)
-		case seen[p]:
+		case seen[p.Name]:
 			err = errors.New("it is given twice")
 		default:
-			seen[p], err = true, r.value(&e, p)
+			seen[p.Name], err = true, r.value(&e, p.Name)
 		}
 		if err != nil {
-			return r.blame(fmt.Errorf("%.40q: %w", key, err))
+			return r.locate(fmt.Errorf("%.40q: %w", key, err))
 		}
 	}
-	// A pattern's delta beats the entry's, but only if the pattern is the entry's too.
-	for slot := range slots {
-		if seen[patternParams[slot]] {
-			e.implied[slot] = e.patterns[slot].Delta
-			seen[deltaParams[slot]] = seen[deltaParams[slot]] || e.implied[slot] != 0
-		} else if seen[deltaParams[slot]] {
-			e.implied[slot] = 0
+	// A pattern's delta replaces the entry's, but only if the pattern is the entry's too.
+	for slot, p := range patternParams {
+		delta := deltaParams[slot].Name
+		if seen[p.Name] {
+			e.patternDeltas[slot] = e.patterns[slot].Delta
+			seen[delta] = seen[delta] || e.patternDeltas[slot] != 0
+		} else if seen[delta] {
+			e.patternDeltas[slot] = 0
 		}
 	}
-	for _, p := range keys {
-		r.inherited[p] = r.inherited[p] || !seen[p]
+	for _, p := range entryKeys.Params {
+		r.inherited[p.Name] = r.inherited[p.Name] || !seen[p.Name]
 	}
-	e.workSizeGiven = e.workSizeGiven || seen[workSize.Param]
 	r.inEntry = false
 	return r.add(e)
 }
 
-func (r *reader) warnOf(key string) {
-	if r.unknown[key] || len(r.unknown) == mostUnknown {
+func (r *reader) warnUnknown(key string) {
+	if r.unknown[key] || len(r.unknown) == maxUnknown {
 		return
 	}
 	r.unknown[key] = true
-	advice := fault.Suggest(key, slices.Sorted(maps.Keys(keys)))
-	r.warn("%sthe unknown key %.40q is ignored%s", r.origin(0), key, advice)
+	r.warn("%sthe unknown key %.40q is ignored%s", r.origin(0), key, suggestKey(key))
 }
 
 // condition reads the value of a key that must agree with the run.
@@ -222,60 +216,51 @@ func (r *reader) condition(name string) error {
 	return checkCondition(name, token.String(), r.defaults.flags, r.ranks)
 }
 
-func (r *reader) value(e *entry, p *bench.Param) error {
+// value reads the value of one of the entryKeys.
+func (r *reader) value(e *entry, name string) error {
 	token, err := r.ReadToken()
 	if err != nil {
 		return err
 	}
-	kind, slot := token.Kind(), slices.Index(patternParams[:], p)
-	switch {
-	case slot >= 0 && kind == '[':
-		e.patterns[slot], err = r.indices()
-	case slot >= 0 && kind == '"':
-		e.patterns[slot], err = pattern.Parse(token.String())
-	case slot >= 0:
-		err = errors.New(`it must be a list such as [0, 4, 8], or a string such as "UNIFORM:8:1"`)
-	case p == atomicWrites.Param && kind != '[' && kind != '{':
-		e.atomic, err = switchedOn(token.String())
-	case kind != '"' && kind != '0':
-		err = errSingle
-	case p == configName.Param:
-		e.name = token.String()
-	case p == kernelName.Param:
-		if e.kernel = strings.ToLower(strings.TrimSpace(token.String())); !slices.Contains(p.Choices, e.kernel) {
-			err = fmt.Errorf("%.40q is not one of %s", token.String(), strings.Join(p.Choices, ", "))
+	for slot, p := range patternParams {
+		if name == p.Name {
+			e.patterns[slot], err = r.pattern(token)
+			return err
 		}
-	default:
-		e.numbers[p], err = within(p, token.String())
 	}
-	return err
+	switch kind := token.Kind(); {
+	case name == atomicWrites.Name && kind != '[' && kind != '{':
+		e.Atomic, err = switchedOn(token.String())
+		return err
+	case kind != '"' && kind != '0':
+		return errSingle
+	}
+	return e.set(name, token.String())
 }
 
-// within reads a number in the range of its flag.
-func within(p *bench.Param, text string) (int64, error) {
-	n, err := pattern.Number(text)
-	switch {
-	case err != nil:
-	case float64(n) < p.Min:
-		err = fmt.Errorf("%d is too small; the least is %.0f", n, p.Min)
-	case p.Max > 0 && float64(n) > p.Max:
-		err = fmt.Errorf("%d is too large; the limit is %.0f", n, p.Max)
+// pattern reads one from its first token on.
+func (r *reader) pattern(first jsontext.Token) (pattern.Pattern, error) {
+	switch first.Kind() {
+	case '[':
+		return r.indices()
+	case '"':
+		return pattern.Parse(first.String())
 	}
-	return n, err
+	return pattern.Pattern{}, errors.New(`it must be a list such as [0, 4, 8], or a string such as "UNIFORM:8:1"`)
 }
 
 // indices reads a list from after its opening bracket.
 func (r *reader) indices() (pattern.Pattern, error) {
 	var indices []int64
 	for r.PeekKind() != ']' {
-		text, err := r.ReadValue()
+		digits, err := r.ReadValue()
 		if err != nil {
 			return pattern.Pattern{}, err
 		}
-		if text[0] == '"' {
-			text = bytes.TrimSpace(text[1 : len(text)-1])
+		if digits[0] == '"' {
+			digits = bytes.TrimSpace(digits[1 : len(digits)-1])
 		}
-		index, err := pattern.Number([]byte(text))
+		index, err := pattern.Number([]byte(digits))
 		switch {
 		case err != nil:
 			return pattern.Pattern{}, fmt.Errorf("index %d: %w", len(indices)+1, err)

@@ -1,12 +1,14 @@
 package spatter
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -149,13 +151,30 @@ func TestAFaultIsNamedWithItsPlace(t *testing.T) {
 	}
 }
 
-func TestPatternsAreHeldAgainstMemory(t *testing.T) {
+func TestPatternsMustFitInMemory(t *testing.T) {
 	for _, text := range []string{
 		`[{"pattern": "UNIFORM:1e5:1"}, {"pattern": "UNIFORM:1e5:1"}]`,
 		`[{"pattern": "UNIFORM:1e5:1"}, {"pattern": [` + strings.Repeat("1,", 1e5),
 	} {
 		if _, _, err := readText(text, flags(t)); fault.Code(err) != fault.Failed || !strings.Contains(err.Error(), "f, entry 1") {
 			t.Errorf("%.50q gives %v", text, err)
+		}
+	}
+}
+
+func TestEveryKeySetsWhatItsFlagSets(t *testing.T) {
+	read := func(text string, pairs ...string) []*config {
+		configs, _, err := readText(text, flags(t, append([]string{"pattern=0,1,2,3"}, pairs...)...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return configs
+	}
+	for _, p := range entryKeys.Params {
+		value := cmp.Or(map[string]string{"kernel": "scatter", "atomic_writes": "true"}[p.Name], "3")
+		byKey := read(fmt.Sprintf("{%q: %q}", bench.Flag(p.Name), value))
+		if !reflect.DeepEqual(byKey, read("{}", p.Name+"="+value)) || reflect.DeepEqual(byKey, read("{}")) {
+			t.Errorf("%s gives %+v", p.Name, byKey[0])
 		}
 	}
 }
@@ -197,7 +216,7 @@ func TestRawAddressesAreFoldedAsInSpatter(t *testing.T) {
 	}
 }
 
-// FuzzRead holds that a file is refused by name, or else runs within its arrays and passes the check.
+// FuzzRead checks that a file is refused by name, or else runs within its arrays and passes the check.
 func FuzzRead(f *testing.F) {
 	f.Add(clean)
 	f.Add(`{"kernel":"sg","pattern-gather":"MS1:4:2:9","pattern-scatter":"UNIFORM:4:2:NR","seed":1,"count":9,"delta-gather":0}`)

@@ -10,10 +10,10 @@ import (
 )
 
 // automaticBoundary is Spatter's for a single configuration. The entries of a file divide it among them.
-// An index that reaches it is taken for a raw address.
+// An index that reaches it is taken to be a raw address.
 const automaticBoundary = 4062499999
 
-// isInner reports whether a pattern holds places in the outer one. Those are no addresses, and are not folded.
+// isInner reports whether a pattern holds positions in the outer one. Those are not addresses, and are not folded.
 func (c *config) isInner(slot int) bool {
 	return c.Kernel == multiGather && slot == gatherSlot || c.Kernel == multiScatter && slot == scatterSlot
 }
@@ -28,7 +28,7 @@ func (c *config) reaches(limit int64) bool {
 	return false
 }
 
-// finish folds and compresses the patterns, and checks what comes of that. It follows the last add,
+// finish folds and compresses the patterns, and checks the result. It must follow the last add,
 // since Spatter's modulus depends on the number of entries.
 func (p *planner) finish() error {
 	if slices.ContainsFunc(p.configs, func(c *config) bool { return c.reaches(automaticBoundary) }) {
@@ -60,7 +60,7 @@ func (p *planner) setBoundaries() {
 		where = " here and in " + number.Plural(len(folded)-1, "later configuration")
 	}
 	p.warn("%sindices are taken modulo %d%s, as in Spatter; to keep them, set a %s above them",
-		first.Origin, modulus, where, spell(first.Origin, boundary.Param))
+		first.Origin, modulus, where, first.spell(boundary.Name))
 }
 
 func (c *config) reshape(compress bool) error {
@@ -76,7 +76,7 @@ func (c *config) reshape(compress bool) error {
 		}
 		if greatest, n := slices.Max(indices), len(c.Patterns[outerSlot]); c.isInner(slot) && greatest >= int64(n) {
 			return fmt.Errorf("%s holds %d, but the places in %s go from 0 to %d",
-				spell(c.Origin, patternParams[slot]), greatest, spell(c.Origin, outerPattern.Param), n-1)
+				c.spell(patternParams[slot].Name), greatest, c.spell(outerPattern.Name), n-1)
 		}
 	}
 	return nil

@@ -5,30 +5,22 @@ import (
 	"fmt"
 	"strings"
 
+	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/spatter/pattern"
 )
 
-// keys are those of an entry.
-var keys = map[string]*bench.Param{
-	"name": configName.Param, "kernel": kernelName.Param,
-	"pattern": outerPattern.Param, "pattern-gather": gatherPattern.Param, "pattern-scatter": scatterPattern.Param,
-	"delta": outerDelta.Param, "delta-gather": gatherDelta.Param, "delta-scatter": scatterDelta.Param,
-	"count": count.Param, "wrap": wrap.Param, "nruns": runs.Param, "pattern-size": patternSize.Param, "boundary": boundary.Param,
-	"seed": seed.Param, "local-work-size": workSize.Param, "atomic-writes": atomicWrites.Param,
-}
-
-// Spatter 1 reads each of its long flags as a key. The three tables below hold those that change the work.
+// Spatter 1 reads each of its long flags as a key. These are the keys that change the work.
 var (
-	// synonyms are other names for keys.
-	synonyms = map[string]string{"kernel-name": "kernel", "runs": "nruns", "random": "seed"}
-	// runKeys name what holds for a whole run, so an entry can only agree with the flag.
-	runKeys = map[string]*bench.Param{
-		"omp-threads": threads.Param, "threads": threads.Param, "backend": backendName.Param, "compress": compress.Param,
-		"dense-buffers": denseBuffers.Param, "shared-memory": sharedMemory.Param,
-	}
-	// absentKeys ask for work that gobench cannot do, unless they have the value that turns it off.
-	absentKeys = map[string]struct{ off, what string }{
+	// entryKeys set a value for one entry.
+	entryKeys = bench.Declaration{Params: bench.List(
+		configName, kernelName, outerPattern, gatherPattern, scatterPattern, outerDelta, gatherDelta, scatterDelta,
+		count, wrap, runs, patternSize, boundary, seed, workSize, atomicWrites,
+	)}
+	// runKeys hold for a whole run, so an entry can only agree with the flag.
+	runKeys = bench.Declaration{Params: bench.List(threads, backendName, compress, denseBuffers, sharedMemory)}
+	// unsupportedKeys ask for work that gobench cannot do, unless they have the value that turns it off.
+	unsupportedKeys = map[string]struct{ off, what string }{
 		"morton":      {"0", "visit the bases in Morton order"},
 		"hilbert":     {"0", "visit the bases in Hilbert order"},
 		"stride":      {"-1", "run Spatter 1's strided GPU kernel"},
@@ -41,31 +33,72 @@ var (
 // strongScale has Spatter 1 divide each pattern among the ranks.
 const strongScale = "strong-scale"
 
-// keyName is the one spelling of a key.
+// keyName spells a key as a flag is spelt.
 func keyName(key string) string {
 	name := bench.Flag(strings.ToLower(strings.TrimSpace(key)))
-	if other, ok := synonyms[name]; ok {
-		return other
+	if name == "kernel-name" {
+		return kernelName.Name
 	}
 	return name
 }
 
+// suggestKey returns the "did you mean" for an unknown key.
+func suggestKey(key string) string {
+	var names []string
+	for _, p := range entryKeys.Params {
+		names = append(append(names, p.Also...), bench.Flag(p.Name))
+	}
+	return fault.Suggest(key, names)
+}
+
+// set reads a word or a number, by the rules of the flag with that name.
+func (e *entry) set(name, text string) (err error) {
+	switch name {
+	case configName.Name:
+		e.Name = text
+	case kernelName.Name:
+		e.Kernel, err = kernelName.Parse(fmt.Sprintf("%.40s", strings.TrimSpace(text))) // an error repeats the text
+	case outerDelta.Name:
+		e.Deltas[outerSlot], err = outerDelta.Parse(text)
+	case gatherDelta.Name:
+		e.Deltas[gatherSlot], err = gatherDelta.Parse(text)
+	case scatterDelta.Name:
+		e.Deltas[scatterSlot], err = scatterDelta.Parse(text)
+	case count.Name:
+		e.Count, err = count.Parse(text)
+	case wrap.Name:
+		e.Wrap, err = wrap.Parse(text)
+	case runs.Name:
+		e.Runs, err = runs.Parse(text)
+	case patternSize.Name:
+		e.PatternSize, err = patternSize.Parse(text)
+	case boundary.Name:
+		e.Boundary, err = boundary.Parse(text)
+	case seed.Name:
+		e.Seed, err = pattern.Number(text)
+	case workSize.Name:
+		e.WorkSizeGiven = true
+		e.WorkSize, err = workSize.Parse(text)
+	}
+	return err
+}
+
 // isCondition reports whether a key sets nothing in its entry, and is only checked by checkCondition.
 func isCondition(name string) bool {
-	_, absent := absentKeys[name]
-	return absent || runKeys[name] != nil || name == strongScale
+	_, unsupported := unsupportedKeys[name]
+	return unsupported || runKeys.Param(name) != nil || name == strongScale
 }
 
 // checkCondition refuses a value that asks for other work than this run does.
 func checkCondition(name, text string, flags bench.Args, ranks int) error {
 	text = strings.ToLower(strings.TrimSpace(text))
-	if absent, ok := absentKeys[name]; ok {
-		if text != absent.off {
-			return fmt.Errorf("gobench cannot %s; remove the key", absent.what)
+	if unsupported, ok := unsupportedKeys[name]; ok {
+		if text != unsupported.off {
+			return fmt.Errorf("gobench cannot %s; remove the key", unsupported.what)
 		}
 		return nil
 	}
-	p := runKeys[name]
+	p := runKeys.Param(name)
 	if p != nil && p.Kind() != bench.KindSwitch {
 		if text != flags.Value(p).String() && (text != "0" || flags.Given(p)) {
 			return fmt.Errorf("it holds for the whole run; give --%s %.40q, or remove the key", bench.Flag(p.Name), text)
@@ -77,9 +110,9 @@ func checkCondition(name, text string, flags bench.Args, ranks int) error {
 		return err
 	case name == strongScale && on && ranks > 1:
 		return fmt.Errorf("gobench cannot divide a pattern among %d ranks; remove the key to run all of it on each, or use one rank", ranks)
-	case p == denseBuffers.Param && on == denseShared.Get(flags):
+	case name == bench.Flag(denseBuffers.Name) && on == denseShared.Get(flags):
 		return errors.New("it holds for the whole run, where --dense-shared turns it off; make them agree, or remove the key")
-	case p == compress.Param && on != compress.Get(flags):
+	case name == compress.Name && on != compress.Get(flags):
 		return fmt.Errorf("it holds for the whole run; give --compress=%t, or remove the key", on)
 	}
 	return nil

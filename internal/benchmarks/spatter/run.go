@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime/debug"
-	"slices"
 
-	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -60,10 +58,8 @@ func plan(r *measure.Run) ([]*config, error) {
 	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if flag := keys[key]; p.inherited != nil && r.Given(flag) && !p.inherited[flag] {
-			r.Notef("--%s has no effect, since every entry of %s sets its own", bench.Flag(flag.Name), file.Get(r))
-		}
+	for _, flag := range p.unusedFlags(r.Args) {
+		r.Notef("--%s has no effect, since every entry of %s sets its own", flag, file.Get(r))
 	}
 	configs := job.FromRankZero(r.All.Group, p.configs)
 	for _, c := range configs {

@@ -15,23 +15,26 @@ import (
 	"gobench/internal/results/record"
 )
 
-// fromClock is the seed of a bare -s.
-const fromClock = "clock"
+// A bare -s takes its seed from the clock when the run begins.
+const (
+	fromClock = "clock"
+	clockSeed = noSeed - 1
+)
 
 // The parameters of one configuration, which a file's entries may set too.
 var (
-	outerPattern = bench.Checked(bench.Param{
+	outerPattern = bench.Parsed(bench.Param{
 		Name: "pattern", Short: "p",
 		Help: "indices: 0,4,8 or UNIFORM:length:stride[:delta|:NR], MS1:length:locations:gaps, LAPLACIAN:dimensions:order:size",
-	}, checkPattern)
-	gatherPattern = bench.Checked(bench.Param{
+	}, parsePattern)
+	gatherPattern = bench.Parsed(bench.Param{
 		Name: "pattern_gather", Short: "g",
 		Help: "the indices that gs reads, or multigather's inner pattern",
-	}, checkPattern)
-	scatterPattern = bench.Checked(bench.Param{
+	}, parsePattern)
+	scatterPattern = bench.Parsed(bench.Param{
 		Name: "pattern_scatter", Short: "u",
 		Help: "the indices that gs writes, or multiscatter's inner pattern",
-	}, checkPattern)
+	}, parsePattern)
 	kernelName = bench.Choice(bench.Param{
 		Name: "kernel", Short: "k", Default: gather, Help: "what to time",
 		Choices: []string{gather, scatter, gatherScatter, "sg", multiGather, multiScatter},
@@ -50,10 +53,10 @@ var (
 		Name: "boundary", Short: "e",
 		Help: fmt.Sprintf("take indices modulo this (default and 0: %d, divided among a file's entries)", automaticBoundary),
 	})
-	seed = bench.Checked(bench.Param{
+	seed = bench.Parsed(bench.Param{
 		Name: "random", Short: "s", Also: []string{"seed"}, Bare: fromClock,
 		Help: "visit the bases in a random order; attach the seed, as in -s7",
-	}, checkSeed)
+	}, parseSeed)
 	configName = bench.Text(bench.Param{Name: "name", Short: "n", Help: "a name for the record and for -v2"})
 	workSize   = bench.Count(bench.Param{
 		Name: "local_work_size", Short: "z", Default: "1024", Max: math.MaxInt32,
@@ -122,20 +125,18 @@ func Benchmarks() []*measure.Benchmark {
 	return []*measure.Benchmark{benchmark}
 }
 
-func checkPattern(text string) error {
+func parsePattern(text string) (pattern.Pattern, error) {
 	if name, path, ok := strings.Cut(text, "="); ok && strings.EqualFold(strings.TrimSpace(name), "FILE") {
-		return fmt.Errorf("FILE= is Spatter 1's; give -f %s", path)
+		return pattern.Pattern{}, fmt.Errorf("FILE= is Spatter 1's; give -f %s", path)
 	}
-	_, err := pattern.Parse(text)
-	return err
+	return pattern.Parse(text)
 }
 
-func checkSeed(text string) error {
+func parseSeed(text string) (int64, error) {
 	if text == fromClock {
-		return nil
+		return clockSeed, nil
 	}
-	_, err := pattern.Number(text)
-	return err
+	return pattern.Number(text)
 }
 
 func checkFlags(a bench.Args) error {
@@ -143,7 +144,7 @@ func checkFlags(a bench.Args) error {
 		return errors.New("give either --dense-buffers or --dense-shared, not both")
 	}
 	if file.Get(a) == "" {
-		if err := fromFlags(a).complete(); err != nil {
+		if err := fromFlags(a).check(); err != nil {
 			return err
 		}
 	}

@@ -33,9 +33,9 @@ var (
 )
 
 type generator struct {
-	name, form  string
-	least, most int // fields
-	parse       func(fields []string) (Pattern, error)
+	name, form           string
+	minFields, maxFields int
+	parse                func(fields []string) (Pattern, error)
 }
 
 var generators = []generator{
@@ -52,11 +52,12 @@ func Parse(text string) (Pattern, error) {
 	name = strings.TrimSpace(name)
 	var names []string
 	for _, g := range generators {
-		if names = append(names, g.name); !strings.EqualFold(name, g.name) {
+		names = append(names, g.name)
+		if !strings.EqualFold(name, g.name) {
 			continue
 		}
-		fields := strings.SplitN(rest, ":", g.most+1)
-		if len(fields) < g.least || len(fields) > g.most {
+		fields := strings.SplitN(rest, ":", g.maxFields+1)
+		if len(fields) < g.minFields || len(fields) > g.maxFields {
 			return Pattern{}, fmt.Errorf("%.60q is not of the form %s", text, g.form)
 		}
 		p, err := g.parse(fields)
@@ -132,7 +133,8 @@ func positives(fields []string, names ...string) ([]int64, error) {
 	values := make([]int64, len(names))
 	for i, name := range names {
 		var err error
-		if values[i], err = Number(fields[i]); err != nil {
+		values[i], err = Number(fields[i])
+		if err != nil {
 			return nil, fmt.Errorf("the %s: %w", name, err)
 		}
 		if values[i] == 0 {
@@ -192,7 +194,8 @@ func mostlyStrideOne(fields []string) (Pattern, error) {
 	}
 	gap, sum := func(q int) int64 { return gaps[q%len(gaps)] }, v[0]
 	for q := range locations {
-		if sum += gap(q); sum < 0 {
+		sum += gap(q)
+		if sum < 0 {
 			return Pattern{}, errOverflow
 		}
 	}
@@ -233,8 +236,10 @@ func laplacian(fields []string) (Pattern, error) {
 		for k := range n {
 			if k < arm {
 				indices[k] = centre - offset(arm-1-k)
-			} else if indices[k] = centre; k > arm {
-				indices[k] += offset(k - arm - 1)
+			} else if k > arm {
+				indices[k] = centre + offset(k-arm-1)
+			} else {
+				indices[k] = centre
 			}
 		}
 		return indices
