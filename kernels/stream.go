@@ -16,8 +16,8 @@ type Loop func(dst, x, y []float64, s float64)
 type Kernel struct {
 	name      string
 	arrays    int // loaded or stored
-	ref       Loop
-	preferred string // names routines that are taken before the kernel's own, where they exist
+	reference Loop
+	preferred string // names routines that replace the kernel's own, where they exist
 }
 
 // The STREAM kernels.
@@ -76,10 +76,10 @@ func (k Kernel) Bytes(n int64) int64 { return 8 * n * int64(k.arrays) }
 // Variant is one way to run a kernel.
 type Variant struct {
 	ISA ISA
-	// NonTemporal stores go past the caches, which saves reading each line before it is written.
+	// NonTemporal stores bypass the caches, which saves reading each line before it is written.
 	NonTemporal bool
 	// Streams is the number of equal parts of each array that are walked side by side. More of them
-	// keep more prefetches in flight for one core; fewer are kinder to memory that is saturated.
+	// keep more prefetches in flight for one core; fewer are faster when memory is saturated.
 	Streams int
 }
 
@@ -106,7 +106,7 @@ type stanzaRoutine func(dst, x, y *float64, s float64, n, jump, count, passes in
 type stanzaSlot struct {
 	kernel string
 	isa    ISA
-	length int // what n is taken to be, from 1 to a line; 0 reads it
+	length int // the n that it is written for, from 1 to a line, or 0 for any
 }
 
 // The routines for this architecture. Those of sums walk runs as a routine does, in steps of a line
@@ -146,10 +146,10 @@ func variantsWhere(exists func(Variant) bool) (list []Variant) {
 // LeastForStreams is the length of array from which several streams walk at least 7/8 of it.
 const LeastForStreams = 16 * page
 
-// run returns the length of each of several streams within n elements, or 0 if they are too few.
+// streamLength returns the length of each of several streams within n elements, or 0 if they are too few.
 // It is an odd multiple of page/Streams, so that the runs begin at different places in a page and do not
 // compete for the same cache sets. What the runs leave over is less than two pages.
-func (v Variant) run(n int) int {
+func (v Variant) streamLength(n int) int {
 	if v.Streams == 1 {
 		return 0
 	}
@@ -176,15 +176,15 @@ func (k Kernel) stanzaRoutine(isa ISA, stride int) stanzaRoutine {
 // Loop returns one of the kernel's Variants, for arrays of any length and alignment. dst may be x or y.
 func (k Kernel) Loop(v Variant) Loop {
 	if v.ISA == Go {
-		return k.ref
+		return k.reference
 	}
 	several, single := k.routine(v), k.routine(Variant{v.ISA, v.NonTemporal, 1})
 	return func(dst, x, y []float64, s float64) {
 		n := len(dst)
 		x, y = x[:n], y[:n]
 		at := min(n, int(-uintptr(unsafe.Pointer(unsafe.SliceData(dst)))/8%line))
-		k.ref(dst[:at], x, y, s)
-		if run := v.run(n - at); run > 0 {
+		k.reference(dst[:at], x, y, s)
+		if run := v.streamLength(n - at); run > 0 {
 			several(&dst[at], &x[at], &y[at], s, run)
 			at += run * v.Streams
 		}
@@ -192,7 +192,7 @@ func (k Kernel) Loop(v Variant) Loop {
 			single(&dst[at], &x[at], &y[at], s, run)
 			at += run
 		}
-		k.ref(dst[at:], x[at:], y[at:], s)
+		k.reference(dst[at:], x[at:], y[at:], s)
 	}
 }
 
@@ -210,7 +210,7 @@ func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s f
 		}
 		for range passes {
 			for at := 0; at+period <= n; at += period {
-				k.ref(dst[at:at+stride], x[at:], y[at:], s)
+				k.reference(dst[at:at+stride], x[at:], y[at:], s)
 			}
 		}
 	}
@@ -227,13 +227,14 @@ func Sum(v Variant) func(x []float64, passes int) float64 {
 	several, single := sumAssembly[v], sumAssembly[Variant{v.ISA, false, 1}]
 	return func(x []float64, passes int) (total float64) {
 		if whole := len(x) / line * line; single != nil && v.Streams == 1 && whole > 0 {
-			if total, x = single(&x[0], whole, passes), x[whole:]; len(x) == 0 {
+			total, x = single(&x[0], whole, passes), x[whole:]
+			if len(x) == 0 {
 				return total
 			}
 		}
 		for range passes {
 			rest := x
-			if run := v.run(len(rest)); run > 0 {
+			if run := v.streamLength(len(rest)); run > 0 {
 				total, rest = total+several(&rest[0], run, 1), rest[run*v.Streams:]
 			}
 			if whole := len(rest) / line * line; single != nil && whole > 0 {

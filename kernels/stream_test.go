@@ -20,7 +20,7 @@ func sameAsReference(t *testing.T, k Kernel, v Variant, n int, place func(testin
 		got[i], x[i], y[i] = -1, float64(random.IntN(1<<30)), float64(random.IntN(1<<30))
 	}
 	want, oldX, oldY := slices.Clone(got), slices.Clone(x), slices.Clone(y)
-	k.ref(want, x, y, 0.5)
+	k.reference(want, x, y, 0.5)
 	k.Loop(v)(got, x, y, 0.5)
 	for i := range n {
 		if got[i] != want[i] || x[i] != oldX[i] || y[i] != oldY[i] {
@@ -122,7 +122,7 @@ func TestStanzasTouchTheirElementsOnly(t *testing.T) {
 					want := slices.Clone(got)
 					for i := range n / (stride + jump) * (stride + jump) {
 						for pass := 0; pass < passes+2 && i%(stride+jump) < stride; pass++ {
-							k.ref(want[i:i+1], want[i:], y[i:], 0.5)
+							k.reference(want[i:i+1], want[i:], y[i:], 0.5)
 						}
 					}
 					if k.Stanzas(v.ISA, stride, jump)(got, got, y, 0.5, passes+2); !slices.Equal(got, want) {
@@ -188,7 +188,7 @@ func BenchmarkTriadInL2(b *testing.B) {
 func TestStreamsWalkMostOfAnArray(t *testing.T) {
 	for _, streams := range []int{2, 4, 8} {
 		for n := LeastForStreams - line; n < 4*LeastForStreams; n++ {
-			run := Variant{Streams: streams}.run(n)
+			run := Variant{Streams: streams}.streamLength(n)
 			if walked := run * streams; walked > n || 8*walked < 7*n || run%widestStep != 0 || run/(page/streams)%2 == 0 {
 				t.Fatalf("%d streams of %d elements in %d", streams, run, n)
 			}

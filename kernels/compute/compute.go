@@ -44,7 +44,7 @@ func Peak[T Float](isa kernels.ISA, op string, s T) (loop func(dst, start []T, r
 	}, p.lanes
 }
 
-// peakGo spells its values out, because the compiler keeps no array in registers.
+// peakGo has a variable for each value, because the compiler keeps no array in registers.
 func peakGo[T Float](op string, v [12]T, s T, rounds int) [12]T {
 	a, b, c, d, e, f, g, h, i, j, k, l := v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11]
 	switch op {

@@ -144,7 +144,7 @@ func TestGemmIsExactOnWholeNumbers(t *testing.T) {
 	eachISA(t, testGemm[float64])
 }
 
-// eachRow runs a row operator and holds it against the formula in float64.
+// eachRow runs a row operator and compares it with the formula in float64.
 func eachRow(t *testing.T, prepare func(x []float32), loop rowLoop, formula func(x, weight []float32) func(i int) float64) {
 	for _, n := range []int{0, 1, 15, 16, 17, 127, 128, 145, 4096, 4113, 9000} {
 		for _, c := range []struct {

@@ -33,18 +33,18 @@ func pad(depth int) int { return (depth + kStep - 1) / kStep * kStep }
 // NewGemm plans the product of an m×k and a k×n matrix, for a thread with that many bytes of L2 cache.
 // m, n and k must be positive.
 func NewGemm[T Float](isa kernels.ISA, m, n, k, l2Bytes int) Gemm[T] {
-	const mostHeight, mostDepth = 4096, 256
+	const maxHeight, maxDepth = 4096, 256
 	g := Gemm[T]{tile: tiles[slot{"gemm", isa, 8 * sizeOf[T]()}], m: m, n: n, k: k}
 	if isa == kernels.Go {
 		return g
 	}
-	g.depth = evenly(k, mostDepth, kStep)
-	g.height, g.width = evenly(m, mostHeight, g.rows), evenly(n, l2Bytes/2/g.depth/sizeOf[T](), g.cols)
+	g.depth = blockSize(k, maxDepth, kStep)
+	g.height, g.width = blockSize(m, maxHeight, g.rows), blockSize(n, l2Bytes/2/g.depth/sizeOf[T](), g.cols)
 	return g
 }
 
-// evenly returns the size, a multiple of step, of the fewest equal blocks of about `most` that cover n.
-func evenly(n, most, step int) int {
+// blockSize returns the size, a multiple of step, of the fewest equal blocks of about `most` that cover n.
+func blockSize(n, most, step int) int {
 	blocks := (n-1)/max(most, step) + 1
 	return ((n-1)/blocks/step + 1) * step
 }
@@ -79,7 +79,7 @@ func (g Gemm[T]) Run(c, a, b Matrix[T], scratch []T) {
 							g.run(raw(&to.Data[0]), raw(&panel[0]), raw(&packedB[j*padded]), padded, to.Pitch*sizeOf[T](), min(k, 1))
 						} else {
 							g.run(raw(&edge[0]), raw(&panel[0]), raw(&packedB[j*padded]), padded, g.cols*sizeOf[T](), 0)
-							to.take(Matrix[T]{edge, g.cols}, rows, cols, k > 0)
+							to.merge(Matrix[T]{edge, g.cols}, rows, cols, k > 0)
 						}
 					}
 				}
@@ -92,8 +92,8 @@ func (m Matrix[T]) from(row, col int) Matrix[T] { return Matrix[T]{m.Data[row*m.
 
 func (m Matrix[T]) row(i, n int) []T { return m.Data[i*m.Pitch:][:n] }
 
-// take copies or adds a corner of another matrix.
-func (m Matrix[T]) take(other Matrix[T], rows, cols int, add bool) {
+// merge copies or adds a corner of another matrix.
+func (m Matrix[T]) merge(other Matrix[T], rows, cols int, add bool) {
 	for i := range rows {
 		to, from := m.row(i, cols), other.row(i, cols)
 		if !add {
@@ -106,7 +106,7 @@ func (m Matrix[T]) take(other Matrix[T], rows, cols int, add bool) {
 	}
 }
 
-// packA stores a panel column by column, with zeros where a has run out.
+// packA stores a panel column by column, with zeros beyond the end of a.
 func (g Gemm[T]) packA(panel []T, a Matrix[T], rows, depth int) {
 	if rows < g.rows || depth < pad(depth) {
 		clear(panel)
@@ -126,7 +126,7 @@ func (g Gemm[T]) packA(panel []T, a Matrix[T], rows, depth int) {
 	}
 }
 
-// packB stores panels side by side, each row by row, with zeros where b has run out.
+// packB stores panels side by side, each row by row, with zeros beyond the end of b.
 func (g Gemm[T]) packB(packed []T, b Matrix[T], depth, width int) {
 	const together = 8 // rows, as in packA
 	padded := pad(depth)
@@ -136,7 +136,7 @@ func (g Gemm[T]) packB(packed []T, b Matrix[T], depth, width int) {
 			if first == 0 && (cols < g.cols || depth < padded) {
 				clear(panel.Data)
 			}
-			panel.from(first, 0).take(b.from(first, j), min(together, depth-first), cols, false)
+			panel.from(first, 0).merge(b.from(first, j), min(together, depth-first), cols, false)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"gobench/kernels"
 )
 
-// routine runs a turn of n iterations, and then as many more turns as its arguments say. With an order,
+// routine runs a turn, which is n consecutive iterations, and then as many more turns as its arguments say. With an order,
 // each of those is one iteration, at as many steps from src and dst as the next entry says. Without one,
 // each is n iterations, in the next stream.
 type routine func(a arguments)
@@ -41,15 +41,15 @@ const (
 const (
 	// turnLines is the least that a turn advances by. Under 8, the changes of stream cost a tenth of the speed or more.
 	turnLines = 8
-	// A prefetch runs aheadLines in front of all streams together, and leastAhead in front of each.
-	aheadLines, leastAhead = 64, 16
+	// A prefetch runs aheadLines in front of all streams together, and minAhead in front of each.
+	aheadLines, minAhead = 64, 16
 	// cachedLines is how far behind a line may have been indexed and still be taken to be in cache.
 	cachedLines = 512
 )
 
 // Loop returns a function that runs the iterations [from, to) in one of the Variants, without
 // allocating. It panics if they would leave an array. Indices and Order must not change afterwards.
-// Where TooFew says so, they run as one stream without prefetching.
+// If they are TooFew, they run as one stream without prefetching.
 func (c Copy) Loop(v Variant, from, to int64) func() {
 	if v.ISA == kernels.Go || from >= to {
 		return func() { c.reference(from, to) }
@@ -67,10 +67,10 @@ func (c Copy) Loop(v Variant, from, to int64) func() {
 	a.dstHop, a.dstBack = c.distance(c.Save, stretch-turn), c.distance(c.Save, (1-streams)*stretch)
 	a.srcAhead, a.dstAhead = new(int64), new(int64)
 	if v.Prefetch {
-		a.srcAhead = &c.Load.ahead(a.src, turn, streams)[0]
+		a.srcAhead = &c.Load.prefetchList(a.src, turn, streams)[0]
 	}
 	if v.Prefetch && !v.NonTemporal {
-		a.dstAhead = &c.Save.ahead(a.dst, turn, streams)[0]
+		a.dstAhead = &c.Save.prefetchList(a.dst, turn, streams)[0]
 	}
 	rest := c.Loop(Variant{Indexed: v.Indexed, NonTemporal: v.NonTemporal, Streams: 1}, from+streams*stretch, to)
 	return func() {
@@ -127,7 +127,7 @@ func (c *Copy) inOrder(from, to int64) arguments {
 // The others follow in order.
 func (c *Copy) turns(streams, n int64) (turn, rounds int64) {
 	if streams > 1 && c.Save.Dense() && n > c.Wrap {
-		n -= c.Wrap // so that each row is left by its last iteration
+		n -= c.Wrap // so that the last iteration to store to each row is that of the reference
 	}
 	// A turn advances by whole lines, so all find their lines at the same offsets.
 	turn = 1
@@ -136,7 +136,8 @@ func (c *Copy) turns(streams, n int64) (turn, rounds int64) {
 		turn *= 2
 	}
 	// An odd number keeps the streams from competing for the same cache sets.
-	if rounds = n / streams / turn; rounds > 2 && rounds%2 == 0 {
+	rounds = n / streams / turn
+	if rounds > 2 && rounds%2 == 0 {
 		rounds--
 	}
 	return turn, rounds
@@ -151,9 +152,9 @@ func (c *Copy) distance(side Access, iterations int64) int64 {
 	return 8 * side.Delta * iterations
 }
 
-// ahead returns the list of lines that a turn prefetches: those that a later turn is the first to index,
+// prefetchList returns the list of lines that a turn prefetches: those that a later turn is the first to index,
 // or the first for so long that the cache may have lost them.
-func (a Access) ahead(base *float64, turn, streams int64) []int64 {
+func (a Access) prefetchList(base *float64, turn, streams int64) []int64 {
 	advance := turn * a.Delta / line
 	if advance == 0 {
 		return []int64{0}
@@ -166,7 +167,7 @@ func (a Access) ahead(base *float64, turn, streams int64) []int64 {
 		}
 	}
 	slices.Sort(lines)
-	// Earlier turns had this one's lines less a multiple of the advance.
+	// The lines of an earlier turn are those of this one, minus a multiple of the advance.
 	var fresh []int64
 	above := map[int64]int64{}
 	for _, l := range slices.Backward(slices.Compact(lines)) {
@@ -176,7 +177,7 @@ func (a Access) ahead(base *float64, turn, streams int64) []int64 {
 		above[l%advance] = l
 	}
 	slices.Reverse(fresh)
-	later := max(1, max(leastAhead, aheadLines/streams)/int64(len(fresh))) // turns
+	later := max(1, max(minAhead, aheadLines/streams)/int64(len(fresh))) // turns
 	for i, l := range fresh {
 		fresh[i] = 8 * line * (l + later*advance)
 	}

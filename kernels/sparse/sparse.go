@@ -1,6 +1,6 @@
 // Package sparse holds Spatter's five loops: a plain Go reference, and assembly for AVX2, AVX-512 and
 // NEON. Every variant makes each load and store of the reference once, each indexed one by its own
-// address, and leaves what the reference leaves. With one stream, it also keeps the reference's order.
+// address, and gives the same result. With one stream, it also keeps the reference's order.
 package sparse
 
 import (

@@ -13,12 +13,12 @@ import (
 // Variant is one way to run a Copy.
 type Variant struct {
 	kernels.Indexed
-	// NonTemporal stores are scalar and go past the caches, which saves reading each line before it is written.
+	// NonTemporal stores are scalar and bypass the caches, which saves reading each line before it is written.
 	NonTemporal bool
-	// Streams is the number of equal stretches of the iterations that take turns, a few lines at a time.
+	// Streams is the number of equal parts of the iterations that take turns, a few lines at a time.
 	// The processor's prefetcher follows each, so more of them keep more lines in flight.
 	Streams int
-	// Prefetch has each turn ask for the lines that a later one will index.
+	// Prefetch makes each turn prefetch the lines that a later one will index.
 	Prefetch bool
 }
 
@@ -89,7 +89,7 @@ func (c *Copy) storesOverlap() bool {
 	return !c.Save.Dense() && greatest-least >= c.Save.Delta
 }
 
-// fillsLines reports whether each iteration stores on from where the last one ended, and leaves no gaps.
+// fillsLines reports whether the stores of each iteration begin where those of the last one ended, without gaps.
 // A non-temporal store of part of a line is many times slower than an ordinary one.
 func (c *Copy) fillsLines() bool {
 	if c.Save.Dense() {

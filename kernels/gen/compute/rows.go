@@ -8,7 +8,7 @@ import (
 
 // rowRoutines are the steps of softmax and RMSNorm on n float32, which fill whole lines. All but one
 // share a signature, and those that map x fetch the n elements after it, which are the next row. Those named NT
-// store past the caches, and leave the fence to a routine of its own, since one for each row slows short rows.
+// store non-temporally, and leave the fence to a routine of its own, since one for each row slows short rows.
 func rowRoutines(isa vector.ISA) (all []vector.Routine) {
 	const floats = vector.Line / 4
 	define := func(name string, body func(m vector.Machine, r vector.Routine)) {
@@ -80,7 +80,7 @@ func rowRoutines(isa vector.ISA) (all []vector.Routine) {
 
 // exp sets dst = exp(x - s), and the result is their sum. y points to the constants, in the order below.
 // With t = round(x/ln 2), exp(x) is 2^t times a polynomial of what is left of x. If it writes, it first stores
-// what dst held, times factor, to out and past the caches, so that the memory is busy during the arithmetic.
+// what dst held, times factor, to out, non-temporally, so that the memory is busy during the arithmetic.
 func exp(m vector.Machine, r vector.Routine, writes bool) {
 	const (
 		sum vector.Vector = iota

@@ -114,7 +114,7 @@ func (e *x86) rows() {
 	e.MOVLQSX(operand.Mem{Base: counts, Index: atom, Scale: 4}, e.left)
 	e.TESTQ(e.left, e.left)
 	e.JZ(operand.LabelRef("forces"))
-	// The end of a row, full or not, is always the work of last, which saves a branch that is hard to predict.
+	// last always loads the end of a row, full or not, which saves a branch that is hard to predict.
 	if e.method == "scalar" {
 		e.steps("unrolled", 2, 1)
 	}
@@ -198,7 +198,8 @@ type hardware struct {
 
 func newHardware(e *x86, lanes operand.Mem) *hardware {
 	h := &hardware{x86: e, newData: e.YMM, newIndex: e.XMM}
-	if h.wide = e.method == "avx512"; h.wide {
+	h.wide = e.method == "avx512"
+	if h.wide {
 		h.newData, h.newIndex = e.ZMM, e.YMM
 	}
 	h.total, h.laneNumbers = h.zero(), h.newIndex()
@@ -216,7 +217,7 @@ func (h *hardware) zero() reg.VecVirtual {
 }
 
 // gather loads each component of the indexed items. A gather clears its mask, so each gets a new one.
-// The gathers stand together: where they are microcoded, each return to ordinary decoding costs cycles.
+// The gathers are adjacent: where they are microcoded, each return to ordinary decoding costs cycles.
 func (h *hardware) gather(indices []reg.VecVirtual, newMask func() reg.Register) {
 	var masks []reg.Register
 	var values []reg.VecVirtual

@@ -30,7 +30,7 @@ const (
 )
 
 // arguments are the fields, of 8 bytes each, of the type of that name in package sparse, which explains
-// them. go vet holds the two against each other.
+// them. go vet compares the two.
 var arguments = strings.Fields(`src dst load save outer order srcAhead dstAhead
 	srcStep dstStep srcHop dstHop srcBack dstBack slot slots length n turns lastStream`)
 

@@ -12,7 +12,7 @@ import (
 	"gobench/kernels/gen/vector"
 )
 
-// x86 emits the loop over the iterations. It deals out the general registers itself, since how many
+// x86 emits the loop over the iterations. It allocates the general registers itself, since how many
 // are left decides where the indices go.
 type x86 struct {
 	*build.Context

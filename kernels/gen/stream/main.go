@@ -31,7 +31,7 @@ func triad(m vector.Machine, x vector.Vector, y vector.Operand) { m.FMA(x, scala
 // unfusedTriad differs from triad in its whole lines; see walker.unfused.
 var unfusedTriad = kernel{"unfusedTriad", true, triad}
 
-// walker applies a kernel where its pointers stand.
+// walker applies a kernel at the current position of its pointers.
 type walker struct {
 	vector.Machine
 	kernel
@@ -145,8 +145,8 @@ func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.R
 	}
 }
 
-// stanzas makes whole passes, so that one that fits in L1 is not outweighed by its call. Each length
-// up to a line has a routine without inner loops, which would outweigh the work. Length 0 takes any.
+// stanzas makes whole passes, so that the cost of a call does not distort one that fits in L1. Each length
+// up to a line has a routine without inner loops, which would cost more than the work. Length 0 takes any.
 func stanzas(k kernel, isa vector.ISA, length int) vector.Routine {
 	return vector.Routine{
 		ISA: isa, Bits: 64, Signature: "(dst, x, y *float64, s float64, n, jump, count, passes int)",

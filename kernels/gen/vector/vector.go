@@ -29,7 +29,7 @@ var (
 // Register is a general register, counted from 1.
 type Register int
 
-// Vector is a vector register. Routines hand them out themselves.
+// Vector is a vector register. Each routine allocates its own.
 type Vector int
 
 // Vectors returns n registers from first on.
