@@ -24,15 +24,15 @@ var multiples = map[string]int64{
 }
 
 const (
-	longestText     = 100
-	largestExponent = 400 // beyond float64, and small enough to compute at once
+	maxLength   = 100
+	maxExponent = 400 // beyond float64, and small enough to compute at once
 )
 
 var errRange = errors.New("out of range")
 
 // split returns the exact value of text and its suffix in lower case.
 func split(text string) (*big.Rat, string, error) {
-	if len(text) > longestText {
+	if len(text) > maxLength {
 		return nil, "", fmt.Errorf("%.20q… is too long for a number", text)
 	}
 	m := syntax.FindStringSubmatch(strings.TrimSpace(text))
@@ -44,7 +44,7 @@ func split(text string) (*big.Rat, string, error) {
 		return nil, "", notANumber(text)
 	}
 	exponent, err := strconv.Atoi(cmp.Or(m[3], m[5], "0"))
-	if err != nil || exponent > largestExponent || exponent < -largestExponent {
+	if err != nil || exponent > maxExponent || exponent < -maxExponent {
 		return nil, "", fmt.Errorf("%q is %w", text, errRange)
 	}
 	value := new(big.Rat)

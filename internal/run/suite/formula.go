@@ -103,10 +103,11 @@ func (t *term) evaluate() (float64, error) {
 	}
 	figures := make([]float64, len(t.args))
 	for i, arg := range t.args {
-		var err error
-		if figures[i], err = arg.evaluate(); err != nil {
+		figure, err := arg.evaluate()
+		if err != nil {
 			return 0, err
 		}
+		figures[i] = figure
 	}
 	result, err := t.combine(figures, t.weights)
 	if err == nil && (math.IsNaN(result) || math.IsInf(result, 0)) {
@@ -132,18 +133,18 @@ type scope struct {
 	quoted  []string // the ids in TPBench's references, which need not be identifiers
 }
 
-var theirReference = regexp.MustCompile(`@(batch|score)\[\s*id\s*==\s*(?:'([^']*)'|"([^"]*)"|([^\]]*?))\s*\]`)
+var tpbenchReference = regexp.MustCompile(`@(batch|score)\[\s*id\s*==\s*(?:'([^']*)'|"([^"]*)"|([^\]]*?))\s*\]`)
 
-const longestFormula = 1 << 16
+const maxFormulaBytes = 1 << 16
 
 // compile reads arithmetic on numbers, scores (`id`) and values (`batch.v[0]`, `batch.id`).
 func (s *scope) compile(formula string) (*term, error) {
-	if len(formula) > longestFormula {
-		return nil, fmt.Errorf("a formula is longer than the limit of %d bytes", longestFormula)
+	if len(formula) > maxFormulaBytes {
+		return nil, fmt.Errorf("a formula is longer than the limit of %d bytes", maxFormulaBytes)
 	}
-	s.quoted = nil
-	plain := theirReference.ReplaceAllStringFunc(formula, func(reference string) string {
-		m := theirReference.FindStringSubmatch(reference)
+	s.quoted = nil // each becomes an identifier such as ǁ0, which Go's parser accepts
+	plain := tpbenchReference.ReplaceAllStringFunc(formula, func(reference string) string {
+		m := tpbenchReference.FindStringSubmatch(reference)
 		s.quoted = append(s.quoted, m[2]+m[3]+m[4])
 		return fmt.Sprint("ǁ", len(s.quoted)-1)
 	})
@@ -212,10 +213,11 @@ func (s *scope) term(e ast.Expr) (*term, error) {
 func (s *scope) call(name string, combine combiner, weights []float64, exprs ...ast.Expr) (*term, error) {
 	args := make([]*term, len(exprs))
 	for i, e := range exprs {
-		var err error
-		if args[i], err = s.term(e); err != nil {
+		arg, err := s.term(e)
+		if err != nil {
 			return nil, err
 		}
+		args[i] = arg
 	}
 	return combination(name, combine, weights, args...)
 }
@@ -236,6 +238,7 @@ func (s *scope) value(e *ast.SelectorExpr, index string) (*term, error) {
 	return &term{value: b.values[i]}, nil
 }
 
+// referent returns the value or score that the term names, or nil.
 func (t *term) referent() *record.Score {
 	switch {
 	case t.value != nil:

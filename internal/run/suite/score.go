@@ -24,7 +24,7 @@ type score struct {
 	state  int // in the search for cycles
 	done   bool
 
-	// These are known once it is traced.
+	// These are known after analyse.
 	quantity       quantity
 	statesUnit     bool // its own `unit` names a rate or a time
 	smallReference float64
@@ -36,14 +36,14 @@ const (
 	visited
 )
 
-// mostInputs bounds what a score lists, which along a chain of scores would grow with its square.
-const mostInputs = 64
+// maxInputs limits the inputs that a score lists. A long chain of scores would otherwise fill the record.
+const maxInputs = 64
 
 func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*score) {
 	s := &scope{batches: batches, scores: map[string]*score{}}
 	for _, n := range p.items(list) { // all ids come first, since a score may refer to a later one
 		f := p.fields(n, "id", "name", "note", "display", "modifier", "args", "formula", "weights", "reference", "unit", "better", "at_least", "at_most")
-		p.filled(f, "at_least", "at_most", "weights", "reference", "better")
+		p.refuseEmpty(f, "at_least", "at_most", "weights", "reference", "better")
 		sc := &score{node: n, fields: f, Score: record.Score{
 			ID: p.required(n, f, "id"), Name: p.text(f["name"]), Unit: p.text(f["unit"]), Better: strings.ToLower(p.text(f["better"])),
 			Hidden: p.hidden(f["display"]),
@@ -63,7 +63,7 @@ func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*scor
 	}
 	for _, sc := range all {
 		if p.err == nil {
-			p.trace(sc, nil)
+			p.analyse(sc, nil)
 		}
 	}
 	return all
@@ -113,13 +113,12 @@ func (p *parser) term(n *yaml.Node, f map[string]*yaml.Node, s *scope) *term {
 		if p.err != nil {
 			return nil
 		}
-		var err error
-		if args[i], err = s.compile(p.text(item)); err == nil && references != nil {
-			args[i] = against(args[i], references[i])
+		arg, err := s.compile(p.text(item))
+		p.check(item, err)
+		if references != nil {
+			arg = relativeTo(arg, references[i])
 		}
-		if err != nil {
-			p.fail(item, "%w", err)
-		}
+		args[i] = arg
 	}
 	if p.err != nil {
 		return nil
@@ -128,15 +127,14 @@ func (p *parser) term(n *yaml.Node, f map[string]*yaml.Node, s *scope) *term {
 		return args[0]
 	}
 	t, err := combination(name, modifiers[name], weights, args...)
-	if err != nil {
-		p.fail(n, "%w", err)
-	}
+	p.check(n, err)
 	return t
 }
 
-// trace finds the values under a score, and any cycle on the way.
-func (p *parser) trace(sc *score, path []string) {
-	if path = append(path, sc.ID); sc.state == visiting {
+// analyse finds the inputs, unit, thresholds and direction of a score and of those that it uses. It refuses a cycle.
+func (p *parser) analyse(sc *score, path []string) {
+	path = append(path, sc.ID)
+	if sc.state == visiting {
 		p.fail(sc.node, "scores depend on each other in a cycle: %s", strings.Join(path[slices.Index(path, sc.ID):], " -> "))
 	}
 	if sc.state != unvisited {
@@ -146,11 +144,11 @@ func (p *parser) trace(sc *score, path []string) {
 	sc.term.leaves(func(t *term) {
 		ids := []string{t.referent().ID}
 		if t.score != nil {
-			p.trace(t.score, path)
+			p.analyse(t.score, path)
 			ids = t.score.Inputs
 		}
 		for _, id := range ids {
-			if len(sc.Inputs) < mostInputs && !slices.Contains(sc.Inputs, id) {
+			if len(sc.Inputs) < maxInputs && !slices.Contains(sc.Inputs, id) {
 				sc.Inputs = append(sc.Inputs, id)
 			}
 		}
@@ -171,7 +169,8 @@ func (p *parser) trace(sc *score, path []string) {
 	sc.Better = cmp.Or(sc.Better, bench.Higher)
 }
 
-func settle(s *record.Score, figure float64, err error) {
+// setFigure stores a figure, or the reason why there is none.
+func setFigure(s *record.Score, figure float64, err error) {
 	if err != nil {
 		s.Unavailable = err.Error()
 	} else {
@@ -190,7 +189,7 @@ func (sc *score) compute() {
 		}
 	})
 	figure, err := sc.term.evaluate()
-	settle(&sc.Score, figure, err)
+	setFigure(&sc.Score, figure, err)
 }
 
 // Score adds the suite's values and scores to the record of its batches. It returns an error if one is
@@ -204,8 +203,9 @@ func (s *Suite) Score(r *record.Record) error {
 		n := sort.Search(len(rest), func(i int) bool { return rest[i].Point >= end })
 		for _, v := range b.values {
 			figure, err := v.take(r, rest[:n])
-			settle(&v.Score, figure, err)
-			if r.Suite.Values = append(r.Suite.Values, v.Score); err != nil && len(s.scores) == 0 {
+			setFigure(&v.Score, figure, err)
+			r.Suite.Values = append(r.Suite.Values, v.Score)
+			if err != nil && len(s.scores) == 0 {
 				unavailable = append(unavailable, v.ID)
 			}
 		}
@@ -213,7 +213,8 @@ func (s *Suite) Score(r *record.Record) error {
 	}
 	for _, sc := range s.scores {
 		sc.compute()
-		if r.Suite.Scores = append(r.Suite.Scores, sc.Score); sc.Value == nil {
+		r.Suite.Scores = append(r.Suite.Scores, sc.Score)
+		if sc.Value == nil {
 			unavailable = append(unavailable, sc.ID)
 		} else if sc.Short() {
 			short = append(short, fmt.Sprintf("%s is %.6g", sc.ID, *sc.Value))

@@ -40,7 +40,7 @@ type Batch struct {
 	Env        []bench.Setting
 	EnvDims    []sweep.Dim
 	Wrapper    []string
-	// Points is how many its launches have. The caller sets it before Score.
+	// Points counts the points of all its launches. The caller sets it before Score.
 	Points int
 	values []*value
 }
@@ -51,7 +51,7 @@ var builtin embed.FS
 // Builtin names the suites that need no file.
 var Builtin = []string{"quick", "node", "network"}
 
-// Source returns the text of a suite: a file, that with .yml, or a built-in one.
+// Source returns the text of a suite: a file, whose .yml may be left out, or a built-in one.
 func Source(word string) (name string, data []byte, err error) {
 	for _, path := range []string{word, word + ".yml", word + ".yaml"} {
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
@@ -59,7 +59,7 @@ func Source(word string) (name string, data []byte, err error) {
 		}
 		f, err := os.Open(path)
 		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(f, mostBytes+1))
+			data, err = io.ReadAll(io.LimitReader(f, maxBytes+1))
 			_ = f.Close()
 		}
 		return path, data, fault.With(fault.Usage, err)
@@ -81,10 +81,7 @@ func Parse(file string, data []byte, find func(kernel string) (*measure.Benchmar
 	top := p.fields(root, "benchmark")["benchmark"]
 	fields := p.fields(top, "name", "note", "batch", "score")
 	digest := sha256.Sum256(data)
-	s := &Suite{Name: p.text(fields["name"]), Note: p.text(fields["note"]), digest: hex.EncodeToString(digest[:])}
-	if s.Name == "" {
-		s.Name = file
-	}
+	s := &Suite{Name: cmp.Or(p.text(fields["name"]), file), Note: p.text(fields["note"]), digest: hex.EncodeToString(digest[:])}
 	batches := map[string]*Batch{}
 	for _, n := range p.items(fields["batch"]) {
 		b := p.batch(n, find)
@@ -109,18 +106,20 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*measure.Benchmark, erro
 	if p.err != nil {
 		return b
 	}
-	benchmark, err := find(b.Kernel)
+	found, err := find(b.Kernel)
 	if err != nil {
 		p.fail(fields["kernel"], "%w", err)
 		return b
 	}
+	benchmark := &found.Declaration
 	kargs := func(text string) ([]bench.Setting, error) {
-		return sweep.ParsePairs(text, sweep.KindIn(&benchmark.Declaration))
+		return sweep.ParsePairs(text, sweep.KindIn(benchmark))
 	}
 	b.Kargs, b.Dims = p.settings(fields["kargs"], kargs), p.dims(fields["kargs_dim"])
-	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(&benchmark.Declaration); err != nil {
+	if _, _, err := (sweep.Spec{Settings: b.Kargs, Dims: b.Dims}).Points(benchmark); err != nil {
+		// Point at kargs if they give this error without the sweep.
 		at := cmp.Or(fields["kargs_dim"], fields["kargs"], n)
-		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(&benchmark.Declaration); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
+		if _, _, alone := (sweep.Spec{Settings: b.Kargs}).Points(benchmark); alone != nil && strings.HasSuffix(err.Error(), alone.Error()) {
 			at = cmp.Or(fields["kargs"], at)
 		}
 		p.fail(at, "batch %s: %w", b.ID, err)
@@ -129,16 +128,13 @@ func (p *parser) batch(n *yaml.Node, find func(string) (*measure.Benchmark, erro
 	b.Env = p.settings(fields["kenvs"], sweep.ParseVariables)
 	for _, text := range p.dims(fields["kenvs_dim"]) {
 		d, err := sweep.ParseDim(text, sweep.AllText)
-		if err != nil {
-			p.fail(fields["kenvs_dim"], "%w", err)
-		}
+		p.check(fields["kenvs_dim"], err)
 		b.EnvDims = append(b.EnvDims, d)
 	}
 
 	args, err := shellquote.Split(p.text(fields["wrapper_args"]))
-	if wrapper := p.text(fields["wrapper"]); err != nil {
-		p.fail(fields["wrapper_args"], "%w", err)
-	} else if wrapper != "" {
+	p.check(fields["wrapper_args"], err)
+	if wrapper := p.text(fields["wrapper"]); wrapper != "" {
 		b.Wrapper = append([]string{wrapper}, args...)
 	} else if len(args) > 0 {
 		p.fail(fields["wrapper_args"], "wrapper_args needs a wrapper")
@@ -159,9 +155,8 @@ func (p *parser) settings(n *yaml.Node, parse func(text string) ([]bench.Setting
 			}
 		case is(item, yaml.ScalarNode):
 			more, err := parse(p.text(item))
-			if all = append(all, more...); err != nil {
-				p.fail(item, "%w", err)
-			}
+			p.check(item, err)
+			all = append(all, more...)
 		case len(pair) == 2:
 			all = append(all, bench.Setting{Name: p.text(pair[0]), Text: p.text(pair[1])})
 		default:

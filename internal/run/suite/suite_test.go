@@ -226,7 +226,7 @@ func TestErrorsGiveLineAndCause(t *testing.T) {
 		bomb:                   "aliases expand",
 		"a: &a [*a]":           "64 levels",
 		strings.Repeat("[", 70) + strings.Repeat("]", 70): "64 levels",
-		strings.Repeat(" ", mostBytes+1):                  "limit of 4 MiB",
+		strings.Repeat(" ", maxBytes+1):                   "limit of 4 MiB",
 	} {
 		if _, err := parse(text); fault.Code(err) != fault.Usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -13,7 +13,7 @@ import (
 // checkUnit refuses a score's unit where its formula gives another. It changes no figure, since other
 // scores and stored runs rest on it.
 func (p *parser) checkUnit(sc *score) {
-	const mostRanks = 1e6
+	const maxRanks = 1e6
 	n, q := sc.fields["unit"], sc.term.quantity()
 	if p.text(n) == "" {
 		n = sc.node // it may have the unit of the score that it repeats
@@ -30,7 +30,7 @@ func (p *parser) checkUnit(sc *score) {
 	case q.isExact():
 		p.fail(n, "score %s is in %s, not %s, and unit converts nothing; convert it in the formula", sc.ID, q.unit, sc.Unit)
 	case plain.base == "" && !hasThreshold: // no verdict rests on this label
-	case !q.reaches(claimed.size) || plain.base == q.base && q.size > 0 && max(off, 1/off) > mostRanks:
+	case !q.reaches(claimed.size) || plain.base == q.base && q.size > 0 && max(off, 1/off) > maxRanks:
 		conversion := fmt.Sprintf("divide by %.6g", claimed.size/q.values.size)
 		if claimed.size < q.values.size {
 			conversion = fmt.Sprintf("multiply by %.6g", q.values.size/claimed.size)
@@ -45,13 +45,13 @@ func (p *parser) checkUnit(sc *score) {
 	sc.quantity, sc.statesUnit = q, n != sc.node && claimed.base != ""
 }
 
-// leastBareRate is under any rate in B/s or flop/s that a threshold could mean, and over any in GB/s or MB/s.
-const leastBareRate = 1e7
+// minBareRate is under any rate in B/s or flop/s that a threshold could mean, and over any in GB/s or MB/s.
+const minBareRate = 1e7
 
 // looksPrefixed reports whether a number seems to be in GB/s or the like, while the figure that it is
 // compared with is a rate that nothing has converted, not even to MB/s.
 func (q quantity) looksPrefixed(x float64) bool {
-	return q.base != "" && q.base != "s" && q.largest < 1e6 && x > 0 && x*q.largest < leastBareRate
+	return q.base != "" && q.base != "s" && q.largest < 1e6 && x > 0 && x*q.largest < minBareRate
 }
 
 // smallReference returns a reference under the term that looksPrefixed, or 0.

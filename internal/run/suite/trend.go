@@ -8,7 +8,7 @@ type trend uint8
 const (
 	rises trend = 1 << iota
 	falls
-	either = rises | falls // as a ratio of two times does
+	either = rises | falls // such as a ratio of two times
 )
 
 func (d trend) times(factor float64) trend {
@@ -18,7 +18,7 @@ func (d trend) times(factor float64) trend {
 	return d
 }
 
-// trend is 0 for a constant. The scores under the term must have been traced.
+// trend is 0 for a constant. The scores under the term must have been analysed.
 func (t *term) trend() (d trend) {
 	if from := t.referent(); from != nil {
 		return map[string]trend{bench.Higher: rises, bench.Lower: falls}[from.Better]
@@ -46,9 +46,9 @@ func (t *term) trend() (d trend) {
 	return d.times(sign)
 }
 
-// against returns a term that is above 1 when arg is better than the reference. Which way that is may
-// rest on a score further down the file, so it is asked only when the figure is there.
-func against(arg *term, reference float64) *term {
+// relativeTo returns a term that is above 1 when arg is better than the reference. The direction may
+// depend on a score further down the file, so it is looked up only when the figure is computed.
+func relativeTo(arg *term, reference float64) *term {
 	return &term{name: "reference", reference: reference, args: []*term{arg}, combine: func(x, _ []float64) (float64, error) {
 		if arg.trend() == falls {
 			return modifiers["div"]([]float64{reference, x[0]}, nil)

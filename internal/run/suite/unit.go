@@ -138,7 +138,7 @@ func (q quantity) reaches(size float64) bool {
 }
 
 // quantity is zero for a constant, and for a term that mixes base units or multiplies or divides by a
-// measured figure. The scores under the term must have been traced.
+// measured figure. The scores under the term must have been analysed.
 func (t *term) quantity() (q quantity) {
 	switch {
 	case t.value != nil:

@@ -17,13 +17,14 @@ import (
 
 // The limits of a suite file.
 const (
-	mostBytes  = 4 << 20
-	mostLevels = 64
-	// mostNodes counts what aliases repeat, which a small file could otherwise make endless.
-	mostNodes = 4 << 20
+	maxBytes  = 4 << 20
+	maxLevels = 64
+	// maxNodes counts what aliases repeat, which a small file could otherwise make endless.
+	maxNodes = 4 << 20
 )
 
 // parser walks a YAML tree. It keeps its first error, and returns zero values after it.
+// Decoding into structs would lose the line of each value, and keys in any letter case.
 type parser struct {
 	file string
 	err  error
@@ -35,28 +36,43 @@ func (p *parser) fail(n *yaml.Node, format string, args ...any) {
 	}
 }
 
+// check fails if there is an error.
+func (p *parser) check(n *yaml.Node, err error) {
+	if err != nil {
+		p.fail(n, "%w", err)
+	}
+}
+
+// document returns the top node of a file, which must hold one document.
 func (p *parser) document(data []byte) (*yaml.Node, error) {
-	if len(data) > mostBytes {
-		return nil, fault.Usagef("%s is larger than the limit of %s for a suite", p.file, number.FormatSize(mostBytes))
+	if len(data) > maxBytes {
+		return nil, fault.Usagef("%s is larger than the limit of %s for a suite", p.file, number.FormatSize(maxBytes))
 	}
 	data, err := text.Decode(data)
+	if err != nil {
+		return nil, p.syntaxError(data, err)
+	}
 	var root, extra yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err = decoder.Decode(&root)
 	if err == nil {
-		err = decoder.Decode(&root)
+		err = decoder.Decode(&extra)
 	}
-	if errors.Is(err, io.EOF) {
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, p.syntaxError(data, err)
+	case root.IsZero():
 		return nil, fault.Usagef("%s is empty", p.file)
+	case err == nil && !absent(extra.Content[0]):
+		return nil, fault.Usagef("%s:%d: a second document begins; a file holds one suite", p.file, extra.Line)
 	}
-	if err == nil {
-		if err = decoder.Decode(&extra); errors.Is(err, io.EOF) || err == nil && extra.Content[0].Tag == "!!null" {
-			budget := mostNodes
-			p.measure(&root, 0, &budget)
-			return root.Content[0], p.err
-		} else if err == nil {
-			return nil, fault.Usagef("%s:%d: a second document begins; a file holds one suite", p.file, extra.Line)
-		}
-	}
+	budget := maxNodes
+	p.checkSize(&root, 0, &budget)
+	return root.Content[0], p.err
+}
+
+// syntaxError adds the likely cause to the library's message.
+func (p *parser) syntaxError(data []byte, err error) error {
 	hint := ""
 	switch {
 	case bytes.Contains(data, []byte("\n\t")):
@@ -68,18 +84,20 @@ func (p *parser) document(data []byte) (*yaml.Node, error) {
 	case strings.Contains(err.Error(), "cannot start any token"):
 		hint = " (text that begins with @ needs quotes)"
 	}
-	return nil, fault.Usagef("%s: %s%s", p.file, strings.TrimPrefix(err.Error(), "yaml: "), hint)
+	return fault.Usagef("%s: %s%s", p.file, strings.TrimPrefix(err.Error(), "yaml: "), hint)
 }
 
-func (p *parser) measure(n *yaml.Node, level int, budget *int) {
-	if *budget -= 1 + len(n.Value)/16; level > mostLevels {
-		p.fail(n, "the file is nested beyond the limit of %d levels", mostLevels)
+// checkSize applies the limits to the tree as it is when its aliases are expanded.
+func (p *parser) checkSize(n *yaml.Node, level int, budget *int) {
+	*budget -= 1 + len(n.Value)/16
+	if level > maxLevels {
+		p.fail(n, "the file is nested beyond the limit of %d levels", maxLevels)
 	} else if *budget < 0 {
-		p.fail(n, "aliases expand the file beyond the limit of %d values", mostNodes)
+		p.fail(n, "aliases expand the file beyond the limit of %d values", maxNodes)
 	}
 	for _, child := range resolve(n).Content {
 		if p.err == nil {
-			p.measure(child, level+1, budget)
+			p.checkSize(child, level+1, budget)
 		}
 	}
 }
@@ -145,9 +163,9 @@ func (p *parser) fields(n *yaml.Node, known ...string) map[string]*yaml.Node {
 	return fields
 }
 
-// filled refuses keys that are there without a value, as a template leaves them when a variable is not
-// set. To take such a key as absent would change a verdict in silence.
-func (p *parser) filled(fields map[string]*yaml.Node, keys ...string) {
+// refuseEmpty refuses keys that are there without a value, as a template leaves them when a variable is not
+// set. Treating such a key as absent would silently change a verdict.
+func (p *parser) refuseEmpty(fields map[string]*yaml.Node, keys ...string) {
 	for _, key := range keys {
 		n := resolve(fields[key])
 		if n != nil && (absent(n) || len(n.Content) == 0 && strings.TrimSpace(n.Value) == "") {
@@ -184,9 +202,7 @@ func (p *parser) number(n *yaml.Node) *float64 {
 		return nil
 	}
 	f, err := number.Real(p.text(n))
-	if err != nil {
-		p.fail(n, "%w", err)
-	}
+	p.check(n, err)
 	return &f
 }
 

@@ -16,8 +16,8 @@ import (
 // MostPoints is the limit of a sweep.
 const MostPoints = 100_000
 
-// openEnded is how many values a recurrence with a limit of 0 may make.
-const openEnded = 4096
+// maxUnlimitedValues is how many values a recurrence with a limit of 0 may make.
+const maxUnlimitedValues = 4096
 
 // Dim is one axis of a sweep.
 type Dim struct {
@@ -43,9 +43,9 @@ func ParseDim(text string, kindOf func(name string) bench.Kind) (Dim, error) {
 	var err error
 	switch m := recurrence.FindStringSubmatch(spec); {
 	case d.Name != "" && m != nil:
-		d.Values, err = recur(strings.ToLower(m[1]), m[2:], kindOf(d.Name))
+		d.Values, err = expandRecurrence(strings.ToLower(m[1]), m[2:], kindOf(d.Name))
 	case d.Name != "" && strings.HasPrefix(spec, "[") && strings.HasSuffix(spec, "]"):
-		d.Values, err = list(spec[1 : len(spec)-1])
+		d.Values, err = parseList(spec[1 : len(spec)-1])
 	default:
 		err = errors.New("write name=[a,b,c], or name=OP(@,x)(start,min,max,limit) such as n=mul(@,2)(16,16,64,0)")
 	}
@@ -55,7 +55,7 @@ func ParseDim(text string, kindOf func(name string) bench.Kind) (Dim, error) {
 	return d, nil
 }
 
-func list(text string) ([]string, error) {
+func parseList(text string) ([]string, error) {
 	pieces, err := split(text, false)
 	if err != nil {
 		return nil, err
@@ -71,17 +71,18 @@ func list(text string) ([]string, error) {
 	return values, nil
 }
 
-func recur(name string, texts []string, kind bench.Kind) ([]string, error) {
+func expandRecurrence(name string, texts []string, kind bench.Kind) ([]string, error) {
 	next := operations[name]
 	if next == nil {
 		return nil, fmt.Errorf("%q is not one of add, sub, mul, div, pow", name)
 	}
 	var operands [4]float64
 	for i := range operands {
-		var err error
-		if operands[i], err = operand(texts[i], kind); err != nil {
+		value, err := operand(texts[i], kind)
+		if err != nil {
 			return nil, err
 		}
+		operands[i] = value
 	}
 	x, start, least, most := operands[0], operands[1], operands[2], operands[3]
 	limit, err := number.Count(texts[4])
@@ -89,9 +90,9 @@ func recur(name string, texts []string, kind bench.Kind) ([]string, error) {
 		return nil, fmt.Errorf("the limit must be a count from 0 to %d", MostPoints)
 	}
 	var values []string
-	for v := start; least <= v && v <= most && (limit == 0 || len(values) < int(limit)); v = tidy(next(v, x)) {
-		if limit == 0 && len(values) == openEnded {
-			return nil, fmt.Errorf("the recurrence does not leave its range within %d values; mend it, or give it a limit", openEnded)
+	for v := start; least <= v && v <= most && (limit == 0 || len(values) < int(limit)); v = roundFraction(next(v, x)) {
+		if limit == 0 && len(values) == maxUnlimitedValues {
+			return nil, fmt.Errorf("the recurrence does not leave its range within %d values; correct it, or give it a limit", maxUnlimitedValues)
 		}
 		value := v
 		if kind == bench.KindCount || kind == bench.KindSize {
@@ -105,7 +106,7 @@ func recur(name string, texts []string, kind bench.Kind) ([]string, error) {
 	return values, nil
 }
 
-// operand takes a suffix only where a bare number has the same unit.
+// operand accepts a suffix such as K only for a count or a size.
 func operand(text string, kind bench.Kind) (float64, error) {
 	f, err := number.Real(text)
 	if read := map[bench.Kind]func(string) (int64, error){bench.KindCount: number.Count, bench.KindSize: number.Size}[kind]; err != nil && read != nil {
@@ -115,10 +116,10 @@ func operand(text string, kind bench.Kind) (float64, error) {
 	return f, err
 }
 
-// tidy rounds off what binary fractions add, so that three steps of 0.1 reach 0.3.
-func tidy(v float64) float64 {
+// roundFraction removes the error of binary fractions, so that three steps of 0.1 reach 0.3.
+func roundFraction(v float64) float64 {
 	if v != math.Trunc(v) {
-		v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
+		return number.Round(v)
 	}
 	return v
 }
@@ -131,7 +132,8 @@ func Count(dims []Dim) (int, error) {
 			return 0, fmt.Errorf("%s is swept twice", d.Name)
 		}
 		seen[d.Name] = true
-		if points *= len(d.Values); points > MostPoints {
+		points *= len(d.Values)
+		if points > MostPoints {
 			return 0, ErrTooMany
 		}
 	}

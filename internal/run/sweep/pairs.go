@@ -16,25 +16,36 @@ var nextVariable = regexp.MustCompile(`^\s\w+=`)
 func split(text string, atBlanks bool) ([]string, error) {
 	var pieces []string
 	var quote rune
-	from, fresh := 0, true
+	from, atStart := 0, true
 	for i, c := range text {
 		switch {
 		case quote != 0:
 			if c == quote {
 				quote = 0
 			}
-		case fresh && (c == '"' || c == '\''):
-			quote, fresh = c, false
+		case atStart && (c == '"' || c == '\''):
+			quote, atStart = c, false
 		case c == ',' || atBlanks && nextVariable.MatchString(text[i:]):
-			pieces, from, fresh = append(pieces, text[from:i]), i+1, true
+			pieces, from, atStart = append(pieces, text[from:i]), i+1, true
 		case c != ' ':
-			fresh = c == '='
+			atStart = c == '='
 		}
 	}
 	if quote != 0 {
 		return nil, errors.New("a quote is not closed")
 	}
 	return append(pieces, text[from:]), nil
+}
+
+// Quote writes a value so that ParsePairs and ParseDim read it back as one.
+func Quote(value string) string {
+	switch {
+	case value != "" && !strings.ContainsAny(value, `,"'`):
+		return value
+	case strings.Contains(value, `"`):
+		return "'" + value + "'"
+	}
+	return `"` + value + `"`
 }
 
 func unquote(text string) string {
@@ -45,8 +56,8 @@ func unquote(text string) string {
 	return text
 }
 
-// ParsePairs reads `name=value,name=value`. Where a name's kind is Text, a piece without a name goes
-// on with its value, so that pin=0,2 and UCX_TLS=sm,self need no quotes.
+// ParsePairs reads `name=value,name=value`. Where a name's kind is Text, a piece without a name is
+// part of its value, so that pin=0,2 and UCX_TLS=sm,self need no quotes.
 func ParsePairs(text string, kindOf func(name string) bench.Kind) ([]bench.Setting, error) {
 	return parsePairs(text, false, kindOf)
 }
@@ -76,52 +87,4 @@ func parsePairs(text string, atBlanks bool, kindOf func(name string) bench.Kind)
 		settings[i].Text = unquote(settings[i].Text)
 	}
 	return settings, nil
-}
-
-// Spec is the parameters of a benchmark as they were typed.
-type Spec struct {
-	Settings []bench.Setting // in the order typed
-	Dims     []string
-}
-
-// AllText gives the kinds of names that have no declaration, such as variables.
-func AllText(string) bench.Kind { return bench.KindText }
-
-// KindIn returns the kinds of a benchmark's parameters. An unknown one passes for Text, since Resolve
-// explains it better.
-func KindIn(b *bench.Declaration) func(name string) bench.Kind {
-	return func(name string) bench.Kind {
-		if p := b.Param(name); p != nil {
-			return p.Kind()
-		}
-		return bench.KindText
-	}
-}
-
-// Points validates every point of the sweep, and names the parameters that it varies. An axis beats a
-// plain setting of the same parameter.
-func (s Spec) Points(b *bench.Declaration) (points []bench.Args, swept []string, err error) {
-	var dims []Dim
-	for _, text := range s.Dims {
-		d, err := ParseDim(text, KindIn(b))
-		if err != nil {
-			return nil, nil, fmt.Errorf("--kargs-dim %w", err)
-		}
-		if p := b.Param(d.Name); p != nil {
-			d.Name = p.Name
-		}
-		dims, swept = append(dims, d), append(swept, d.Name)
-	}
-	n, err := Count(dims)
-	if err != nil {
-		return nil, nil, err
-	}
-	for point := range n {
-		args, err := b.Resolve(append(s.Settings[:len(s.Settings):len(s.Settings)], At(dims, point)...))
-		if err != nil {
-			return nil, nil, err
-		}
-		points = append(points, args)
-	}
-	return points, swept, nil
 }

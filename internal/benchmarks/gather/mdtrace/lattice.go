@@ -5,10 +5,10 @@ const MostLatticeAtoms = 1 << 28
 
 // The lattice is face-centred cubic. Its sites are the points whose coordinates, in half cells, have an
 // even sum. At the density of the usual Lennard-Jones benchmark, 0.8442, a half cell is 0.84 long, and
-// its cut-off and skin of 2.8 take in five shells of 78 atoms together.
+// its cut-off and skin of 2.8 include five shells, with 78 atoms in all.
 const (
-	reachSquared    = 11
-	halo            = 4 // half cells of ghosts on each side: even, and beyond the reach
+	cutoffSquared   = 11
+	halo            = 4 // half cells of ghosts on each side: even, and beyond the cut-off
 	latticeCapacity = 100
 )
 
@@ -51,7 +51,7 @@ func (b box) walk(visit Visitor) error {
 	for z := -halo; z <= halo; z++ {
 		for y := -halo; y <= halo; y++ {
 			for x := -halo; x <= halo; x++ {
-				if squared := x*x + y*y + z*z; (x+y+z)%2 == 0 && squared > 0 && squared <= reachSquared {
+				if squared := x*x + y*y + z*z; (x+y+z)%2 == 0 && squared > 0 && squared <= cutoffSquared {
 					shells = append(shells, [3]int{x, y, z})
 				}
 			}

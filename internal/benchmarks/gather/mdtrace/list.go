@@ -15,9 +15,9 @@ import (
 
 // The limits. Atoms stay within a 32-bit index even where each takes four elements.
 const (
-	mostAtoms      = 1 << 29
-	mostNeighbours = 1 << 20
-	mostBytes      = 8 << 30
+	maxAtoms      = 1 << 29
+	maxNeighbours = 1 << 20
+	maxBytes      = 8 << 30
 )
 
 // Header is the size of a list.
@@ -42,20 +42,20 @@ type List struct {
 }
 
 // Open checks the files of steps 0, every, 2*every and so on up to last, and returns their lists.
-// It calls progress all the while.
+// It calls progress for each atom that it reads.
 func Open(prefix string, last, every int, progress func()) ([]List, error) {
 	var lists []List
 	for step := 0; step <= last; step += every {
 		path := fmt.Sprintf("%s_%d.out", prefix, step)
 		switch info, err := os.Stat(path); {
 		case errors.Is(err, fs.ErrNotExist):
-			return nil, fault.Usagef("%s is missing: it is the list of step %d; %s", path, step, advise(prefix, step, every))
+			return nil, fault.Usagef("%s is missing: it is the list of step %d; %s", path, step, missingFileAdvice(prefix, step, every))
 		case err != nil:
 			return nil, fault.With(fault.Usage, err)
 		case !info.Mode().IsRegular():
 			return nil, fault.Usagef("%s is not a regular file, which a trace must be, since it is read twice", path)
-		case info.Size() > mostBytes:
-			return nil, fault.Usagef("%s has %s; the limit is %s", path, number.FormatSize(info.Size()), number.FormatSize(mostBytes))
+		case info.Size() > maxBytes:
+			return nil, fault.Usagef("%s has %s; the limit is %s", path, number.FormatSize(info.Size()), number.FormatSize(maxBytes))
 		}
 		lists = append(lists, List{Path: path})
 	}
@@ -80,7 +80,7 @@ func Open(prefix string, last, every int, progress func()) ([]List, error) {
 	return lists, nil
 }
 
-func advise(prefix string, step, every int) string {
+func missingFileAdvice(prefix string, step, every int) string {
 	if step > 0 {
 		return fmt.Sprintf("give --timesteps %d to stop at the last one, or the --reneigh that the trace was written with", step-every)
 	}

@@ -73,9 +73,9 @@ func TestListsReadBackAsPeopleSaveThem(t *testing.T) {
 		h := Header{rapid.IntRange(1, 12).Draw(t, "local"), rapid.IntRange(0, 1e6).Draw(t, "ghosts"), rapid.IntRange(1, 20).Draw(t, "capacity")}
 		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.Int32Range(0, int32(h.Atoms()-1)), 0, h.Capacity), h.Local, h.Local).Draw(t, "rows")
 		text := write(h, rows, rapid.IntRange(1, 16).Draw(t, "width"))
-		for _, habit := range habits {
-			if rapid.Bool().Draw(t, "habit") {
-				text = habit(text)
+		for _, enoughAtoms := range habits {
+			if rapid.Bool().Draw(t, "enoughAtoms") {
+				text = enoughAtoms(text)
 			}
 		}
 		switch rapid.IntRange(0, 2).Draw(t, "encoding") {
@@ -125,7 +125,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}
-	if _, _, err := read("N: 1 1 4\n" + strings.Repeat(" ", longestLine+1)); err == nil || !strings.HasPrefix(err.Error(), "2: the line is longer") {
+	if _, _, err := read("N: 1 1 4\n" + strings.Repeat(" ", maxLineBytes+1)); err == nil || !strings.HasPrefix(err.Error(), "2: the line is longer") {
 		t.Errorf("an endless line gives %v", err)
 	}
 }
@@ -177,7 +177,7 @@ func TestLatticeNumbersEverySiteOnce(t *testing.T) {
 			t.Errorf("%v does not number its sites from 0 to %d", b, all-1)
 		}
 	}
-	if all := Lattice(MostLatticeAtoms).Atoms(); all > mostAtoms {
+	if all := Lattice(MostLatticeAtoms).Atoms(); all > maxAtoms {
 		t.Errorf("the largest lattice has %d atoms", all)
 	}
 }

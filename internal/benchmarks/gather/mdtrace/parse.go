@@ -10,8 +10,8 @@ import (
 	"gobench/internal/base/text"
 )
 
-// longestLine has room for 100,000 neighbours, where MD-Bench writes a vector of them.
-const longestLine = 1 << 20
+// maxLineBytes has room for 100,000 neighbours, where MD-Bench writes a vector of them.
+const maxLineBytes = 1 << 20
 
 // parser reads lines of four kinds:
 //
@@ -26,28 +26,27 @@ type parser struct {
 
 	line    int
 	opened  int     // atoms so far
-	row     []int32 // of the open atom
+	row     []int32 // of the current atom
 	numbers []int32
 
-	// The open atom owes D lines once it has an I line of two or more. Of the atoms before it that did,
-	// `paid` had them.
-	owes, hasD   bool
-	paid, unpaid int
+	// The current atom should have D lines once it has an I line with two or more indices.
+	needsD, hasD    bool
+	withD, withoutD int // count the earlier atoms that should have had them
 }
 
 func (p *parser) parse(from io.Reader) error {
 	const chunk = 256 << 10
 	lines := bufio.NewScanner(text.NewReader(bufio.NewReaderSize(from, chunk)))
-	lines.Buffer(nil, longestLine)
+	lines.Buffer(nil, maxLineBytes)
 	for lines.Scan() {
 		p.line++
-		if err := p.take(lines.Bytes()); err != nil {
+		if err := p.parseLine(lines.Bytes()); err != nil {
 			return err
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 		p.line++
-		return fmt.Errorf("the line is longer than the limit of %d MiB", longestLine>>20)
+		return fmt.Errorf("the line is longer than the limit of %d MiB", maxLineBytes>>20)
 	} else if err != nil {
 		return err
 	}
@@ -56,15 +55,16 @@ func (p *parser) parse(from io.Reader) error {
 
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
-func skipBlanks(text []byte) []byte {
-	for len(text) > 0 && blank(text[0]) {
-		text = text[1:]
+func skipBlanks(fields []byte) []byte {
+	for len(fields) > 0 && blank(fields[0]) {
+		fields = fields[1:]
 	}
-	return text
+	return fields
 }
 
-func (p *parser) take(line []byte) error {
-	if line = skipBlanks(line); len(line) == 0 {
+func (p *parser) parseLine(line []byte) error {
+	line = skipBlanks(line)
+	if len(line) == 0 {
 		return nil
 	}
 	var kind byte
@@ -78,7 +78,7 @@ func (p *parser) take(line []byte) error {
 	case p.Local == 0:
 		return fmt.Errorf("a trace begins with \"N: local ghosts capacity\", not %.40q", line)
 	case kind == 'A':
-		return p.open(rest)
+		return p.beginAtom(rest)
 	case kind != 'I' && kind != 'D':
 		return fmt.Errorf("%.40q is not a line of a trace, which has N, A, I or D and a colon in front", line)
 	case p.opened == 0:
@@ -92,17 +92,17 @@ func (p *parser) take(line []byte) error {
 
 // appendNumbers reads blank-separated numbers below the limit, which is at most 2^30. It returns the
 // first word that is not one.
-func appendNumbers(list []int32, text []byte, limit int) (_ []int32, bad []byte) {
-	for i := 0; i < len(text); i++ {
+func appendNumbers(list []int32, fields []byte, limit int) (_ []int32, bad []byte) {
+	for i := 0; i < len(fields); i++ {
 		start, n := i, 0
-		for ; i < len(text) && text[i]-'0' <= 9 && n < limit; i++ {
-			n = 10*n + int(text[i]-'0')
+		for ; i < len(fields) && fields[i]-'0' <= 9 && n < limit; i++ {
+			n = 10*n + int(fields[i]-'0')
 		}
-		if n >= limit || i < len(text) && !blank(text[i]) {
-			for i < len(text) && !blank(text[i]) {
+		if n >= limit || i < len(fields) && !blank(fields[i]) {
+			for i < len(fields) && !blank(fields[i]) {
 				i++
 			}
-			return list, text[start:i]
+			return list, fields[start:i]
 		}
 		if i > start {
 			list = append(list, int32(n))
@@ -111,8 +111,8 @@ func appendNumbers(list []int32, text []byte, limit int) (_ []int32, bad []byte)
 	return list, nil
 }
 
-// refuse explains a word that appendNumbers returned, where `above` goes on from "N is …".
-func refuse(what string, word []byte, above string) error {
+// badNumber explains a word that appendNumbers returned. `above` describes the limit, for one that is too large.
+func badNumber(what string, word []byte, above string) error {
 	digits, negative := bytes.CutPrefix(word, []byte("-"))
 	switch {
 	case len(digits) == 0 || len(bytes.Trim(digits, "0123456789")) > 0:
@@ -123,25 +123,25 @@ func refuse(what string, word []byte, above string) error {
 	return fmt.Errorf("%s %.40s is %s", what, word, above)
 }
 
-func (p *parser) header(text []byte) error {
-	numbers, bad := appendNumbers(nil, text, mostAtoms+1)
+func (p *parser) header(fields []byte) error {
+	numbers, bad := appendNumbers(nil, fields, maxAtoms+1)
 	switch {
 	case p.Local > 0:
 		return errors.New("a second N line; each step has a file of its own")
-	case bad != nil && bytes.IndexByte(bytes.TrimSpace(text), '\r') >= 0:
+	case bad != nil && bytes.IndexByte(bytes.TrimSpace(fields), '\r') >= 0:
 		return errors.New("the lines end in a bare carriage return; save the file with LF or CRLF")
 	case bad != nil:
-		return refuse("the count", bad, fmt.Sprint("above the limit of ", mostAtoms))
+		return badNumber("the count", bad, fmt.Sprint("above the limit of ", maxAtoms))
 	case len(numbers) != 3:
 		return fmt.Errorf("the N line needs 3 numbers (local atoms, ghosts and the capacity of a row), not %d", len(numbers))
 	}
 	switch h := (Header{int(numbers[0]), int(numbers[1]), int(numbers[2])}); {
 	case h.Local == 0 || h.Capacity == 0:
 		return errors.New("the N line must give at least 1 local atom and a capacity of at least 1")
-	case h.Atoms() > mostAtoms:
-		return fmt.Errorf("%d atoms are above the limit of %d", h.Atoms(), mostAtoms)
-	case h.Capacity > mostNeighbours:
-		return fmt.Errorf("a capacity of %d is above the limit of %d", h.Capacity, mostNeighbours)
+	case h.Atoms() > maxAtoms:
+		return fmt.Errorf("%d atoms are above the limit of %d", h.Atoms(), maxAtoms)
+	case h.Capacity > maxNeighbours:
+		return fmt.Errorf("a capacity of %d is above the limit of %d", h.Capacity, maxNeighbours)
 	case p.expected != nil && h != *p.expected:
 		return errors.New("the file has changed since the run began")
 	default:
@@ -150,11 +150,12 @@ func (p *parser) header(text []byte) error {
 	}
 }
 
-func (p *parser) open(text []byte) error {
+func (p *parser) beginAtom(fields []byte) error {
 	var bad []byte
-	switch p.numbers, bad = appendNumbers(p.numbers[:0], text, p.Local); {
+	p.numbers, bad = appendNumbers(p.numbers[:0], fields, p.Local)
+	switch {
 	case bad != nil:
-		return refuse("atom", bad, fmt.Sprintf("beyond the %d local atoms of the N line", p.Local))
+		return badNumber("atom", bad, fmt.Sprintf("beyond the %d local atoms of the N line", p.Local))
 	case len(p.numbers) != 1:
 		return fmt.Errorf("an A line needs 1 number, not %d; is the file cut off?", len(p.numbers))
 	case int(p.numbers[0]) != p.opened:
@@ -163,38 +164,39 @@ func (p *parser) open(text []byte) error {
 	if p.opened > 0 {
 		p.visit(p.opened-1, p.row)
 	}
-	if p.owes && p.hasD {
-		p.paid++
-	} else if p.owes {
-		p.unpaid++
+	if p.needsD && p.hasD {
+		p.withD++
+	} else if p.needsD {
+		p.withoutD++
 	}
-	p.opened, p.row, p.owes, p.hasD = p.opened+1, p.row[:0], false, false
+	p.opened, p.row, p.needsD, p.hasD = p.opened+1, p.row[:0], false, false
 	return nil
 }
 
-func (p *parser) neighbours(text []byte) error {
+func (p *parser) neighbours(fields []byte) error {
 	var bad []byte
 	before := len(p.row)
-	switch p.row, bad = appendNumbers(p.row, text, p.Atoms()); {
+	p.row, bad = appendNumbers(p.row, fields, p.Atoms())
+	switch {
 	case bad != nil:
-		return refuse("index", bad, fmt.Sprintf("beyond the %d local and ghost atoms of the N line", p.Atoms()))
+		return badNumber("index", bad, fmt.Sprintf("beyond the %d local and ghost atoms of the N line", p.Atoms()))
 	case len(p.row) > p.Capacity:
 		return fmt.Errorf("atom %d has more neighbours than the capacity of %d in the N line", p.opened-1, p.Capacity)
 	}
-	p.owes = p.owes || len(p.row)-before > 1
+	p.needsD = p.needsD || len(p.row)-before > 1
 	return nil
 }
 
 func (p *parser) finish() error {
 	// Nothing counts an atom's neighbours, so only its missing D lines show a cut within the last one.
 	// It takes this many atoms to tell that a file's writer always adds them.
-	const habit = 8
+	const enoughAtoms = 8
 	switch {
 	case p.Local == 0:
 		return errors.New("the file is empty")
 	case p.opened < p.Local:
 		return fmt.Errorf("the file is cut off: it has %d of the %d local atoms of its N line", p.opened, p.Local)
-	case p.owes && !p.hasD && p.unpaid == 0 && p.paid >= habit:
+	case p.needsD && !p.hasD && p.withoutD == 0 && p.withD >= enoughAtoms:
 		return errors.New("the file is cut off: its last atom lacks the D lines that end all others")
 	}
 	p.visit(p.opened-1, p.row)
