@@ -14,6 +14,7 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/results/compare"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -54,9 +55,9 @@ A verdict, and so a pass of --fail-under, takes at least four launches a side.`,
 			return fault.Usagef("--fail-under needs a metric that is better one way, and %s is not", result.Points[0].Metric)
 		}
 		switch format {
-		case "json":
+		case printer.JSON:
 			err = text.WriteJSON(w, result)
-		case "csv":
+		case printer.CSV:
 			printComparisonCSV(w, result)
 		default:
 			printComparison(w, result)
@@ -150,7 +151,7 @@ func printComparison(w io.Writer, c compare.Comparison) {
 }
 
 func printComparisonCSV(w io.Writer, c compare.Comparison) {
-	t := db.NewRowWriter(w, "csv", "bench", "case", "params", "metric", "unit", "a", "b", "ratio", "ci95_low", "ci95_high", "p", "n_a", "n_b", "over", "verdict")
+	t := db.NewRowWriter(w, printer.CSV, "bench", "case", "params", "metric", "unit", "a", "b", "ratio", "ci95_low", "ci95_high", "p", "n_a", "n_b", "over", "verdict")
 	defer t.End()
 	for _, p := range c.Points {
 		var low, high, significance record.Value

@@ -11,6 +11,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -36,7 +37,7 @@ func domainFlag(cmd *cobra.Command) *string {
 func (in *invocation) dbExport() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [RUN...]", Short: "Print the figures of some runs, or of all that the filters pick, a row each"}
 	filter := in.filterFlags(cmd)
-	return reader(cmd, []string{"csv", "json", "table"}, func(s *db.Store, w io.Writer, format string, words []string) error {
+	return reader(cmd, []string{printer.CSV, printer.JSON, printer.Table}, func(s *db.Store, w io.Writer, format string, words []string) error {
 		f, err := filter()
 		if err != nil {
 			return err

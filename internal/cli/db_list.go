@@ -14,6 +14,7 @@ import (
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
 	"gobench/internal/results/db"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -100,7 +101,7 @@ func (in *invocation) dbList() *cobra.Command {
 		if len(runs) == f.Limit && !f.Oldest && !cmd.Flags().Changed("newest") {
 			defer cmd.PrintErrf("gobench: these are the newest %d; -n 0 lists all\n", f.Limit)
 		}
-		if format == "json" {
+		if format == printer.JSON {
 			return text.WriteJSON(w, runs)
 		}
 		printRuns(w, format, runs)
@@ -111,7 +112,7 @@ func (in *invocation) dbList() *cobra.Command {
 func printRuns(w io.Writer, format string, runs []db.Summary) {
 	columns := []string{"id", "started", "status", "bench", "ranks", "hosts", "library", "figure", "unit", "of", "labels"}
 	verdictAt := len(columns) // scripts count the columns of CSV
-	if format == "table" {
+	if format == printer.Table {
 		verdictAt = slices.Index(columns, "status") + 1
 	}
 	t := db.NewRowWriter(w, format, slices.Insert(columns, verdictAt, "verdict")...)
@@ -122,7 +123,7 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 		if h := run.Headline; h != nil {
 			headline = []record.Value{record.Float(h.Value), record.Text(h.Unit), record.Text(h.Of)}
 		}
-		if format == "table" {
+		if format == printer.Table {
 			started = run.Started.Local().Format(time.DateTime)
 			library, _, _ = strings.Cut(library, ",")
 			run.Benches = []string{db.Abbreviate(run.Benches)}

@@ -36,14 +36,14 @@ func (in *invocation) dbShow() *cobra.Command {
 			return fault.Usagef("%s names %d runs; gobench db list shows them", words[0], len(runs))
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
-		if format == "table" || !withRanks {
+		if format == printer.Table || !withRanks {
 			printed, err := printer.Reprint(r, format, in.benchmarks.Declaration)
 			if err != nil {
 				return err
 			}
 			_, _ = io.WriteString(w, printed)
 		}
-		if format == "table" {
+		if format == printer.Table {
 			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")
 		}
 		if withRanks {

@@ -167,7 +167,7 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 	return words, nil
 }
 
-// varying names the parameters and variables that tell a run's points apart: those swept, and those
+// varying names the parameters and variables in which a run's points differ: those swept, and those
 // that two launches of one benchmark set differently.
 func varying(launches []harness.Launch) (names []string) {
 	add := func(list *[]string, name string) {

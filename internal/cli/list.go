@@ -57,25 +57,22 @@ func (in *invocation) listings() []listing {
 	return all
 }
 
-func (in *invocation) list(w io.Writer, format string) error {
-	switch format {
-	case printer.JSON:
-		return text.WriteJSON(w, in.listings())
-	case printer.CSV:
-		rows := [][]string{{"name", "summary", "aliases"}}
-		for _, l := range in.listings() {
-			rows = append(rows, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
-		}
-		return csv.NewWriter(w).WriteAll(rows)
-	}
-	var rows [][]string
-	for _, l := range in.listings() {
+func list(w io.Writer, format string, all []listing) error {
+	table, cells := [][]string{}, [][]string{{"name", "summary", "aliases"}}
+	for _, l := range all {
+		cells = append(cells, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
 		if l.Aliases != nil {
 			l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
 		}
-		rows = append(rows, []string{l.Name, l.Summary})
+		table = append(table, []string{l.Name, l.Summary})
 	}
-	_, err := io.WriteString(w, text.Table(rows))
+	switch format {
+	case printer.JSON:
+		return text.WriteJSON(w, all)
+	case printer.CSV:
+		return csv.NewWriter(w).WriteAll(cells)
+	}
+	_, err := io.WriteString(w, text.Table(table))
 	return err
 }
 
@@ -83,6 +80,6 @@ func (in *invocation) listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks; as JSON, with their parameters and metrics", GroupID: tools, Args: cobra.NoArgs}
 	var format string
 	formatFlag(cmd, &format, plainFormats)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return in.list(cmd.OutOrStdout(), format) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), format, in.listings()) }
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/platform/machine"
@@ -55,19 +54,15 @@ func (g *Group) Any(condition bool) bool {
 
 // GatherFloats returns every rank's values on rank 0, and nil elsewhere.
 func (g *Group) GatherFloats(mine []float64) [][]float64 {
-	data := make([]byte, 0, 8*len(mine))
-	for _, v := range mine {
-		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(v))
-	}
+	data, err := binary.Append([]byte{}, binary.LittleEndian, mine)
+	g.Must(err)
 	parts, err := g.Job.Gather(data)
 	g.Must(err)
 	var all [][]float64
-	for _, part := range parts {
-		values := make([]float64, len(part)/8)
-		for i := range values {
-			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(part[8*i:]))
-		}
-		all = append(all, values)
+	for rank, part := range parts {
+		all = append(all, make([]float64, len(part)/8))
+		_, err = binary.Decode(part, binary.LittleEndian, all[rank])
+		g.Must(err)
 	}
 	return all
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"encoding/json"
+	"slices"
 
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -49,28 +50,20 @@ func CollectHosts(g *Group, mask []int) *Roster {
 	ranks := Gather(g, rankMask{m.Host, machine.FormatList(mask)})
 	r.number(ranks)
 
-	// Columns travel in a fifth of the space that a list of structs would take.
-	var columns [5][]int
+	// Arrays travel in a fifth of the space that structs would take.
+	var numbers [][5]int
 	for _, p := range r.Positions {
-		for i, v := range [...]int{p.Host, p.LocalRank, p.LocalSize, p.Sharer, p.Sharers} {
-			columns[i] = append(columns[i], v)
-		}
+		numbers = append(numbers, [5]int{p.Host, p.LocalRank, p.LocalSize, p.Sharer, p.Sharers})
 	}
-	columns = FromRankZero(g, columns)
-	r.Position = Position{
-		Host: columns[0][g.Rank], LocalRank: columns[1][g.Rank], LocalSize: columns[2][g.Rank],
-		Sharer: columns[3][g.Rank], Sharers: columns[4][g.Rank],
-	}
+	n := FromRankZero(g, numbers)[g.Rank]
+	r.Position = Position{Host: n[0], LocalRank: n[1], LocalSize: n[2], Sharer: n[3], Sharers: n[4]}
 
 	var mine *description
 	if r.LocalRank == 0 {
 		mine = &description{m.Node, m.Memory}
 	}
 	types := FromRankZero(g, r.fold(ranks, Gather(g, mine)))
-	r.Hosts, r.Type = len(types), types[r.Host]
-	for _, t := range types {
-		r.Types = max(r.Types, t+1)
-	}
+	r.Hosts, r.Types, r.Type = len(types), slices.Max(types)+1, types[r.Host]
 	return r
 }
 

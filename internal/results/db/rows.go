@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"gobench/internal/base/text"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -22,7 +23,7 @@ type RowWriter struct {
 // NewRowWriter begins the output. Errors of the writer are for its owner to notice.
 func NewRowWriter(w io.Writer, format string, columns ...string) *RowWriter {
 	t := &RowWriter{w: w, format: format, columns: columns, table: [][]string{columns}}
-	if format == "csv" {
+	if format == printer.CSV {
 		heads := make([]record.Value, len(columns))
 		for i, name := range columns {
 			heads[i] = record.Text(name)
@@ -37,9 +38,9 @@ func NewRowWriter(w io.Writer, format string, columns ...string) *RowWriter {
 func (t *RowWriter) Row(row ...record.Value) {
 	t.rows++
 	switch t.format {
-	case "csv":
+	case printer.CSV:
 		_ = t.csv.Write(record.Cells(row))
-	case "json":
+	case printer.JSON:
 		line := []byte(",\n{")
 		if t.rows == 1 {
 			line[0] = '['
@@ -63,9 +64,9 @@ func (t *RowWriter) Row(row ...record.Value) {
 // End completes the output.
 func (t *RowWriter) End() {
 	switch {
-	case t.format == "csv":
+	case t.format == printer.CSV:
 		t.csv.Flush()
-	case t.format != "json":
+	case t.format != printer.JSON:
 		_, _ = io.WriteString(t.w, text.Table(t.table))
 	case t.rows == 0:
 		_, _ = io.WriteString(t.w, "[]\n")
