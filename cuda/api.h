@@ -1,5 +1,5 @@
 // The part of the CUDA driver API that gobench uses, declared here so that building needs no toolkit.
-// A test holds every row against cuda.h. Its enumerations are written as unsigned.
+// A test compares every row with cuda.h. Its enumerations are written as unsigned.
 #ifndef GOBENCH_CUDA_API_H
 #define GOBENCH_CUDA_API_H
 

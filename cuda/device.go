@@ -46,7 +46,8 @@ func (d *Driver) Use(ordinal int) (*Device, error) {
 			ordinal, dev.Name, dev.Major, dev.Minor, leastCapability)
 	}
 	var err error
-	if cgo.KeepSignals(func() { err = dev.setUp() }); err != nil {
+	cgo.KeepSignals(func() { err = dev.setUp() })
+	if err != nil {
 		return nil, err
 	}
 	d.used[ordinal] = dev

@@ -98,7 +98,8 @@ func Open(name string) (*Driver, error) {
 	}
 	d := &Driver{Path: path, Version: release(path, int(version)), GPUs: make([]GPU, count), used: map[int]*Device{}}
 	for ordinal := range d.GPUs {
-		if d.GPUs[ordinal], err = describe(ordinal); err != nil {
+		d.GPUs[ordinal], err = describe(ordinal)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -17,7 +17,7 @@ var ISA = bench.Choice(bench.Param{
 	Choices: []string{"auto", string(kernels.Go), string(kernels.AVX2), string(kernels.AVX512), string(kernels.NEON)},
 })
 
-// ISAs returns the instruction sets that --isa allows on this processor, widest first. It is collective.
+// ISAs returns the instruction sets that --isa allows on this processor, widest first.
 func (ranks AllRanks) ISAs() ([]kernels.ISA, error) {
 	r := ranks.run
 	have, want := kernels.Supported(), kernels.ISA(ISA.Get(r))
@@ -31,16 +31,16 @@ func (ranks AllRanks) ISAs() ([]kernels.ISA, error) {
 	return []kernels.ISA{want}, ranks.Agree(err)
 }
 
-// A contest gives each candidate two passes, and up to twenty while they are short.
+// Fastest gives each candidate two passes, and up to twenty while they are short.
 const (
 	leastRounds = 2
 	mostRounds  = 20
-	contestTime = 20 * time.Millisecond // for each candidate
+	trialTime   = 20 * time.Millisecond // for each candidate
 )
 
 // Fastest returns which of n candidates runs a pass in the least time. All ranks try them at once, as
 // they will run them, and those of one hardware type make one choice, by their slowest rank. Types may
-// differ in n, which is at least 1. It is collective.
+// differ in n, which is at least 1.
 func (ranks AllRanks) Fastest(n int, pass func(candidate int)) int {
 	r := ranks.run
 	slots := int(ranks.Combine(float64(n), job.Max))
@@ -50,7 +50,7 @@ func (ranks AllRanks) Fastest(n int, pass func(candidate int)) int {
 	best := slices.Repeat([]float64{math.Inf(1)}, n)
 	times := make([]float64, r.Types*slots)
 	for round, start := 0, Now(); round < mostRounds; round++ {
-		if round >= leastRounds && ranks.Any(Now()-start > time.Duration(slots)*contestTime) {
+		if round >= leastRounds && ranks.Any(Now()-start > time.Duration(slots)*trialTime) {
 			break
 		}
 		clear(times)

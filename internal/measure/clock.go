@@ -34,7 +34,8 @@ func Now() time.Duration {
 
 // UseCycleCounter makes Now read the cycle counter, and returns its frequency.
 func UseCycleCounter() (hz float64, err error) {
-	if hz = cgo.CounterHz(); hz == 0 {
+	hz = cgo.CounterHz()
+	if hz == 0 {
 		return 0, errors.New("--timer: this machine's cycle counter is not steady; use clock_gettime")
 	}
 	cycles.Store(&counter{Now(), readCounter(), 1e9 / hz})

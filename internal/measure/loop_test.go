@@ -49,7 +49,8 @@ func (v *invented) loop(seconds []float64, batch int) error {
 			v.clock += v.cost(v.done)
 			v.done++
 		}
-		if v.clock += inventedTick; !v.standBy {
+		v.clock += inventedTick
+		if !v.standBy {
 			seconds[i] = (v.clock - before).Seconds()
 		}
 	}
@@ -185,6 +186,13 @@ type meeting struct {
 	values []chan []float64
 }
 
+func newMeeting(size int) (m meeting) {
+	for range size {
+		m.up, m.values = append(m.up, make(chan []byte)), append(m.values, make(chan []float64))
+	}
+	return m
+}
+
 func (m meeting) Rank() int { return m.rank }
 func (m meeting) Size() int { return len(m.up) }
 
@@ -217,12 +225,22 @@ func (m meeting) Gather(mine []byte) ([][]byte, error) {
 	return all, nil
 }
 
+func (m meeting) Broadcast(data []byte) error {
+	if m.rank != 0 {
+		copy(data, <-m.up[m.rank])
+		return nil
+	}
+	for _, rank := range m.up[1:] {
+		rank <- slices.Clone(data)
+	}
+	return nil
+}
+
 func TestTimingsOverRanks(t *testing.T) {
 	ranks := []Samples{{Times: []float64{1, 1, 4}, Mean: 2}, {}, {Times: []float64{3, 11, 4}, Mean: 6}}
-	var m meeting
+	m := newMeeting(len(ranks))
 	for i := range ranks {
 		ranks[i].Batch, ranks[i].Operations, ranks[i].Noisy = 5, 15, true
-		m.up, m.values = append(m.up, make(chan []byte)), append(m.values, make(chan []float64))
 	}
 	for rank := 1; rank < len(ranks); rank++ {
 		other := m

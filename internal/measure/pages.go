@@ -41,7 +41,7 @@ type pageCount struct {
 
 // PlacePages puts each part of a new block on the NUMA node of the worker that uses it, unless --mem-node or the
 // process's memory policy says otherwise. It records where the pages are, and warns if they are remote. starts
-// returns the offsets at which a worker's parts begin. It is collective.
+// returns the offsets at which a worker's parts begin.
 func (ranks AllRanks) PlacePages(p *Placement, block *memory.Block, starts func(worker int) []int) {
 	r := ranks.run
 	var byWorker, byDomain []memory.Start
@@ -117,7 +117,7 @@ func (r *Run) recordPages(counts []pageCount) {
 }
 
 // CountHugePages records how much of each rank's memory is in huge pages, and returns the job's total
-// on rank 0. It is collective.
+// on rank 0.
 func (ranks AllRanks) CountHugePages() (total int64) {
 	r := ranks.run
 	for rank, bytes := range job.Gather(ranks.Group, machine.Here().HugeBytes()) {

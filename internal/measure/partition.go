@@ -32,7 +32,7 @@ func NodeBeyondCache() int64 {
 }
 
 // BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches
-// of every node. It is collective.
+// of every node.
 func (ranks AllRanks) BeyondCache() int64 {
 	r := ranks.run
 	const mebibyte = 1 << 20

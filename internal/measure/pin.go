@@ -67,7 +67,8 @@ func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
 	}
 	omp := openMP{unbound: pin.None}
 	if !pin.None && t != Unthreaded {
-		if omp, err = readOpenMP(m, r.Mask); err != nil {
+		omp, err = readOpenMP(m, r.Mask)
+		if err != nil {
 			return 0, nil, err
 		}
 	}
@@ -75,7 +76,8 @@ func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
 	if omp.binding != "" {
 		usable = omp.places.CPUs()
 	}
-	if threads, err = r.threads(t, m.CoresIn(usable)); err != nil || omp.unbound {
+	threads, err = r.threads(t, m.CoresIn(usable))
+	if err != nil || omp.unbound {
 		return threads, nil, err
 	}
 	// Ranks that have the same mask are placed as one team.
@@ -88,7 +90,8 @@ func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
 }
 
 func (r *Run) chooseListed(t Threading, list []int) (threads int, cpus []int, err error) {
-	if threads, err = r.threads(t, len(list)); err != nil {
+	threads, err = r.threads(t, len(list))
+	if err != nil {
 		return 0, nil, err
 	}
 	if need := r.LocalSize * threads; len(list) < need {
@@ -153,7 +156,8 @@ func readOpenMP(m *machine.Machine, mask []int) (o openMP, err error) {
 	default:
 		return o, usagef("OMP_PROC_BIND=%.40q is not true, false, close, spread or primary; mend it or give --pin", bind)
 	}
-	if o.places, err = m.ParsePlaces(cmp.Or(places, "cores"), mask); err != nil {
+	o.places, err = m.ParsePlaces(cmp.Or(places, "cores"), mask)
+	if err != nil {
 		return o, usagef("OMP_PLACES=%.40q %v; mend it or give --pin", places, err)
 	}
 	// OpenMP leaves this choice to the implementation.

@@ -23,7 +23,7 @@ type Placement struct {
 }
 
 // Place starts this rank's threads and pins them within the launcher's mask. It records where they
-// are and warns of any that share a core. It is collective.
+// are and warns of any that share a core.
 func (ranks AllRanks) Place(t Threading) (*Placement, error) {
 	r := ranks.run
 	r.Phase("placing the ranks")

@@ -121,7 +121,7 @@ func (ranks AllRanks) Reserve(bytes int64, advice string) error {
 	return job.FromRankZero(ranks.Group, lack)
 }
 
-// Room returns the bytes that every rank could allocate at once. It is collective.
+// Room returns the bytes that every rank could allocate at once.
 func (ranks AllRanks) Room() (int64, error) {
 	loads, err := ranks.loads(0)
 	if err != nil {
@@ -135,7 +135,6 @@ func (ranks AllRanks) Room() (int64, error) {
 }
 
 // Alloc reserves and maps a block in huge pages, where --mem-node says. Call PlacePages next.
-// It is collective.
 func (ranks AllRanks) Alloc(bytes int64, advice string) (*memory.Block, error) {
 	r := ranks.run
 	if err := ranks.Reserve(memory.Footprint(bytes), advice); err != nil {

@@ -38,7 +38,7 @@ type Timings struct {
 }
 
 // Collect brings together what the ranks sampled. The metrics will have the given percentiles beside
-// the usual ones. It is collective.
+// the usual ones.
 func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
 	r := ranks.run
 	t := Timings{Batch: s.Batch, Operations: s.Operations, percents: percents}
@@ -127,7 +127,8 @@ func (t Timings) overRanks(m bench.Metric, figure, share func(seconds float64) f
 			shares[rank] = share(seconds)
 		}
 	}
-	if out.Ranks = m.AcrossRanks(shares); out.Ranks != nil {
+	out.Ranks = m.AcrossRanks(shares)
+	if out.Ranks != nil {
 		out.Ranks.Mean = share(times.Mean)
 	}
 	return out

@@ -37,8 +37,7 @@ func CheckVariant(a bench.Args) error {
 	return nil
 }
 
-// Variants returns those of all that the flags leave open, of which there is at least one. It is
-// collective.
+// Variants returns those of all that the flags leave open, of which there is at least one.
 func (ranks AllRanks) Variants(all []kernels.Variant) ([]kernels.Variant, error) {
 	r := ranks.run
 	isas, err := ranks.ISAs()
@@ -57,7 +56,7 @@ func (ranks AllRanks) Variants(all []kernels.Variant) ([]kernels.Variant, error)
 	return open, ranks.Agree(err)
 }
 
-// ByType joins what each hardware type says, in the order of their first ranks. It is collective, and
+// ByType joins what each hardware type says, in the order of their first ranks. It
 // returns "" off rank 0.
 func (ranks AllRanks) ByType(mine string) string {
 	r := ranks.run
@@ -70,7 +69,7 @@ func (ranks AllRanks) ByType(mine string) string {
 	return strings.Join(words, ",")
 }
 
-// NameVariant records each hardware type's variant in a result that has Info. It is collective.
+// NameVariant records each hardware type's variant in a result that has Info.
 func (ranks AllRanks) NameVariant(res *record.Result, v kernels.Variant) {
 	res.Variant, res.Info["streams"] = ranks.ByType(v.String()), record.Text(ranks.ByType(fmt.Sprint(v.Streams)))
 }

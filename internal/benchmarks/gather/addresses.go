@@ -30,13 +30,14 @@ func (f *addressFile) write(c *core, number int, pass func(*addressWriter)) erro
 		return nil
 	}
 	name := f.name(number)
-	c.Phase("writing " + name)
+	c.run.Phase("writing " + name)
 	if name != f.last {
 		err := f.commit()
 		if err != nil {
 			return err
 		}
-		if f.file, err = outfile.Open(name); err != nil {
+		f.file, err = outfile.Open(name)
+		if err != nil {
 			return fault.Usagef("--mem-trace: %w", err)
 		}
 		f.last = name
@@ -91,6 +92,6 @@ func (w *addressWriter) list(data []float64, n int, index []int32) {
 				w.read(unsafe.Pointer(&data[w.position(int(k), d, n)]))
 			}
 		}
-		w.Progress()
+		w.run.Progress()
 	}
 }

@@ -19,7 +19,7 @@ var sweepOf = loops.Items.Sweep
 
 // core is a run on the CPU. Each thread works on a copy of its own, and a pass ends with the slowest.
 type core struct {
-	*measure.Run
+	run *measure.Run
 	layout
 	threads *measure.Placement
 	variant kernels.Indexed
@@ -40,8 +40,9 @@ func onCPU(r *measure.Run, l layout) (*core, error) {
 	if len(open) == 0 {
 		return nil, errors.New("this processor has no gather instruction that gobench can use; give --variant scalar")
 	}
-	c := &core{Run: r, layout: l, variant: open[0], lanes: loops.Lanes(open[0].ISA), line: cmp.Or(int(line.Get(r)), lineBytes(machine.Here().Caches))}
-	if c.threads, err = r.All.Place(measure.Serial); err != nil {
+	c := &core{run: r, layout: l, variant: open[0], lanes: loops.Lanes(open[0].ISA), line: cmp.Or(int(line.Get(r)), lineBytes(machine.Here().Caches))}
+	c.threads, err = r.All.Place(measure.Serial)
+	if err != nil {
 		return nil, err
 	}
 	// The table has no column for either.
@@ -63,12 +64,12 @@ func lineBytes(caches []record.Cache) int {
 	return 64
 }
 
-// facts are what every result tells, and the heading of its table.
-func (c *core) facts() record.Values {
+// info is what every result records, for the heading of its table.
+func (c *core) info() record.Values {
 	return record.Values{
 		"threads": record.Int(c.threads.Size()), "vector_width": record.Int(c.lanes), "line": record.Int(c.line),
-		"frequency": record.Float(c.hertz), "frequency_measured": record.Bool(!c.Given(freq)),
-		"dims": record.Int(c.dims), "gathered_dims": record.Int(c.gathered), "huge_page_bytes": record.Int(c.All.CountHugePages()),
+		"frequency": record.Float(c.hertz), "frequency_measured": record.Bool(!c.run.Given(freq)),
+		"dims": record.Int(c.dims), "gathered_dims": record.Int(c.gathered), "huge_page_bytes": record.Int(c.run.All.CountHugePages()),
 	}
 }
 
@@ -81,8 +82,8 @@ func cyclesOf(m bench.Metric, seconds []float64, hertz, things float64) record.M
 	return m.Of(costs, bench.Mean)
 }
 
-// shares is a block with a part for each thread, in which arrays lie one after another.
-type shares struct {
+// threadArrays is a block with a part for each thread, in which arrays lie one after another.
+type threadArrays struct {
 	*memory.Block
 	each   int
 	starts []int
@@ -90,17 +91,17 @@ type shares struct {
 
 // allocate makes room for arrays of the given bytes. Each begins on a page, and each thread's part on a
 // huge page of its NUMA node.
-func (c *core) allocate(advice string, bytes ...int) (s shares, err error) {
+func (c *core) allocate(advice string, bytes ...int) (s threadArrays, err error) {
 	const page = 4 << 10
 	for _, size := range bytes {
 		s.starts, s.each = append(s.starts, s.each), s.each+roundUp(size, page)
 	}
-	s.Block, s.each, err = c.All.AllocPerThread(c.threads, int64(s.each), advice)
+	s.Block, s.each, err = c.run.All.AllocPerThread(c.threads, int64(s.each), advice)
 	return s, err
 }
 
 // view returns n elements of one of a thread's arrays.
-func view[T float64 | int32](s shares, worker, array, n int) []T {
+func view[T float64 | int32](s threadArrays, worker, array, n int) []T {
 	return memory.View[T](s.Block, worker*s.each+s.starts[array], n)
 }
 

@@ -70,7 +70,8 @@ func runOnGPU(r *measure.Run, l layout) error {
 	if err := r.All.Reserve(4*int64(largest), advice); err != nil {
 		return err
 	}
-	if s.threads, err = r.All.Place(measure.PerCore); err != nil {
+	s.threads, err = r.All.Place(measure.PerCore)
+	if err != nil {
 		return err
 	}
 	defer s.threads.Stop()
@@ -116,7 +117,8 @@ func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
 					if line := position * s.element / segment; lane == 0 || line != lines[len(lines)-1] {
 						lines = append(lines, line)
 					}
-					if k += step; k >= n {
+					k += step
+					if k >= n {
 						k -= n
 					}
 				}

@@ -95,7 +95,8 @@ func fillIndices(index []int32, stride int) {
 	k, step := 0, stride%len(index)
 	for i := range index {
 		index[i] = int32(k)
-		if k += step; k >= len(index) {
+		k += step
+		if k >= len(index) {
 			k -= len(index)
 		}
 	}

@@ -72,7 +72,7 @@ func TestRowsOfKnownTimes(t *testing.T) {
 		samples := []float64{seconds / 2, 3 * seconds / 2}
 		return map[string]record.Metric{
 			bench.Time.Name: bench.Time.Of(samples, bench.Mean), vectorIterations.Name: vectorIterations.Exactly(2 * gathers / 3),
-			cyclesPerGather.Name: cyclesOf(cyclesPerGather, samples, c.hertz, gathers), cyclesPerElement.Name: c.cycles(cyclesPerElement, samples, elements),
+			cyclesPerGather.Name: cyclesOf(cyclesPerGather, samples, c.hertz, gathers), cyclesPerElement.Name: cyclesOf(cyclesPerElement, samples, c.hertz, elements),
 		}
 	}
 	row := &record.Result{

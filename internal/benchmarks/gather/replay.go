@@ -27,7 +27,7 @@ type system struct {
 // replay runs steps on one list after another.
 type replay struct {
 	*core
-	block   shares
+	block   threadArrays
 	systems []system
 	series  measure.Series // of steps
 	sampler *measure.Sampler
@@ -76,7 +76,7 @@ func newReplay(c *core, lists []mdtrace.List) (*replay, error) {
 	}
 	p := &replay{core: c, block: block, systems: make([]system, c.threads.Size())}
 	p.series = p.steps()
-	p.sampler = c.All.NewSampler(measure.Plan{
+	p.sampler = c.run.All.NewSampler(measure.Plan{
 		Threads: c.threads, Rule: measure.SlowestRank, RegionPerSample: true, Uneven: true, Advice: "use more atoms",
 	}, p.series)
 	return p, nil
@@ -109,7 +109,7 @@ func (p *replay) steps() measure.Series {
 
 // load gives every thread the list, and works out what a step on it must yield.
 func (p *replay) load(l mdtrace.List) error {
-	p.Phase("loading " + cmp.Or(l.Path, "the lattice"))
+	p.run.Phase("loading " + cmp.Or(l.Path, "the lattice"))
 	n, lanes := l.Atoms(), p.lanes
 	for worker := range p.systems {
 		s := &p.systems[worker]
@@ -128,7 +128,7 @@ func (p *replay) load(l mdtrace.List) error {
 			p.want += p.sum(int(k), p.gathered, n)
 		}
 		p.each.add(tally{len(row), roundUp(len(row), lanes) / lanes})
-		p.Progress()
+		p.run.Progress()
 	})
 	p.threads.Do(func(worker int) {
 		if own := p.systems[worker].lists; worker > 0 {
@@ -188,7 +188,7 @@ func (p *replay) result() record.Result {
 	res, seconds := p.sampler.CollectResults()[0], p.sampler.OwnSeconds(0)
 	// A sample of cycles is a step's over the mean work of a step, so that their mean is that of the totals.
 	perStep := float64(p.gathered) / float64(len(seconds))
-	res.Case, res.Variant, res.Info = "", p.variant.String(), p.facts()
+	res.Case, res.Variant, res.Info = "", p.variant.String(), p.info()
 	res.Metrics = map[string]record.Metric{
 		bench.Time.Name:       bench.Time.Of(seconds, bench.Mean),
 		cyclesPerGather.Name:  cyclesOf(cyclesPerGather, seconds, p.hertz, float64(p.total.vectors)*perStep),

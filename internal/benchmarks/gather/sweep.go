@@ -74,7 +74,7 @@ func runSweep(r *measure.Run, l layout) error {
 // prepare fills the arrays and runs the self-test. The sum of a whole pass is the same for every
 // permutation, so it takes the indices in short pieces, of lengths that end in every lane.
 func (c *core) prepare(s *strided) error {
-	n, step := len(s.index), int(stride.Get(c))
+	n, step := len(s.index), int(stride.Get(c.run))
 	c.fill(s.data, n)
 	fillIndices(s.index, step)
 	s.loop = sweepOf(c.items(s.data, n), c.variant)
@@ -95,7 +95,7 @@ func (c *core) prepare(s *strided) error {
 func (c *core) measure(arrays []strided) record.Result {
 	n, lanes := len(arrays[0].index), c.lanes
 	loads, repeat := n*c.gathered, max(1, loadsPerSample/(n*c.gathered))
-	res := c.All.Measure(c.threads, measure.Series{
+	res := c.run.All.Measure(c.threads, measure.Series{
 		Name: region, Stat: bench.Mean, Batch: repeat, Bytes: float64(len(arrays) * (8*loads + 4*n)),
 		Run: c.threads.Each(func(worker, passes int) {
 			s := &arrays[worker]
@@ -115,10 +115,10 @@ func (c *core) measure(arrays []strided) record.Result {
 	res.Metrics[cyclesPerElement.Name] = cyclesOf(cyclesPerElement, pass.Samples, c.hertz, float64(loads))
 	res.Metrics[cyclesPerGather.Name] = cyclesOf(cyclesPerGather, pass.Samples, c.hertz, float64(loads)/float64(lanes))
 
-	step := int(stride.Get(c))
+	step := int(stride.Get(c.run))
 	reach := c.reachOf(n, step, c.line)
 	res.Variant, res.Params = c.variant.String(), record.Values{"elements": record.Int(n)}
-	maps.Copy(res.Info, c.facts())
+	maps.Copy(res.Info, c.info())
 	maps.Copy(res.Info, record.Values{
 		"total_time": record.Float(pass.Mean * float64(pass.N*repeat)), "lines_per_gather": record.Int(c.linesPerGather(step, lanes, c.line)),
 		"bytes": record.Int(c.arrayBytes(n)), "touched_bytes": record.Int(reach.bytes),

@@ -1,11 +1,8 @@
 package mpisweep
 
 import (
-	"errors"
-	"path/filepath"
 	"strings"
 
-	"gobench/cuda"
 	"gobench/internal/base/fault"
 	"gobench/internal/measure/gpu"
 )
@@ -18,22 +15,8 @@ func (s *sweep) refuseDeviceBuffers(memories string) error {
 	}
 	s.Phase("looking for a GPU")
 	var err error
-	if hasGPU() {
+	if gpu.Present() {
 		err = fault.Usagef("%s asks for buffers on a GPU, and gobench measures MPI only with buffers in host memory; give H H to measure those", memories)
 	}
 	return s.All.Agree(err)
-}
-
-// hasGPU looks for an NVIDIA GPU that this process may use, and for the device of AMD's ROCm.
-func hasGPU() bool {
-	exists := func(pattern string) bool {
-		files, _ := filepath.Glob(pattern) // only a malformed pattern is an error
-		return len(files) > 0
-	}
-	_, err := gpu.Driver()
-	if err == nil || exists("/dev/kfd") {
-		return true
-	}
-	// The driver's library is also installed on nodes without a GPU, so its failure alone says nothing.
-	return !errors.Is(err, cuda.ErrNoGPU) && exists("/dev/nvidia[0-9]*")
 }

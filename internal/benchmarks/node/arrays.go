@@ -163,7 +163,8 @@ func (a *arrays) checkElements(passes int64) error {
 			if got != want {
 				return fmt.Errorf("a[%d] is %v, not %v", index, got, want)
 			}
-			if place++; place == a.period() {
+			place++
+			if place == a.period() {
 				place = 0
 			}
 		}

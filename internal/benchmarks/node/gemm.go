@@ -63,7 +63,7 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 			scratchLength = max(scratchLength, g.Scratch())
 		}
 	}
-	// One block holds C, A, B and each thread's scratch, so that all of it is held against the limits.
+	// One block holds C, A, B and each thread's scratch, so that all of it is compared with the limits.
 	offsets := []int{0}
 	for _, length := range []int{p.m * p.n, p.m * p.k, p.k * p.n} {
 		offsets = append(offsets, offsets[len(offsets)-1]+roundUp(length*sizeOf[T](), memory.Alignment))

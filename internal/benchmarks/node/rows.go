@@ -112,8 +112,11 @@ func (op rowOperator) run(s *site) error {
 	v := kernels.Variant{ISA: kernels.Go}
 	if cols < perLine {
 		s.Notef("rows of under %d elements run as scalar code with ordinary stores", perLine)
-	} else if v, err = s.tune(int64(8*count), run); err != nil {
-		return err
+	} else {
+		v, err = s.tune(int64(8*count), run)
+		if err != nil {
+			return err
+		}
 	}
 	res := measureSeries(s.All, s.team, measure.Series{
 		Name: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,

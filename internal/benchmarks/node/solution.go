@@ -75,7 +75,7 @@ func (g *grid) reset() {
 	})
 }
 
-// check holds every point against the solution. Sweeps average, so their rounding errors at most add up.
+// check compares every point with the solution. Sweeps average, so their rounding errors at most add up.
 func (g *grid) check(sweeps int64) error {
 	s, tolerance := g.solution(sweeps), 1e-14*float64(sweeps+10)
 	return g.team.Try(func(worker int) error {

@@ -43,7 +43,8 @@ func layOut(c *config, workers int, shareDense bool) (l layout) {
 	}
 	l.src = place(c.source(), 0)
 	l.dst = place(c.destination(), stagger)
-	if l.order = l.bytes; c.Seed != noSeed {
+	l.order = l.bytes
+	if c.Seed != noSeed {
 		l.bytes += 4 * c.Count
 	}
 	return l

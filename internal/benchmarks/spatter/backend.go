@@ -1,24 +1,20 @@
 package spatter
 
 import (
-	"slices"
-
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 )
 
 // backend is a value of --backend.
 type backend struct {
-	names []string
 	title string // for the banner
-	// params are those that only this back end reads.
-	params []*bench.Param
-	// check, if set, refuses flags that it cannot honour.
+	// check refuses flags that it cannot honour.
 	check func(bench.Args) error
 	// banner, if set, adds lines from the first result's Info.
 	banner func(s *bench.Sheet, first *record.Result)
-	// open refuses, before anything runs, a configuration that would not fit. It is collective.
+	// open refuses, before anything runs, a configuration that would not fit. All ranks call it together.
 	open func(r *measure.Run, configs []*config) (engine, error)
 }
 
@@ -40,14 +36,10 @@ type engine interface {
 	close()
 }
 
-var backends = map[string]*backend{}
+var threaded = &backend{title: "OpenMP", check: checkCPU, open: openCPU(measure.PerCore)}
 
-// addBackend is called from init functions.
-func addBackend(b *backend) {
-	for _, name := range b.names {
-		backends[name] = b
-	}
-	backendName.Choices = append(backendName.Choices, b.names...)
-	slices.Sort(backendName.Choices)
-	benchmark.Params = append(benchmark.Params, b.params...)
+var backends = map[string]*backend{
+	"serial": {title: "Serial", check: checkCPU, open: openCPU(measure.Unthreaded)},
+	"openmp": threaded, "threads": threaded, "cpu": threaded,
+	gpu.CUDA: {title: "CUDA", check: checkGPU, banner: printGPU, open: openGPU},
 }

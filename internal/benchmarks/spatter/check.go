@@ -58,7 +58,7 @@ func (c *config) checkDense(got []float64, ordered []span) error {
 // loop's stores into that stretch: an element must hold what one of them stores, or zero if there is
 // none. Stretches may be checked side by side.
 func (c *config) checkSparse(got []float64, first int64) error {
-	// A window's marks stay in cache, and its elements outnumber the indices that are held against it.
+	// A window's marks stay in cache, and its elements outnumber the indices that are checked in it.
 	marks := make([]mark, min(int64(len(got)), max(1<<15, c.length())))
 	for window := range slices.Chunk(got, max(1, len(marks))) {
 		clear(marks)
@@ -105,7 +105,8 @@ func (c *config) markStores(window []float64, marks []mark, first int64) {
 			} else if to.Delta == 0 {
 				base = c.Count // every iteration stores the same
 			}
-			if marks[p] = stored; window[p] == start+float64(from) {
+			marks[p] = stored
+			if window[p] == start+float64(from) {
 				marks[p] = explained
 			}
 		}

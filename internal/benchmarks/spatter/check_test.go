@@ -84,7 +84,8 @@ func TestAnElementPassesOnlyWithAValueThatSomeStoreBrings(t *testing.T) {
 			}
 			was := k.Dst[p]
 			for _, v := range append([]float64{0, math.NaN(), math.Inf(1), -was, was + 0.25, c.value(int64(len(k.Src)))}, k.Src...) {
-				if k.Dst[p] = v; (check() == nil) != slices.Contains(legal, v) {
+				k.Dst[p] = v
+				if (check() == nil) != slices.Contains(legal, v) {
 					t.Fatalf("element %d holds %v, may hold %v, and the check says %v", p, v, legal, check())
 				}
 			}

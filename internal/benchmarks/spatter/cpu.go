@@ -11,11 +11,6 @@ import (
 	"gobench/kernels/sparse"
 )
 
-func init() {
-	addBackend(&backend{names: []string{"serial"}, title: "Serial", check: checkCPU, open: openCPU(measure.Unthreaded)})
-	addBackend(&backend{names: []string{"openmp", "threads", "cpu"}, title: "OpenMP", check: checkCPU, open: openCPU(measure.PerCore)})
-}
-
 // loopOf is a variable so that tests can put a faulty kernel in.
 var loopOf = sparse.Copy.Loop
 

@@ -15,13 +15,8 @@ import (
 	"gobench/kernels/sparse"
 )
 
-func init() {
-	addBackend(&backend{
-		names: []string{gpu.CUDA}, title: "CUDA", params: bench.List(gpu.Ordinals), banner: printGPU, open: openGPU,
-		check: func(a bench.Args) error {
-			return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
-		},
-	})
+func checkGPU(a bench.Args) error {
+	return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
 }
 
 func printGPU(s *bench.Sheet, first *record.Result) {

@@ -13,7 +13,7 @@ import (
 const warmRuns = 10
 
 func run(r *measure.Run) error {
-	configs, err := plan(r)
+	configs, err := readOnRankZero(r)
 	if err != nil {
 		return err
 	}
@@ -38,8 +38,8 @@ func run(r *measure.Run) error {
 	return nil
 }
 
-// plan has rank 0 read and validate every configuration, and gives them to all.
-func plan(r *measure.Run) ([]*config, error) {
+// readOnRankZero has rank 0 read and validate every configuration, and gives them to all.
+func readOnRankZero(r *measure.Run) ([]*config, error) {
 	r.Phase("reading the configurations")
 	room, err := r.All.Room()
 	if err != nil {
@@ -51,7 +51,8 @@ func plan(r *measure.Run) ([]*config, error) {
 	case file.Get(r) != "":
 		err = p.readFile(file.Get(r), fromFlags(r.Args))
 	default:
-		if err = p.add(fromFlags(r.Args)); err == nil {
+		err = p.add(fromFlags(r.Args))
+		if err == nil {
 			err = p.finish()
 		}
 	}
@@ -121,7 +122,8 @@ func (c *config) params() record.Values {
 		boundary.Name: record.Int(c.Boundary), atomicWrites.Name: record.Bool(c.Atomic),
 	}
 	for slot, label := range c.Labels {
-		if v[deltaParams[slot].Name] = record.Int(c.Deltas[slot]); label != "" {
+		v[deltaParams[slot].Name] = record.Int(c.Deltas[slot])
+		if label != "" {
 			v[patternParams[slot].Name] = record.Text(label)
 		}
 	}

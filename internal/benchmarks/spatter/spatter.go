@@ -5,12 +5,15 @@ package spatter
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/spatter/pattern"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
 )
@@ -68,7 +71,7 @@ var (
 var (
 	file        = bench.Text(bench.Param{Name: "file", Short: "f", Help: "a JSON list of configurations; the flags are defaults for its entries"})
 	compress    = bench.Switch(bench.Param{Name: "compress", Short: "c", Help: "renumber each pattern's 4 KiB pages from 0"})
-	backendName = bench.Choice(bench.Param{Name: "backend", Short: "b", Default: "openmp", Help: "where to run"})
+	backendName = bench.Choice(bench.Param{Name: "backend", Short: "b", Default: "openmp", Choices: slices.Sorted(maps.Keys(backends)), Help: "where to run"})
 	threads     = bench.Count(bench.Param{
 		Name: measure.Threads.Name, Short: "t", Also: []string{"omp_threads"}, Min: 1, Max: machine.MaxCPUs,
 		Help: measure.Threads.Help,
@@ -106,7 +109,7 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 			outerPattern, gatherPattern, scatterPattern, kernelName, outerDelta, gatherDelta, scatterDelta, count, wrap, runs,
 			patternSize, boundary, compress, seed, configName, file, backendName, threads, verbosity, aggregate,
 			atomicWrites, threadFence, denseBuffers, denseShared, workSize, sharedMemory, operation,
-			measure.Pin, measure.MemNode, measure.ISA, access, measure.Streams, prefetch,
+			measure.Pin, measure.MemNode, measure.ISA, access, measure.Streams, prefetch, gpu.Ordinals,
 		),
 		FlagAdvice: formerFlags,
 		Axes:       []string{"config"},
@@ -148,8 +151,5 @@ func checkFlags(a bench.Args) error {
 			return err
 		}
 	}
-	if b := backends[backendName.Get(a)]; b.check != nil {
-		return b.check(a)
-	}
-	return nil
+	return backends[backendName.Get(a)].check(a)
 }

@@ -158,7 +158,8 @@ func harmonicMean(rates []float64) (mean, stdErr float64) {
 	for i, rate := range rates {
 		reciprocals[i] = 1 / rate
 	}
-	if mean = 1 / stat.Mean(reciprocals, nil); len(rates) == 1 {
+	mean = 1 / stat.Mean(reciprocals, nil)
+	if len(rates) == 1 {
 		return mean, 0
 	}
 	return mean, mean * mean * stat.StdDev(reciprocals, nil) / math.Sqrt(float64(len(rates)))

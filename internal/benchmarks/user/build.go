@@ -135,7 +135,8 @@ func compile(source, scratch string, o BuildOptions) (string, error) {
 		return "", fault.With(fault.Failed, err)
 	}
 
-	if source, err = filepath.Abs(source); err != nil { // a relative one could begin with a dash
+	source, err = filepath.Abs(source)
+	if err != nil { // a relative one could begin with a dash
 		return "", err
 	}
 	// The kernel's own symbols come first, or gobench's exported ones could take their place.

@@ -12,13 +12,13 @@ import (
 
 // describe gives the facts of rank 0's GPU, but names every model and driver in the job, lists the
 // bus addresses by rank, and sums the peak over all.
-func describe(seats []seat) record.Values {
-	if seats == nil {
+func describe(byRank []rankGPU) record.Values {
+	if byRank == nil {
 		return record.Values{}
 	}
 	var names, drivers, buses []string
 	var peak float64
-	for _, s := range seats {
+	for _, s := range byRank {
 		names, drivers, buses = append(names, s.GPU.Name), append(drivers, s.Driver), append(buses, s.GPU.BusID)
 		peak += s.GPU.Peak()
 	}
@@ -26,9 +26,9 @@ func describe(seats []seat) record.Values {
 		slices.Sort(words)
 		return record.Text(strings.Join(slices.Compact(words), ", "))
 	}
-	g := seats[0].GPU
+	g := byRank[0].GPU
 	return record.Values{
-		record.InfoGPU: distinct(names), record.InfoGPUDriver: distinct(drivers), record.InfoGPUCount: record.Int(len(seats)),
+		record.InfoGPU: distinct(names), record.InfoGPUDriver: distinct(drivers), record.InfoGPUCount: record.Int(len(byRank)),
 		"gpu_bus_ids": record.Text(strings.Join(buses, ",")), "gpu_capability": record.Text(fmt.Sprint(g.Major, ".", g.Minor)),
 		"gpu_multiprocessors": record.Int(g.Multiprocessors), "gpu_memory": record.Int(g.Memory), "gpu_l2": record.Int(g.L2),
 		"gpu_memory_clock": record.Float(g.MemoryClock), "gpu_bus_bits": record.Int(g.BusBits), "peak_bandwidth": record.Float(peak),

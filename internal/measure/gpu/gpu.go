@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 
@@ -80,6 +81,20 @@ var Driver = sync.OnceValues(func() (*cuda.Driver, error) {
 	return d, err
 })
 
+// Present looks for an NVIDIA GPU that this process may use, and for the device of AMD's ROCm.
+func Present() bool {
+	exists := func(pattern string) bool {
+		files, _ := filepath.Glob(pattern) // only a malformed pattern is an error
+		return len(files) > 0
+	}
+	_, err := Driver()
+	if err == nil || exists("/dev/kfd") {
+		return true
+	}
+	// The driver's library is also installed on nodes without a GPU, so its failure alone says nothing.
+	return !errors.Is(err, cuda.ErrNoGPU) && exists("/dev/nvidia[0-9]*")
+}
+
 // Device is a rank's GPU. A failed call on it ends the job.
 type Device struct {
 	Properties
@@ -105,15 +120,15 @@ func OpenOnAllRanks(r *measure.Run) (*Device, error) {
 	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
-	seats := job.Gather(r.All.Group, seat{driver.GPUs[ordinal], driver.Version})
-	if err := r.All.Agree(refuseSharing(r, seats)); err != nil {
+	byRank := job.Gather(r.All.Group, rankGPU{driver.GPUs[ordinal], driver.Version})
+	if err := r.All.Agree(refuseSharing(r, byRank)); err != nil {
 		return nil, err
 	}
 	d, err := Use(r, ordinal)
 	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
-	d.Info = describe(seats)
+	d.Info = describe(byRank)
 	return d, nil
 }
 
@@ -127,7 +142,7 @@ func Use(r *measure.Run, ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{Properties: dev.GPU, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]seat{{dev.GPU, driver.Version}})}, nil
+	return &Device{Properties: dev.GPU, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]rankGPU{{dev.GPU, driver.Version}})}, nil
 }
 
 func choose(r *measure.Run, count int) (int, error) {
@@ -148,17 +163,17 @@ func choose(r *measure.Run, count int) (int, error) {
 	return ordinal, nil
 }
 
-// seat is a rank's GPU.
-type seat struct {
+// rankGPU is a rank's GPU.
+type rankGPU struct {
 	GPU    cuda.GPU
 	Driver string
 }
 
 // refuseSharing matters because ranks on one GPU take turns: each would time only its own turn, and
 // their rates would add up to more than the GPU can do.
-func refuseSharing(r *measure.Run, seats []seat) error {
+func refuseSharing(r *measure.Run, byRank []rankGPU) error {
 	first := map[string]int{}
-	for rank, s := range seats {
+	for rank, s := range byRank {
 		key := strconv.Itoa(r.Positions[rank].Host) + " " + s.GPU.UUID
 		if other, taken := first[key]; taken {
 			return fmt.Errorf("ranks %d and %d on %s would share GPU %d (%s); start one rank for each GPU, and give each its own",

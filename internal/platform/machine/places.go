@@ -42,7 +42,8 @@ func (m *Machine) ParsePlaces(text string, mask []int) (p Places, err error) {
 	}
 	p.Listed = true
 	for _, set := range listed {
-		if set = slices.DeleteFunc(set, func(cpu int) bool { return !slices.Contains(mask, cpu) }); len(set) > 0 {
+		set = slices.DeleteFunc(set, func(cpu int) bool { return !slices.Contains(mask, cpu) })
+		if len(set) > 0 {
 			p.sets = append(p.sets, set)
 		}
 	}
@@ -89,7 +90,8 @@ func parsePlaceList(text string) (sets [][]int, err error) {
 		}
 		length, _ := strconv.Atoi(cmp.Or(item[3], "1"))
 		stride, _ := strconv.Atoi(cmp.Or(item[4], "1"))
-		if cpus += length * max(1, len(set)); cpus > MaxCPUs {
+		cpus += length * max(1, len(set))
+		if cpus > MaxCPUs {
 			return nil, fmt.Errorf("goes past the limit of %d CPUs", MaxCPUs)
 		}
 		for i := range length {

@@ -16,9 +16,9 @@ import (
 	"gobench/internal/platform/machine"
 )
 
-// patience is how long a thread with a CPU of its own spins before it sleeps. Waking costs some 50 µs,
+// spinTime is how long a thread with a CPU of its own spins before it sleeps. Waking costs some 50 µs,
 // which so stays under 0.1% of any pass that incurs it.
-const patience = 100 * time.Millisecond
+const spinTime = 100 * time.Millisecond
 
 // counter is a number that threads wait on, outside Go's scheduler.
 type counter struct {
@@ -71,7 +71,7 @@ func Start(size int, cpus []int, dedicated bool) (*Team, error) {
 	// Assembly cannot be preempted, so each worker needs a processor of Go's, and the watchdog one more.
 	t := &Team{size: size, restore: mask, procs: runtime.GOMAXPROCS(size + 1)}
 	if dedicated {
-		t.spin = patience
+		t.spin = spinTime
 	}
 	errs := make([]error, size)
 	pin := func(worker int) {
@@ -101,7 +101,8 @@ func Start(size int, cpus []int, dedicated bool) (*Team, error) {
 func (t *Team) serve(worker int) {
 	for round, more := uint32(1), true; more; round++ {
 		t.round.await(round, t.spin)
-		if more = t.work != nil; more {
+		more = t.work != nil
+		if more {
 			t.work(worker)
 		}
 		if t.busy.value.Add(math.MaxUint32) == 0 {
