@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/verdict"
 	"gobench/internal/testkit/scripttest"
@@ -46,7 +47,7 @@ func TestCopiedSlurmNameIsNotUsed(t *testing.T) {
 	for i, name := range []string{"c1", "c1", "c3", ""} {
 		hosts = append(hosts, &host{Inventory: verdict.Inventory{Name: fmt.Sprintf("ip-%d.site", i)}, Slurm: name})
 	}
-	settleSlurmNames(hosts)
+	fixSlurmNames(hosts)
 	for i, want := range []string{"ip-0", "ip-1", "c3", "ip-3"} {
 		if hosts[i].Slurm != want {
 			t.Errorf("host %d is %s, want %s", i, hosts[i].Slurm, want)
@@ -83,8 +84,11 @@ func TestEachNUMANodeGetsItsOwnCores(t *testing.T) {
 	for id := range 4 {
 		put(fmt.Sprintf("node/node%d/cpulist", id), fmt.Sprintf("%d-%d", 2*id, 2*id+1))
 	}
-	got := probes[1].tasks(machine.Read(files), []int{0, 1, 3, 4, 5}, 1000)
-	want := []task{{figure: "numa_bandwidth_0", cpus: []int{0, 1}, bytes: 500}, {figure: "numa_bandwidth_1", cpus: []int{3}, bytes: 500}}
+	got := nodeTests[1].tasks(machine.Read(files), probe.Request{CPUs: []int{0, 1, 3, 4, 5}, Bytes: 1000})
+	want := []task{
+		{figureNamed("numa_bandwidth_0"), probe.Request{CPUs: []int{0, 1}, Bytes: 500}},
+		{figureNamed("numa_bandwidth_1"), probe.Request{CPUs: []int{3}, Bytes: 500}},
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
 	"gobench/internal/platform/machine"
-	"gobench/internal/results/record"
+	"gobench/internal/results/verdict"
 	"gobench/mpi"
 )
 
@@ -18,6 +19,7 @@ import (
 // and each task is noted in the file "tasks". With $SPOIL set to a rank's number, what that rank
 // receives in large messages is changed, and with $SPOIL_SMALL in small ones. With $DROP=batches only calls for a
 // single operation deliver anything, and with $DROP=singles the others and the first of each loop.
+// With $SLOW_LINKS set, every operation on a link takes 1 ms, or 2 ms if one of its ends is a rank listed there.
 func init() {
 	if faults, set := os.LookupEnv("NODES"); set {
 		runTask = pretend(strings.Fields(faults))
@@ -29,6 +31,11 @@ func init() {
 			return nil
 		}
 		err := honest(r, loop, seconds, batch)
+		if slow, set := os.LookupEnv("SLOW_LINKS"); set {
+			pretendTimes(seconds, batch, slices.ContainsFunc(strings.Fields(slow), func(rank string) bool {
+				return rank == fmt.Sprint(r.Rank) || rank == fmt.Sprint(loop.Peer)
+			}))
+		}
 		variable := map[mpi.Flow]string{mpi.OneWay: "SPOIL", mpi.PingPong: "SPOIL_SMALL"}[loop.Flow]
 		if os.Getenv(variable) == fmt.Sprint(r.Rank) && loop.Peer >= 0 {
 			loop.Receive.Bytes[loop.Count*loop.Messages-1] ^= 1
@@ -37,26 +44,39 @@ func init() {
 	}
 }
 
-func pretend(faults []string) func(probe, *measure.Run, task) (record.Result, error) {
-	seen := map[string]bool{}
-	return func(p probe, r *measure.Run, t task) (record.Result, error) {
-		host := machine.Here().Host
-		has := func(fault string) bool { return slices.Contains(faults, host+":"+t.figure+":"+fault) }
-		log, err := os.OpenFile("tasks", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-		r.Must(err)
-		_, err = fmt.Fprintln(log, host, t.figure, t.kargs)
-		r.Must(errors.Join(err, log.Close()))
+func pretendTimes(seconds []float64, batch int, slow bool) {
+	each := 1e-3
+	if slow {
+		each *= 2
+	}
+	for i, measured := range seconds {
+		if measured > 0 {
+			seconds[i] = each * float64(batch)
+		}
+	}
+}
 
-		value, wrong := 100.0, has("wrong") || has("wrong-once") && !seen[t.figure]
-		if has("always") || has("once") && !seen[t.figure] {
-			value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[p.Better]
+func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
+	seen := map[verdict.Figure]bool{}
+	return func(test nodeTest, t task) (probe.Result, error) {
+		host, first := machine.Here().Host, !seen[t.figure]
+		seen[t.figure] = true
+		has := func(fault string) bool { return slices.Contains(faults, host+":"+t.figure.String()+":"+fault) }
+		log, err := os.OpenFile("tasks", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		t.Caller.Must(err)
+		_, err = fmt.Fprintln(log, host, t.figure, t.Variant)
+		t.Caller.Must(errors.Join(err, log.Close()))
+
+		res := probe.Result{Value: 100, Variant: probe.Variant{ISA: host + os.Getenv("CHOICE")}}
+		if has("always") || has("once") && first {
+			res.Value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[test.Better]
 		}
-		if seen[t.figure] = true; has("fails") {
-			return record.Result{}, errors.New("no room")
+		if has("wrong") || has("wrong-once") && first {
+			res.Wrong = "a[7] is 1, not 2"
 		}
-		return record.Result{
-			Valid: !wrong, Error: "a[7] is 1, not 2", Variant: host + os.Getenv("CHOICE"),
-			Metrics: map[string]record.Metric{p.metric: p.Exactly(value)},
-		}, nil
+		if has("fails") {
+			return probe.Result{}, errors.New("no room")
+		}
+		return res, nil
 	}
 }

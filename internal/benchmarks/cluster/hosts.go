@@ -3,6 +3,8 @@ package cluster
 import (
 	"cmp"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"gobench/internal/base/number"
@@ -17,7 +19,7 @@ import (
 // nodeNameVariable holds the name by which Slurm knows a node. It need not be the host name.
 const nodeNameVariable = "SLURMD_NODENAME"
 
-// host is how a host introduces itself.
+// host is what rank 0 knows of a host before it is measured.
 type host struct {
 	verdict.Inventory
 	Slurm string // its name for --exclude
@@ -43,29 +45,29 @@ func inventoryOf(name string, hardware record.Hardware, memory int64) verdict.In
 	return h
 }
 
-// introduce gives each host's first rank the CPUs of all its ranks. Rank 0 learns of the hosts, and
+// describeHostsTogether gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts, and
 // compares their hardware.
-func (c *checker) introduce() (err error) {
-	c.Phase("describing the hosts")
-	union, masks := make([][]int, len(c.HostNames)), make([]string, len(c.HostNames))
-	for rank, at := range c.Positions {
+func (c *checker) describeHostsTogether() (err error) {
+	c.r.Phase("describing the hosts")
+	union, masks := make([][]int, len(c.r.HostNames)), make([]string, len(c.r.HostNames))
+	for rank, at := range c.r.Positions {
 		if at.Sharer == 0 {
-			mask, _ := machine.ParseList(c.Seats[rank].Mask) // written by FormatList
+			mask, _ := machine.ParseList(c.r.Seats[rank].Mask) // written by FormatList
 			union[at.Host] = append(union[at.Host], mask...)
 		}
 	}
 	for i, cpus := range union {
 		masks[i] = machine.FormatList(cpus)
 	}
-	masks = job.FromRankZero(c.All.Group, masks)
-	if c.LocalRank == 0 {
-		c.self, err = c.describe(masks[c.Host])
+	masks = job.FromRankZero(c.r.All.Group, masks)
+	if c.r.LocalRank == 0 {
+		c.self, err = c.describe(masks[c.r.Host])
 	}
-	if err := c.All.Agree(err); err != nil {
+	if err := c.r.All.Agree(err); err != nil {
 		return err
 	}
-	c.hosts = byHost(c.Run, c.self)
-	settleSlurmNames(c.hosts)
+	c.hosts = gatherByHost(c.r, c.self)
+	fixSlurmNames(c.hosts)
 	var hardware []verdict.Inventory
 	for _, h := range c.hosts {
 		hardware = append(hardware, h.Inventory)
@@ -76,21 +78,21 @@ func (c *checker) introduce() (err error) {
 
 func (c *checker) describe(mask string) (h *host, err error) {
 	m := machine.Here()
-	h = &host{Inventory: inventoryOf(m.Host, m.Hardware, m.Memory), Bytes: cmp.Or(perNode.Get(c), measure.NodeBeyondCache())}
+	h = &host{Inventory: inventoryOf(m.Host, m.Hardware, m.Memory), Bytes: cmp.Or(perNode.Get(c.r), measure.NodeBeyondCache())}
 	h.Slurm = launch.DaemonGetenv(nodeNameVariable)
 	// Under mpirun a rank's own variable may be a copy of another node's. Only among several hosts does that show.
-	if kind := c.Site.Launcher.Kind; h.Slurm == "" && (c.Hosts > 1 || kind == launch.Slurm || kind == launch.None) {
+	if kind := c.r.Site.Launcher.Kind; h.Slurm == "" && (c.r.Hosts > 1 || kind == launch.Slurm || kind == launch.None) {
 		h.Slurm = os.Getenv(nodeNameVariable)
 	}
 	cpus, _ := machine.ParseList(mask) // written by FormatList
-	c.cpus, h.Allocated, err = reach(cpus)
+	c.cpus, h.Allocated, err = usableCPUs(cpus)
 	h.Reached = m.CoresIn(c.cpus)
 	h.BeyondCache = cmp.Or(measure.CacheMultiple*m.CacheBytesOf(c.cpus), measure.NodeBeyondCache())
 	return h, err
 }
 
-// settleSlurmNames gives a host its short host name unless it has a name from Slurm that no other has.
-func settleSlurmNames(hosts []*host) {
+// fixSlurmNames gives a host its short host name unless it has a name from Slurm that no other has.
+func fixSlurmNames(hosts []*host) {
 	claims := map[string]int{}
 	for _, h := range hosts {
 		claims[h.Slurm]++
@@ -100,4 +102,31 @@ func settleSlurmNames(hosts []*host) {
 			h.Slurm, _, _ = strings.Cut(h.Name, ".")
 		}
 	}
+}
+
+// usableCPUs returns those of the CPUs that this process can put threads on, and the number of cores that
+// the job has been given on this node, whatever the ranks' masks are.
+func usableCPUs(cpus []int) (usable []int, allocated int, err error) {
+	m := machine.Here()
+	mask, err := machine.Affinity()
+	if err != nil {
+		return nil, 0, err
+	}
+	every := make([]int, machine.MaxCPUs)
+	for i := range every {
+		every[i] = i
+	}
+	// The kernel cuts a mask down to the cgroup's.
+	if err := machine.SetAffinity(every); err != nil {
+		return nil, 0, err
+	}
+	permitted, err := machine.Affinity()
+	if err := cmp.Or(err, machine.SetAffinity(mask)); err != nil {
+		return nil, 0, err
+	}
+	allocated = m.CoresIn(permitted)
+	if n, err := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")); err == nil && m.CPUs > 0 {
+		allocated = min(allocated, n*m.Cores/m.CPUs)
+	}
+	return slices.DeleteFunc(cpus, func(cpu int) bool { return !slices.Contains(permitted, cpu) }), allocated, nil
 }

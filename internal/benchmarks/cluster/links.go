@@ -51,24 +51,24 @@ checked. gobench report draws the matrix.`,
 
 func runLinks(r *measure.Run) error {
 	everyRank := between.Get(r) == "ranks" || between.Get(r) == "auto" && r.Hosts == 1
-	t, err := tournament(r, everyRank)
+	rounds, err := planRounds(r, everyRank)
 	if err != nil {
 		return err
 	}
-	g, err := openGauge(r, everyRank)
+	timer, err := openTimerTogether(r, everyRank)
 	if err != nil {
 		return err
 	}
-	defer g.close()
-	if s := g.survey(t); s != nil {
-		r.Emit(g.result(s, bench.Time, bench.Bandwidth))
+	defer timer.close()
+	if s := timer.surveyTogether(rounds); s != nil {
+		r.Emit(timer.result(s, bench.Time, bench.Bandwidth))
 	}
 	return nil
 }
 
-// tournament plans the rounds. Its error is the same on all ranks.
-func tournament(r *measure.Run, everyRank bool) (verdict.Tournament, error) {
-	t := verdict.Tournament{Ends: r.Hosts, Sample: int(sample.Get(r))}
+// planRounds returns the same error on all ranks, if any.
+func planRounds(r *measure.Run, everyRank bool) (verdict.RoundRobin, error) {
+	t := verdict.RoundRobin{Ends: r.Hosts, Sample: int(sample.Get(r))}
 	if everyRank {
 		t.Ends = r.Size
 	}
@@ -84,19 +84,19 @@ func tournament(r *measure.Run, everyRank bool) (verdict.Tournament, error) {
 }
 
 // result reports a survey under the given metrics. Their statistics are over the links.
-func (g *gauge) result(s *verdict.Survey, latency, bandwidth bench.Metric) record.Result {
+func (t *linkTimer) result(s *verdict.Survey, latency, bandwidth bench.Metric) record.Result {
 	res := record.Result{
 		Case: "links", Valid: len(s.Wrong) == 0,
 		Info: record.Values{"ends": record.Int(s.Ends), "rounds": record.Int(s.Rounds())},
 	}
-	times, rates := newSpread(latency, s, g.names), newSpread(bandwidth, s, g.names)
+	times, rates := newSpread(latency, s, t.names), newSpread(bandwidth, s, t.names)
 	for p, r := range s.All() {
 		times.add(p[0], p[1], r.Latency)
 		times.mirror(p[0], p[1])
 		rates.add(p[0], p[1], r.Bandwidth[0])
 		rates.add(p[1], p[0], r.Bandwidth[1])
 		if r.Wrong && res.Error == "" {
-			res.Error = fmt.Sprintf("messages arrived changed on %s, first between %s and %s", number.Plural(len(s.Wrong), "link"), g.names[p[0]], g.names[p[1]])
+			res.Error = fmt.Sprintf("messages arrived changed on %s, first between %s and %s", number.Plural(len(s.Wrong), "link"), t.names[p[0]], t.names[p[1]])
 		}
 	}
 	res.Info["links"] = record.Int(len(times.values))
@@ -146,7 +146,8 @@ func fourDigits(v float64) float64 {
 
 func (s *spread) add(from, to int, value float64) {
 	value = fourDigits(value)
-	if s.values = append(s.values, value); s.matrix != nil {
+	s.values = append(s.values, value)
+	if s.matrix != nil {
 		s.matrix[from][to] = value
 	}
 	at := len(s.worst)

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
@@ -17,78 +17,52 @@ import (
 	"gobench/internal/results/verdict"
 )
 
-// nodeOrder has the first rank of some hosts run probes.
-type nodeOrder struct {
-	Hosts   []int    // nil for all
-	Figures []string // nil for all
-	// Variants are settings by Kind of host and by figure. Where there are none, the benchmark chooses.
-	Variants map[string]map[string]string
+// nodeStep has the first rank of some hosts run tests.
+type nodeStep struct {
+	Hosts   []int            // nil for all
+	Figures []verdict.Figure // nil for all
+	// Variants are by kind of host. Where there is none, the kernel chooses.
+	Variants map[string]variants
 	// Bytes are the sizes of the baseline's arrays, by kind. They take the place of the default.
 	Bytes map[string]int64
 }
 
-// nodeReport is one host's answer to a nodeOrder.
-type nodeReport struct {
-	Figures       map[string]float64
-	Variants      map[string]string
-	Warnings      []string
-	Wrong, Failed string
-}
-
-// rest waits for all ranks without spinning, since a host's first rank needs the others' cores.
-func (c *checker) rest() {
+// sleepTogether is a barrier that does not spin, since a host's first rank needs the others' cores.
+func (c *checker) sleepTogether() {
 	const nap = 5 * time.Millisecond
-	if library, ok := c.All.Job.(job.MPI); ok {
+	if library, ok := c.r.All.Job.(job.MPI); ok {
 		var unused [3]float64
-		c.Must(library.PollBarriers(0, nap, unused[:1], unused[1:2], unused[2:]))
+		c.r.Must(library.PollBarriers(0, nap, unused[:1], unused[1:2], unused[2:]))
 	}
 }
 
-// probe carries out an order, and returns the reports on rank 0, by host. It is collective.
-func (c *checker) probe(o nodeOrder) []*nodeReport {
+// measureTogether takes a step, and returns the reports on rank 0, by host.
+func (c *checker) measureTogether(s nodeStep) []*nodeReport {
 	var mine *nodeReport
-	if c.LocalRank == 0 && (o.Hosts == nil || slices.Contains(o.Hosts, c.Host)) {
-		mine = &nodeReport{Figures: map[string]float64{}, Variants: map[string]string{}}
+	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
+		mine = &nodeReport{Figures: map[string]float64{}, Variants: variants{}}
 	}
-	for _, p := range probes {
-		if o.Figures != nil && !slices.ContainsFunc(o.Figures, func(figure string) bool { return verdict.Class(figure) == p.Name }) {
+	for _, test := range nodeTests {
+		if s.Figures != nil && !slices.ContainsFunc(s.Figures, func(f verdict.Figure) bool { return f.Metric == test.Metric }) {
 			continue
 		}
-		c.Phase("measuring " + p.Name + " on the nodes")
+		c.r.Phase("measuring " + test.Name + " on the nodes")
 		if mine != nil {
-			for _, t := range p.tasks(machine.Here(), c.cpus, cmp.Or(o.Bytes[c.self.kind()], c.self.Bytes)) {
-				if t.kargs = o.Variants[c.self.kind()][p.tuned]; o.Figures == nil || slices.Contains(o.Figures, t.figure) {
-					mine.take(c.Run, p, t)
+			kind := c.self.kind()
+			whole := probe.Request{Caller: c.r, CPUs: c.cpus, Bytes: cmp.Or(s.Bytes[kind], c.self.Bytes), Variant: s.Variants[kind][test.variantOf]}
+			for _, t := range test.tasks(machine.Here(), whole) {
+				if s.Figures == nil || slices.Contains(s.Figures, t.figure) {
+					mine.run(test, t)
 				}
 			}
 		}
-		c.rest()
+		c.sleepTogether()
 	}
-	return byHost(c.Run, mine)
+	return gatherByHost(c.r, mine)
 }
 
-func (n *nodeReport) take(r *measure.Run, p probe, t task) {
-	res, err := runTask(p, r, t)
-	if err != nil {
-		n.Failed = cmp.Or(n.Failed, t.figure+": "+err.Error())
-		return
-	}
-	if !res.Valid {
-		n.Wrong = cmp.Or(n.Wrong, t.figure+": "+res.Error)
-	}
-	if n.Figures[t.figure] = res.Metrics[p.metric].Value; p.tuned == t.figure {
-		n.Variants[t.figure] = variantOf(res)
-	}
-	for _, w := range res.Warnings {
-		// warnOfCaches speaks for all probes, and names check's own flag.
-		if cause, _, _ := strings.Cut(w, "; "); !strings.Contains(cause, "in cache") {
-			n.Warnings = append(n.Warnings, fmt.Sprintf("gobench %s, inside check: %s", p.benchmark, w))
-		}
-	}
-}
-
-// byHost gathers what the first rank of each host has to say.
-func byHost[T any](r *measure.Run, mine *T) (all []*T) {
+// gatherByHost gathers a value from the first rank of each host. All ranks must call it.
+func gatherByHost[T any](r *measure.Run, mine *T) (all []*T) {
 	for rank, theirs := range job.Gather(r.All.Group, mine) {
 		if r.Positions[rank].LocalRank == 0 {
 			all = append(all, theirs)
@@ -97,29 +71,29 @@ func byHost[T any](r *measure.Run, mine *T) (all []*T) {
 	return all
 }
 
-// chooseVariants takes the baseline's, and has the first host of every other kind try them out. Hosts
-// that each chose for themselves would not run the same instructions.
-// What a trial finds wrong counts against its node.
-func (c *checker) chooseVariants(nodes []verdict.Node) map[string]map[string]string {
-	variants, trial := map[string]map[string]string{}, nodeOrder{}
-	maps.Copy(variants, c.baseline.variants)
+// chooseVariants takes the baseline's variants, and has the first host of every other kind try them out.
+// Hosts that each chose for themselves would not run the same instructions. Wrong data in such a trial
+// counts against its node.
+func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
+	chosen, trial := map[string]variants{}, nodeStep{}
+	maps.Copy(chosen, c.baseline.variants)
 	for i, h := range c.hosts {
-		if _, known := variants[h.kind()]; !known {
-			variants[h.kind()], trial.Hosts = nil, append(trial.Hosts, i)
+		if _, known := chosen[h.kind()]; !known {
+			chosen[h.kind()], trial.Hosts = nil, append(trial.Hosts, i)
 		}
 	}
-	for _, p := range probes {
-		if p.tuned == p.Name {
-			trial.Figures = append(trial.Figures, p.Name)
+	for _, test := range nodeTests {
+		if test.variantOf == test.Name {
+			trial.Figures = append(trial.Figures, verdict.Figure{Metric: test.Metric})
 		}
 	}
 	if trial.Hosts != nil {
-		reports := c.probe(*c.command(order{Nodes: &trial}).Nodes)
+		reports := c.measureTogether(*c.broadcast(step{Nodes: &trial}).Nodes)
 		for _, i := range trial.Hosts {
-			variants[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, reports[i].Wrong
+			chosen[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, reports[i].Wrong
 		}
 	}
-	return variants
+	return chosen
 }
 
 // prepareNodes returns the nodes before they are measured, and notes those that the baseline does not cover.
@@ -129,15 +103,15 @@ func (c *checker) prepareNodes() []verdict.Node {
 	for _, h := range c.hosts {
 		mostCores[h.Kind()] = max(mostCores[h.Kind()], h.Reached)
 	}
-	if c.Given(baselineRun) && len(c.baseline.bytes) == 0 {
-		c.Warnf("the baseline has no kernels, so the nodes are compared with each other")
+	if c.r.Given(baselineRun) && len(c.baseline.bytes) == 0 {
+		c.r.Warnf("the baseline has no kernels, so the nodes are compared with each other")
 	}
 	for i, h := range c.hosts {
 		n := &nodes[i]
-		n.Kind, n.Attempts = h.kind(), map[string][]float64{}
-		n.Alone = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
+		n.Kind, n.Attempts = h.kind(), map[verdict.Figure][]float64{}
+		n.WhyNoPeers = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
 		if most := mostCores[h.Kind()]; h.Reached < most {
-			n.Alone = fmt.Sprintf("its ranks reach %s, and a peer's %d (bind the ranks alike on all hosts)", number.Plural(h.Reached, "core"), most)
+			n.WhyNoPeers = fmt.Sprintf("its ranks reach %s, and a peer's %d (bind the ranks alike on all hosts)", number.Plural(h.Reached, "core"), most)
 		}
 		if bytes, known := c.baseline.bytes[n.Kind]; known {
 			h.Bytes = cmp.Or(bytes, h.Bytes)
@@ -145,7 +119,7 @@ func (c *checker) prepareNodes() []verdict.Node {
 			c.findings[i].Add(verdict.Unjudged, "the baseline has no node with "+n.Kind+" (bind the ranks as they were, or take a new baseline)")
 		}
 		if h.inCache() {
-			n.InCache = []string{memoryBandwidth.Name, numaBandwidth.Name, memoryLatency.Name, gatherBandwidth.Name}
+			n.InCache = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, gatherBandwidth}
 		}
 	}
 	return nodes
@@ -156,20 +130,21 @@ func (c *checker) judgeNodes() {
 	nodes, warnings := c.prepareNodes(), make([][]string, len(c.hosts))
 	c.warnOfMasks()
 	c.warnOfCaches()
-	variants := c.chooseVariants(nodes)
-	measure := func(hosts []int, figures []string) {
-		for i, report := range c.probe(*c.command(order{Nodes: &nodeOrder{hosts, figures, variants, c.baseline.bytes}}).Nodes) {
+	chosen := c.chooseVariants(nodes)
+	measure := func(hosts []int, figures []verdict.Figure) {
+		for i, report := range c.measureTogether(*c.broadcast(step{Nodes: &nodeStep{hosts, figures, chosen, c.baseline.bytes}}).Nodes) {
 			if report == nil {
 				continue
 			}
-			for figure, value := range report.Figures {
+			for name, value := range report.Figures {
+				figure := figureNamed(name)
 				nodes[i].Attempts[figure] = append(nodes[i].Attempts[figure], value)
 			}
 			nodes[i].Wrong, nodes[i].Failed, warnings[i] = cmp.Or(nodes[i].Wrong, report.Wrong), report.Failed, append(warnings[i], report.Warnings...)
 		}
 	}
 	measure(nil, nil)
-	findings := c.rule.Nodes(nodes, func(i int, figures []string) { measure([]int{i}, figures) })
+	findings := c.rule.Nodes(nodes, func(i int, figures []verdict.Figure) { measure([]int{i}, figures) })
 
 	for i, n := range nodes {
 		h := c.hosts[i]
@@ -186,30 +161,17 @@ func (c *checker) judgeNodes() {
 			res.Error = h.Name + ": " + n.Wrong
 		}
 		for figure, attempts := range n.Attempts {
-			res.Metrics[figure] = ofAttempts(figure, attempts)
+			res.Metrics[figure.String()] = ofAttempts(figure.Metric, attempts)
 		}
-		for figure, kargs := range variants[n.Kind] {
-			res.Info[figure+variantSuffix] = record.Text(kargs)
+		for name, variant := range chosen[n.Kind] {
+			res.Info[name+variantSuffix] = record.Text(variant.String())
 		}
-		c.Emit(res)
+		c.r.Emit(res)
 	}
 }
 
 // variantSuffix makes the key under which a node's result keeps the variant of a figure.
 const variantSuffix = "_variant"
-
-// ofAttempts returns the metric whose samples are the attempts at a figure, and whose value the best.
-func ofAttempts(figure string, attempts []float64) record.Metric {
-	m := metricOf(verdict.Class(figure))
-	if m.Better == bench.Lower {
-		return m.Of(attempts, bench.Best)
-	}
-	var times []float64
-	for _, rate := range attempts {
-		times = append(times, 1/rate)
-	}
-	return m.Rate(1, times, bench.Best)
-}
 
 func (c *checker) warnOfCaches() {
 	var names []string
@@ -223,10 +185,10 @@ func (c *checker) warnOfCaches() {
 		return
 	}
 	advice := fmt.Sprintf("give --per-node %dMiB or more", (enough-1)>>20+1)
-	if !c.Given(perNode) {
+	if !c.r.Given(perNode) {
 		advice = "they have the baseline's size, so take a new baseline"
 	}
-	c.Warnf("the arrays may fit in the caches of %s, so Triad, latency and gather are not figures of memory; %s", hostList(names), advice)
+	c.r.Warnf("the arrays may fit in the caches of %s, so Triad, latency and gather are not figures of memory; %s", hostList(names), advice)
 }
 
 func (c *checker) warnOfMasks() {
@@ -238,7 +200,7 @@ func (c *checker) warnOfMasks() {
 		}
 	}
 	if first != nil {
-		c.Warnf("the ranks' masks leave cores of %s unchecked: on %s they reach %s of %d; start a rank on every core, or leave the ranks unbound",
+		c.r.Warnf("the ranks' masks leave cores of %s unchecked: on %s they reach %s of %d; start a rank on every core, or leave the ranks unbound",
 			hostList(names), first.Name, number.Plural(first.Reached, "core"), first.Allocated)
 	}
 }

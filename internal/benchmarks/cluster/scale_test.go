@@ -17,9 +17,9 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
-	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
 	"gobench/internal/testkit/scripttest"
 )
@@ -38,7 +38,7 @@ type synthetic struct {
 	job.Lone
 	hosts  int
 	random *rand.Rand
-	order  nodeOrder // the last
+	step   nodeStep // the last
 }
 
 func useSyntheticHosts(check *measure.Benchmark) {
@@ -48,11 +48,9 @@ func useSyntheticHosts(check *measure.Benchmark) {
 	}
 	s := &synthetic{hosts: hosts, random: rand.New(rand.NewPCG(1, 2))}
 	check.Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
-	runTask = func(p probe, _ *measure.Run, _ task) (record.Result, error) {
-		return record.Result{Valid: true, Variant: "go", Metrics: map[string]record.Metric{p.metric: p.Exactly(0)}}, nil
-	}
-	exchange = func(*gauge, int) half { return half{} }
-	alone = func(_ *gauge, p verdict.Pair) verdict.Reading {
+	runTask = func(nodeTest, task) (probe.Result, error) { return probe.Result{}, nil }
+	timeRound = func(*linkTimer, int) endReading { return endReading{} }
+	retest = func(_ *linkTimer, p verdict.Pair) verdict.Reading {
 		return verdict.Reading{Latency: s.around(1.5e-6), Bandwidth: [2]float64{s.bandwidth(p[0], p[1]), s.bandwidth(p[1], p[0])}}
 	}
 }
@@ -69,9 +67,9 @@ func (s *synthetic) bandwidth(from, to int) float64 {
 }
 
 func (s *synthetic) Broadcast(data []byte) error {
-	var o order
+	var o step
 	if bytes.HasPrefix(data, []byte(`{"Nodes":{`)) && json.Unmarshal(data, &o) == nil {
-		s.order = *o.Nodes
+		s.step = *o.Nodes
 	}
 	return nil
 }
@@ -113,7 +111,7 @@ func (s *synthetic) inventory(name string, at int) verdict.Inventory {
 }
 
 func (s *synthetic) links(end int) []byte {
-	t := verdict.Tournament{Ends: s.hosts}
+	t := verdict.RoundRobin{Ends: s.hosts}
 	data := make([]byte, 16*t.Rounds())
 	for round := range t.Rounds() {
 		binary.LittleEndian.PutUint64(data[8*round:], math.Float64bits(s.around(1.5e-6)))
@@ -123,7 +121,7 @@ func (s *synthetic) links(end int) []byte {
 }
 
 func (s *synthetic) report(at int) *nodeReport {
-	if s.order.Hosts != nil && s.order.Hosts[0] != at {
+	if s.step.Hosts != nil && s.step.Hosts[0] != at {
 		return nil
 	}
 	figures := map[string]float64{
@@ -132,7 +130,7 @@ func (s *synthetic) report(at int) *nodeReport {
 	for figure, value := range figures {
 		figures[figure] = s.around(value)
 	}
-	if at == slowNode || at == slowOnce && s.order.Hosts == nil {
+	if at == slowNode || at == slowOnce && s.step.Hosts == nil {
 		figures["memory_bandwidth"] *= 0.8
 	}
 	return &nodeReport{Figures: figures}

@@ -70,7 +70,8 @@ func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
 		}
 		numa, tries := 0.0, 0
 		for figure, m := range row.Metrics {
-			if tries = max(tries, m.N); verdict.Class(figure) == numaBandwidth.Name {
+			tries = max(tries, m.N)
+			if figureNamed(figure).Metric == numaBandwidth {
 				numa = min(cmp.Or(numa, m.Value), m.Value)
 			}
 		}

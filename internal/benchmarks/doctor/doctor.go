@@ -13,11 +13,10 @@ import (
 	"gobench/kernels"
 )
 
-// joinError keeps what stopped the job from starting, so that the rest can still be told.
-var joinError error
-
 // Benchmarks returns doctor.
 func Benchmarks() []*measure.Benchmark {
+	// If the job cannot start, rank 0 still describes the machine, and then gives that error.
+	var joinError error
 	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "doctor", Summary: "Describe the machine, the libraries, the GPUs and, under a launcher, each rank's place", Tool: true,
@@ -31,7 +30,7 @@ func Benchmarks() []*measure.Benchmark {
 			}
 			return j, err
 		},
-		Run: run,
+		Run: func(r *measure.Run) error { return run(r, joinError) },
 	}}
 }
 
@@ -44,7 +43,7 @@ const (
 	gpuCase     = "gpu"
 )
 
-func run(r *measure.Run) error {
+func run(r *measure.Run, joinError error) error {
 	p, err := r.All.Place(measure.PerCore)
 	if err != nil {
 		return err

@@ -24,7 +24,8 @@ func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong er
 		if err == nil {
 			info, err = tryCopy(r, d, p)
 		}
-		if info["ordinal"], info["path"] = record.Int(ordinal), record.Text(driver.Path); err != nil {
+		info["ordinal"], info["path"] = record.Int(ordinal), record.Text(driver.Path)
+		if err != nil {
 			info["problem"] = record.Text(err.Error())
 		}
 		if err != nil && fault.Code(err) == fault.Invalid {

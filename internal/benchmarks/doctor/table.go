@@ -64,11 +64,11 @@ func printRanks(s *bench.Sheet, _ []record.Result) {
 	rows := make([]string, launch.Ranks)
 	for _, node := range s.Record.Nodes {
 		for _, h := range node.Hosts {
-			for _, seat := range h.Ranks {
-				if !s.Require(seat.Rank >= 0 && seat.Rank < len(rows)) {
+			for _, place := range h.Ranks {
+				if !s.Require(place.Rank >= 0 && place.Rank < len(rows)) {
 					return
 				}
-				rows[seat.Rank] = fmt.Sprintf(format, seat.Rank, h.Name, seat.Mask, cmp.Or(seat.Pinned, "-"), cmp.Or(seat.Sockets, "-"))
+				rows[place.Rank] = fmt.Sprintf(format, place.Rank, h.Name, place.Mask, cmp.Or(place.Pinned, "-"), cmp.Or(place.Sockets, "-"))
 			}
 		}
 	}

@@ -25,18 +25,18 @@ type Inventory struct {
 func (h *Inventory) Kind() string {
 	var words []string
 	for _, f := range facts {
-		if v := f.of(h); v.amount > 0 && f.sort != capacity {
+		if v := f.of(h); v.amount > 0 && f.typ != capacity {
 			words = append(words, v.text)
 		}
 	}
 	return fmt.Sprintf("%s (%s)", h.Processor, strings.Join(words, ", "))
 }
 
-// factSort says which values of a fact are faults.
-type factSort int
+// factType says which values of a fact are faults.
+type factType int
 
 const (
-	setting  factSort = iota // any other value
+	setting  factType = iota // any other value
 	resource                 // less
 	capacity                 // less by over memoryMargin; peers may have more, since that changes no speed
 )
@@ -52,7 +52,7 @@ type factValue struct {
 // fact is one property of an Inventory. Each is defined so that a fault changes one fact only.
 type fact struct {
 	name string
-	sort factSort
+	typ  factType
 	of   func(*Inventory) factValue
 }
 
@@ -95,9 +95,9 @@ func (f fact) lacks(amount, right float64) bool {
 	switch {
 	case amount == 0 || right == 0:
 		return false
-	case f.sort == setting:
+	case f.typ == setting:
 		return amount != right
-	case f.sort == capacity:
+	case f.typ == capacity:
 		return amount < right*(1-memoryMargin)
 	}
 	return amount < right
@@ -148,17 +148,17 @@ func (f fact) alike(amount float64, exact []group) (hosts int) {
 	return hosts
 }
 
-// rival returns the largest group that an amount lacks something of, and the size of the amount's own.
-func (f fact) rival(amount float64, groups []group) (rival group, own int) {
+// largestOther returns the largest group beside which an amount is a fault, and the size of the amount's own group.
+func (f fact) largestOther(amount float64, groups []group) (other group, own int) {
 	for _, g := range groups {
-		if rival.hosts == 0 && f.lacks(amount, g.amount) {
-			rival = g
+		if other.hosts == 0 && f.lacks(amount, g.amount) {
+			other = g
 		}
 		if own == 0 && f.same(amount, g.amount) {
 			own = g.hosts
 		}
 	}
-	return rival, own
+	return other, own
 }
 
 // Inventories names the hosts whose hardware differs from their peers', or from the baseline's where that
@@ -187,33 +187,33 @@ func (r Rule) Inventories(hosts []Inventory) []Finding {
 
 // compareWithPeers blames only a minority. Without a majority, a design cannot be told from a fault.
 func (f fact) compareWithPeers(finding *Finding, v factValue, groups []group) {
-	rival, own := f.rival(v.amount, groups)
-	if rival.hosts == 0 {
+	other, own := f.largestOther(v.amount, groups)
+	if other.hosts == 0 {
 		return
 	}
 	peers := "1 peer has"
-	if rival.hosts > 1 {
-		peers = fmt.Sprint(rival.hosts, " peers have")
+	if other.hosts > 1 {
+		peers = fmt.Sprint(other.hosts, " peers have")
 	}
-	switch reason := fmt.Sprintf("%s, where %s %s", v.text, peers, rival.text); {
-	case rival.hosts > own:
+	switch reason := fmt.Sprintf("%s, where %s %s", v.text, peers, other.text); {
+	case other.hosts > own:
 		finding.Add(Differs, reason)
-	case rival.hosts == own || f.sort == resource:
+	case other.hosts == own || f.typ == resource:
 		finding.Add(Unjudged, reason+" (if that is meant, give --allow "+f.name+" or --baseline)")
 	}
 }
 
 // compareWithBaseline compares a host with its earlier self, if there is one, and else with its earlier peers.
 func (f fact) compareWithBaseline(finding *Finding, v factValue, self *Inventory, groups []group) {
-	rival, own := f.rival(v.amount, groups)
+	other, own := f.largestOther(v.amount, groups)
 	if self == nil || f.of(self).amount == 0 {
-		if rival.hosts > own {
-			finding.Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v.text, rival.text))
+		if other.hosts > own {
+			finding.Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v.text, other.text))
 		}
 		return
 	}
 	// A host that has gone back to the setting of most of its peers has been repaired.
-	repaired := f.sort == setting && own > rival.hosts
+	repaired := f.typ == setting && own > other.hosts
 	if was := f.of(self); f.lacks(v.amount, was.amount) && !repaired {
 		finding.Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v.text, was.text))
 	}

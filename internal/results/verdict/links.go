@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// witnesses is how many links are measured again of a host whose links all seem slow.
-	witnesses = 3
-	// leastWitnesses is how many it takes to tell a slow host from a slow link.
-	leastWitnesses = 2
+	// retestsPerHost is how many links are measured again of a host whose links all seem slow.
+	retestsPerHost = 3
+	// leastRetests is how many it takes to tell a slow host from a slow link.
+	leastRetests = 2
 	// singlesPerHost bounds the other links that are measured again, so that the rounds grow no faster
 	// than the hosts.
 	singlesPerHost = 2
@@ -22,8 +22,8 @@ const (
 // End is a host, as the judging of links sees it. Ends of another Kind may have other adapters.
 type End struct{ Name, Kind string }
 
-// Retrial is a suspect link with all of its readings.
-type Retrial struct {
+// Retest is a suspect link with all of its readings.
+type Retest struct {
 	Pair
 	Attempts []Reading
 	// Reason is empty if the link has passed.
@@ -31,7 +31,7 @@ type Retrial struct {
 }
 
 // best joins the best attempt at each figure.
-func (t *Retrial) best() Reading {
+func (t *Retest) best() Reading {
 	best := t.Attempts[0]
 	for _, r := range t.Attempts[1:] {
 		best = Reading{
@@ -45,14 +45,14 @@ func (t *Retrial) best() Reading {
 // Fabric is the verdict on the links.
 type Fabric struct {
 	Findings []Finding            // by end
-	Typical  []map[string]float64 // by end: the figures of its typical link
-	Retrials []*Retrial
+	Typical  []map[Figure]float64 // by end: the figures of its typical link
+	Retests  []*Retest
 	// Unconfirmed counts the suspects beyond those that there was time to measure again.
 	Unconfirmed int
 }
 
-// trial is the judging of one survey.
-type trial struct {
+// linkJudge judges one survey.
+type linkJudge struct {
 	Fabric
 	ends               []End
 	latency, bandwidth []limit // by end
@@ -65,42 +65,42 @@ type trial struct {
 // The reference is the median over the hosts of each one's typical link. The median over the links
 // would not do: in a small job, half of them lead to the one slow host.
 func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
-	t := &trial{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
-	t.Typical = typicalLinks(ends, s)
-	limits := r.limits(linkPeers(ends, t.Typical))
+	j := &linkJudge{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
+	j.Typical = typicalLinks(ends, s)
+	limits := r.limits(linkPeers(ends, j.Typical))
 	for _, end := range ends {
-		t.latency, t.bandwidth = append(t.latency, limits[Key{end.Kind, LinkLatency}]), append(t.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
+		j.latency, j.bandwidth = append(j.latency, limits[Key{end.Kind, LinkLatency}]), append(j.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
 	}
 
 	var suspects []suspect
 	for p, reading := range s.All() {
-		share := t.share(p, reading)
-		if share < 1 {
-			suspects = append(suspects, suspect{p, reading, share})
+		fraction := j.fraction(p, reading)
+		if fraction < 1 {
+			suspects = append(suspects, suspect{p, reading, fraction})
 		}
 		for side, end := range p {
-			if share < 1 || t.shows(end, p[1-side]) {
-				t.links[end]++
+			if fraction < 1 || j.shows(end, p[1-side]) {
+				j.links[end]++
 			}
 		}
 	}
-	for end, n := range t.links {
+	for end, n := range j.links {
 		switch {
 		case n > 0:
-			t.Findings[end].Add(OK)
-		case t.Typical[end] != nil && t.latency[end].worst == 0 && t.bandwidth[end].worst == 0:
-			t.Findings[end].Add(Unjudged, fmt.Sprintf("nothing to compare its links with (that needs %d hosts, --baseline or --expect)", LeastPeers))
+			j.Findings[end].Add(OK)
+		case j.Typical[end] != nil && j.latency[end].worst == 0 && j.bandwidth[end].worst == 0:
+			j.Findings[end].Add(Unjudged, fmt.Sprintf("nothing to compare its links with (that needs %d hosts, --baseline or --expect)", LeastPeers))
 		default:
-			t.Findings[end].Add(Unjudged, "no link that was measured can show its speed (raise --sample, or add a host like it)")
+			j.Findings[end].Add(Unjudged, "no link that was measured can show its speed (raise --sample, or add a host like it)")
 		}
 	}
-	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
-	t.trySingles(t.tryHosts(suspects))
-	return t.Fabric
+	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.fraction, b.fraction) })
+	j.judgeSingleLinks(j.judgeHosts(suspects))
+	return j.Fabric
 }
 
 // typicalLinks returns the figures of each end's typical link, or nil where it has no link.
-func typicalLinks(ends []End, s *Survey) (all []map[string]float64) {
+func typicalLinks(ends []End, s *Survey) (all []map[Figure]float64) {
 	hosts := map[string]int{}
 	for _, end := range ends {
 		hosts[end.Kind]++
@@ -113,7 +113,7 @@ func typicalLinks(ends []End, s *Survey) (all []map[string]float64) {
 			within := typical
 			typical = s.typical(i, func(int) bool { return true })
 			for figure, value := range within {
-				typical[figure] = bestOf(figure, []float64{value, typical[figure]})
+				typical[figure] = figure.best([]float64{value, typical[figure]})
 			}
 		}
 		all = append(all, typical)
@@ -123,9 +123,9 @@ func typicalLinks(ends []End, s *Survey) (all []map[string]float64) {
 
 // linkPeers gives a kind with too few hosts the figures of the slowest kind that has enough, or else
 // those of all hosts: they share one network.
-func linkPeers(ends []End, typical []map[string]float64) Peers {
+func linkPeers(ends []End, typical []map[Figure]float64) Peers {
 	peers := Peers{}
-	for _, figure := range []string{LinkLatency, LinkBandwidth} {
+	for _, figure := range []Figure{LinkLatency, LinkBandwidth} {
 		byKind := map[string][]float64{}
 		var all, slowest []float64
 		for i, end := range ends {
@@ -134,7 +134,7 @@ func linkPeers(ends []End, typical []map[string]float64) Peers {
 			}
 		}
 		for _, values := range byKind {
-			if len(values) >= LeastPeers && (slowest == nil || speed(figure, typicalOf(figure, values)) < speed(figure, typicalOf(figure, slowest))) {
+			if len(values) >= LeastPeers && (slowest == nil || figure.compare(figure.typical(values), figure.typical(slowest)) < 0) {
 				slowest = values
 			}
 		}
@@ -154,175 +154,177 @@ func linkPeers(ends []End, typical []map[string]float64) Peers {
 
 type suspect struct {
 	Pair
-	first Reading
-	share float64
+	first    Reading
+	fraction float64
 }
 
 // limitsOf gives a link between two kinds of host the milder of their limits.
-func (t *trial) limitsOf(p Pair) (latency, bandwidth limit) {
-	milder := func(figure string, a, b limit) limit {
-		if b.worst == 0 || a.misses(figure, b.worst) {
+func (j *linkJudge) limitsOf(p Pair) (latency, bandwidth limit) {
+	milder := func(a, b limit) limit {
+		if b.worst == 0 || a.misses(b.worst) {
 			return b
 		}
 		return a
 	}
-	return milder(LinkLatency, t.latency[p[0]], t.latency[p[1]]), milder(LinkBandwidth, t.bandwidth[p[0]], t.bandwidth[p[1]])
+	return milder(j.latency[p[0]], j.latency[p[1]]), milder(j.bandwidth[p[0]], j.bandwidth[p[1]])
 }
 
-// shows reports whether a link that passes speaks for an end: it must have a limit, and must not lead
+// shows reports whether a link that passes shows that an end is healthy: it must have a limit, and must not lead
 // to a kind of host that is too slow to show this one's speed.
-func (t *trial) shows(end, partner int) bool {
-	if other := t.bandwidth[partner]; other.worst > 0 && t.bandwidth[end].worst > 0 {
-		return !t.bandwidth[end].misses(LinkBandwidth, other.reference)
+func (j *linkJudge) shows(end, partner int) bool {
+	if other := j.bandwidth[partner]; other.worst > 0 && j.bandwidth[end].worst > 0 {
+		return !j.bandwidth[end].misses(other.reference)
 	}
-	return t.latency[end].worst > 0 && t.latency[partner].worst > 0
+	return j.latency[end].worst > 0 && j.latency[partner].worst > 0
 }
 
-// share is how much a link has of the speed that would pass: 1 if it does, and 0 for wrong data.
-func (t *trial) share(p Pair, r Reading) float64 {
+// fraction is a link's speed over the least that passes: 1 if it passes, and 0 for wrong data.
+func (j *linkJudge) fraction(p Pair, r Reading) float64 {
 	if r.Wrong {
 		return 0
 	}
-	share := 1.0
-	latency, bandwidth := t.limitsOf(p)
+	fraction := 1.0
+	latency, bandwidth := j.limitsOf(p)
 	if latency.worst > 0 {
-		share = min(share, latency.worst/r.Latency)
+		fraction = min(fraction, latency.worst/r.Latency)
 	}
 	if bandwidth.worst > 0 {
-		share = min(share, r.Bandwidth[0]/bandwidth.worst, r.Bandwidth[1]/bandwidth.worst)
+		fraction = min(fraction, r.Bandwidth[0]/bandwidth.worst, r.Bandwidth[1]/bandwidth.worst)
 	}
-	return share
+	return fraction
 }
 
-func (t *trial) explain(p Pair, r Reading) string {
+func (j *linkJudge) explain(p Pair, r Reading) string {
 	if r.Wrong {
 		return "wrong data"
 	}
 	var reasons []string
-	latency, bandwidth := t.limitsOf(p)
-	if latency.misses(LinkLatency, r.Latency) {
-		reasons = append(reasons, latency.explain(LinkLatency, r.Latency))
+	latency, bandwidth := j.limitsOf(p)
+	if latency.misses(r.Latency) {
+		reasons = append(reasons, latency.explain(r.Latency))
 	}
 	switch slower := min(r.Bandwidth[0], r.Bandwidth[1]); {
-	case bandwidth.misses(LinkBandwidth, max(r.Bandwidth[0], r.Bandwidth[1])):
-		reasons = append(reasons, bandwidth.explain(LinkBandwidth, slower))
-	case bandwidth.misses(LinkBandwidth, slower):
-		sender := t.ends[p[slices.Index(r.Bandwidth[:], slower)]]
-		reasons = append(reasons, bandwidth.explain(LinkBandwidth, slower)+" from "+sender.Name)
+	case bandwidth.misses(max(r.Bandwidth[0], r.Bandwidth[1])):
+		reasons = append(reasons, bandwidth.explain(slower))
+	case bandwidth.misses(slower):
+		sender := j.ends[p[slices.Index(r.Bandwidth[:], slower)]]
+		reasons = append(reasons, bandwidth.explain(slower)+" from "+sender.Name)
 	}
 	return strings.Join(reasons, " and ")
 }
 
-// retry measures suspects until each has passed or used its attempts. Wrong data gets no second chance.
-func (t *trial) retry(suspects []suspect) []*Retrial {
-	var trials []*Retrial
+// retest measures suspects until each has passed or used its attempts. Wrong data gets no second chance.
+func (j *linkJudge) retest(suspects []suspect) []*Retest {
+	var retests []*Retest
 	for _, s := range suspects {
-		trials = append(trials, &Retrial{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: t.explain(s.Pair, s.first)})
+		retests = append(retests, &Retest{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: j.explain(s.Pair, s.first)})
 	}
 	for range mostAttempts - 1 {
-		for _, link := range trials {
+		for _, link := range retests {
 			if link.Reason != "" && !link.best().Wrong {
-				link.Attempts = append(link.Attempts, t.again(link.Pair))
-				link.Reason = t.explain(link.Pair, link.best())
+				link.Attempts = append(link.Attempts, j.again(link.Pair))
+				link.Reason = j.explain(link.Pair, link.best())
 			}
 		}
 	}
-	t.Retrials = append(t.Retrials, trials...)
-	return trials
+	j.Retests = append(j.Retests, retests...)
+	return retests
 }
 
-// callWitnesses picks links to measure again, for each host of whose links nine in ten are suspect. The
-// best witness is a link whose other end is beyond doubt. Where a sample holds too few of those, it
-// measures new ones, and adds them to count.
-func (t *trial) callWitnesses(suspects []suspect, count []int) [][]suspect {
-	accused := make([]bool, len(t.ends))
-	var trusted, partlyGood []int
+// pickRetests picks links to measure again, for each host of whose links nine in ten are suspect. It
+// prefers links whose other end is healthy. Where a sample has too few of those, it measures new ones,
+// and adds them to count, which holds the suspect links of each end.
+func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
+	seemsSlow := make([]bool, len(j.ends))
+	var healthy, partlyGood []int
 	for end, n := range count {
-		if accused[end] = n > 0 && 10*n >= 9*t.links[end]; n < t.links[end] && accused[end] {
+		seemsSlow[end] = n > 0 && 10*n >= 9*j.links[end]
+		if n < j.links[end] && seemsSlow[end] {
 			partlyGood = append(partlyGood, end)
-		} else if n < t.links[end] {
-			trusted = append(trusted, end)
+		} else if n < j.links[end] {
+			healthy = append(healthy, end)
 		}
 	}
-	if trusted == nil {
-		trusted = partlyGood
+	if healthy == nil {
+		healthy = partlyGood
 	}
-	called := make([][]suspect, len(t.ends))
+	picked := make([][]suspect, len(j.ends))
 	has := func(end int, p Pair) bool {
-		return slices.ContainsFunc(called[end], func(s suspect) bool { return s.Pair == p })
+		return slices.ContainsFunc(picked[end], func(s suspect) bool { return s.Pair == p })
 	}
-	call := func(doubtful bool) {
+	pick := func(otherSeemsSlow bool) {
 		for _, s := range suspects {
 			for side, end := range s.Pair {
-				// Others in doubt cannot convict a host by themselves, unless all are.
-				if doubtful && trusted != nil && len(called[end]) == 0 {
+				// Links to other hosts that seem slow are not enough to blame a host, unless all seem slow.
+				if otherSeemsSlow && healthy != nil && len(picked[end]) == 0 {
 					continue
 				}
-				if accused[end] && accused[s.Pair[1-side]] == doubtful && len(called[end]) < witnesses && !has(end, s.Pair) {
-					called[end] = append(called[end], s)
+				if seemsSlow[end] && seemsSlow[s.Pair[1-side]] == otherSeemsSlow && len(picked[end]) < retestsPerHost && !has(end, s.Pair) {
+					picked[end] = append(picked[end], s)
 				}
 			}
 		}
 	}
-	call(false)
-	for end := range t.ends {
-		for i := 0; accused[end] && len(called[end]) < leastWitnesses && i < len(trusted); i++ {
-			other := trusted[(end+i)%len(trusted)]
-			if p := (Pair{min(end, other), max(end, other)}); other != end && t.shows(end, other) && !has(end, p) {
-				called[end] = append(called[end], suspect{Pair: p, first: t.again(p)})
-				if count[end] < leastWitnesses {
+	pick(false)
+	for end := range j.ends {
+		for i := 0; seemsSlow[end] && len(picked[end]) < leastRetests && i < len(healthy); i++ {
+			other := healthy[(end+i)%len(healthy)]
+			if p := (Pair{min(end, other), max(end, other)}); other != end && j.shows(end, other) && !has(end, p) {
+				picked[end] = append(picked[end], suspect{Pair: p, first: j.again(p)})
+				if count[end] < leastRetests {
 					count[end]++
-					t.links[end]++
+					j.links[end]++
 				}
 			}
 		}
 	}
-	call(true)
-	return called
+	pick(true)
+	return picked
 }
 
-// tryHosts settles the hosts whose links nearly all seem slow. It returns the suspects that are left, with
-// those of acquitted hosts last, since they are likely to pass too.
-func (t *trial) tryHosts(suspects []suspect) []suspect {
-	count := make([]int, len(t.ends))
+// judgeHosts judges the hosts whose links nearly all seem slow. It returns the suspects that are left, with
+// those of hosts that passed last, since they are likely to pass too.
+func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
+	count := make([]int, len(j.ends))
 	for _, s := range suspects {
 		count[s.Pair[0]]++
 		count[s.Pair[1]]++
 	}
-	called, tried := t.callWitnesses(suspects, count), map[Pair]*Retrial{}
+	picked, retested := j.pickRetests(suspects, count), map[Pair]*Retest{}
 	var all []suspect
-	for _, s := range slices.Concat(called...) {
-		if _, known := tried[s.Pair]; !known {
-			all, tried[s.Pair] = append(all, s), nil
+	for _, s := range slices.Concat(picked...) {
+		if _, known := retested[s.Pair]; !known {
+			all, retested[s.Pair] = append(all, s), nil
 		}
 	}
-	trials := t.retry(all)
-	for _, link := range trials {
-		tried[link.Pair] = link
+	retests := j.retest(all)
+	for _, link := range retests {
+		retested[link.Pair] = link
 	}
 
-	acquitted, guilty := make([]bool, len(t.ends)), make([]bool, len(t.ends))
-	for end, links := range called {
-		bad := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return tried[s.Pair].Reason == "" })
-		acquitted[end] = len(links) > 0 && len(bad) == 0
-		if guilty[end] = len(bad) >= leastWitnesses && len(bad) == len(links); guilty[end] {
-			state, link := Slow, tried[bad[0].Pair]
+	passed, failed := make([]bool, len(j.ends)), make([]bool, len(j.ends))
+	for end, links := range picked {
+		bad := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return retested[s.Pair].Reason == "" })
+		passed[end] = len(links) > 0 && len(bad) == 0
+		failed[end] = len(bad) >= leastRetests && len(bad) == len(links)
+		if failed[end] {
+			state, link := Slow, retested[bad[0].Pair]
 			if !slices.ContainsFunc(bad, func(s suspect) bool { return !s.first.Wrong }) {
 				state = Wrong
 			}
-			t.Findings[end].Add(state, fmt.Sprintf("%d of its %d links: %s", count[end], t.links[end], link.Reason))
+			j.Findings[end].Add(state, fmt.Sprintf("%d of its %d links: %s", count[end], j.links[end], link.Reason))
 		}
 	}
-	for _, link := range trials {
-		if !guilty[link.Pair[0]] && !guilty[link.Pair[1]] {
-			t.blame(link)
+	for _, link := range retests {
+		if !failed[link.Pair[0]] && !failed[link.Pair[1]] {
+			j.blame(link)
 		}
 	}
 	var open, likelyGood []suspect
 	for _, s := range suspects {
 		switch {
-		case tried[s.Pair] != nil || guilty[s.Pair[0]] || guilty[s.Pair[1]]:
-		case !s.first.Wrong && (acquitted[s.Pair[0]] || acquitted[s.Pair[1]]):
+		case retested[s.Pair] != nil || failed[s.Pair[0]] || failed[s.Pair[1]]:
+		case !s.first.Wrong && (passed[s.Pair[0]] || passed[s.Pair[1]]):
 			likelyGood = append(likelyGood, s)
 		default:
 			open = append(open, s)
@@ -331,29 +333,29 @@ func (t *trial) tryHosts(suspects []suspect) []suspect {
 	return append(open, likelyGood...)
 }
 
-// trySingles settles links that no host explains, the worst first.
-func (t *trial) trySingles(suspects []suspect) {
-	most := min(len(suspects), singlesPerHost*len(t.ends))
-	t.Unconfirmed = len(suspects) - most
-	for _, link := range t.retry(suspects[:most]) {
-		t.blame(link)
+// judgeSingleLinks judges the links that no host explains, the worst first.
+func (j *linkJudge) judgeSingleLinks(suspects []suspect) {
+	most := min(len(suspects), singlesPerHost*len(j.ends))
+	j.Unconfirmed = len(suspects) - most
+	for _, link := range j.retest(suspects[:most]) {
+		j.blame(link)
 	}
-	left := make([]int, len(t.ends))
+	left := make([]int, len(j.ends))
 	for _, s := range suspects[most:] {
 		left[s.Pair[0]]++
 		left[s.Pair[1]]++
 	}
 	for end, n := range left {
 		if n > 0 {
-			t.Findings[end].Add(Unjudged, number.Plural(n, "link")+" seemed slow, among too many to measure again (give --serial)")
+			j.Findings[end].Add(Unjudged, number.Plural(n, "link")+" seemed slow, among too many to measure again (give --serial)")
 		}
 	}
 }
 
-func (t *trial) blame(link *Retrial) {
+func (j *linkJudge) blame(link *Retest) {
 	for side, end := range link.Pair {
 		if link.Reason != "" {
-			t.Findings[end].Add(BadLink, fmt.Sprintf("link with %s: %s", t.ends[link.Pair[1-side]].Name, link.Reason))
+			j.Findings[end].Add(BadLink, fmt.Sprintf("link with %s: %s", j.ends[link.Pair[1-side]].Name, link.Reason))
 		}
 	}
 }

@@ -2,11 +2,11 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
+
+	"gobench/internal/bench"
 )
 
 const (
@@ -18,48 +18,21 @@ const (
 	hopMargin = 2
 )
 
-// The figures of a link. Any other name is a node's.
-const (
-	LinkLatency   = "link_latency"
-	LinkBandwidth = "link_bandwidth"
-)
-
-// Class strips the number from a figure that a node has several of: "numa_bandwidth_1".
-func Class(figure string) string { return strings.TrimRight(figure, "_0123456789") }
-
-// speed orders the values of a figure from worst to best. Latencies are the only costs.
-func speed(figure string, value float64) float64 {
-	if strings.HasSuffix(figure, "latency") {
-		return 1 / value
-	}
-	return value
-}
-
-// bestOf returns the best of one or more attempts.
-func bestOf(figure string, attempts []float64) float64 {
-	return slices.MaxFunc(attempts, func(a, b float64) int { return cmp.Compare(speed(figure, a), speed(figure, b)) })
-}
-
-// typicalOf returns the median of one or more values, and of two in the middle the better. So it stays
-// that of the healthy ones while up to half are slow.
-func typicalOf(figure string, values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return bestOf(figure, sorted[(len(sorted)-1)/2:len(sorted)/2+1])
-}
-
 // Key names a figure on one kind of host.
-type Key struct{ Kind, Figure string }
+type Key struct {
+	Kind   string
+	Figure Figure
+}
 
 // Peers are the figures of hosts that can be compared.
 type Peers map[Key][]float64
 
 // Add notes one host's figure.
-func (p Peers) Add(kind, figure string, value float64) {
+func (p Peers) Add(kind string, figure Figure, value float64) {
 	p[Key{kind, figure}] = append(p[Key{kind, figure}], value)
 }
 
-// Rule says what figures are held against.
+// Rule says what figures are compared with.
 type Rule struct {
 	Tolerance float64 // a fraction
 	// Baseline takes the place of a host's peers, where it has their kind.
@@ -68,53 +41,53 @@ type Rule struct {
 	Earlier []Inventory
 	// Allowed names the Facts in which hosts may differ.
 	Allowed []string
-	// Expected are the worst values allowed, by Class. No tolerance applies to them.
-	Expected map[string]float64
+	// Expected are the worst values allowed. No tolerance applies to them.
+	Expected map[bench.Metric]float64
 }
 
 // limit is the worst value of a figure that passes. The zero limit passes all.
 type limit struct {
+	figure           Figure
 	worst, reference float64
 	source           string
 }
 
-func (l limit) misses(figure string, value float64) bool {
-	return l.worst > 0 && speed(figure, value) < speed(figure, l.worst)
-}
+func (l limit) misses(value float64) bool { return l.worst > 0 && l.figure.compare(value, l.worst) < 0 }
 
 func (r Rule) limits(peers Peers) map[Key]limit {
 	limits := map[Key]limit{}
 	for key, values := range peers {
-		var l limit
+		l := limit{figure: key.Figure}
 		if earlier := r.Baseline[key]; len(earlier) > 0 {
-			l = limit{reference: typicalOf(key.Figure, earlier), source: "baseline"}
+			l.reference, l.source = key.Figure.typical(earlier), "baseline"
 		} else if len(values) >= LeastPeers {
-			l = limit{reference: typicalOf(key.Figure, values), source: "median"}
+			l.reference, l.source = key.Figure.typical(values), "median"
 		}
-		switch l.worst = l.reference * (1 - r.Tolerance); {
-		case key.Figure == LinkLatency:
-			l.worst = l.reference * (1 + r.Tolerance) * hopMargin
-		case strings.HasSuffix(key.Figure, "latency"):
+		l.worst = l.reference * (1 - r.Tolerance)
+		if key.Figure.Better == bench.Lower {
 			l.worst = l.reference * (1 + r.Tolerance)
 		}
-		if floor := r.Expected[Class(key.Figure)]; floor > 0 && (l.worst == 0 || speed(key.Figure, floor) > speed(key.Figure, l.worst)) {
-			l = limit{floor, floor, "expected value"}
+		if key.Figure == LinkLatency {
+			l.worst *= hopMargin
+		}
+		if expected := r.Expected[key.Figure.Metric]; expected > 0 && !l.misses(expected) {
+			l = limit{key.Figure, expected, expected, "expected value"}
 		}
 		limits[key] = l
 	}
 	return limits
 }
 
-// explain says how a value misses its limit: "flops 21% below the median".
-func (l limit) explain(figure string, value float64) string {
+// explain says how a value misses its limit: "link_bandwidth 21.0% below the median".
+func (l limit) explain(value float64) string {
 	side, percent := "below", 100*math.Abs(value/l.reference-1)
 	if value > l.reference {
 		side = "above"
 	}
-	return fmt.Sprintf("%s %.1f%% %s the %s", figure, percent, side, l.source)
+	return fmt.Sprintf("%s %.1f%% %s the %s", l.figure, percent, side, l.source)
 }
 
-// State is what became of a host. Of two, the greater counts.
+// State is the kind of verdict on a host. Of two states, the greater counts.
 type State int
 
 // The states. From BadLink on they are faults, and from Slow on the host itself is to blame.
@@ -140,7 +113,7 @@ type Finding struct {
 	Reasons []string
 }
 
-// Add takes in a further finding.
+// Add merges another finding into this one.
 func (f *Finding) Add(s State, reasons ...string) {
 	switch {
 	case s > f.State && f.State < BadLink:

@@ -2,28 +2,28 @@ package verdict
 
 import "iter"
 
-// Tournament pairs every end with every other, in rounds in which no end has two partners: one round
+// RoundRobin pairs every end with every other, in rounds in which no end has two partners: one round
 // fewer than there are ends, or as many if they are odd.
-type Tournament struct {
+type RoundRobin struct {
 	Ends int
 	// Sample, unless 0, keeps only so many of the rounds, evenly spread.
 	Sample int
 }
 
-// circle is the number of rounds in the whole tournament. It is odd.
-func (t Tournament) circle() int { return (t.Ends - 1) | 1 }
+// circle is the number of rounds in the whole round robin. It is odd.
+func (t RoundRobin) circle() int { return (t.Ends - 1) | 1 }
 
-// Rounds is the number of rounds that are played.
-func (t Tournament) Rounds() int {
+// Rounds is the number of rounds that are run.
+func (t RoundRobin) Rounds() int {
 	if t.Sample > 0 {
 		return min(t.Sample, t.circle())
 	}
 	return t.circle()
 }
 
-// Partner returns whom an end meets in a round, or -1 if it stands by. The numbers of two partners add
+// Partner returns the partner of an end in a round, or -1 if it has none. The numbers of two partners add
 // up to the round's, modulo the circle. The end that would meet itself meets the one outside the circle.
-func (t Tournament) Partner(round, end int) int {
+func (t RoundRobin) Partner(round, end int) int {
 	n := t.circle()
 	sum := round * n / t.Rounds()
 	switch partner := (sum - end + n) % n; {
@@ -41,7 +41,7 @@ func (t Tournament) Partner(round, end int) int {
 type Pair [2]int
 
 // Pairs returns the links of one round.
-func (t Tournament) Pairs(round int) iter.Seq[Pair] {
+func (t RoundRobin) Pairs(round int) iter.Seq[Pair] {
 	return func(yield func(Pair) bool) {
 		for end := range t.Ends {
 			if partner := t.Partner(round, end); partner > end && !yield(Pair{end, partner}) {
@@ -58,9 +58,9 @@ type Reading struct {
 	Wrong     bool       // the data did not arrive as it was sent
 }
 
-// Survey is the outcome of a tournament.
+// Survey is the readings of all rounds.
 type Survey struct {
-	Tournament
+	RoundRobin
 	// Latency and Bandwidth are by end and round. The first is held by the lower end of a pair, and the
 	// second by the sender.
 	Latency, Bandwidth [][]float64
@@ -86,7 +86,7 @@ func (s *Survey) All() iter.Seq2[Pair, Reading] {
 
 // typical returns the figures of an end's typical link to the chosen partners, in its slower direction,
 // or nil if it has none.
-func (s *Survey) typical(end int, chosen func(partner int) bool) map[string]float64 {
+func (s *Survey) typical(end int, chosen func(partner int) bool) map[Figure]float64 {
 	latencies, bandwidths := make([]float64, 0, s.Rounds()), make([]float64, 0, s.Rounds())
 	for round := range s.Rounds() {
 		if partner := s.Partner(round, end); partner >= 0 && chosen(partner) {
@@ -99,8 +99,8 @@ func (s *Survey) typical(end int, chosen func(partner int) bool) map[string]floa
 	}
 	// The end itself counts as its best partner. Else, where half of the hosts are slow, most links of a
 	// healthy one would be too.
-	middle := func(figure string, values []float64) float64 {
-		return typicalOf(figure, append(values, bestOf(figure, values)))
+	middle := func(figure Figure, values []float64) float64 {
+		return figure.typical(append(values, figure.best(values)))
 	}
-	return map[string]float64{LinkLatency: middle(LinkLatency, latencies), LinkBandwidth: middle(LinkBandwidth, bandwidths)}
+	return map[Figure]float64{LinkLatency: middle(LinkLatency, latencies), LinkBandwidth: middle(LinkBandwidth, bandwidths)}
 }

@@ -6,31 +6,40 @@ import (
 	"slices"
 	"testing"
 
+	"gobench/internal/bench"
+
 	"pgregory.net/rapid"
 )
 
-func TestTournamentPairsEveryEndOnce(t *testing.T) {
+func TestRoundRobinPairsEveryEndOnce(t *testing.T) {
 	for ends := 2; ends <= 41; ends++ {
 		for _, sample := range []int{0, 1, 3, 100} {
-			tournament, met := Tournament{ends, sample}, map[Pair]bool{}
+			plan, met := RoundRobin{ends, sample}, map[Pair]bool{}
 			rounds := ends - 1 + ends%2
 			if sample > 0 {
 				rounds = min(rounds, sample)
 			}
-			for round := range tournament.Rounds() {
-				for p := range tournament.Pairs(round) {
-					if met[p] || tournament.Partner(round, p[1]) != p[0] {
-						t.Fatalf("%+v: %v is repeated or one-sided in round %d", tournament, p, round)
+			for round := range plan.Rounds() {
+				for p := range plan.Pairs(round) {
+					if met[p] || plan.Partner(round, p[1]) != p[0] {
+						t.Fatalf("%+v: %v is repeated or one-sided in round %d", plan, p, round)
 					}
 					met[p] = true
 				}
 			}
-			if tournament.Rounds() != rounds || len(met) != rounds*(ends/2) {
-				t.Errorf("%+v: %d links in %d rounds, want %d in %d", tournament, len(met), tournament.Rounds(), rounds*(ends/2), rounds)
+			if plan.Rounds() != rounds || len(met) != rounds*(ends/2) {
+				t.Errorf("%+v: %d links in %d rounds, want %d in %d", plan, len(met), plan.Rounds(), rounds*(ends/2), rounds)
 			}
 		}
 	}
 }
+
+// The names say nothing of the direction, or the opposite.
+var (
+	rate = Figure{Metric: bench.Metric{Name: "rate_at_low_latency", Better: bench.Higher}}
+	cost = Figure{Metric: bench.Metric{Name: "stall", Better: bench.Lower}}
+	part = Figure{Metric: bench.Metric{Name: "part", Better: bench.Higher}, Part: "1"}
+)
 
 func states(findings []Finding) (all []State) {
 	for _, f := range findings {
@@ -40,12 +49,12 @@ func states(findings []Finding) (all []State) {
 }
 
 // judgeNodes gives each node its attempts at one figure. The last one repeats.
-func judgeNodes(r Rule, figure string, kinds string, attempts ...[]float64) ([]Finding, []Node) {
+func judgeNodes(r Rule, figure Figure, kinds string, attempts ...[]float64) ([]Finding, []Node) {
 	var nodes []Node
 	for i, a := range attempts {
-		nodes = append(nodes, Node{Kind: kinds[i%len(kinds):][:1], Attempts: map[string][]float64{figure: {a[0]}}})
+		nodes = append(nodes, Node{Kind: kinds[i%len(kinds):][:1], Attempts: map[Figure][]float64{figure: {a[0]}}})
 	}
-	return r.Nodes(nodes, func(i int, _ []string) {
+	return r.Nodes(nodes, func(i int, _ []Figure) {
 		taken := nodes[i].Attempts[figure]
 		nodes[i].Attempts[figure] = append(taken, attempts[i][min(len(taken), len(attempts[i])-1)])
 	}), nodes
@@ -54,26 +63,27 @@ func judgeNodes(r Rule, figure string, kinds string, attempts ...[]float64) ([]F
 func TestNodes(t *testing.T) {
 	type tries = [][]float64
 	rule := Rule{Tolerance: 0.1}
-	earlier := Rule{Tolerance: 0.1, Baseline: Peers{{"a", "flops"}: {100, 60, 101}}}
-	floor := Rule{Tolerance: 0.1, Expected: map[string]float64{"numa_bandwidth": 95, "memory_latency": 95}}
+	earlier := Rule{Tolerance: 0.1, Baseline: Peers{{"a", rate}: {100, 60, 101}}}
+	floor := Rule{Tolerance: 0.1, Expected: map[bench.Metric]float64{part.Metric: 95, cost.Metric: 95}}
 	for name, c := range map[string]struct {
 		Rule
-		figure, kinds string
-		attempts      tries
-		want          []State
+		figure   Figure
+		kinds    string
+		attempts tries
+		want     []State
 	}{
-		"always 20% slow":       {rule, "flops", "a", tries{{100}, {80}, {101}, {99}}, []State{OK, Slow, OK, OK}},
-		"slow once, slow twice": {rule, "flops", "a", tries{{100}, {50, 99}, {101}, {50, 50, 99}}, []State{OK, OK, OK, OK}},
-		"half are slow":         {rule, "flops", "a", tries{{100}, {85}, {100}, {85}}, []State{OK, Slow, OK, Slow}},
-		"half were disturbed":   {rule, "flops", "a", tries{{100}, {70}, {20, 100}, {20, 100}}, []State{OK, Slow, OK, OK}},
-		"one is fast":           {rule, "flops", "a", tries{{100}, {200}, {100}}, []State{OK, OK, OK}},
-		"a latency":             {rule, "memory_latency", "a", tries{{100}, {112}, {100}, {108}, {50}}, []State{OK, Slow, OK, OK, OK}},
-		"kinds apart":           {rule, "flops", "ab", tries{{100}, {10}, {100}, {50}, {100}}, []State{OK, Unjudged, OK, Unjudged, OK}},
-		"all under a baseline":  {earlier, "flops", "a", tries{{80}, {80}, {80}}, []State{Slow, Slow, Slow}},
-		"a kind that it lacks":  {earlier, "flops", "ab", tries{{95}, {1}}, []State{OK, Unjudged}},
-		"a floor":               {floor, "numa_bandwidth_1", "a", tries{{94}, {96}}, []State{Slow, OK}},
-		"a ceiling":             {floor, "memory_latency", "a", tries{{94}, {96}}, []State{OK, Slow}},
-		"a floor and peers":     {floor, "numa_bandwidth_0", "a", tries{{200}, {150}, {200}}, []State{OK, Slow, OK}},
+		"always 20% slow":       {rule, rate, "a", tries{{100}, {80}, {101}, {99}}, []State{OK, Slow, OK, OK}},
+		"slow once, slow twice": {rule, rate, "a", tries{{100}, {50, 99}, {101}, {50, 50, 99}}, []State{OK, OK, OK, OK}},
+		"half are slow":         {rule, rate, "a", tries{{100}, {85}, {100}, {85}}, []State{OK, Slow, OK, Slow}},
+		"half were disturbed":   {rule, rate, "a", tries{{100}, {70}, {20, 100}, {20, 100}}, []State{OK, Slow, OK, OK}},
+		"one is fast":           {rule, rate, "a", tries{{100}, {200}, {100}}, []State{OK, OK, OK}},
+		"a cost":                {rule, cost, "a", tries{{100}, {112}, {100}, {108}, {50}}, []State{OK, Slow, OK, OK, OK}},
+		"kinds apart":           {rule, rate, "ab", tries{{100}, {10}, {100}, {50}, {100}}, []State{OK, Unjudged, OK, Unjudged, OK}},
+		"all under a baseline":  {earlier, rate, "a", tries{{80}, {80}, {80}}, []State{Slow, Slow, Slow}},
+		"a kind that it lacks":  {earlier, rate, "ab", tries{{95}, {1}}, []State{OK, Unjudged}},
+		"a floor":               {floor, part, "a", tries{{94}, {96}}, []State{Slow, OK}},
+		"a ceiling":             {floor, cost, "a", tries{{94}, {96}}, []State{OK, Slow}},
+		"a floor and peers":     {floor, part, "a", tries{{200}, {150}, {200}}, []State{OK, Slow, OK}},
 	} {
 		if findings, _ := judgeNodes(c.Rule, c.figure, c.kinds, c.attempts...); !slices.Equal(states(findings), c.want) {
 			t.Errorf("%s: got %v, want %v", name, findings, c.want)
@@ -91,10 +101,10 @@ func TestOnlyLastingSlownessIsNamed(t *testing.T) {
 			attempts[always][i] *= 0.8
 		}
 		attempts[once][0] *= 0.5
-		findings, nodes := judgeNodes(Rule{Tolerance: 0.1}, "flops", "a", attempts...)
+		findings, nodes := judgeNodes(Rule{Tolerance: 0.1}, rate, "a", attempts...)
 		for i, f := range findings {
 			kept := attempts[i][:map[int]int{always: 2, once: 1}[i]+1]
-			if (f.State == Slow) != (i == always) || !slices.Equal(nodes[i].Attempts["flops"], kept) {
+			if (f.State == Slow) != (i == always) || !slices.Equal(nodes[i].Attempts[rate], kept) {
 				t.Fatalf("node %d is %v after %v", i, f, nodes[i].Attempts)
 			}
 		}
@@ -102,7 +112,7 @@ func TestOnlyLastingSlownessIsNamed(t *testing.T) {
 }
 
 // judgeLinks judges a fabric whose links all take 1 s and carry 100 B/s, but for what spoil does.
-func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading), kinds ...string) (f Fabric, rounds int) {
+func judgeLinks(r Rule, t RoundRobin, spoil func(p Pair, attempt int, r *Reading), kinds ...string) (f Fabric, rounds int) {
 	tried := map[Pair]int{}
 	read := func(p Pair) Reading {
 		r := Reading{Latency: 1, Bandwidth: [2]float64{100, 100}}
@@ -110,7 +120,7 @@ func judgeLinks(r Rule, t Tournament, spoil func(p Pair, attempt int, r *Reading
 		spoil(p, tried[p], &r)
 		return r
 	}
-	s, ends := &Survey{Tournament: t, Wrong: map[Pair]bool{}}, []End{}
+	s, ends := &Survey{RoundRobin: t, Wrong: map[Pair]bool{}}, []End{}
 	for i := range t.Ends {
 		ends = append(ends, End{Name: fmt.Sprint("n", i)})
 		s.Latency, s.Bandwidth = append(s.Latency, make([]float64, t.Rounds())), append(s.Bandwidth, make([]float64, t.Rounds()))
@@ -164,7 +174,7 @@ func TestLinks(t *testing.T) {
 		"a host that spoils data": {when(of(1), wrong), []State{OK, Wrong, OK, OK}, "3 of its 3 links: wrong data"},
 		"a link that spoils data": {when(first, wrong), []State{BadLink, BadLink}, "link with n0: wrong data"},
 	} {
-		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(c.want)}, c.fault)
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: len(c.want)}, c.fault)
 		if !slices.Equal(states(f.Findings), c.want) || c.reason != "" && !slices.Equal(f.Findings[1].Reasons, []string{c.reason}) {
 			t.Errorf("%s: got %v, want %v and %q", name, f.Findings, c.want, c.reason)
 		}
@@ -175,7 +185,7 @@ func TestSlowHostAndSlowLinkAreToldApart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		order := rapid.Permutation([]int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}[:rapid.IntRange(6, 12).Draw(t, "hosts")]).Draw(t, "order")
 		host, link := order[0], Pair{min(order[1], order[2]), max(order[1], order[2])}
-		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(order)}, func(p Pair, _ int, r *Reading) {
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: len(order)}, func(p Pair, _ int, r *Reading) {
 			if p == link || slices.Contains(p[:], host) {
 				r.Bandwidth[rapid.IntRange(0, 1).Draw(t, "slower")] = 70
 				r.Bandwidth[0] *= 0.8
@@ -190,8 +200,8 @@ func TestSlowHostAndSlowLinkAreToldApart(t *testing.T) {
 }
 
 func TestRoundsGrowWithTheHosts(t *testing.T) {
-	const hosts, mostRounds = 200, (mostAttempts - 1) * (witnesses + singlesPerHost) * 200
-	f, rounds := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: hosts}, func(p Pair, _ int, r *Reading) {
+	const hosts, mostRounds = 200, (mostAttempts - 1) * (retestsPerHost + singlesPerHost) * 200
+	f, rounds := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: hosts}, func(p Pair, _ int, r *Reading) {
 		if (p[0]+p[1])%3 == 0 {
 			r.Bandwidth[0] = 50
 		}
@@ -199,7 +209,7 @@ func TestRoundsGrowWithTheHosts(t *testing.T) {
 	if rounds > mostRounds || f.Unconfirmed == 0 {
 		t.Errorf("a third of the links slow: %d rounds, and %d unconfirmed", rounds, f.Unconfirmed)
 	}
-	f, rounds = judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 200}}, Tournament{Ends: hosts, Sample: 8}, func(Pair, int, *Reading) {})
+	f, rounds = judgeLinks(Rule{Expected: map[bench.Metric]float64{LinkBandwidth.Metric: 200}}, RoundRobin{Ends: hosts, Sample: 8}, func(Pair, int, *Reading) {})
 	if rounds > mostRounds || !slices.Equal(states(f.Findings), slices.Repeat([]State{Slow}, hosts)) {
 		t.Errorf("all under a floor: %d rounds, and %v", rounds, states(f.Findings))
 	}
@@ -214,7 +224,7 @@ func ports(rates ...float64) func(Pair, int, *Reading) {
 }
 
 func TestSlowerKindHidesNoSlowHost(t *testing.T) {
-	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 8}, ports(100, 50, 100, 25, 25, 25, 25, 25), "new", "new", "new")
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: 8}, ports(100, 50, 100, 25, 25, 25, 25, 25), "new", "new", "new")
 	if want := []State{OK, Slow, OK, OK, OK, OK, OK, OK}; !slices.Equal(states(f.Findings), want) {
 		t.Errorf("got %v, want %v", f.Findings, want)
 	}
@@ -223,16 +233,16 @@ func TestSlowerKindHidesNoSlowHost(t *testing.T) {
 func TestSampleNamesTheSlowHostsAndNoOther(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		hosts := rapid.IntRange(12, 24).Draw(t, "hosts")
-		tournament := Tournament{Ends: hosts, Sample: rapid.IntRange(1+hosts%2, 4).Draw(t, "sample")}
+		plan := RoundRobin{Ends: hosts, Sample: rapid.IntRange(1+hosts%2, 4).Draw(t, "sample")}
 		// The slow ones are all the partners of one that is healthy.
 		healthy := rapid.IntRange(0, hosts-1).Draw(t, "healthy")
 		rates, want := slices.Repeat([]float64{100}, hosts), slices.Repeat([]State{OK}, hosts)
-		for round := range tournament.Rounds() {
-			if partner := tournament.Partner(round, healthy); partner >= 0 {
+		for round := range plan.Rounds() {
+			if partner := plan.Partner(round, healthy); partner >= 0 {
 				rates[partner], want[partner] = 50, Slow
 			}
 		}
-		f, _ := judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 90}}, tournament, ports(rates...))
+		f, _ := judgeLinks(Rule{Expected: map[bench.Metric]float64{LinkBandwidth.Metric: 90}}, plan, ports(rates...))
 		if !slices.Equal(states(f.Findings), want) {
 			t.Fatalf("got %v, want %v", f.Findings, want)
 		}
@@ -242,22 +252,22 @@ func TestSampleNamesTheSlowHostsAndNoOther(t *testing.T) {
 func TestTwoHealthyHostsAmongManySlow(t *testing.T) {
 	rates, want := slices.Repeat([]float64{50}, 24), slices.Repeat([]State{Slow}, 24)
 	rates[3], rates[8], want[3], want[8] = 100, 100, OK, OK
-	f, _ := judgeLinks(Rule{Expected: map[string]float64{LinkBandwidth: 90}}, Tournament{Ends: len(rates)}, ports(rates...))
+	f, _ := judgeLinks(Rule{Expected: map[bench.Metric]float64{LinkBandwidth.Metric: 90}}, RoundRobin{Ends: len(rates)}, ports(rates...))
 	if !slices.Equal(states(f.Findings), want) {
 		t.Errorf("got %v, want %v", f.Findings, want)
 	}
 }
 
-func TestSlowHostsOfAnotherKindConvictNoOne(t *testing.T) {
+func TestSlowHostsOfAnotherKindBlameNoOther(t *testing.T) {
 	rule := Rule{Tolerance: 0.1, Baseline: Peers{{"new", LinkBandwidth}: {100}}}
-	f, _ := judgeLinks(rule, Tournament{Ends: 8}, ports(100, 10, 10, 25, 25, 25, 25, 25), "new")
+	f, _ := judgeLinks(rule, RoundRobin{Ends: 8}, ports(100, 10, 10, 25, 25, 25, 25, 25), "new")
 	if got := states(f.Findings); got[0] > Unjudged || got[1] != Slow || got[2] != Slow {
 		t.Errorf("got %v", f.Findings)
 	}
 }
 
 func TestDisturbedHostHidesNoBadLink(t *testing.T) {
-	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 6}, func(p Pair, attempt int, r *Reading) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: 6}, func(p Pair, attempt int, r *Reading) {
 		if p == (Pair{0, 5}) {
 			r.Bandwidth[0] = 70
 		} else if p[0] == 0 && attempt == 1 {
@@ -282,7 +292,7 @@ func TestSlowLinksAreFoundWhateverTheKinds(t *testing.T) {
 		if slow < len(rates) {
 			rates[slow] *= 0.2 + 0.6*random.Float64()
 		}
-		f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: len(rates)}, ports(rates...), kinds...)
+		f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: len(rates)}, ports(rates...), kinds...)
 		for i, finding := range f.Findings {
 			if i == slow {
 				planted++
@@ -304,7 +314,7 @@ func TestSlowLinksAreFoundWhateverTheKinds(t *testing.T) {
 }
 
 func TestBadLinkWithinAKindOfTwo(t *testing.T) {
-	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 3}, func(p Pair, _ int, r *Reading) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: 3}, func(p Pair, _ int, r *Reading) {
 		if p == (Pair{0, 1}) {
 			r.Bandwidth[0] = 20
 		}
@@ -316,7 +326,7 @@ func TestBadLinkWithinAKindOfTwo(t *testing.T) {
 
 func TestLinksThatAreNotMeasuredAgainDoNotPass(t *testing.T) {
 	lasting := Pair{0, 39}
-	f, _ := judgeLinks(Rule{Tolerance: 0.1}, Tournament{Ends: 40}, func(p Pair, attempt int, r *Reading) {
+	f, _ := judgeLinks(Rule{Tolerance: 0.1}, RoundRobin{Ends: 40}, func(p Pair, attempt int, r *Reading) {
 		if p == lasting {
 			r.Bandwidth[0] = 70
 		} else if (p[0]+p[1])%4 == 0 && attempt == 1 {
@@ -329,11 +339,11 @@ func TestLinksThatAreNotMeasuredAgainDoNotPass(t *testing.T) {
 }
 
 func TestFigureInCacheSatisfiesNoExpectation(t *testing.T) {
-	for figure, want := range map[string]State{"numa_bandwidth_0": Unjudged, "flops": OK} {
-		rule := Rule{Expected: map[string]float64{Class(figure): 50}}
+	for figure, want := range map[Figure]State{part: Unjudged, rate: OK} {
+		rule := Rule{Expected: map[bench.Metric]float64{figure.Metric: 50}}
 		nodes := []Node{
-			{Attempts: map[string][]float64{figure: {100}}, InCache: []string{"numa_bandwidth"}},
-			{Attempts: map[string][]float64{figure: {10, 10, 10}}, InCache: []string{"numa_bandwidth"}},
+			{Attempts: map[Figure][]float64{figure: {100}}, InCache: []bench.Metric{part.Metric}},
+			{Attempts: map[Figure][]float64{figure: {10, 10, 10}}, InCache: []bench.Metric{part.Metric}},
 		}
 		if got := rule.Nodes(nodes, nil); !slices.Equal(states(got), []State{want, Slow}) {
 			t.Errorf("%s: got %v", figure, got)

@@ -1,0 +1,48 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+
+	"gobench/internal/bench"
+)
+
+// Figure is a metric of a host, of one of its parts, or of a link.
+type Figure struct {
+	bench.Metric
+	// Part tells apart the figures of a metric that a host has several of, such as one for each NUMA node.
+	Part string
+}
+
+// The figures of a link.
+var (
+	LinkLatency   = Figure{Metric: bench.Metric{Name: "link_latency", Unit: "s", Better: bench.Lower}}
+	LinkBandwidth = Figure{Metric: bench.Metric{Name: "link_bandwidth", Unit: "B/s", Better: bench.Higher}}
+)
+
+// String is the figure's name in records and messages: "numa_bandwidth_1".
+func (f Figure) String() string {
+	if f.Part == "" {
+		return f.Name
+	}
+	return f.Name + "_" + f.Part
+}
+
+// compare is negative if a is worse than b, and positive if it is better.
+func (f Figure) compare(a, b float64) int {
+	if f.Better == bench.Lower {
+		return cmp.Compare(b, a)
+	}
+	return cmp.Compare(a, b)
+}
+
+// best returns the best of one or more values.
+func (f Figure) best(values []float64) float64 { return slices.MaxFunc(values, f.compare) }
+
+// typical returns the median of one or more values, and of two in the middle the better. So it stays
+// that of the healthy ones while up to half are slow.
+func (f Figure) typical(values []float64) float64 {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return f.best(sorted[(len(sorted)-1)/2 : len(sorted)/2+1])
+}
