@@ -31,6 +31,12 @@ func TestOnHosts(t *testing.T) {
 	runOnClusters(t, "cluster/hosts")
 }
 
+// TestShapedLinks judges real rates, so only scripts/check-timing runs it.
+func TestShapedLinks(t *testing.T) {
+	scripttest.Need(t, "env:GOBENCH_TEST_TIMING", "/sbin/tc")
+	runOnClusters(t, "cluster/timing")
+}
+
 func TestUnderSlurm(t *testing.T) {
 	scripttest.Need(t, "root", "sbatch", "/usr/sbin/slurmctld", "/usr/sbin/slurmd", "/usr/sbin/munged")
 	runOnClusters(t, "cluster/slurm")
@@ -40,7 +46,7 @@ func TestUnderSlurm(t *testing.T) {
 // them down however the scripts end.
 func runOnClusters(t *testing.T, folder string) {
 	t.Helper()
-	scripttest.Need(t, "root", "mpirun.openmpi", "/sbin/tc")
+	scripttest.Need(t, "root", "mpirun.openmpi", "/sbin/ip")
 	if out, err := exec.Command("unshare", "--net", "--uts", "--mount", "ip", "link", "add", "type", "veth").CombinedOutput(); err != nil {
 		t.Skipf("root may not make network namespaces here: %v: %s", err, out)
 	}
