@@ -52,11 +52,11 @@ func (ranks AllRanks) PlacePages(p *Placement, block *memory.Block, starts func(
 	}
 	count := pageCount{Bytes: map[int]int64{}, Policy: memory.HasPolicy()}
 	withMemory, parts := machine.Here().MemoryDomains(), block.Divide(byDomain)
-	steer := func(part memory.Part) bool {
+	mayPlace := func(part memory.Part) bool {
 		return len(withMemory) > 1 && slices.Contains(withMemory, part.Owner) && !r.Given(MemNode) && !count.Policy
 	}
 	for _, part := range parts {
-		if steer(part) {
+		if mayPlace(part) {
 			part.Prefer(part.Owner)
 		}
 	}
@@ -71,7 +71,7 @@ func (ranks AllRanks) PlacePages(p *Placement, block *memory.Block, starts func(
 	for _, part := range parts {
 		r.Progress()
 		found := part.Locate()
-		if steer(part) && remoteBytes(found, part.Owner) > 0 {
+		if mayPlace(part) && remoteBytes(found, part.Owner) > 0 {
 			part.Pull(part.Owner)
 			found = part.Locate()
 		}

@@ -26,7 +26,7 @@ func TestBeyondTheCachesCountsL2WithL3(t *testing.T) {
 		ranks, threads int
 		all, lastLevel int64
 	}{{1, 1, 38 << 20, 36 << 20}, {1, 96, 228 << 20, 36 << 20}, {96, 1, 2432 << 10, 384 << 10}, {4, 2, 13 << 20, 9 << 20}} {
-		var claims []claim
+		var byRank []rankCPUs
 		var positions []job.Position
 		for host := range 2 {
 			for rank := range c.ranks {
@@ -34,11 +34,11 @@ func TestBeyondTheCachesCountsL2WithL3(t *testing.T) {
 				for thread := range c.threads {
 					cpus = append(cpus, rank*c.threads+thread)
 				}
-				claims = append(claims, claim{Caches: m.OuterCaches(cpus)})
+				byRank = append(byRank, rankCPUs{Caches: m.OuterCaches(cpus)})
 				positions = append(positions, job.Position{Host: host, LocalSize: c.ranks})
 			}
 		}
-		if all, lastLevel := cacheShares(claims, positions); all != c.all || lastLevel != c.lastLevel {
+		if all, lastLevel := cacheShares(byRank, positions); all != c.all || lastLevel != c.lastLevel {
 			t.Errorf("%+v: a rank has %d bytes, %d of them in L3", c, all, lastLevel)
 		}
 	}

@@ -59,8 +59,8 @@ func (t Threading) Param() bench.Typed[int64] {
 	return bench.Count(bench.Param{Name: "threads", Min: 1, Max: machine.MaxCPUs, Help: "threads in each rank (default OMP_NUM_THREADS; else " + otherwise + ")"})
 }
 
-// choose returns this rank's number of threads and their CPUs, which are nil if they are not to be pinned.
-func (r *Run) choose(t Threading) (threads int, cpus []int, err error) {
+// chooseCPUs returns this rank's number of threads and their CPUs, which are nil if they are not to be pinned.
+func (r *Run) chooseCPUs(t Threading) (threads int, cpus []int, err error) {
 	m, pin := machine.Here(), Pin.Get(r)
 	if pin.CPUs != nil {
 		return r.chooseListed(t, pin.CPUs)

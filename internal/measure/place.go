@@ -27,23 +27,23 @@ type Placement struct {
 func (ranks AllRanks) Place(t Threading) (*Placement, error) {
 	r := ranks.run
 	r.Phase("placing the ranks")
-	threads, cpus, err := r.choose(t)
+	threads, cpus, err := r.chooseCPUs(t)
 	if err := ranks.Agree(err); err != nil {
 		return nil, err
 	}
 	m := machine.Here()
-	mine := claim{Threads: threads, Pinned: cpus != nil, Quotas: m.Quotas()}
+	mine := rankCPUs{Threads: threads, Pinned: cpus != nil, Quotas: m.Quotas()}
 	reach := cpus
 	if cpus == nil {
 		reach, mine.Cores = r.Mask, m.CoresIn(r.Mask)
 	}
 	mine.Caches = m.OuterCaches(reach)
 	for _, id := range reach {
-		mine.CPUs = append(mine.CPUs, claimed{id, m.CPU(id)})
+		mine.CPUs = append(mine.CPUs, numberedCPU{id, m.CPU(id)})
 	}
 	var p Placement
-	if claims := job.Gather(ranks.Group, mine); claims != nil {
-		p = r.recordPlacement(claims)
+	if byRank := job.Gather(ranks.Group, mine); byRank != nil {
+		p = r.recordPlacement(byRank)
 	}
 	p = job.FromRankZero(ranks.Group, p)
 	p.domains = threadDomains(m, threads, cpus, r.Mask)
@@ -57,27 +57,27 @@ func (ranks AllRanks) Place(t Threading) (*Placement, error) {
 	return &p, nil
 }
 
-// claim is the CPUs of a rank's threads or, if they are not pinned, its mask.
-type claim struct {
+// rankCPUs are the CPUs of a rank's threads or, if they are not pinned, its mask.
+type rankCPUs struct {
 	Threads int
 	Pinned  bool
 	Cores   int // in the mask, if not pinned
-	CPUs    []claimed
+	CPUs    []numberedCPU
 	Caches  []machine.Cache
 	Quotas  []machine.Quota `json:",omitempty"`
 }
 
-type claimed struct {
+type numberedCPU struct {
 	ID int
 	machine.CPU
 }
 
 // recordPlacement stores each rank's CPUs and warns about shared cores.
-func (r *Run) recordPlacement(claims []claim) (p Placement) {
+func (r *Run) recordPlacement(byRank []rankCPUs) (p Placement) {
 	type spot struct{ host, id int }
 	onCPU, onCore := map[spot]int{}, map[spot]int{}
 	sharedCPU, sharedCore, loose := -1, -1, false // the first rank that shares one
-	for rank, c := range claims {
+	for rank, c := range byRank {
 		at := r.Positions[rank]
 		var cpus, sockets []int
 		for _, cpu := range c.CPUs {
@@ -97,7 +97,7 @@ func (r *Run) recordPlacement(claims []claim) (p Placement) {
 		r.Reseated = true
 		r.Seats[rank].Pinned, r.Seats[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
 	}
-	p.CacheShare, p.LastLevelShare = cacheShares(claims, r.Positions)
+	p.CacheShare, p.LastLevelShare = cacheShares(byRank, r.Positions)
 	p.Crowded = sharedCPU >= 0
 
 	if rank := max(sharedCPU, sharedCore); rank >= 0 {
@@ -106,25 +106,25 @@ func (r *Run) recordPlacement(claims []claim) (p Placement) {
 			rank, how = sharedCPU, "share a core and take turns on it"
 		}
 		r.Warnf("ranks or threads %s, first at %s, whose mask is %s; start fewer, or give each its own core with %s",
-			how, r.where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(claims[rank].Threads))
+			how, r.where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(byRank[rank].Threads))
 	}
 	if loose {
 		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none, or OMP_PROC_BIND=false")
 	}
-	if warning := throttled(claims, r.HostOf); warning != "" {
+	if warning := throttled(byRank, r.HostOf); warning != "" {
 		r.Warnf("%s", warning)
 	}
 	return p
 }
 
 // cacheShares divides the caches in use on each host among its ranks, and returns the largest shares.
-func cacheShares(claims []claim, positions []job.Position) (all, lastLevel int64) {
+func cacheShares(byRank []rankCPUs, positions []job.Position) (all, lastLevel int64) {
 	type cacheOnHost struct {
 		host int
 		machine.Cache
 	}
 	counted, total, last := map[cacheOnHost]bool{}, map[int]int64{}, map[int]int64{}
-	for rank, c := range claims {
+	for rank, c := range byRank {
 		at, top := positions[rank], 0
 		for _, cache := range c.Caches {
 			top = max(top, cache.Level)
@@ -145,14 +145,14 @@ func cacheShares(claims []claim, positions []job.Position) (all, lastLevel int64
 }
 
 // throttled describes the first quota of processor time that is less than the threads under it.
-func throttled(claims []claim, hostOf func(rank int) string) string {
+func throttled(byRank []rankCPUs, hostOf func(rank int) string) string {
 	threads := map[[2]string]int{}
-	for rank, c := range claims {
+	for rank, c := range byRank {
 		for _, q := range c.Quotas {
 			threads[[2]string{hostOf(rank), q.Name}] += c.Threads
 		}
 	}
-	for rank, c := range claims {
+	for rank, c := range byRank {
 		for _, q := range c.Quotas {
 			if n := threads[[2]string{hostOf(rank), q.Name}]; float64(n) > q.CPUs {
 				return fmt.Sprintf("%s on %s has the time of %.3g CPUs for %s, and stops them when that is spent; start fewer, or raise its CPU limit",

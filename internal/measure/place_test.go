@@ -8,13 +8,13 @@ import (
 )
 
 func TestThrottled(t *testing.T) {
-	rank := claim{Threads: 2, Quotas: []machine.Quota{{Name: "cgroup /job", CPUs: 4}}}
+	rank := rankCPUs{Threads: 2, Quotas: []machine.Quota{{Name: "cgroup /job", CPUs: 4}}}
 	hostOf := func(rank int) string { return "aabbb"[rank:][:1] }
-	if warning := throttled([]claim{rank, rank, rank, rank, {Threads: 9}}, hostOf); warning != "" {
+	if warning := throttled([]rankCPUs{rank, rank, rank, rank, {Threads: 9}}, hostOf); warning != "" {
 		t.Errorf("threads within their quota raise %q", warning)
 	}
 	const want = "cgroup /job on b has the time of 4 CPUs for 6 threads"
-	if warning := throttled([]claim{rank, rank, rank, rank, rank}, hostOf); !strings.HasPrefix(warning, want) {
+	if warning := throttled([]rankCPUs{rank, rank, rank, rank, rank}, hostOf); !strings.HasPrefix(warning, want) {
 		t.Errorf("got %q, want %q", warning, want)
 	}
 }

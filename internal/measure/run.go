@@ -55,7 +55,7 @@ func (r *Run) Must(err error) { r.All.Must(err) }
 // Phase names what happens next, in words that complete "no progress while …".
 func (r *Run) Phase(what string) { r.enter(what, false) }
 
-// Timing is Phase for the part that takes samples: the garbage collector rests until the next Phase.
+// Timing is Phase with the garbage collector off until the next Phase. The sampler turns it off by itself.
 func (r *Run) Timing(what string) { r.enter(what, true) }
 
 func (r *Run) enter(what string, timing bool) {

@@ -64,8 +64,8 @@ func lineBytes(caches []record.Cache) int {
 	return 64
 }
 
-// info is what every result records, for the heading of its table.
-func (c *core) info() record.Values {
+// collectInfo returns what every result records, for the heading of its table.
+func (c *core) collectInfo() record.Values {
 	return record.Values{
 		"threads": record.Int(c.threads.Size()), "vector_width": record.Int(c.lanes), "line": record.Int(c.line),
 		"frequency": record.Float(c.hertz), "frequency_measured": record.Bool(!c.run.Given(freq)),

@@ -83,7 +83,7 @@ func newReplay(c *core, lists []mdtrace.List) (*replay, error) {
 }
 
 // steps returns the series in which each sample is one step. Before it, positions and forces are written, as a
-// simulation would have just done. A step allocates nothing, since the collector rests for as many as there are.
+// simulation would have just done. A step allocates nothing, since the garbage collector is off for as many as there are.
 func (p *replay) steps() measure.Series {
 	reset := func(worker int) {
 		p.fill(p.systems[worker].positions, p.list.Atoms())
@@ -188,7 +188,7 @@ func (p *replay) result() record.Result {
 	res, seconds := p.sampler.CollectResults()[0], p.sampler.OwnSeconds(0)
 	// A sample of cycles is a step's over the mean work of a step, so that their mean is that of the totals.
 	perStep := float64(p.gathered) / float64(len(seconds))
-	res.Case, res.Variant, res.Info = "", p.variant.String(), p.info()
+	res.Case, res.Variant, res.Info = "", p.variant.String(), p.collectInfo()
 	res.Metrics = map[string]record.Metric{
 		bench.Time.Name:       bench.Time.Of(seconds, bench.Mean),
 		cyclesPerGather.Name:  cyclesOf(cyclesPerGather, seconds, p.hertz, float64(p.total.vectors)*perStep),

@@ -118,7 +118,7 @@ func (c *core) measure(arrays []strided) record.Result {
 	step := int(stride.Get(c.run))
 	reach := c.reachOf(n, step, c.line)
 	res.Variant, res.Params = c.variant.String(), record.Values{"elements": record.Int(n)}
-	maps.Copy(res.Info, c.info())
+	maps.Copy(res.Info, c.collectInfo())
 	maps.Copy(res.Info, record.Values{
 		"total_time": record.Float(pass.Mean * float64(pass.N*repeat)), "lines_per_gather": record.Int(c.linesPerGather(step, lanes, c.line)),
 		"bytes": record.Int(c.arrayBytes(n)), "touched_bytes": record.Int(reach.bytes),

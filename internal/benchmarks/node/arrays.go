@@ -41,7 +41,7 @@ func (l layout) footprint() int64 {
 
 // arrays are a rank's share of a layout, of which each thread has a part.
 type arrays struct {
-	*site
+	*setup
 	layout
 	touched int64 // elements of each array in a pass
 	block   *memory.Block
@@ -56,20 +56,20 @@ type part struct {
 	passes         int64
 }
 
-func newArrays(s *site, l layout, advice string) (*arrays, error) {
-	s.Phase("filling the arrays")
+func newArrays(s *setup, l layout, advice string) (*arrays, error) {
+	s.run.Phase("filling the arrays")
 	period, grain := l.period(), 1
 	if period == 1 {
 		grain = lineBytes / 8
 	}
-	mine := measure.Split(l.total/int64(period), s.Rank, s.Size)
+	mine := measure.Split(l.total/int64(period), s.run.Rank, s.run.Size)
 	_, longest := s.team.Part(0, int(mine.N), grain)
 	apart := memory.Apart(8 * longest * period)
-	block, stride, err := allocPerThread(s.All, s.team, int64(l.arrays*apart), advice)
+	block, stride, err := allocPerThread(s.run.All, s.team, int64(l.arrays*apart), advice)
 	if err != nil {
 		return nil, err
 	}
-	a := &arrays{site: s, layout: l, touched: mine.N * int64(max(1, l.stride)), block: block, parts: make([]part, s.team.Size())}
+	a := &arrays{setup: s, layout: l, touched: mine.N * int64(max(1, l.stride)), block: block, parts: make([]part, s.team.Size())}
 	s.team.Do(func(worker int) {
 		from, to := s.team.Part(worker, int(mine.N), grain)
 		p := &a.parts[worker]
@@ -81,7 +81,7 @@ func newArrays(s *site, l layout, advice string) (*arrays, error) {
 			}
 		}
 	})
-	s.All.CountHugePages()
+	s.run.All.CountHugePages()
 	return a, nil
 }
 
@@ -94,19 +94,19 @@ func (p *part) fill(array int) (total float64) {
 	return total
 }
 
-// bandwidth times the formula in its best variant. With repeat 0, a sample has the passes that it needs.
-func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
+// measureBandwidth times the formula in its best variant. With repeat 0, a sample has the passes that it needs.
+func (a *arrays) measureBandwidth(name string, repeat int) (record.Result, error) {
 	all := kernels.SumVariants()
 	if a.after != nil {
 		all = slices.DeleteFunc(a.kernel.Variants(), func(v kernels.Variant) bool { return a.stride > 0 && (v.NonTemporal || v.Streams > 1) })
 	}
-	footprint := a.footprint() / int64(a.Size)
-	a.Phase(tuning)
-	open, err := a.All.Variants(all)
+	footprint := a.footprint() / int64(a.run.Size)
+	a.run.Phase(tuning)
+	open, err := a.run.All.Variants(all)
 	if err != nil {
 		return record.Result{}, err
 	}
-	v := a.All.Tune(a.team, a.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
+	v := a.run.All.Tune(a.team, a.run.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
 	k := measure.Series{
 		Name: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
 		Run: a.passes(v), Batch: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,
@@ -114,10 +114,10 @@ func (a *arrays) bandwidth(name string, repeat int) (record.Result, error) {
 	if a.after == nil {
 		k.Reset, k.Check = a.expectTotals(func(p *part) float64 { return p.sum }), a.checkTotals
 	}
-	res := measureSeries(a.All, a.team, k)
-	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.Size))
+	res := measureSeries(a.run.All, a.team, k)
+	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.run.Size))
 	res.Info["level"] = record.Text(a.caches.Fit(footprint / int64(a.team.Size())))
-	a.All.NameVariant(&res, v)
+	a.run.All.NameVariant(&res, v)
 	if a.after == nil && res.Valid { // a record cannot hold NaN
 		res.Info["sum"] = record.Float(a.sumOverRanks())
 	}
@@ -199,7 +199,7 @@ func (a *arrays) sumOverRanks() (total float64) {
 	for _, p := range a.parts {
 		total += p.got
 	}
-	return a.All.Combine(total, job.Sum)
+	return a.run.All.Combine(total, job.Sum)
 }
 
 func (a *arrays) checkTotals(passes int64) error {

@@ -23,7 +23,7 @@ func init() {
 	}
 	if how == "stale" {
 		exchange = func(g *grid) {
-			if halo := (1 - g.Rank) * (g.n + 1); math.IsNaN(g.from[lead+halo*g.layer+1]) {
+			if halo := (1 - g.run.Rank) * (g.n + 1); math.IsNaN(g.from[lead+halo*g.layer+1]) {
 				g.exchange()
 			}
 		}

@@ -25,17 +25,17 @@ every instruction set that all ranks have; go is scalar code. Every lane is chec
 	}, measure.PerCore, runFlops)
 }
 
-func runFlops(s *site) error {
+func runFlops(s *setup) error {
 	for _, isa := range []kernels.ISA{kernels.AVX512, kernels.AVX2, kernels.NEON, kernels.Go} {
-		if s.All.Any(!slices.Contains(s.isas, isa)) {
+		if s.run.All.Any(!slices.Contains(s.isas, isa)) {
 			continue
 		}
 		for _, t := range []struct {
 			name string
-			peak func(*site, kernels.ISA, string, string) (record.Result, error)
-		}{{"float64", peak[float64]}, {"float32", peak[float32]}} {
+			peak func(*setup, kernels.ISA, string, string) (record.Result, error)
+		}{{"float64", measurePeak[float64]}, {"float32", measurePeak[float32]}} {
 			for _, op := range operation.Choices[1:] {
-				if !wanted(s.Run, dtype, t.name) || !wanted(s.Run, operation, op) {
+				if !wanted(s.run, dtype, t.name) || !wanted(s.run, operation, op) {
 					continue
 				}
 				res, err := t.peak(s, isa, op, op+"_"+t.name)
@@ -43,16 +43,16 @@ func runFlops(s *site) error {
 					return err
 				}
 				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(t.name), measure.ISA.Name: record.Text(string(isa))}
-				s.Emit(res)
+				s.run.Emit(res)
 			}
 		}
 	}
 	return nil
 }
 
-// peak times one operation. Every round changes every value, by a step that is a power of two: its
+// measurePeak times one operation. Every round changes every value, by a step that is a power of two: its
 // products are exact, so that a fused multiply-add can be replayed without one.
-func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Result, error) {
+func measurePeak[T compute.Float](s *setup, isa kernels.ISA, op, name string) (record.Result, error) {
 	const rounds, step = 8192, 1. / 1024
 	operand, flops, next := T(step), 1, func(v T) T { return v + step }
 	switch op {
@@ -62,16 +62,16 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 		flops, next = 2, func(v T) T { return v + v*step }
 	}
 	loop, lanes := compute.Peak(isa, op, operand)
-	block, stride, err := allocPerThread(s.All, s.team, int64(lanes*sizeOf[T]()), "use fewer threads")
+	block, stride, err := allocPerThread(s.run.All, s.team, int64(lanes*sizeOf[T]()), "use fewer threads")
 	if err != nil {
 		return record.Result{}, err
 	}
 	defer block.Free()
 	first := make([]T, lanes)
-	noise(first, s.Rank, 0, 0, 1)
+	noise(first, s.run.Rank, 0, 0, 1)
 	results := func(worker int) []T { return memory.View[T](block, worker*stride, lanes) }
 
-	res := measureSeries(s.All, s.team, measure.Series{
+	res := measureSeries(s.run.All, s.team, measure.Series{
 		Name: name, Flops: float64(flops * lanes * rounds * s.team.Size()),
 		Run: s.team.Each(func(worker, passes int) {
 			for range passes {
@@ -96,6 +96,6 @@ func peak[T compute.Float](s *site, isa kernels.ISA, op, name string) (record.Re
 			})
 		},
 	})
-	res.Variant = s.All.ByType(string(isa))
+	res.Variant = s.run.All.ByType(string(isa))
 	return res, nil
 }

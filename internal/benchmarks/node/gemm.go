@@ -27,11 +27,11 @@ func gemmBenchmark() *measure.Benchmark {
 includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is checked.`,
 		Params:  bench.List(gemmN, gemmM, gemmK, dtype, measure.ISA, settle),
 		Metrics: []bench.Metric{bench.Flops, bench.Time},
-	}, measure.PerCore, func(s *site) (err error) {
-		if wanted(s.Run, dtype, "float64") {
+	}, measure.PerCore, func(s *setup) (err error) {
+		if wanted(s.run, dtype, "float64") {
 			err = runGemm[float64](s, "float64")
 		}
-		if err == nil && wanted(s.Run, dtype, "float32") {
+		if err == nil && wanted(s.run, dtype, "float32") {
 			err = runGemm[float32](s, "float32")
 		}
 		return err
@@ -40,7 +40,7 @@ includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is che
 
 // product is C = A*B, stored by rows.
 type product[T compute.Float] struct {
-	*site
+	*setup
 	m, n, k int
 	c, a, b []T
 }
@@ -53,11 +53,11 @@ func (p *product[T]) plan(c piece) *compute.Gemm[T] {
 	return new(compute.NewGemm[T](p.isas[0], c.rows, c.cols, p.k, p.blockingCache()))
 }
 
-func runGemm[T compute.Float](s *site, typeName string) error {
-	s.Phase("filling the matrices")
-	n := gemmN.Get(s)
-	p := &product[T]{site: s, m: int(cmp.Or(gemmM.Get(s), n)), n: int(n), k: int(cmp.Or(gemmK.Get(s), n))}
-	pieces, scratchLength := shareOut(s.team.Size(), p.m, p.n, lineBytes/sizeOf[T]()), 0
+func runGemm[T compute.Float](s *setup, typeName string) error {
+	s.run.Phase("filling the matrices")
+	n := gemmN.Get(s.run)
+	p := &product[T]{setup: s, m: int(cmp.Or(gemmM.Get(s.run), n)), n: int(n), k: int(cmp.Or(gemmK.Get(s.run), n))}
+	pieces, scratchLength := divide(s.team.Size(), p.m, p.n, lineBytes/sizeOf[T]()), 0
 	for _, mine := range pieces {
 		if g := p.plan(mine); g != nil {
 			scratchLength = max(scratchLength, g.Scratch())
@@ -69,13 +69,13 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 		offsets = append(offsets, offsets[len(offsets)-1]+roundUp(length*sizeOf[T](), memory.Alignment))
 	}
 	stride := roundUp(scratchLength*sizeOf[T](), memory.Alignment)
-	block, err := alloc(s.All, int64(offsets[3]+stride*s.team.Size()), "lower --n, --m or --k")
+	block, err := alloc(s.run.All, int64(offsets[3]+stride*s.team.Size()), "lower --n, --m or --k")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
 	p.c, p.a, p.b = memory.View[T](block, 0, p.m*p.n), memory.View[T](block, offsets[1], p.m*p.k), memory.View[T](block, offsets[2], p.k*p.n)
-	s.All.PlacePages(s.team, block, func(worker int) (starts []int) {
+	s.run.All.PlacePages(s.team, block, func(worker int) (starts []int) {
 		for array, data := range [][]T{p.c, p.a, p.b} {
 			from, _ := s.team.Part(worker, len(data), 1)
 			starts = append(starts, offsets[array]+from*sizeOf[T]())
@@ -87,7 +87,7 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 	s.team.Do(func(worker int) {
 		for array, data := range [][]T{p.c, p.a, p.b} {
 			from, to := s.team.Part(worker, len(data), 1)
-			noise(data[from:to], s.Rank, array, from, 1)
+			noise(data[from:to], s.run.Rank, array, from, 1)
 		}
 		if g := p.plan(pieces[worker]); g != nil {
 			top, left := pieces[worker].top, pieces[worker].left
@@ -97,26 +97,26 @@ func runGemm[T compute.Float](s *site, typeName string) error {
 			passes[worker] = func() { g.Run(c, a, b, scratch) }
 		}
 	})
-	s.All.CountHugePages()
+	s.run.All.CountHugePages()
 
-	res := measureSeries(s.All, s.team, measure.Series{
+	res := measureSeries(s.run.All, s.team, measure.Series{
 		Name: "gemm_" + typeName, Flops: 2 * float64(p.m) * float64(p.n) * float64(p.k),
 		Run: s.team.Each(func(worker, count int) {
 			for i := 0; i < count && passes[worker] != nil; i++ {
 				passes[worker]()
 			}
 		}),
-		Reset: func() { spoil(s, p.c) }, Check: func(int64) error { return p.check() },
+		Reset: func() { fillWithNaN(s, p.c) }, Check: func(int64) error { return p.check() },
 	})
 	res.Params = record.Values{gemmM.Name: record.Int(p.m), gemmK.Name: record.Int(p.k), dtype.Name: record.Text(typeName)}
-	res.Variant = s.All.ByType(string(s.isas[0]))
+	res.Variant = s.run.All.ByType(string(s.isas[0]))
 	s.describe(&res, float64((len(p.a)+len(p.b)+len(p.c))*sizeOf[T]()))
-	s.Emit(res)
+	s.run.Emit(res)
 	return nil
 }
 
-// spoil fills a kernel's output with NaN, so that whatever it fails to write shows.
-func spoil[T compute.Float](s *site, data []T) {
+// fillWithNaN fills a kernel's output with NaN, so that whatever it fails to write shows.
+func fillWithNaN[T compute.Float](s *setup, data []T) {
 	s.team.Do(func(worker int) {
 		from, to := s.team.Part(worker, len(data), 1)
 		for i := from; i < to; i++ {
@@ -135,7 +135,7 @@ func dot[T compute.Float](row []T, weights []float64) (sum float64) {
 // check compares C*w with A*(B*w) for random weights w from 1 to 2, which is Freivalds' test.
 func (p *product[T]) check() error {
 	w, bw := make([]float64, p.n), make([]float64, p.k)
-	noise(w, p.Rank, 3, 0, 0.5)
+	noise(w, p.run.Rank, 3, 0, 0.5)
 	for i := range w {
 		w[i] += 1.5
 	}

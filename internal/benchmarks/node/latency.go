@@ -97,37 +97,37 @@ func chase(l *link, loads int) *link {
 	return l
 }
 
-func runLatency(s *site) error {
-	first, last := cmp.Or(ringSize.Get(s), minSize.Get(s)), cmp.Or(ringSize.Get(s), maxSize.Get(s))
+func runLatency(s *setup) error {
+	first, last := cmp.Or(ringSize.Get(s.run), minSize.Get(s.run)), cmp.Or(ringSize.Get(s.run), maxSize.Get(s.run))
 	if last == 0 {
-		last = max(first, int64(s.All.Combine(float64(s.All.BeyondCache()/int64(s.team.Size())), job.Max)))
+		last = max(first, int64(s.run.All.Combine(float64(s.run.All.BeyondCache()/int64(s.team.Size())), job.Max)))
 	}
 	line := lineBytes
 	for _, c := range machine.Here().Caches {
 		line = max(line, c.Line)
 	}
-	s.Phase("placing the rings")
-	block, stride, err := allocPerThread(s.All, s.team, last, "lower --max-size or --size")
+	s.run.Phase("placing the rings")
+	block, stride, err := allocPerThread(s.run.All, s.team, last, "lower --max-size or --size")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	if s.All.CountHugePages() < last*int64(s.Size*s.team.Size())/2 {
-		s.Warnf("most of the memory is not in huge pages, so large rings also measure misses of the TLB; enable transparent huge pages")
+	if s.run.All.CountHugePages() < last*int64(s.run.Size*s.team.Size())/2 {
+		s.run.Warnf("most of the memory is not in huge pages, so large rings also measure misses of the TLB; enable transparent huge pages")
 	}
-	hertz := s.All.Combine(s.Frequency(), job.Sum) / float64(s.Size)
+	hertz := s.run.All.Combine(s.run.Frequency(), job.Sum) / float64(s.run.Size)
 
 	rings := make([]ring, s.team.Size())
 	run := s.team.Each(func(worker, loads int) { rings[worker].at = chase(rings[worker].at, loads) })
 	for _, size := range ringSizes(first, last) {
-		s.Phase("building a ring of " + number.FormatSize(size))
+		s.run.Phase("building a ring of " + number.FormatSize(size))
 		s.team.Do(func(worker int) {
-			rings[worker] = newRing(block.Bytes[worker*stride:][:size], line, uint64(s.Rank*len(rings)+worker))
+			rings[worker] = newRing(block.Bytes[worker*stride:][:size], line, uint64(s.run.Rank*len(rings)+worker))
 		})
 		// Two laps, or enough of one to push out what building the ring has left in the caches.
 		run(int(min(2*size, max(2*s.team.CacheShare, 32<<20))) / line)
 		// Samples cover different parts of a large ring, so the best of them would be the luckiest.
-		res := measureSeries(s.All, s.team, measure.Series{Name: "chase", Stat: bench.Median, Run: run,
+		res := measureSeries(s.run.All, s.team, measure.Series{Name: "chase", Stat: bench.Median, Run: run,
 			Reset: func() {
 				for i := range rings {
 					rings[i].first = rings[i].at.place
@@ -150,7 +150,7 @@ func runLatency(s *site) error {
 		res.Metrics[cycles.Name] = cycles.Of(counts, bench.Median)
 		res.Params = record.Values{ringSize.Name: record.Int(size)}
 		res.Info["frequency"], res.Info["level"] = record.Float(hertz), record.Text(s.caches.Fit(size))
-		s.Emit(res)
+		s.run.Emit(res)
 	}
 	return nil
 }

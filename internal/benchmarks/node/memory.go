@@ -86,7 +86,7 @@ func memoryBenchmarks() (all []*measure.Benchmark) {
 			Name: k.name, Summary: "Cache or memory bandwidth of " + k.summary, Help: memoryHelp,
 			Params:  slices.Concat(bench.List(totalMemsize, arraySize, measure.PerRank), k.params, bench.List(measure.ISA, measure.TWarm)),
 			Metrics: []bench.Metric{bench.Bandwidth, bench.Flops, bench.Time}, Check: checkMemory,
-		}, measure.Serial, func(s *site) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat.Param)) }))
+		}, measure.Serial, func(s *setup) error { return runMemory(s, k.name, k.formula, slices.Contains(k.params, repeat.Param)) }))
 	}
 	return all
 }
@@ -99,46 +99,46 @@ func checkMemory(a bench.Args) error {
 }
 
 // elements returns the length of each array over all ranks.
-func elements(s *site, f formula) int64 {
+func elements(s *setup, f formula) int64 {
 	switch {
-	case s.Given(measure.PerRank):
-		return measure.PerRank.Get(s) / 8 * int64(s.Size)
-	case arraySize.Get(s) > 0:
-		return arraySize.Get(s)
-	case s.Given(totalMemsize):
-		return totalMemsize.Get(s) / 8 / int64(f.arrays)
+	case s.run.Given(measure.PerRank):
+		return measure.PerRank.Get(s.run) / 8 * int64(s.run.Size)
+	case arraySize.Get(s.run) > 0:
+		return arraySize.Get(s.run)
+	case s.run.Given(totalMemsize):
+		return totalMemsize.Get(s.run) / 8 / int64(f.arrays)
 	}
-	return 32 << 10 / 8 / int64(f.arrays) * int64(s.Size)
+	return 32 << 10 / 8 / int64(f.arrays) * int64(s.run.Size)
 }
 
-func runMemory(s *site, name string, f formula, setRepeat bool) error {
-	l := layout{formula: f, total: elements(s, f), stride: int(stride.Get(s)), jump: int(jump.Get(s))}
-	if l.total/int64(l.period()) < int64(s.Size) {
+func runMemory(s *setup, name string, f formula, setRepeat bool) error {
+	l := layout{formula: f, total: elements(s, f), stride: int(stride.Get(s.run)), jump: int(jump.Get(s.run))}
+	if l.total/int64(l.period()) < int64(s.run.Size) {
 		need := "an element"
 		if l.stride > 0 {
 			need = fmt.Sprintf("a stanza and its jump, %d elements", l.period())
 		}
 		return fault.Usagef("arrays of %s in all are too short for %s: each needs %s; raise --total-memsize or --array-size, or give --per-rank",
-			number.Plural(int(l.total), "element"), number.Plural(s.Size, "rank"), need)
+			number.Plural(int(l.total), "element"), number.Plural(s.run.Size, "rank"), need)
 	}
 	a, err := newArrays(s, l, "lower --total-memsize, --array-size or --per-rank")
 	if err != nil {
 		return err
 	}
 	defer a.block.Free()
-	if each, cache := l.footprint()/int64(s.Size), s.team.CacheShare; each > cache && each < measure.CacheMultiple*cache {
-		s.Warnf("%s", s.CacheWarningf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
+	if each, cache := l.footprint()/int64(s.run.Size), s.team.CacheShare; each > cache && each < measure.CacheMultiple*cache {
+		s.run.Warnf("%s", s.run.CacheWarningf("the %s that a rank touches may lie partly in cache; for memory bandwidth, make that %s or more",
 			number.FormatSize(each), number.FormatSize(measure.CacheMultiple*cache)))
 	}
-	passes := int(repeat.Get(s))
+	passes := int(repeat.Get(s.run))
 	if setRepeat && passes == 0 {
 		passes = int(max(1, 8e8/l.total))
 	}
-	res, err := a.bandwidth(name, passes)
+	res, err := a.measureBandwidth(name, passes)
 	if err != nil {
 		return err
 	}
 	res.Params = record.Values{arraySize.Name: record.Int(l.total)}
-	s.Emit(res)
+	s.run.Emit(res)
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"gobench/kernels/compute"
 )
 
-// These are variables so that tests can spoil a kernel's work and its data.
+// These are variables so that tests can put faults into a kernel's work and its data.
 var (
 	measureSeries  = measure.AllRanks.Measure
 	alloc          = measure.AllRanks.Alloc
@@ -35,9 +35,9 @@ func wanted(r *measure.Run, p bench.Typed[string], value string) bool {
 	return p.Get(r) == "all" || p.Get(r) == value
 }
 
-// site is a rank with its threads in place.
-type site struct {
-	*measure.Run
+// setup is what a kernel runs on: a rank with its pinned threads.
+type setup struct {
+	run    *measure.Run
 	team   *measure.Placement
 	isas   []kernels.ISA // that --isa allows, widest first
 	caches measure.Caches
@@ -50,9 +50,9 @@ func Benchmarks() []*measure.Benchmark {
 }
 
 // onThreads adds what the family's benchmarks have in common.
-func onThreads(d bench.Declaration, threading measure.Threading, run func(*site) error) *measure.Benchmark {
+func onThreads(d bench.Declaration, threading measure.Threading, run func(*setup) error) *measure.Benchmark {
 	return measure.OnThreads(d, threading, func(r *measure.Run, p *measure.Placement) (err error) {
-		s := &site{Run: r, team: p, caches: r.All.FindCaches(p)}
+		s := &setup{run: r, team: p, caches: r.All.FindCaches(p)}
 		if slices.Contains(d.Params, measure.ISA.Param) {
 			s.isas, err = r.All.ISAs()
 		}
@@ -64,25 +64,25 @@ func onThreads(d bench.Declaration, threading measure.Threading, run func(*site)
 }
 
 // describe records the size of the data, given its bytes on an average rank, and where it fits.
-func (s *site) describe(res *record.Result, bytes float64) {
-	res.Info["bytes"] = record.Int(int64(math.Round(bytes * float64(s.Size))))
+func (s *setup) describe(res *record.Result, bytes float64) {
+	res.Info["bytes"] = record.Int(int64(math.Round(bytes * float64(s.run.Size))))
 	res.Info["level"] = record.Text(s.caches.Fit(int64(bytes) / int64(s.team.Size())))
 }
 
 // blockingCache is the cache that kernels block their work for.
-func (s *site) blockingCache() int { return int(min(max(s.caches.Level(2), 256<<10), 2<<20)) }
+func (s *setup) blockingCache() int { return int(min(max(s.caches.Level(2), 256<<10), 2<<20)) }
 
 const tuning = "trying the kernel's variants"
 
-// tune picks the instruction set and the kind of store of a kernel that walks in order, for data of that many
+// agreeOnVariant picks the instruction set and the kind of store of a kernel that walks in order, for data of that many
 // bytes a rank, the same number on all ranks.
-func (s *site) tune(bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
-	s.Phase(tuning)
-	open, err := s.All.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
+func (s *setup) agreeOnVariant(bytes int64, run func(kernels.Variant) func(passes int)) (kernels.Variant, error) {
+	s.run.Phase(tuning)
+	open, err := s.run.All.Variants(slices.DeleteFunc(kernels.Copy.Variants(), func(v kernels.Variant) bool { return v.Streams > 1 }))
 	if err != nil {
 		return kernels.Variant{}, err
 	}
-	return s.All.Tune(s.team, open, bytes, run), nil
+	return s.run.All.Tune(s.team, open, bytes, run), nil
 }
 
 const lineBytes = 64

@@ -96,7 +96,7 @@ func TestPiecesCoverTheRectangleOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		threads, m, n := rapid.IntRange(1, 130).Draw(t, "threads"), rapid.IntRange(1, 60).Draw(t, "m"), rapid.IntRange(1, 60).Draw(t, "n")
 		grain, owners := rapid.SampledFrom([]int{1, 8}).Draw(t, "grain"), make([]int, m*n)
-		for _, p := range shareOut(threads, m, n, grain) {
+		for _, p := range divide(threads, m, n, grain) {
 			if p.cols > 0 && p.left%grain != 0 || n == 1 && p.cols != 1 {
 				t.Fatalf("%+v begins off the grain, or has no share of a single column", p)
 			}
@@ -111,9 +111,9 @@ func TestPiecesCoverTheRectangleOnce(t *testing.T) {
 }
 
 // Whole planes would give some of these threads 3 and the others 2.
-func TestManyThreadsShareACubeEvenly(t *testing.T) {
+func TestManyThreadsDivideACubeEvenly(t *testing.T) {
 	const threads, n = 128, 296
-	for _, p := range shareOut(threads, n, n, 1) {
+	for _, p := range divide(threads, n, n, 1) {
 		if share := float64(p.rows*p.cols*threads) / (n * n); share > 1.05 {
 			t.Fatalf("%+v is %.2f of an even share", p, share)
 		}

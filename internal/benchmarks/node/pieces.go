@@ -3,9 +3,9 @@ package node
 // piece is a thread's part of a rectangle. It may be empty.
 type piece struct{ top, left, rows, cols int }
 
-// shareOut cuts m rows by n columns into a piece for each thread, whose columns begin at multiples of
+// divide cuts m rows by n columns into a piece for each thread, whose columns begin at multiples of
 // grain. Threads that follow each other, and so are near in the machine, have the same rows.
-func shareOut(threads, m, n, grain int) []piece {
+func divide(threads, m, n, grain int) []piece {
 	down, across := threadGrid(threads, m, n)
 	edge := func(col int) int { return min(n, roundUp(n*col/across, grain)) }
 	pieces := make([]piece, threads)

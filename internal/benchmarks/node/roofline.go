@@ -41,27 +41,27 @@ func cacheRoofBytes(below, room int64) int64 {
 	return min(below+room/2, 6*below)
 }
 
-// roof emits the bandwidth for that many bytes a rank, and returns it on rank 0 with the arrays.
-func roof(s *site, name string, bytes int64, warnings ...string) (*arrays, float64, error) {
-	a, err := newArrays(s, layout{formula: sum, total: max(1, bytes/8) * int64(s.Size)}, "lower --per-rank")
+// measureRoof emits the bandwidth for that many bytes a rank, and returns it on rank 0 with the arrays.
+func measureRoof(s *setup, name string, bytes int64, warnings ...string) (*arrays, float64, error) {
+	a, err := newArrays(s, layout{formula: sum, total: max(1, bytes/8) * int64(s.run.Size)}, "lower --per-rank")
 	if err != nil {
 		return nil, 0, err
 	}
-	res, err := a.bandwidth(name, 0)
+	res, err := a.measureBandwidth(name, 0)
 	if err != nil {
 		a.block.Free()
 		return nil, 0, err
 	}
 	delete(res.Metrics, bench.Flops.Name)
 	res.Warnings = append(res.Warnings, warnings...)
-	s.Emit(res)
+	s.run.Emit(res)
 	return a, res.Metrics[bench.Bandwidth.Name].Value, nil
 }
 
-func runRoofline(s *site) error {
-	threads := int64(s.All.Combine(float64(s.team.Size()), job.Min))
+func runRoofline(s *setup) error {
+	threads := int64(s.run.All.Combine(float64(s.team.Size()), job.Min))
 	if len(s.caches) == 0 {
-		s.Emit(record.Result{Case: "L1", Skipped: "the system does not tell the sizes of its caches"})
+		s.run.Emit(record.Result{Case: "L1", Skipped: "the system does not tell the sizes of its caches"})
 	}
 	var below int64
 	for i, room := range s.caches {
@@ -70,7 +70,7 @@ func runRoofline(s *site) error {
 		if bytes < 2*below {
 			warnings = append(warnings, fmt.Sprintf("a thread has little more %s than L%d, which serves part of that row; fewer threads tell them apart", name, i))
 		}
-		a, _, err := roof(s, name, bytes*threads, warnings...)
+		a, _, err := measureRoof(s, name, bytes*threads, warnings...)
 		if err != nil {
 			return err
 		}
@@ -78,27 +78,27 @@ func runRoofline(s *site) error {
 		below = room
 	}
 
-	bytes := s.All.BeyondCache()
-	if s.Given(memorySize) {
-		bytes = memorySize.Get(s)
+	bytes := s.run.All.BeyondCache()
+	if s.run.Given(memorySize) {
+		bytes = memorySize.Get(s.run)
 	}
 	if enough := measure.CacheMultiple * s.team.CacheShare; bytes < enough {
-		s.Warnf("%s", s.CacheWarningf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1))
+		s.run.Warnf("%s", s.run.CacheWarningf("%s a rank may fit in cache; for the memory roof, use --per-rank %dMiB or more", number.FormatSize(bytes), (enough-1)>>20+1))
 	}
-	a, bandwidth, err := roof(s, "memory", bytes)
+	a, bandwidth, err := measureRoof(s, "memory", bytes)
 	if err != nil {
 		return err
 	}
 	defer a.block.Free()
-	top, err := peak[float64](s, s.isas[0], "fma", "peak")
+	top, err := measurePeak[float64](s, s.isas[0], "fma", "peak")
 	if err != nil {
 		return err
 	}
-	s.Emit(top)
+	s.run.Emit(top)
 
 	loop := compute.Intensity(s.isas[0])
 	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
-		res := measureSeries(s.All, s.team, measure.Series{
+		res := measureSeries(s.run.All, s.team, measure.Series{
 			Name: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
 			Run: a.totals(func(x []float64, passes int) (total float64) {
 				for range passes {
@@ -111,9 +111,9 @@ func runRoofline(s *site) error {
 		})
 		intensity := float64(fmas) / 4
 		res.Params, res.Variant = record.Values{"intensity": record.Float(intensity)}, top.Variant
-		s.describe(&res, float64(8*a.total)/float64(s.Size))
+		s.describe(&res, float64(8*a.total)/float64(s.run.Size))
 		res.Info["roof"] = record.Float(min(intensity*bandwidth, top.Metrics[bench.Flops.Name].Value))
-		s.Emit(res)
+		s.run.Emit(res)
 	}
 	return nil
 }

@@ -73,31 +73,31 @@ func rowBenchmarks() (all []*measure.Benchmark) {
 	return all
 }
 
-func (op rowOperator) run(s *site) error {
-	s.Phase("filling the rows")
-	rows, cols := int(rowCount.Get(s)), int(rowLength.Get(s))
+func (op rowOperator) run(s *setup) error {
+	s.run.Phase("filling the rows")
+	rows, cols := int(rowCount.Get(s.run)), int(rowLength.Get(s.run))
 	const perLine = lineBytes / 4
 	pitch := roundUp(cols, perLine)
 	apart := memory.Apart(4 * rows * pitch)
 	ownBytes := roundUp(4*cols, 4096) // so that no thread's prefetcher takes another's lines
-	block, err := alloc(s.All, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
+	block, err := alloc(s.run.All, int64(2*apart+s.team.Size()*ownBytes), "lower --rows or --cols")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
-	s.All.PlacePages(s.team, block, func(worker int) []int {
+	s.run.All.PlacePages(s.team, block, func(worker int) []int {
 		from, _ := s.team.Part(worker, rows, 1)
 		return []int{4 * from * pitch, apart + 4*from*pitch, 2*apart + worker*ownBytes}
 	})
 	dst, x := memory.View[float32](block, 0, rows*pitch), memory.View[float32](block, apart, rows*pitch)
 	own := func(worker int) []float32 { return memory.View[float32](block, 2*apart+worker*ownBytes, cols) }
 	s.team.Do(func(worker int) {
-		noise(own(worker), s.Rank, 0, 0, 2)
+		noise(own(worker), s.run.Rank, 0, 0, 2)
 		from, to := s.team.Part(worker, rows, 1)
-		noise(x[from*pitch:to*pitch], s.Rank, 1, from*pitch, 4)
+		noise(x[from*pitch:to*pitch], s.run.Rank, 1, from*pitch, 4)
 	})
-	spoil(s, dst)
-	s.All.CountHugePages()
+	fillWithNaN(s, dst)
+	s.run.All.CountHugePages()
 
 	count := float64(rows * cols)
 	run := func(v kernels.Variant) func(passes int) {
@@ -111,17 +111,17 @@ func (op rowOperator) run(s *site) error {
 	}
 	v := kernels.Variant{ISA: kernels.Go}
 	if cols < perLine {
-		s.Notef("rows of under %d elements run as scalar code with ordinary stores", perLine)
+		s.run.Notef("rows of under %d elements run as scalar code with ordinary stores", perLine)
 	} else {
-		v, err = s.tune(int64(8*count), run)
+		v, err = s.agreeOnVariant(int64(8*count), run)
 		if err != nil {
 			return err
 		}
 	}
-	res := measureSeries(s.All, s.team, measure.Series{
+	res := measureSeries(s.run.All, s.team, measure.Series{
 		Name: op.name, Bytes: 8 * count, Flops: float64(op.flops) * count,
 		Run:   run(v),
-		Reset: func() { spoil(s, dst) },
+		Reset: func() { fillWithNaN(s, dst) },
 		Check: func(int64) error {
 			return s.team.Try(func(worker int) error {
 				want := make([]float64, cols)
@@ -137,8 +137,8 @@ func (op rowOperator) run(s *site) error {
 			})
 		},
 	})
-	res.Variant = s.All.ByType(v.String())
+	res.Variant = s.run.All.ByType(v.String())
 	s.describe(&res, 8*count)
-	s.Emit(res)
+	s.run.Emit(res)
 	return nil
 }

@@ -25,7 +25,7 @@ func (g *grid) solution(sweeps int64) *solution {
 			}
 			span, first := g.n+1, 0
 			if axis == 2 {
-				span, first = g.n*g.Size+1, g.n*g.Rank
+				span, first = g.n*g.run.Size+1, g.n*g.run.Rank
 			}
 			s.slope[axis], s.waves[w][axis] = make([]float64, g.n+2), make([]float64, g.n+2)
 			for i := range g.n + 2 {
@@ -57,7 +57,7 @@ func (g *grid) reset() {
 	g.team.Do(func(worker int) {
 		first, end := g.team.Part(worker, g.n+2, 1)
 		for z := first; z < end; z++ {
-			boundary := z == 0 && g.Rank == 0 || z == g.n+1 && g.Rank == g.Size-1
+			boundary := z == 0 && g.run.Rank == 0 || z == g.n+1 && g.run.Rank == g.run.Size-1
 			halo := !boundary && (z == 0 || z == g.n+1)
 			for y := range g.rows() {
 				at := lead + z*g.layer + y*g.pitch
@@ -86,7 +86,7 @@ func (g *grid) check(sweeps int64) error {
 				s.row(want, y, z)
 				for x, got := range g.from[lead+z*g.layer+y*g.pitch:][:g.n+2] {
 					if !(math.Abs(got-want[x]) <= tolerance) {
-						return fmt.Errorf("after %d sweeps, point %d of row %d of layer %d is %v, not %v", sweeps, x, y, g.Rank*g.n+z, got, want[x])
+						return fmt.Errorf("after %d sweeps, point %d of row %d of layer %d is %v, not %v", sweeps, x, y, g.run.Rank*g.n+z, got, want[x])
 					}
 				}
 			}

@@ -43,7 +43,7 @@ A point counts 16 bytes. Every point is checked against the exact solution.`,
 // grid is a rank's block, twice. It has n layers, each a row in 2-D and a plane in 3-D, and a border of
 // one point all round that holds the boundary or a neighbour's halo.
 type grid struct {
-	*site
+	*setup
 	dims, n      int
 	pitch, layer int // elements from one row and one layer to the next
 	from, to     []float64
@@ -52,23 +52,23 @@ type grid struct {
 // lead elements lie before the first row, so that each row's first inner point begins a line.
 const lead = lineBytes/8 - 1
 
-func runStencil(s *site) error {
-	g := &grid{site: s, dims: int(dimensions.Get(s)), n: int(gridEdge.Get(s))}
-	if !s.Given(gridEdge) {
-		g.n = roundUp(int(math.Pow(float64(s.All.BeyondCache()/8), 1/float64(g.dims)))+1, 8)
+func runStencil(s *setup) error {
+	g := &grid{setup: s, dims: int(dimensions.Get(s.run)), n: int(gridEdge.Get(s.run))}
+	if !s.run.Given(gridEdge) {
+		g.n = roundUp(int(math.Pow(float64(s.run.All.BeyondCache()/8), 1/float64(g.dims)))+1, 8)
 	}
 	g.pitch = roundUp(g.n+2, lineBytes/8)
 	g.layer = g.pitch * g.rows()
-	s.Phase("filling the grid")
+	s.run.Phase("filling the grid")
 	length := lead + (g.n+2)*g.layer
 	apart := memory.Apart(8 * length)
-	block, err := alloc(s.All, 2*int64(apart), "lower --n")
+	block, err := alloc(s.run.All, 2*int64(apart), "lower --n")
 	if err != nil {
 		return err
 	}
 	defer block.Free()
 	pieces := g.pieces()
-	s.All.PlacePages(s.team, block, func(worker int) (starts []int) {
+	s.run.All.PlacePages(s.team, block, func(worker int) (starts []int) {
 		mine := pieces[worker]
 		for z := mine.top; z < mine.top+mine.rows; z++ {
 			at := 8 * (lead + (z+1)*g.layer + mine.left*g.pitch)
@@ -78,15 +78,15 @@ func runStencil(s *site) error {
 	})
 	g.from, g.to = memory.View[float64](block, 0, length), memory.View[float64](block, apart, length)
 	g.reset()
-	s.All.CountHugePages()
+	s.run.All.CountHugePages()
 
 	points := math.Pow(float64(g.n), float64(g.dims))
-	v, err := s.tune(int64(16*points), g.sweeps)
+	v, err := s.agreeOnVariant(int64(16*points), g.sweeps)
 	if err != nil {
 		return err
 	}
 	sweeps := g.sweeps(v)
-	res := measureSeries(s.All, s.team, measure.Series{
+	res := measureSeries(s.run.All, s.team, measure.Series{
 		Name: fmt.Sprintf("jacobi_%dd", g.dims), Bytes: 16 * points, Flops: float64(2*g.dims+1) * points, Run: sweeps, Reset: g.reset,
 		Check: func(passes int64) error {
 			timedWrong := g.check(passes)
@@ -97,9 +97,9 @@ func runStencil(s *site) error {
 		},
 	})
 	res.Params = record.Values{gridEdge.Name: record.Int(g.n)}
-	res.Variant = s.All.ByType(v.String())
+	res.Variant = s.run.All.ByType(v.String())
 	s.describe(&res, 16*points)
-	s.Emit(res)
+	s.run.Emit(res)
 	return nil
 }
 
@@ -114,7 +114,7 @@ func (g *grid) rows() int {
 // pieces gives each thread some layers and, in 3-D, some rows of each. With whole planes, many threads would
 // have unequal shares, and spend much of their time on their neighbours' planes.
 func (g *grid) pieces() []piece {
-	return shareOut(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
+	return divide(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
 }
 
 // sweeps returns a Series.Run for a variant.
@@ -150,15 +150,15 @@ func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 
 // exchange sends the outermost layers to the ranks above and below, into their borders.
 func (g *grid) exchange() {
-	if g.Size == 1 {
+	if g.run.Size == 1 {
 		return
 	}
-	below, above := g.Rank-1, g.Rank+1
-	if above == g.Size {
+	below, above := g.run.Rank-1, g.run.Rank+1
+	if above == g.run.Size {
 		above = -1
 	}
 	layer := func(z int) []float64 { return g.from[lead+z*g.layer:][:g.layer] }
-	mpi := g.All.Job.(job.MPI)
-	g.Must(mpi.Sendrecv(layer(g.n), above, layer(0), below))
-	g.Must(mpi.Sendrecv(layer(1), below, layer(g.n+1), above))
+	mpi := g.run.All.Job.(job.MPI)
+	g.run.Must(mpi.Sendrecv(layer(g.n), above, layer(0), below))
+	g.run.Must(mpi.Sendrecv(layer(1), below, layer(g.n+1), above))
 }

@@ -18,8 +18,8 @@ type backend struct {
 	open func(r *measure.Run, configs []*config) (engine, error)
 }
 
-// engine runs one configuration at a time. Each is taken through load, tune, series and describe; then its
-// traced form through load and series. All ranks call load, tune and describe together.
+// engine runs one configuration at a time. Each is taken through load, tune, series and describeJob; then its
+// traced form through load and series. All ranks call load, tune and describeJob together.
 type engine interface {
 	// load frees the last configuration's buffers, fills this one's source and zeroes its destination.
 	load(c *config) error
@@ -29,8 +29,8 @@ type engine interface {
 	// series returns the runs and their checks, with the threads that make them unless a GPU does. The best run counts,
 	// so each must show that it did its work: a few elements that it stores are zeroed before it.
 	series() (measure.Series, *measure.Placement)
-	// describe sets the result's Variant and adds to its Info and Warnings.
-	describe(res *record.Result)
+	// describeJob sets the result's Variant and adds to its Info and Warnings.
+	describeJob(res *record.Result)
 	// threads is the number that -v2 shows.
 	threads() int
 	close()

@@ -126,7 +126,7 @@ func (e *cpu) series() (measure.Series, *measure.Placement) {
 	}, e.team
 }
 
-func (e *cpu) describe(res *record.Result) {
+func (e *cpu) describeJob(res *record.Result) {
 	name := e.variant.String()
 	if e.copies[0].Atomic {
 		name = string(e.variant.ISA) + "-atomic"

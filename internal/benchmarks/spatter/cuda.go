@@ -57,7 +57,7 @@ func openGPU(r *measure.Run, configs []*config) (engine, error) {
 	}
 	e := &device{Device: g, r: r}
 	for _, c := range configs {
-		err = cmp.Or(err, e.admit(c))
+		err = cmp.Or(err, e.checkLimits(c))
 		if c.loadsOnly() && c.Wrap > 1 {
 			r.Notef("the wrap has no effect on a gather on a GPU, which does not store to the dense buffer")
 		}
@@ -69,8 +69,8 @@ func openGPU(r *measure.Run, configs []*config) (engine, error) {
 	return e, err
 }
 
-// admit refuses a configuration that is past this GPU's limits.
-func (e *device) admit(c *config) error {
+// checkLimits refuses a configuration that is past this GPU's limits.
+func (e *device) checkLimits(c *config) error {
 	if c.WorkSize < 1 || c.WorkSize > int64(e.MostThreads) {
 		return fault.Usagef("%sthe local work size is %d, but a block on %s has 1 to %d threads", c.Origin, c.WorkSize, e.Name, e.MostThreads)
 	}
@@ -255,7 +255,7 @@ func (e *device) verify() error {
 	return nil
 }
 
-func (e *device) describe(res *record.Result) {
+func (e *device) describeJob(res *record.Result) {
 	res.Variant = gpu.CUDA
 	if e.atomic() {
 		res.Variant += "-atomic"

@@ -92,7 +92,7 @@ func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err erro
 	if c.Folded > 0 {
 		res.Info["folded_indices"] = record.Int(c.Folded)
 	}
-	e.describe(&res)
+	e.describeJob(&res)
 
 	r.Phase("checking the results")
 	if err := e.load(c.traced()); err != nil {

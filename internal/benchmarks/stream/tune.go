@@ -12,18 +12,18 @@ import (
 // loopOf is a variable so that tests can put a faulty kernel in.
 var loopOf = kernels.Kernel.Loop
 
-// proven holds the variants that have passed prove, so that a sweep pays for each only once.
-var proven = map[provenKey]bool{}
+// selfTested holds the variants that have passed selfTest, so that a sweep pays for each only once.
+var selfTested = map[kernelVariant]bool{}
 
-type provenKey struct {
+type kernelVariant struct {
 	kernel string
 	kernels.Variant
 }
 
-// prove compares a variant with the reference loop, at a length that takes all of its paths.
-func prove(k kernels.Kernel, v kernels.Variant) error {
-	key := provenKey{k.Name(), v}
-	if proven[key] {
+// selfTest compares a variant with the reference loop, at a length that takes all of its paths.
+func selfTest(k kernels.Kernel, v kernels.Variant) error {
+	key := kernelVariant{k.Name(), v}
+	if selfTested[key] {
 		return nil
 	}
 	const n = 3*8*pageElements + 77
@@ -37,7 +37,7 @@ func prove(k kernels.Kernel, v kernels.Variant) error {
 			return fault.With(fault.Invalid, fmt.Errorf("data check failed before timing: %s as %s gives %v for element %d, not %v", k.Name(), v, got[i], i, want[i]))
 		}
 	}
-	proven[key] = true
+	selfTested[key] = true
 	return nil
 }
 
@@ -52,7 +52,7 @@ func tune(r *measure.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.V
 		}
 		open = r.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0]))
 		for _, v := range open {
-			err = cmp.Or(err, prove(s.Kernel, v))
+			err = cmp.Or(err, selfTest(s.Kernel, v))
 		}
 		if err := r.All.Agree(err); err != nil {
 			return chosen, err
