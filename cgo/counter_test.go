@@ -38,7 +38,7 @@ func TestFrequency(t *testing.T) {
 			return moment{m.ticks + int64(hz*float64(nanoseconds)/1e9), m.nanoseconds + nanoseconds}
 		}
 		middle := after(start, first, hz)
-		if got := frequency([3]moment{start, middle, after(middle, second, hz)}); math.Abs(got/hz-1) > 1e-4 {
+		if got := frequency([3]moment{start, middle, after(middle, second, hz)}); !(math.Abs(got/hz-1) <= 1e-4) {
 			t.Errorf("a steady counter: %g Hz", got)
 		}
 		for _, factor := range []float64{-1, 0, 0.99, 1.01} {

@@ -24,7 +24,7 @@ func TestFrequencyIgnoresRampAndInterrupts(t *testing.T) {
 		clock += took
 		return took
 	})
-	if math.Abs(got/hertz-1) > 1e-4 {
+	if !(math.Abs(got/hertz-1) <= 1e-4) {
 		t.Errorf("frequency = %g, want %g", got, hertz)
 	}
 }

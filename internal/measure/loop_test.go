@@ -79,7 +79,7 @@ func TestCountsAreObeyedExactly(t *testing.T) {
 			t.Fatalf("%d samples of %d", len(s.Times), batch)
 		}
 		want := cost.Seconds() + inventedTick.Seconds()*float64(len(s.Times))/float64(plan.Count)
-		if math.Abs(s.Mean/want-1) > 1e-9 {
+		if !(math.Abs(s.Mean/want-1) <= 1e-9) {
 			t.Fatalf("the mean is %g, want %g", s.Mean, want)
 		}
 	})

@@ -68,7 +68,7 @@ func TestExpected(t *testing.T) {
 			t.Errorf("%s: got %v, %v", text, expected, err)
 		}
 		for _, got := range expected {
-			if math.Abs(got/want-1) > 1e-12 {
+			if !(math.Abs(got/want-1) <= 1e-12) {
 				t.Errorf("%s: got %g, want %g", text, got, want)
 			}
 		}

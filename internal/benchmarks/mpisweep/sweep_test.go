@@ -209,7 +209,7 @@ func (a account) requireFigures(t *testing.T, res record.Result) {
 		want["overall_time"], want["init_time"], want["compute_time"], want["overlap"] = 60e-6, 10e-6, 50e-6, 80
 	}
 	for name, figure := range want {
-		if m := res.Metrics[name]; math.Abs(m.Value/figure-1) > 1e-3 || math.Abs(m.Median/figure-1) > 1e-3 {
+		if m := res.Metrics[name]; !(math.Abs(m.Value/figure-1) <= 1e-3) || !(math.Abs(m.Median/figure-1) <= 1e-3) {
 			t.Errorf("%s: %s is %g with a median of %g, want %g", a.line, name, m.Value, m.Median, figure)
 		}
 	}

@@ -161,7 +161,7 @@ func TestSeedsGiveOrdersThatAreRandomAndTheirOwn(t *testing.T) {
 		for i := 1; i < n; i++ {
 			steps += math.Abs(float64(order[i]) - float64(order[i-1]))
 		}
-		if mean := steps / n / n; math.Abs(mean-1.0/3) > 0.01 {
+		if mean := steps / n / n; !(math.Abs(mean-1.0/3) <= 0.01) {
 			t.Errorf("seed %d steps %v of the range", seed, mean)
 		}
 		if slices.ContainsFunc(orders, func(other []uint32) bool { return slices.Equal(other[:4], order[:4]) }) {

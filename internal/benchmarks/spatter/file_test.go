@@ -290,7 +290,7 @@ func TestTheStandardSuiteCountsSpattersBytes(t *testing.T) {
 		for _, c := range p.configs {
 			total += c.bytes()
 		}
-		if err != nil || math.Abs(float64(total)/1e9-gigabytes) > 0.005 {
+		if err != nil || !(math.Abs(float64(total)/1e9-gigabytes) <= 0.005) {
 			t.Errorf("%s counts %d bytes: %v", name, total, err)
 		}
 	}

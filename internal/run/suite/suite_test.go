@@ -78,7 +78,7 @@ func TestValuesAndScores(t *testing.T) {
 		`formula: "-(later - 1) * 2 + pow(later, 0.5) / max(1, one.t, 0.5)"`:      -4,
 	} {
 		got, err := scored(t, "    - {id: s, "+text+"}\n    - {id: later, display: false, formula: 'one.v[3]'}\n")
-		if err != nil || math.Abs(*got.Scores[0].Value-want) > 1e-12*math.Abs(want) {
+		if err != nil || !(math.Abs(*got.Scores[0].Value-want) <= 1e-12*math.Abs(want)) {
 			t.Errorf("%s: %+v, %v; want %v", text, got.Scores[0], err, want)
 		}
 	}
