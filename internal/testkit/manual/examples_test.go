@@ -26,13 +26,13 @@ import (
 // stoodInFor are the programs that testdata/manual/standin takes the place of.
 var stoodInFor = []string{"mpirun", "mpirun.openmpi", "mpirun.mpich", "oshrun", "srun", "salloc", "sbatch", "module", "likwid-perfctr", "make", "go"}
 
-// desk is where the examples of one page run in turn. It looks like a checkout after a build.
-type desk struct {
+// sandbox is the folder where the examples of one page run in turn. It looks like a checkout after a build.
+type sandbox struct {
 	dir string
 	env []string
 }
 
-func newDesk(t *testing.T, env ...string) desk {
+func newSandbox(t *testing.T, env ...string) sandbox {
 	t.Helper()
 	dir, standins := t.TempDir(), t.TempDir()
 	err := errors.Join(os.Symlink(scripttest.Program(), filepath.Join(dir, "gobench")),
@@ -44,16 +44,16 @@ func newDesk(t *testing.T, env ...string) desk {
 		t.Fatal(err)
 	}
 	path := strings.Join([]string{standins, filepath.Dir(scripttest.Program()), os.Getenv("PATH")}, ":")
-	return desk{dir, slices.Concat(scripttest.Environment(dir), env, []string{"PATH=" + path, "REAL_PATH=" + os.Getenv("PATH")})}
+	return sandbox{dir, slices.Concat(scripttest.Environment(dir), env, []string{"PATH=" + path, "REAL_PATH=" + os.Getenv("PATH")})}
 }
 
 // execute returns a command's stdout, and logs what the stand-ins say that they did.
-func (d desk) execute(t *testing.T, command ...string) (string, error) {
+func (s sandbox) execute(t *testing.T, command ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = d.dir, d.env, &stderr, 5*time.Second
+	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = s.dir, s.env, &stderr, 5*time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	out, err := cmd.Output()
@@ -87,30 +87,30 @@ func (b block) split() (script, shown string) {
 }
 
 // try does with a block of a page what its markup asks for.
-func (d desk) try(t *testing.T, p *page, b block) error {
+func (s sandbox) try(t *testing.T, p *page, b block) error {
 	script, shown := b.split()
 	switch {
 	case b.excuse != "":
 		var faults error
 		for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", "")) {
-			faults = errors.Join(faults, d.plan(t, line))
+			faults = errors.Join(faults, s.plan(t, line))
 		}
 		return faults
 	case b.file != "":
-		return d.write(p, b)
+		return s.write(p, b)
 	case b.language != "sh" && b.language != "console":
 		return errors.New(`a block is sh or console, has a title="FILE", or follows <!-- not run: REASON -->`)
 	}
 	// The shell overlooks a failure before &&.
 	script = strict + strings.Repeat("\n", b.line) + strings.ReplaceAll(script, " && ", "; ") + "\nexit 0"
-	output, err := d.execute(t, "bash", "-c", script)
+	output, err := s.execute(t, "bash", "-c", script)
 	if err == nil && b.language == "console" {
 		err = sameShape(shown, output)
 	}
 	return err
 }
 
-func (d desk) write(p *page, b block) error {
+func (s sandbox) write(p *page, b block) error {
 	// A kernel is named without its suffix, and a trace without its step.
 	stem := regexp.MustCompile(`(_\d+)?\.\w+$`).ReplaceAllString(b.file, "")
 	if !slices.ContainsFunc(p.blocks, func(later block) bool {
@@ -118,7 +118,7 @@ func (d desk) write(p *page, b block) error {
 	}) {
 		return fmt.Errorf("no example uses %s", b.file)
 	}
-	path := filepath.Join(d.dir, b.file)
+	path := filepath.Join(s.dir, b.file)
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(b.text), 0o666))
 }
 
@@ -131,7 +131,7 @@ var (
 )
 
 // plan has gobench read its part of a command line, without running it.
-func (d desk) plan(t *testing.T, line string) error {
+func (s sandbox) plan(t *testing.T, line string) error {
 	call := gobenchCall.FindStringSubmatch(comment.ReplaceAllString(line, ""))
 	if call == nil {
 		return nil
@@ -147,8 +147,8 @@ func (d desk) plan(t *testing.T, line string) error {
 	case !planned:
 		args = append(args, "--help")
 	}
-	d.env = append(slices.Clip(d.env), planOnly+"=1")
-	out, err := d.execute(t, append([]string{scripttest.Program()}, args...)...)
+	s.env = append(slices.Clip(s.env), planOnly+"=1")
+	out, err := s.execute(t, append([]string{scripttest.Program()}, args...)...)
 	if err == nil && !planned && !strings.HasPrefix(args[0], "-") && strings.Contains(out, "gobench [command]") {
 		err = errors.New("there is no such command")
 	}
@@ -158,10 +158,10 @@ func (d desk) plan(t *testing.T, line string) error {
 	return nil
 }
 
-func (d desk) planSpans(t *testing.T, p *page) (faults error) {
+func (s sandbox) planSpans(t *testing.T, p *page) (faults error) {
 	for _, span := range slices.Compact(slices.Sorted(slices.Values(p.spans))) {
 		if span = strings.ReplaceAll(span, "\n", " "); commandSpan.MatchString(span) && !placeholder.MatchString(span) {
-			faults = errors.Join(faults, d.plan(t, span))
+			faults = errors.Join(faults, s.plan(t, span))
 		}
 	}
 	return faults
@@ -177,10 +177,10 @@ func TestExamples(t *testing.T) {
 					scripttest.Need(t, program)
 				}
 			}
-			d := newDesk(t, driver)
+			s := newSandbox(t, driver)
 			for _, b := range p.blocks {
 				t.Run("line"+strconv.Itoa(b.line), func(t *testing.T) {
-					if err := d.try(t, p, b); err != nil {
+					if err := s.try(t, p, b); err != nil {
 						t.Fatal(err)
 					}
 					if b.excuse != "" {
@@ -188,7 +188,7 @@ func TestExamples(t *testing.T) {
 					}
 				})
 			}
-			if err := d.planSpans(t, p); err != nil {
+			if err := s.planSpans(t, p); err != nil {
 				t.Error(err)
 			}
 		})
@@ -219,8 +219,8 @@ func TestWrongPagesFail(t *testing.T) {
 		{"See [there](gone.md).", "gone.md"},
 		{"# The `real` one\n[Here](#the-real-one) and [there](page.md#the-other-one).", "the link to page.md#the-other-one"},
 	} {
-		d := newDesk(t)
-		path := filepath.Join(d.dir, "page.md")
+		s := newSandbox(t)
+		path := filepath.Join(s.dir, "page.md")
 		if err := os.WriteFile(path, []byte(c.page+"\n"), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -228,9 +228,9 @@ func TestWrongPagesFail(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = errors.Join(p.checkLinks(), d.planSpans(t, p))
+		err = errors.Join(p.checkLinks(), s.planSpans(t, p))
 		for _, b := range p.blocks {
-			err = errors.Join(err, d.try(t, p, b))
+			err = errors.Join(err, s.try(t, p, b))
 		}
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\ngives %v, want %q", c.page, err, c.want)
