@@ -9,6 +9,7 @@ package gaspi
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -74,9 +75,7 @@ func configSize() (size int, err error) {
 	for i := range ones {
 		ones[i] = ^uint64(0)
 	}
-	if err = zeros.get(); err == nil {
-		err = ones.get()
-	}
+	err = cmp.Or(zeros.get(), ones.get())
 	for i := range ones {
 		if zeros[i]^ones[i] != ^uint64(0) {
 			size = 8 * (i + 1)

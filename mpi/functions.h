@@ -10,10 +10,6 @@ FUNCTION(Comm_dup, (MPI_Comm, MPI_Comm *))
 FUNCTION(Comm_free, (MPI_Comm *))
 FUNCTION(Comm_rank, (MPI_Comm, int *))
 FUNCTION(Comm_size, (MPI_Comm, int *))
-FUNCTION(Barrier, (MPI_Comm))
-FUNCTION(Bcast, (void *, int, MPI_Datatype, int, MPI_Comm))
-FUNCTION(Allreduce, (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm))
-FUNCTION(Gatherv, (const void *, int, MPI_Datatype, void *, const int *, const int *, MPI_Datatype, int, MPI_Comm))
 
 // Point to point.
 FUNCTION(Send, (const void *, int, MPI_Datatype, int, int, MPI_Comm))
@@ -26,19 +22,9 @@ FUNCTION(Wait, (MPI_Request *, MPI_Status *))
 FUNCTION(Waitall, (int, MPI_Request *, MPI_Status *))
 
 // Collectives.
-FUNCTION(Reduce, (const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm))
-FUNCTION(Reduce_scatter, (const void *, void *, const int *, MPI_Datatype, MPI_Op, MPI_Comm))
-FUNCTION(Gather, (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm))
-FUNCTION(Scatter, (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm))
-FUNCTION(Scatterv, (const void *, const int *, const int *, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm))
-FUNCTION(Allgather, (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm))
-FUNCTION(Allgatherv, (const void *, int, MPI_Datatype, void *, const int *, const int *, MPI_Datatype, MPI_Comm))
-FUNCTION(Alltoall, (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm))
-FUNCTION(Alltoallv, (const void *, const int *, const int *, MPI_Datatype, void *, const int *, const int *, MPI_Datatype, MPI_Comm))
-FUNCTION(Ibarrier, (MPI_Comm, MPI_Request *))
-FUNCTION(Ibcast, (void *, int, MPI_Datatype, int, MPI_Comm, MPI_Request *))
-FUNCTION(Iallreduce, (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *))
-FUNCTION(Ialltoall, (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, MPI_Request *))
+#define COLLECTIVE(name, timing, params, args) FUNCTION(name, params)
+#include "collectives.h"
+#undef COLLECTIVE
 
 // One-sided.
 FUNCTION(Comm_group, (MPI_Comm, MPI_Group *))

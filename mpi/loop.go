@@ -12,19 +12,19 @@ import (
 	"gobench/cgo"
 )
 
-var (
-	operations = map[string]C.int{
+var datatypes = map[string]C.int{"MPI_CHAR": C.GB_CHAR, "MPI_SIGNED_CHAR": C.GB_SIGNED_CHAR, "MPI_INT": C.GB_INT, "MPI_FLOAT": C.GB_FLOAT}
+
+var operations = func() map[string]C.int {
+	all := map[string]C.int{
 		"MPI_Send": C.GB_SEND,
 		"MPI_Put":  C.GB_PUT, "MPI_Get": C.GB_GET, "MPI_Accumulate": C.GB_ACCUMULATE,
 		"MPI_Fetch_and_op": C.GB_FETCH_AND_OP, "MPI_Compare_and_swap": C.GB_COMPARE_AND_SWAP,
-		"MPI_Barrier": C.GB_BARRIER, "MPI_Bcast": C.GB_BCAST,
-		"MPI_Reduce": C.GB_REDUCE, "MPI_Allreduce": C.GB_ALLREDUCE, "MPI_Reduce_scatter": C.GB_REDUCE_SCATTER,
-		"MPI_Gather": C.GB_GATHER, "MPI_Gatherv": C.GB_GATHERV, "MPI_Scatter": C.GB_SCATTER, "MPI_Scatterv": C.GB_SCATTERV,
-		"MPI_Allgather": C.GB_ALLGATHER, "MPI_Allgatherv": C.GB_ALLGATHERV, "MPI_Alltoall": C.GB_ALLTOALL, "MPI_Alltoallv": C.GB_ALLTOALLV,
-		"MPI_Ibarrier": C.GB_IBARRIER, "MPI_Ibcast": C.GB_IBCAST, "MPI_Iallreduce": C.GB_IALLREDUCE, "MPI_Ialltoall": C.GB_IALLTOALL,
 	}
-	datatypes = map[string]C.int{"MPI_CHAR": C.GB_CHAR, "MPI_SIGNED_CHAR": C.GB_SIGNED_CHAR, "MPI_INT": C.GB_INT, "MPI_FLOAT": C.GB_FLOAT}
-)
+	for _, c := range Collectives {
+		all[c.Call()] = c.operation
+	}
+	return all
+}()
 
 // Flow is the way that data goes between the two ranks of a pair in one operation.
 type Flow int
@@ -90,8 +90,11 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	if !known || !typed || loop.Count < 0 || loop.Count > math.MaxInt32 {
 		return fmt.Errorf("there is no loop for %s of %d %s", loop.Call, loop.Count, loop.Datatype)
 	}
+	if loop.Compute != 0 && !NonBlocking(loop.Call) {
+		return fmt.Errorf("%s cannot overlap a computation", loop.Call)
+	}
 	messages := max(1, loop.Messages)
-	if operation >= C.GB_PUT && operation < C.GB_BARRIER && !loop.Send.serves(messages, operation == C.GB_COMPARE_AND_SWAP) {
+	if operation >= C.GB_PUT && operation < C.GB_Barrier && !loop.Send.serves(messages, operation == C.GB_COMPARE_AND_SWAP) {
 		return fmt.Errorf("%d slots of %d bytes do not suit %d calls of %s at a time", loop.Send.Slots, loop.Send.Stride, messages, loop.Call)
 	}
 	// No memory of the Go heap may reach the library, which could keep it registered after Go has released it.
@@ -108,7 +111,7 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 		operation: operation, datatype: datatype, count: C.int(loop.Count),
 		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
 		moves: truth(max(loop.Send.Slots, loop.Receive.Slots) > 1),
-		rank:  l.rank, ranks: l.size, timed: truth(loop.Origin || operation >= C.GB_BARRIER),
+		rank:  l.rank, ranks: l.size, timed: truth(loop.Origin || operation >= C.GB_Barrier),
 		flow: C.int(loop.Flow), peer: C.int(loop.Peer), origin: truth(loop.Origin), messages: C.int(messages), in_step: truth(loop.InStep),
 		requests: unsafe.Pointer(&requests[0]),
 		root:     C.int(loop.Root), root_step: truth(loop.Rotates),

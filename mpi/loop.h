@@ -5,14 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The order matters: one-sided operations begin at GB_PUT, collectives at GB_BARRIER, and their
-// non-blocking forms at GB_IBARRIER.
+// The order matters: one-sided operations begin at GB_PUT, and collectives at GB_Barrier.
 enum {
 	GB_SEND,
 	GB_PUT, GB_GET, GB_ACCUMULATE, GB_FETCH_AND_OP, GB_COMPARE_AND_SWAP,
-	GB_BARRIER, GB_BCAST, GB_REDUCE, GB_ALLREDUCE, GB_REDUCE_SCATTER, GB_GATHER, GB_GATHERV, GB_SCATTER, GB_SCATTERV,
-	GB_ALLGATHER, GB_ALLGATHERV, GB_ALLTOALL, GB_ALLTOALLV,
-	GB_IBARRIER, GB_IBCAST, GB_IALLREDUCE, GB_IALLTOALL,
+#define COLLECTIVE(name, timing, params, args) GB_##name,
+#include "collectives.h"
+#undef COLLECTIVE
+	GB_OPERATIONS,
 };
 enum { GB_CHAR, GB_SIGNED_CHAR, GB_INT, GB_FLOAT };
 enum { GB_ONE_WAY, GB_PING_PONG, GB_BOTH_WAYS };

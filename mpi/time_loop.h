@@ -1,7 +1,7 @@
 // Runs a gb_mpi_loop. Included by binding.h, once per ABI.
 #include "timer.h"
 
-#include "collective.h"
+#include "collective_loops.h"
 #include "messages.h"
 #include "onesided.h"
 
@@ -10,9 +10,9 @@ static int call_time(gb_mpi_loop *loop, double *seconds, int n, int batch) {
 	element = datatype(loop->datatype);
 	if (loop->operation == GB_SEND)
 		TRY(time_messages(*loop, s));
-	else if (loop->operation < GB_BARRIER)
+	else if (loop->operation < GB_Barrier)
 		TRY(time_onesided(*loop, s));
-	else if (loop->operation < GB_IBARRIER || loop->compute == 0)
+	else if (loop->compute == 0)
 		TRY(time_collective(*loop, s));
 	else
 		TRY(time_overlap(loop, s));

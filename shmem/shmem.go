@@ -48,7 +48,8 @@ func Open(name string) (l *Library, err error) {
 		return nil, errors.New("this gobench was built with -tags site_shmem and can use only the OpenSHMEM library that it is linked to")
 	}
 	if !Linked {
-		if l.Path, err = cgo.Open(name); err != nil {
+		l.Path, err = cgo.Open(name)
+		if err != nil {
 			return nil, err
 		}
 	}

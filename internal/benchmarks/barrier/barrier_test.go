@@ -14,8 +14,8 @@ import (
 
 func TestHeldRanks(t *testing.T) {
 	for size, want := range map[int][]int{2: {0, 1}, 3: {0, 1, 2}, 4: {0, 1, 2, 3}, 57: {0, 1, 28, 56}} {
-		if got := heldRanks(size); !slices.Equal(got, want) {
-			t.Errorf("heldRanks(%d) = %v, want %v", size, got, want)
+		if got := lateRanks(size); !slices.Equal(got, want) {
+			t.Errorf("lateRanks(%d) = %v, want %v", size, got, want)
 		}
 	}
 }

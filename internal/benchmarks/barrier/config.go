@@ -135,7 +135,8 @@ func joinGASPI(s job.Site, points []bench.Args, tune func(bench.Args, *gaspi.Con
 			}
 		}
 		tuned := c
-		if tune(a, &tuned); tuned == c {
+		tune(a, &tuned)
+		if tuned == c {
 			return nil // some releases raise user_net on any call
 		}
 		return l.Configure(tuned)
@@ -162,8 +163,8 @@ func describeConfig(c gaspi.Config, prefix string, info record.Values) {
 	info[prefix+"network"] = record.Text(c.Network.String())
 }
 
-// reviewConfig records the values in force, and warns of those that were given in vain.
-func reviewConfig(r *measure.Run, g job.GASPI, info record.Values) {
+// recordConfig records the values in force, and warns of those that were given without effect.
+func recordConfig(r *measure.Run, g job.GASPI, info record.Values) {
 	c, err := g.Config()
 	r.Must(err)
 	describeConfig(c, "", info)
@@ -186,7 +187,7 @@ func reviewConfig(r *measure.Run, g job.GASPI, info record.Values) {
 func runConfig(r *measure.Run) error {
 	g, info := r.All.Job.(job.GASPI), record.Values{}
 	describeConfig(g.Defaults, defaultPrefix, info)
-	reviewConfig(r, g, info)
+	recordConfig(r, g, info)
 	r.Emit(record.Result{Valid: true, Info: info})
 	return nil
 }

@@ -2,6 +2,7 @@ package barrier
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"gobench/cgo"
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -73,20 +75,20 @@ func run(r *measure.Run, polled bool) error {
 	}
 	res := record.Result{Params: record.Values{library.Name: record.Text(r.All.Job.Describe().Runtime)}, Info: record.Values{}}
 	if g, ok := r.All.Job.(job.GASPI); ok {
-		reviewConfig(r, g, res.Info)
+		recordConfig(r, g, res.Info)
 	}
 
 	r.Phase("calibrating the counter")
 	hz := counterHz()
-	taken, err := takeSeries(r, loopOf(r.All.Job, hz, polled, time.Duration(work.Get(r))*time.Microsecond))
+	taken, err := takeSeriesAll(r, loopOf(r.All.Job, hz, polled, time.Duration(work.Get(r))*time.Microsecond))
 	if err != nil {
 		return err
 	}
 
 	r.Phase("collecting the times")
-	res.Metrics = map[string]record.Metric{bench.Time.Name: acrossRanks(r, bench.Time, taken.inside)}
+	res.Metrics = map[string]record.Metric{bench.Time.Name: summariseAll(r, bench.Time, taken.inside)}
 	if polled {
-		res.Metrics[elapsed.Name] = acrossRanks(r, elapsed, taken.elapsed)
+		res.Metrics[elapsed.Name] = summariseAll(r, elapsed, taken.elapsed)
 		res.Metrics[polls.Name] = polls.Of(taken.polls, bench.Mean)
 	}
 	median := res.Metrics[bench.Time.Name].Median
@@ -95,13 +97,21 @@ func run(r *measure.Run, polled bool) error {
 	r.Phase("checking that the barrier holds")
 	typical := time.Duration(r.All.Combine(median, job.Max) * float64(time.Second))
 	// A long sleep between polls would hide a rank that is let go early.
-	early := check(r, loopOf(r.All.Job, hz, polled, 0), typical)
-	if res.Valid = early == nil; early != nil {
-		res.Error = early.Error()
+	barriers := loopOf(r.All.Job, hz, polled, 0)
+	exit := commsweep.CheckBarrierAll(r, lateRanks(r.Size), typical, func() error {
+		_, err := barriers(1)
+		return err
+	})
+	res.Valid = exit == nil
+	if exit != nil {
+		res.Error = fmt.Sprintf("rank %d left the barrier while rank %d was still held back", exit.Early, exit.Late)
 	}
 	r.Emit(res)
 	return nil
 }
+
+// lateRanks are delayed in turn for the check: all of 2 to 4 ranks, and of more the ends and the middle.
+func lateRanks(size int) []int { return slices.Compact([]int{0, 1, size / 2, size - 1}) }
 
 // inStep begins each call with an untimed barrier, because the harness talks to the other ranks between
 // calls. It appends what is not the time inside the library to taken.
@@ -116,8 +126,8 @@ func inStep(barriers loop, taken *series) measure.Loop {
 	}
 }
 
-// measure times exactly --ntimes barriers.
-func takeSeries(r *measure.Run, barriers loop) (taken series, err error) {
+// takeSeriesAll times exactly --ntimes barriers.
+func takeSeriesAll(r *measure.Run, barriers loop) (taken series, err error) {
 	r.Timing("timing the barriers")
 	taken.inside = r.All.Sample(measure.Sampling{Count: ntimes.Get(r)}, inStep(barriers, &taken)).Times
 	if taken.inside == nil || slices.Min(taken.inside) < 0 {
@@ -126,8 +136,8 @@ func takeSeries(r *measure.Run, barriers loop) (taken series, err error) {
 	return taken, r.All.Agree(err)
 }
 
-// acrossRanks summarises this rank's times, and on rank 0 adds every rank's median.
-func acrossRanks(r *measure.Run, m bench.Metric, times []float64) record.Metric {
+// summariseAll summarises this rank's times, and on rank 0 adds every rank's median.
+func summariseAll(r *measure.Run, m bench.Metric, times []float64) record.Metric {
 	summary := m.Of(times, bench.Median)
 	summary.Ranks = r.All.OwnTimes(times, bench.Median)
 	return summary

@@ -46,22 +46,23 @@ func (t *test) besideBare(r *measure.Run, name string, settings ...bench.Setting
 	if err != nil {
 		return err
 	}
-	return t.setUp(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) {
-		sizes := s.all[0].sizes
+	return t.runAll(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) error {
+		sizes := s.blocks[0].sizes
 		if t.sweeps() {
-			sizes = []int{1, large}
+			sizes = []int64{1, large}
 		}
 		for _, size := range sizes {
 			row := strings.TrimSuffix(fmt.Sprint(name, ":", size), ":0")
 			if !regexp.MustCompile(only.Get(r)).MatchString(row) {
 				continue
 			}
-			round := s.timedRound(chars, size)
+			round := s.timedRound(chars, int(size))
 			if strings.HasSuffix(name, overlapped) {
 				round.Compute = time.Nanosecond
 			}
 			s.prepare(round, s.contents(chars))
-			bareloop.Alternate(r, row, s.loop(round), s.batched(), bareloop.Find(r, name, round.Send.Bytes, round.Receive.Bytes, size))
+			bareloop.Alternate(r, row, s.loop(round), s.sampling(0).Batched, bareloop.Find(r, name, round.Send.Bytes, round.Receive.Bytes, int(size)))
 		}
+		return nil
 	})
 }

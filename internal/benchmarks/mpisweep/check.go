@@ -3,26 +3,24 @@ package mpisweep
 import (
 	"cmp"
 	"fmt"
-	"time"
 
-	"gobench/internal/measure"
-	"gobench/internal/platform/job"
+	"gobench/internal/benchmarks/commsweep"
+	"gobench/mpi"
 )
 
-// checkUntimed runs the operation on distinct buffers, and returns what this rank finds wrong. It is
-// collective.
-func (s *sweep) checkUntimed(c contents, size int) (wrong error) {
+// checkUntimedAll runs the operation on distinct buffers, and returns what this rank finds wrong.
+func (s *sweep) checkUntimedAll(c contents, size int) (wrong error) {
 	if s.isBarrier() {
-		return s.checkBarrier()
+		return s.checkBarrierAll()
 	}
 	roots := 1
-	if s.rotates {
+	if s.root.rotates {
 		roots = 2
 	}
 	r := s.checkedRound(c.element, size)
 	for range roots {
 		s.prepare(r, c)
-		s.Must(s.library.Time(&r.Loop, []float64{0}, 1))
+		s.Run.Must(s.library.Time(&r.Loop, []float64{0}, 1))
 		wrong = cmp.Or(wrong, s.checkOperations(r, c, r.Done-1))
 	}
 	return wrong
@@ -41,17 +39,17 @@ func (s *sweep) checkOperations(r *round, c contents, first int64) (err error) {
 		case s.class == oneSided:
 			err = s.checkFetched(r, c, n)
 		case s.isTarget():
-			err = fromRank(s.peer, r.expect(offset(r.Receive, n), r.size, c.theirs.from(offset(r.Send, n))))
+			err = fromRank(s.Peer, r.expect(offset(r.Receive, n), r.size, c.theirs.From(offset(r.Send, n))))
 		}
 	}
 	if err == nil && s.windowIsWritten() {
-		s.withWindow(func(memory []byte) {
+		s.withWindow(func(memory commsweep.Buffer) {
 			for n := start; n < end && err == nil; n++ {
 				err = s.checkStored(r, c, n, memory)
 			}
 		})
 		if err != nil {
-			err = fmt.Errorf("in what rank %d left in the window, %w", s.peer, err)
+			err = fmt.Errorf("in what rank %d left in the window, %w", s.Peer, err)
 		}
 	}
 	if err != nil && r.size == 1 && (s.call == "MPI_Fetch_and_op" || s.swaps()) {
@@ -68,27 +66,26 @@ func (s *sweep) checkCollective(r *round, c contents, n int64) error {
 	if r.Rotates {
 		root = int(n % int64(s.Size))
 	}
-	if !s.receives.appliesTo(s.Rank, root) {
+	if !s.receives.AppliesTo(s.Rank, root) {
 		return nil
 	}
-	if s.sends.perRank() {
+	if s.sends.PerRank() {
 		out += s.Rank * r.size
 	}
 	switch {
-	case s.receives == part:
-		return within("its part of the sum", r.expect(in, int(r.Counts[s.Rank])*c.width, c.total.from(out+int(r.Starts[s.Rank])*c.width)))
+	case s.receives == mpi.Part:
+		return within("its part of the sum", r.expect(in, int(r.Counts[s.Rank])*c.Width(), c.sums.Total.From(out+int(r.Starts[s.Rank])*c.Width())))
 	case s.sums:
-		return within("the sum", r.expect(in, r.size, c.total.from(out)))
-	case !s.receives.perRank():
-		return fromRank(root, r.expect(in, r.size, payload(root).from(out)))
+		return within("the sum", r.expect(in, r.size, c.sums.Total.From(out)))
+	case !s.receives.PerRank():
+		return fromRank(root, r.expect(in, r.size, commsweep.Payload(root).From(out)))
 	}
-	got := r.Receive.Bytes[in:]
 	for rank := range s.Size {
-		if err := compare(got[rank*r.size:][:r.size], payload(rank).from(out)); err != nil {
+		if err := r.receive.Part(in+rank*r.size, r.size).Compare(commsweep.Payload(rank).From(out)); err != nil {
 			return fromRank(rank, err)
 		}
 	}
-	return r.guard(got, s.Size*r.size)
+	return r.guard(in, s.Size*r.size)
 }
 
 // checkFetched looks at what one-sided call number n read from the peer's window.
@@ -98,42 +95,41 @@ func (s *sweep) checkFetched(r *round, c contents, n int64) (err error) {
 	}
 	switch at := offset(r.Receive, n); {
 	case s.swaps():
-		err = r.expect(at, r.size, c.mine.from(offset(r.Send, n+1)))
+		err = r.expect(at, r.size, c.mine.From(offset(r.Send, n+1)))
 	case s.sums && r.renewed:
-		wrapped, saturated := runningSums(c.element, s.peer, s.Rank, r.additions(n)-1)
-		err = compareSums(r.Receive.Bytes[at:][:r.size], wrapped.from(at), saturated.from(at))
+		wrapped, saturated := c.runningSums(s.Peer, s.Rank, r.additions(n)-1)
+		err = r.receive.Part(at, r.size).CompareEither(wrapped.From(at), saturated.From(at))
 	default:
-		err = r.expect(at, r.size, c.theirs.from(at))
+		err = r.expect(at, r.size, c.theirs.From(at))
 	}
 	if err != nil {
-		return fmt.Errorf("in what was fetched from rank %d, %w", s.peer, err)
+		return fmt.Errorf("in what was fetched from rank %d, %w", s.Peer, err)
 	}
 	return nil
 }
 
 // checkStored looks at what the peer's one-sided call number n left in this rank's window.
-func (s *sweep) checkStored(r *round, c contents, n int64, memory []byte) error {
+func (s *sweep) checkStored(r *round, c contents, n int64, memory commsweep.Buffer) error {
 	at := offset(r.Send, n)
 	if s.swaps() {
-		return compare(memory[:r.size], c.theirs.from(at))
+		return memory.Part(0, r.size).Compare(c.theirs.From(at))
 	}
-	switch got := memory[at:][:r.size]; {
+	switch got := memory.Part(at, r.size); {
 	case s.sums && r.renewed:
-		wrapped, saturated := runningSums(c.element, s.Rank, s.peer, r.additions(n))
-		return compareSums(got, wrapped.from(at), saturated.from(at))
+		wrapped, saturated := c.runningSums(s.Rank, s.Peer, r.additions(n))
+		return got.CompareEither(wrapped.From(at), saturated.From(at))
 	case s.sums:
-		return compare(got, c.total.from(at))
+		return got.Compare(c.sums.Total.From(at))
 	case r.renewed:
-		return compare(got, c.theirs.renewed().from(at))
+		return got.Compare(renewed(c.theirs).From(at))
 	default:
-		return compare(got, c.theirs.from(at))
+		return got.Compare(c.theirs.From(at))
 	}
 }
 
 // expect compares n bytes of the receive pool.
-func (r *round) expect(at, n int, want tape) error {
-	got := r.Receive.Bytes[at:]
-	return cmp.Or(compare(got[:n], want), r.guard(got, n))
+func (r *round) expect(at, n int, want commsweep.Pattern) error {
+	return cmp.Or(r.receive.Part(at, n).Compare(want), r.guard(at, n))
 }
 
 func within(what string, err error) error {
@@ -151,56 +147,18 @@ func fromRank(rank int, err error) error {
 }
 
 // guard sees a message that is too long, wherever the next buffer does not follow at once.
-func (r *round) guard(got []byte, n int) error {
-	if (n < r.Receive.Stride || r.Receive.Slots == 1) && got[n] != 0 {
+func (r *round) guard(at, n int) error {
+	if (n < r.Receive.Stride || r.Receive.Slots == 1) && r.receive.Part(at+n, 1).FirstDifference(commsweep.Zeros) >= 0 {
 		return fmt.Errorf("the byte after the %d that were expected was overwritten", n)
 	}
 	return nil
 }
 
-func compare(got []byte, want tape) error {
-	if i := want.differs(got); i >= 0 {
-		return fmt.Errorf("byte %d is %#02x and should be %#02x", i, got[i], want.at(i))
+// checkBarrierAll delays the first rank and then the last. The error is on the rank that did not wait.
+func (s *sweep) checkBarrierAll() error {
+	exit := commsweep.CheckBarrierAll(s.Run, []int{0, s.Size - 1}, 0, func() error { return s.library.WorldBarrier(s.overlaps) })
+	if exit != nil && exit.Early == s.Rank {
+		return fmt.Errorf("%s returned before rank %d had called it", s.call, exit.Late)
 	}
 	return nil
-}
-
-// compareSums accepts each byte from either tape. The two have the same period and start.
-func compareSums(got []byte, wrapped, saturated tape) error {
-	j := wrapped.start
-	for i, b := range got {
-		if b != wrapped.period[j] && b != saturated.period[j] {
-			return fmt.Errorf("byte %d is %#02x and should be %#02x", i, b, wrapped.period[j])
-		}
-		j++
-		if j == len(wrapped.period) {
-			j = 0
-		}
-	}
-	return nil
-}
-
-// checkBarrier holds back the first rank and then the last: no other may leave before it arrives. Each
-// rank starts its watch before a reduction that the late one must finish before it sleeps, so a barrier
-// that works cannot fail, however the ranks are scheduled. A slow reduction would hide one that does not
-// work, so the round is then repeated with a longer hold.
-func (s *sweep) checkBarrier() (wrong error) {
-	const shortest, longest = 20 * time.Millisecond, time.Second
-	for _, late := range []int{0, s.Size - 1} {
-		for held, again := shortest, true; again; held *= 4 {
-			start := measure.Now()
-			s.All.Combine(0, job.Max)
-			slow := measure.Now()-start > held/4
-			if s.Rank == late {
-				time.Sleep(held)
-			}
-			s.Must(s.library.WorldBarrier(s.overlaps))
-			// Half allows for clocks that run at different rates.
-			if measure.Now()-start < held/2 && wrong == nil {
-				wrong = fmt.Errorf("%s returned before rank %d had called it", s.call, late)
-			}
-			again = !s.All.Any(s.Rank != late && !slow) && held < longest
-		}
-	}
-	return wrong
 }

@@ -15,12 +15,8 @@ import (
 )
 
 var (
-	messageSize = bench.Checked(bench.Param{
-		Name: "message_size", Short: "m",
-		Help: "sizes in bytes, doubling: MAX, MIN:MAX or MIN: (default 1:4M, for collectives 1:1M)",
-	}, func(text string) error {
-		_, err := osu.ParseRange(text, osu.Range{})
-		return err
+	messageSize = osu.MessageSize.With(func(p *bench.Param) {
+		p.Help = "sizes in bytes, doubling: MAX, MIN:MAX or MIN: (default 1:4M, for collectives 1:1M)"
 	})
 	iterations = bench.Count(bench.Param{
 		Name: "iterations", Short: "i", Min: 1, Max: measure.MostOperations,
@@ -40,10 +36,10 @@ var (
 		Name: "type", Short: "T", Default: "mpi_char", Choices: []string{"mpi_char", "mpi_int", "mpi_float", "all"},
 		Help: "datatype",
 	})
-	offCache = bench.Checked(bench.Param{
+	offCache = bench.Parsed(bench.Param{
 		Name: "off_cache",
 		Help: "rotate the buffers through twice this much cache: a size, or auto for the rank's share of L2 and L3",
-	}, checkOffCache)
+	}, parseCache)
 	hugePages = bench.Switch(bench.Param{Name: "huge_pages", Help: "ask for huge pages (default: the system's choice, as malloc gets)"})
 
 	windowSize = bench.Count(bench.Param{
@@ -73,12 +69,9 @@ var (
 		Name: "mem_limit", Short: "M", Default: "512MiB", Min: 1,
 		Help: "leave out the sizes at which a rank's buffer would be larger",
 	})
-	rootRank = bench.Checked(bench.Param{
+	rootRank = bench.Parsed(bench.Param{
 		Name: "root_rank", Short: "k", Default: "fixed:0", Help: "fixed:RANK, or rotate for the next rank in each iteration",
-	}, func(text string) error {
-		_, _, err := parseRoot(text)
-		return err
-	})
+	}, parseRoot)
 	testCalls = bench.Count(bench.Param{
 		Name: "num_test_calls", Short: "t", Default: "0", Max: 1 << 20,
 		Help: "calls of MPI_Test during the computation",
@@ -88,21 +81,17 @@ var (
 // Benchmarks returns each test under gobench's name and under OSU's.
 func Benchmarks() (all []*measure.Benchmark) {
 	for _, t := range tests {
-		// The words after the flags say where buffers should lie. They are no parameter, as all lie in one place.
-		var memories string
+		var where memories
 		b := measure.Benchmark{
 			Declaration: bench.Declaration{
 				Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
 				Axes:    []string{"size", datatype.Name},
 				Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
-				Words: func(words []string) ([]bench.Setting, error) {
-					memories = strings.Join(words, " ")
-					return nil, checkMemories(words)
-				},
+				Words: where.read,
 				Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
 			},
 			Join: measure.MPI,
-			Run:  func(r *measure.Run) error { return t.setUp(r, memories, (*sweep).run) },
+			Run:  func(r *measure.Run) error { return t.runAll(r, where, (*sweep).measureSizesAll) },
 		}
 		alias := b
 		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+t.name, b.Name, []string{osu.Layout, "table"}
@@ -112,8 +101,11 @@ func Benchmarks() (all []*measure.Benchmark) {
 }
 
 func (t *test) describe() string {
-	if t.streams {
+	switch {
+	case t.streams:
 		return cmp.Or(t.summary, "Bandwidth of "+t.call)
+	case t.overlaps:
+		return "Latency of " + t.call + ", and its overlap with computation"
 	}
 	return cmp.Or(t.summary, "Latency of "+t.call)
 }
@@ -166,32 +158,39 @@ func (t *test) check(a bench.Args) error {
 	return err
 }
 
-func checkMemories(words []string) error {
-	for _, word := range words {
-		if word != "H" && word != "D" || len(words) != 2 {
-			return fmt.Errorf("unexpected argument %q; only two of H and D, as in H H, may follow the flags, and percentiles are attached, as in -z50,99",
-				strings.Join(words, " "))
-		}
-	}
-	return nil
+// cacheSize is a value of --off-cache.
+type cacheSize struct {
+	bytes int64
+	auto  bool
 }
 
-func checkOffCache(text string) error {
+func parseCache(text string) (cacheSize, error) {
 	const most = 1 << 40
-	if size, err := number.Size(text); text != "auto" && (err != nil || size < 1 || size > most) {
-		return fmt.Errorf("%q is neither auto nor a size from 1 B to 1 TiB, such as 32MiB", text)
+	if text == "auto" {
+		return cacheSize{auto: true}, nil
 	}
-	return nil
+	size, err := number.Size(text)
+	if err != nil || size < 1 || size > most {
+		return cacheSize{}, fmt.Errorf("%q is neither auto nor a size from 1 B to 1 TiB, such as 32MiB", text)
+	}
+	return cacheSize{bytes: size}, nil
 }
 
-func parseRoot(text string) (root int, rotates bool, err error) {
+// rootChoice is a value of -k.
+type rootChoice struct {
+	rank    int
+	rotates bool
+}
+
+func parseRoot(text string) (rootChoice, error) {
 	lower := strings.ToLower(strings.TrimSpace(text))
 	if lower == "rotate" {
-		return 0, true, nil
+		return rootChoice{rotates: true}, nil
 	}
 	digits, fixed := strings.CutPrefix(lower, "fixed:")
-	if root, err = strconv.Atoi(digits); !fixed || err != nil || root < 0 {
-		return 0, false, fmt.Errorf("%q is neither fixed:RANK nor rotate", text)
+	rank, err := strconv.Atoi(digits)
+	if !fixed || err != nil || rank < 0 {
+		return rootChoice{}, fmt.Errorf("%q is neither fixed:RANK nor rotate", text)
 	}
-	return root, false, nil
+	return rootChoice{rank: rank}, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gobench/internal/benchmarks/commsweep"
 )
 
 // outage is a stretch of iterations in which the tracer delivers nothing. Iteration 0 is the check before timing.
@@ -81,8 +83,9 @@ func TestLostDataFailsEveryTest(t *testing.T) {
 // A sum of chars wraps, so at some counts the right result is what the buffer held before the timing.
 func TestLostSumsFailAtAnyCount(t *testing.T) {
 	const lost = " warmup=3 SPOIL_FROM=4 SPOIL_UNTIL=timed SPOIL="
+	sums := commsweep.NewSums(commsweep.SignedChar, 2)
 	fetchesZero := 1 // the count at which the last call fetches what a cleared buffer holds
-	for byte(term(1, 0)+(fetchesZero-1)*(term(0, 0)|1)) != 0 {
+	for byte(sums.Term(1, 0)+(fetchesZero-1)*(sums.Term(0, 0)|1)) != 0 {
 		fetchesZero++
 	}
 	faults := map[string]string{

@@ -3,46 +3,50 @@ package mpisweep
 import (
 	"iter"
 
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/mpi"
 )
 
 // contents is what the buffers of one datatype hold.
 type contents struct {
 	element
-	mine   tape // this rank's send buffers
-	theirs tape // the peer's, in a pair
-	total  tape // of all ranks, where data is added up
+	mine   commsweep.Pattern // this rank's send buffers
+	theirs commsweep.Pattern // the peer's, in a pair
+	sums   *commsweep.Sums   // where data is added up
 }
 
 func (s *sweep) contents(e element) contents {
-	peer := max(0, s.peer)
+	peer := max(0, s.Peer)
 	if s.sums {
-		return contents{e, terms(e, s.Rank, s.Size), terms(e, peer, s.Size), totals(e, s.Size)}
+		sums := commsweep.NewSums(e.Element, s.Size)
+		return contents{e, sums.Terms(s.Rank), sums.Terms(peer), sums}
 	}
-	return contents{element: e, mine: payload(s.Rank), theirs: payload(peer)}
+	return contents{element: e, mine: commsweep.Payload(s.Rank), theirs: commsweep.Payload(peer)}
 }
 
 // prepare gives a round its buffers, with data to send and nothing received.
 func (s *sweep) prepare(r *round, c contents) {
-	r.Send.Bytes, r.Receive.Bytes = s.send[:r.sendSpan], s.receive[:r.receiveSpan]
-	c.mine.fill(r.Send.Bytes)
-	clear(r.Receive.Bytes)
-	s.withWindow(func(memory []byte) {
-		switch memory = memory[:r.windowSpan]; {
+	r.send, r.receive = s.send.Part(0, r.sendSpan), s.receive.Part(0, r.receiveSpan)
+	r.Send.Bytes, r.Receive.Bytes = r.send.ForLibrary(), r.receive.ForLibrary()
+	r.send.Fill(c.mine)
+	r.receive.Clear()
+	s.withWindow(func(memory commsweep.Buffer) {
+		memory = memory.Part(0, r.windowSpan)
+		switch {
 		case s.swaps():
-			c.theirs.from(r.size).fill(memory)
+			memory.Fill(c.theirs.From(r.size))
 		case s.sums || s.gets():
-			c.mine.fill(memory)
+			memory.Fill(c.mine)
 		default:
-			clear(memory)
+			memory.Clear()
 		}
 	})
 }
 
 // withWindow lets use read and write this rank's window, if the test has one.
-func (s *sweep) withWindow(use func(memory []byte)) {
+func (s *sweep) withWindow(use func(memory commsweep.Buffer)) {
 	if s.window != nil {
-		s.Must(s.window.Access(use))
+		s.Run.Must(s.window.Access(func(memory []byte) { use(commsweep.Host(memory)) }))
 	}
 }
 
@@ -55,40 +59,43 @@ func (s *sweep) renew(r *round, c contents) {
 	next := r.Done * int64(r.Messages)
 	r.renewed, r.beforeRenewal = true, r.Done
 	if receives {
-		for from, to := range spans(r.Receive, next, r.Receive.Slots) {
-			clear(r.Receive.Bytes[from:to])
+		for at, n := range spans(r.Receive, next, r.Receive.Slots) {
+			r.receive.Part(at, n).Clear()
 		}
 	}
 	if !sends || s.class != oneSided || s.swaps() {
 		return
 	}
-	data := c.mine.renewed()
+	data := renewed(c.mine)
 	if s.sums {
-		data = timedTerms(c.element, s.Rank)
+		data = c.Pattern(func(i int) int { return c.timedTerm(s.Rank, i) })
 	}
-	for from, to := range spans(r.Send, next, r.Send.Slots) {
-		data.from(from).fill(r.Send.Bytes[from:to])
+	for at, n := range spans(r.Send, next, r.Send.Slots) {
+		r.send.Part(at, n).Fill(data.From(at))
 	}
 }
+
+// renewed differs from a payload in every byte.
+func renewed(p commsweep.Pattern) commsweep.Pattern { return p.From(1) }
 
 // erase removes what the operations from number first on have delivered to this rank.
 func (s *sweep) erase(r *round, c contents, first int64) {
 	delivered := spans(r.Receive, first*int64(r.Messages), int(r.Done-first)*r.Messages)
 	if _, receives := s.uses(); receives {
-		for from, to := range delivered {
-			clear(r.Receive.Bytes[from:to])
+		for at, n := range delivered {
+			r.receive.Part(at, n).Clear()
 		}
 	}
 	// Each swap needs the value that the one before it left.
 	if !s.windowIsWritten() || s.swaps() {
 		return
 	}
-	s.withWindow(func(memory []byte) {
-		for from, to := range delivered {
+	s.withWindow(func(memory commsweep.Buffer) {
+		for at, n := range delivered {
 			if s.sums {
-				c.mine.from(from).fill(memory[from:to])
+				memory.Part(at, n).Fill(c.mine.From(at))
 			} else {
-				clear(memory[from:to])
+				memory.Part(at, n).Clear()
 			}
 		}
 	})
@@ -97,12 +104,12 @@ func (s *sweep) erase(r *round, c contents, first int64) {
 // windowIsWritten says that the peer's operations change this rank's window.
 func (s *sweep) windowIsWritten() bool { return s.class == oneSided && s.isTarget() && !s.gets() }
 
-// spans gives the one or two ranges of bytes in which a pool holds count messages, from number first on.
+// spans gives the offset and length of the one or two parts in which a pool holds count messages, from number first on.
 func spans(p mpi.Pool, first int64, count int) iter.Seq2[int, int] {
-	return func(yield func(from, to int) bool) {
+	return func(yield func(at, n int) bool) {
 		from, end := offset(p, first), p.Slots*p.Stride
 		to := from + count*p.Stride
-		if yield(from, min(to, end)) && to > end {
+		if yield(from, min(to, end)-from) && to > end {
 			yield(0, to-end)
 		}
 	}

@@ -1,11 +1,11 @@
 package mpisweep
 
 import (
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/mpi"
 )
 
 const (
-	page      = 4096
 	cacheLine = 64
 	// checkedBytes bounds the distinct buffers of the untimed round, and with them its window.
 	checkedBytes = 16 << 20
@@ -19,6 +19,8 @@ const (
 type round struct {
 	mpi.Loop
 	size int
+	// send and receive are the memory of the pools, after prepare.
+	send, receive commsweep.Buffer
 	// sendSpan and receiveSpan are the bytes of this rank's pools, and windowSpan those of its window.
 	sendSpan, receiveSpan, windowSpan int
 	// renewed says that renew was called, after beforeRenewal operations.
@@ -26,16 +28,14 @@ type round struct {
 	beforeRenewal int64
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
 // timedRound lays the buffers out as OSU's programs do or, with --off-cache, as Intel's.
 func (s *sweep) timedRound(e element, size int) *round {
 	slots := 1
-	if s.class == oneSided || bufferNum.Get(s) == "multiple" {
+	if s.class == oneSided || bufferNum.Get(s.Run) == "multiple" {
 		slots = s.messages
 	}
 	r := s.layOut(e, size, s.messages, slots, s.cache)
-	if s.checksAll() && s.cache == 0 && !s.swaps() {
+	if s.validates() && s.cache == 0 && !s.swaps() {
 		s.separateMessages(r)
 	}
 	return r
@@ -44,8 +44,8 @@ func (s *sweep) timedRound(e element, size int) *round {
 // separateMessages gives each message between two checks of -c a receive buffer of its own, and other data
 // than the message before it.
 func (s *sweep) separateMessages(r *round) {
-	if bytes := s.bytes(s.receives, r.size); s.class != oneSided && bytes < page {
-		r.Receive.Stride = roundUp(bytes+1, cacheLine) // with room for the guard
+	if bytes := s.bytes(s.receives, r.size); s.class != oneSided && bytes < commsweep.Page {
+		r.Receive.Stride = commsweep.RoundUp(bytes+1, cacheLine) // with room for the guard
 	}
 	r.Receive.Slots = r.Messages * min(max(1, ringBytes/(r.Messages*r.Receive.Stride)), mostBetweenChecks)
 	r.Send.Slots = max(2, r.Send.Slots)
@@ -61,9 +61,9 @@ func (s *sweep) checkedRound(e element, size int) *round {
 	return s.layOut(e, size, messages, messages, 0)
 }
 
-// bytes is the length of a buffer that holds a share of messages of that size.
-func (s *sweep) bytes(holds share, size int) int {
-	if holds.perRank() {
+// bytes is the length of a buffer that holds that amount of messages of that size.
+func (s *sweep) bytes(holds mpi.Amount, size int) int {
+	if holds.PerRank() {
 		return size * s.Size
 	}
 	return size
@@ -74,33 +74,33 @@ func (s *sweep) stride(bytes, cache int) int {
 	switch {
 	case cache > 0:
 		// The gap keeps the prefetcher from reading the next buffer along with this one.
-		return roundUp(bytes, cacheLine) + 2*cacheLine
+		return commsweep.RoundUp(bytes, cacheLine) + 2*cacheLine
 	case s.class == oneSided:
 		return max(1, bytes)
 	}
-	return roundUp(max(1, bytes), page)
+	return commsweep.RoundUp(max(1, bytes), commsweep.Page)
 }
 
 func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
-	pool := func(holds share) mpi.Pool {
+	pool := func(holds mpi.Amount) mpi.Pool {
 		bytes := s.bytes(holds, size)
 		p := mpi.Pool{Stride: s.stride(bytes, cache), Slots: slots}
 		if cache > 0 {
 			// The gaps are never read, so they push nothing out of the cache.
-			touched := roundUp(max(1, bytes), cacheLine)
-			p.Slots = roundUp(max(2, (2*cache+touched-1)/touched), messages)
+			touched := commsweep.RoundUp(max(1, bytes), cacheLine)
+			p.Slots = commsweep.RoundUp(max(2, (2*cache+touched-1)/touched), messages)
 		}
 		return p
 	}
 	r := &round{size: size, Loop: mpi.Loop{
-		Call: s.call, Datatype: s.datatype(e), Count: size / e.width, Send: pool(s.sends), Receive: pool(s.receives),
-		Flow: s.flow, Peer: s.peer, Origin: s.origin, Messages: messages, InStep: s.inStep(), Root: s.root, Rotates: s.rotates,
+		Call: s.call, Datatype: s.datatype(e), Count: size / e.Width(), Send: pool(s.sends), Receive: pool(s.receives),
+		Flow: s.flow, Peer: s.Peer, Origin: s.Origin, Messages: messages, InStep: s.inStep(), Root: s.root.rank, Rotates: s.root.rotates,
 	}}
 	if s.swaps() {
 		r.Send.Slots = 2
 	}
-	if s.vector() || s.receives == part {
-		r.Counts, r.Starts = s.blocks(r.Count)
+	if s.vector() || s.receives == mpi.Part {
+		r.Counts, r.Starts = s.partition(r.Count)
 	}
 	s.setSpans(r)
 	return r
@@ -125,7 +125,7 @@ func (s *sweep) setSpans(r *round) {
 func (s *sweep) uses() (sends, receives bool) {
 	switch s.class {
 	case collective:
-		return s.rotates || s.sends.appliesTo(s.Rank, s.root), s.rotates || s.receives.appliesTo(s.Rank, s.root)
+		return s.root.rotates || s.sends.AppliesTo(s.Rank, s.root.rank), s.root.rotates || s.receives.AppliesTo(s.Rank, s.root.rank)
 	case oneSided:
 		return s.isSource() && !s.gets(), s.isSource() && (s.gets() || s.atomic)
 	}
@@ -133,16 +133,16 @@ func (s *sweep) uses() (sends, receives bool) {
 }
 
 // isSource and isTarget say whether this rank of a pair begins transfers, and whether its peer does.
-func (s *sweep) isSource() bool { return s.peer >= 0 && (s.origin || s.flow != mpi.OneWay) }
+func (s *sweep) isSource() bool { return s.Peer >= 0 && (s.Origin || s.flow != mpi.OneWay) }
 
-func (s *sweep) isTarget() bool { return s.peer >= 0 && (!s.origin || s.flow != mpi.OneWay) }
+func (s *sweep) isTarget() bool { return s.Peer >= 0 && (!s.Origin || s.flow != mpi.OneWay) }
 
-// blocks gives each rank a whole message or, for MPI_Reduce_scatter, its part of one.
-func (s *sweep) blocks(count int) (counts, starts []int32) {
+// partition gives each rank a whole message or, for MPI_Reduce_scatter, its part of one.
+func (s *sweep) partition(count int) (counts, starts []int32) {
 	start := 0
 	for rank := range s.Size {
 		n := count
-		if s.receives == part {
+		if s.receives == mpi.Part {
 			n = (count + s.Size - 1 - rank) / s.Size
 		}
 		counts, starts = append(counts, int32(n)), append(starts, int32(start))

@@ -11,19 +11,20 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 )
 
 // element is a datatype that -T can name.
 type element struct {
-	word  string
-	width int
+	word string
+	commsweep.Element
 }
 
 var (
-	chars  = element{"mpi_char", 1}
-	ints   = element{"mpi_int", 4}
-	floats = element{"mpi_float", 4}
+	chars  = element{"mpi_char", commsweep.SignedChar}
+	ints   = element{"mpi_int", commsweep.Int}
+	floats = element{"mpi_float", commsweep.Float}
 )
 
 // datatype is MPI's name for the element. MPI defines no arithmetic and no comparison on MPI_CHAR.
@@ -37,13 +38,13 @@ func (t *test) datatype(e element) string {
 // series is the sizes of one datatype, which make one block of the table.
 type series struct {
 	element
-	sizes []int
+	sizes []int64
 }
 
 // series returns what the flags ask for. As in OSU's programs, sizes below one element are left out.
 func (t *test) series(a bench.Args) ([]series, error) {
 	if t.isBarrier() {
-		return []series{{chars, []int{0}}}, nil
+		return []series{{chars, []int64{0}}}, nil
 	}
 	var all []series
 	for _, e := range []element{chars, ints, floats} {
@@ -64,30 +65,28 @@ func (t *test) series(a bench.Args) ([]series, error) {
 	case t.swaps():
 		return nil, errors.New("-T: MPI_Compare_and_swap is not defined for MPI_FLOAT; use mpi_int")
 	}
-	return nil, fmt.Errorf("-m %s has no size that holds an element of %s", messageSize.Get(a), datatype.Get(a))
+	return nil, fmt.Errorf("-m %s has no size that holds an element of %s", a.Value(messageSize), datatype.Get(a))
 }
 
-func (t *test) sizes(a bench.Args, e element) ([]int, error) {
+func (t *test) sizes(a bench.Args, e element) ([]int64, error) {
+	width := int64(e.Width())
 	if t.atomic {
-		return []int{e.width}, nil
+		return []int64{width}, nil
 	}
 	bounds := osu.Range{Min: 1, Max: 4 << 20}
 	if t.class == collective {
 		bounds.Max = 1 << 20
 	}
-	if a.Given(messageSize) {
-		bounds, _ = osu.ParseRange(messageSize.Get(a), bounds) // the parameter's Check has passed it
-	}
-	var sizes []int
-	for _, size := range bounds.Sizes() {
+	var sizes []int64
+	for _, size := range messageSize.Get(a).Or(bounds).Sizes() {
 		switch {
 		case size > math.MaxInt32:
 			return nil, fmt.Errorf("-m: a message of %s is too large; the limit is one byte under 2 GiB, as MPI 3 counts in int", number.FormatSize(size))
-		case size > 0 && size < int64(e.width):
-		case size%int64(e.width) != 0:
-			return nil, fmt.Errorf("-m: %d bytes are not a whole number of %s, which has %d", size, e.word, e.width)
+		case size > 0 && size < width:
+		case size%width != 0:
+			return nil, fmt.Errorf("-m: %d bytes are not a whole number of %s, which has %d", size, e.word, width)
 		default:
-			sizes = append(sizes, int(size))
+			sizes = append(sizes, size)
 		}
 	}
 	return sizes, nil
@@ -95,26 +94,26 @@ func (t *test) sizes(a bench.Args, e element) ([]int, error) {
 
 // withinLimits drops the sizes of a collective that -M forbids on so many ranks, and returns the least
 // that it dropped, or 0.
-func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series, dropped int, err error) {
-	blocks := 1
+func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series, dropped int64, err error) {
+	blocks := int64(1)
 	if t.perRank() {
-		blocks = ranks
+		blocks = int64(ranks)
 	}
 	for _, s := range all {
-		if n := slices.IndexFunc(s.sizes, func(size int) bool { return int64(size*blocks) > limit }); n >= 0 {
+		if n := slices.IndexFunc(s.sizes, func(size int64) bool { return size*blocks > limit }); n >= 0 {
 			s.sizes, dropped = s.sizes[:n], min(s.sizes[n], cmp.Or(dropped, math.MaxInt))
 		}
 		if len(s.sizes) == 0 {
 			continue
 		}
-		if last := slices.Max(s.sizes); t.vector() && last/s.width*(ranks-1) > math.MaxInt32 {
-			return nil, 0, fault.Usagef("-m: with %s for each of %d ranks, the displacements of %s do not fit an int", number.FormatSize(int64(last)), ranks, t.call)
+		if last := slices.Max(s.sizes); t.vector() && last/int64(s.Width())*int64(ranks-1) > math.MaxInt32 {
+			return nil, 0, fault.Usagef("-m: with %s for each of %d ranks, the displacements of %s do not fit an int", number.FormatSize(last), ranks, t.call)
 		}
 		kept = append(kept, s)
 	}
 	if kept == nil {
 		return nil, 0, fault.Usagef("the least size needs a buffer of %s on %d ranks, and -M allows %s; raise -M",
-			number.FormatSize(int64(dropped*blocks)), ranks, number.FormatSize(limit))
+			number.FormatSize(dropped*blocks), ranks, number.FormatSize(limit))
 	}
 	return kept, dropped, nil
 }

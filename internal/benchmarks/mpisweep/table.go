@@ -2,6 +2,7 @@ package mpisweep
 
 import (
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
@@ -59,9 +60,6 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 			columns = append(columns, more...)
 		}
 	}
-	micros := func(heading string, m bench.Metric) osu.Column {
-		return osu.Microseconds(heading, row.Metrics[m.Name].Value)
-	}
 	isFull := row.Params[full.Name].Bool()
 	spread := isFull || layout != osu.Layout && t.class == collective
 	var ranks record.Ranks
@@ -81,20 +79,20 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 		add(true, osu.Megabytes("Bandwidth (MB/s)", row.Metrics[bench.Bandwidth.Name].Value))
 	case t.overlaps:
 		tail = osu.OverallTime
-		add(true, micros("Overall(us)", osu.OverallTime), micros("Compute(us)", osu.ComputeTime))
-		add(isFull, micros("Coll. Init(us)", osu.InitTime), micros("MPI_Test(us)", osu.TestTime), micros("MPI_Wait(us)", osu.WaitTime))
-		add(true, micros("Pure Comm.(us)", bench.Time))
+		add(true, osu.TimeOf(row, "Overall(us)", osu.OverallTime), osu.TimeOf(row, "Compute(us)", osu.ComputeTime))
+		add(isFull, osu.TimeOf(row, "Coll. Init(us)", osu.InitTime), osu.TimeOf(row, "MPI_Test(us)", osu.TestTime), osu.TimeOf(row, "MPI_Wait(us)", osu.WaitTime))
+		add(true, osu.TimeOf(row, "Pure Comm.(us)", bench.Time))
 		add(spread, osu.Microseconds("Min Comm.(us)", ranks.Min), osu.Microseconds("Max Comm.(us)", ranks.Max))
 		add(true, osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value))
 	case t.class == oneSided:
-		add(true, micros("Latency (us)", bench.Time))
+		add(true, osu.TimeOf(row, "Latency (us)", bench.Time))
 	default:
 		if t.class != twoSided {
 			tail = measure.SlowestTime
 		}
-		add(true, micros("Avg Latency(us)", bench.Time))
+		add(true, osu.TimeOf(row, "Avg Latency(us)", bench.Time))
 		add(spread, osu.Microseconds("Min Latency(us)", ranks.Min), osu.Microseconds("Max Latency(us)", ranks.Max))
-		add(isFull, osu.Iterations(row.Info[infoIterations].Int()))
+		add(isFull, osu.Iterations(row.Info[commsweep.InfoIterations].Int()))
 	}
 	verdict := osu.Validation(row.Valid)
 	if layout == osu.Layout && t.class == oneSided && (t.sums || t.atomic) {

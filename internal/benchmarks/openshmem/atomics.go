@@ -2,11 +2,14 @@ package openshmem
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
+	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/shmem"
@@ -36,15 +39,25 @@ type tally struct {
 // acts on another word: Fetch on one that changes with each stretch, and Set on one for each PE.
 const changingWord = 8
 
-func ownWord(pe int) int64 { return 8 * int64(1+pe) }
+func ownWord(pe int) int { return 8 * (1 + pe) }
 
-func (e *pe) allAtomics() {
+func store(to commsweep.Buffer, value uint64, width int) {
+	to.Write(binary.LittleEndian.AppendUint64(nil, value)[:width])
+}
+
+func load(from commsweep.Buffer, width int) uint64 {
+	var word [8]byte
+	from.Read(word[:width])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func (e *pe) measureAtomicsAll() {
 	for _, width := range []int{4, 8} {
 		for _, routine := range osuAtomics {
 			if _, err := e.lib.Function(routine, width); err != nil {
-				e.Emit(e.nameAtomic(record.Result{Params: e.params(), Skipped: err.Error()}, routine, width))
+				e.Run.Emit(e.nameAtomic(record.Result{Params: e.params(), Skipped: err.Error()}, routine, width))
 			} else {
-				e.atomic(routine, width)
+				e.measureAtomicAll(routine, width)
 			}
 		}
 	}
@@ -59,7 +72,7 @@ func (e *pe) nameAtomic(res record.Result, routine shmem.Routine, width int) rec
 func firstOperand(routine shmem.Routine, pe int) uint64 {
 	switch routine {
 	case shmem.Set, shmem.Swap:
-		return patternWord(pe, 0) >> 34
+		return uint64(pe+1) * 0x9e3779b97f4a7c15 >> 34 // far apart, and small enough for an int
 	case shmem.CompareSwap:
 		return initial
 	}
@@ -68,58 +81,58 @@ func firstOperand(routine shmem.Routine, pe int) uint64 {
 
 // atomicOperation is this PE's part in an atomic. It sets the PE's own word.
 func (e *pe) atomicOperation(routine shmem.Routine, width int) *shmem.Operation {
-	op := &shmem.Operation{
-		Routine: routine, Width: width, Dest: e.dest, Source: e.source, Target: -1, LeadIn: leadIn(0),
-		Operand: firstOperand(routine, e.Rank),
-	}
+	op := e.operation(routine, width)
+	op.LeadIn, op.Operand = leadIn(0), firstOperand(routine, e.Rank)
 	owner := e.Size - 1
 	if e.contended {
 		op.Target = owner
-		e.Notef("all PEs act on one word of PE %d, whose own operations are left out of the figures", owner)
-	} else if e.origin {
-		op.Target = e.partner
+		e.Run.Notef("all PEs act on one word of PE %d, whose own operations are left out of the figures", owner)
+	} else if e.Origin {
+		op.Target = e.Peer
 	}
 	store(e.dest, initial, width)
 	return op
 }
 
-func (e *pe) atomic(routine shmem.Routine, width int) {
+func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 	op := e.atomicOperation(routine, width)
 	mine := tally{Target: op.Target, First: op.Operand}
 	fetches := routine == shmem.Fetch || routine == shmem.FetchNBI
 	if fetches {
 		op.LastShift = changingWord
 	} else if routine == shmem.Set && e.contended {
-		op.LastShift, mine.Apart = ownWord(e.Rank), true
-		clear(e.dest[ownWord(0):])
+		op.LastShift, mine.Apart = int64(ownWord(e.Rank)), true
+		e.dest.From(ownWord(0)).Clear()
 	}
-	e.Timing("timing shmem_" + routine.String())
-	samples := sample(e.All, e.sampling(), func(seconds []float64, batch int) error {
+	counted := func(seconds []float64, batch int) error {
 		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
 		mine.Stretches++
 		if fetches {
-			store(e.dest[changingWord:], initial+mine.Stretches, width)
+			store(e.dest.From(changingWord), initial+mine.Stretches, width)
 		}
 		return e.loop(op)(seconds, batch)
-	})
-	e.Phase("checking the atomics")
-	mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
-	wrong := audit(routine, width, job.Gather(e.All.Group, mine))
-	if mine.Apart && op.Target == e.Rank {
-		wrong = cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
 	}
-	verdict := e.All.Agree(wrong)
-
-	t := e.All.Collect(samples)
-	res := e.nameAtomic(e.result(op, t, verdict), routine, width)
+	res, t := e.measureCaseAll(op, commsweep.Case{
+		Name:   "shmem_" + routine.String(),
+		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, counted), nil },
+		After: func() error {
+			mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
+			wrong := audit(routine, width, job.Gather(e.Run.All.Group, mine))
+			if mine.Apart && op.Target == e.Rank {
+				return cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
+			}
+			return wrong
+		},
+	})
+	res = e.nameAtomic(res, routine, width)
 	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
-	e.Emit(res)
+	e.Run.Emit(res)
 }
 
 // checkLastSets runs on the owner of a contended word, after each PE has made so many calls.
 func (e *pe) checkLastSets(width int, calls uint64) error {
 	for pe := range e.Size {
-		got, want := load(e.dest[ownWord(pe):], width), (firstOperand(shmem.Set, pe)+calls)&maskOf(width)
+		got, want := load(e.dest.From(ownWord(pe)), width), (firstOperand(shmem.Set, pe)+calls)&maskOf(width)
 		if got != want {
 			return fmt.Errorf("the last operation of PE %d left %d, not %d", pe, got, want)
 		}

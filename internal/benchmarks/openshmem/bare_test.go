@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
@@ -40,7 +41,7 @@ func init() {
 					}
 					function, err := r.All.Job.(job.SHMEM).Function(p.routine, p.widthAt(p.Max))
 					if err == nil && wanted.MatchString(row) {
-						r.Must(p.setUp(r, func(e *pe) error { return e.besideBare(row, function) }))
+						r.Must(p.runAll(r, func(e *pe) error { return e.besideBare(row, function) }))
 					}
 				}
 			}
@@ -68,7 +69,8 @@ func (t *test) barePlans() (plans []plan) {
 	}
 	for _, p.benchtype = range types {
 		for _, size := range sizes {
-			if p.Range = (osu.Range{Min: size, Max: size}); t.kind == atomic {
+			p.Range = osu.Range{Min: size, Max: size}
+			if t.kind == atomic {
 				p.element = int(size)
 			}
 			plans = append(plans, p)
@@ -96,14 +98,15 @@ func (e *pe) besideBare(row, function string) error {
 	case barrier:
 		op = e.barrierOperation()
 	default:
-		fill(e.source, e.Rank, 0)
-		if op = e.operation(e.Max); e.kind != collective {
+		e.source.Fill(commsweep.Payload(e.Rank))
+		op = e.sizedOperation(e.Max)
+		if e.kind != collective {
 			function += "_" + e.benchtype
 		}
 	}
 	op.LeadIn = 0 // the bare loops have none, and a cold start on their side alone would hide a cost
 	alternate := func(row, function string) {
-		bareloop.Alternate(e.Run, row, e.loop(op), e.sampling().Batched, bareloop.Find(e.Run, function, e.source, e.dest, int(e.Max)))
+		bareloop.Alternate(e.Run, row, e.loop(op), e.sampling().Batched, bareloop.Find(e.Run, function, e.source.ForLibrary(), e.dest.ForLibrary(), int(e.Max)))
 	}
 	alternate(row, function)
 	if e.kind == overlap {

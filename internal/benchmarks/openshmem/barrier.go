@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"gobench/internal/benchmarks/commsweep"
+	"gobench/internal/measure"
 	"gobench/shmem"
 )
 
@@ -12,29 +14,33 @@ func (e *pe) barrierOperation() *shmem.Operation {
 	return &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element, LeadIn: leadIn(0)}
 }
 
-func (e *pe) barrier() {
+func (e *pe) measureBarrierAll() {
 	op := e.barrierOperation()
-	e.Timing("timing " + e.name)
-	samples := sample(e.All, e.sampling(), e.loop(op))
-	e.Phase("checking the barrier")
-	verdict := e.All.Agree(cmp.Or(e.waitsFor(0), e.waitsFor(e.Size-1)))
-	e.Emit(e.result(op, e.All.Collect(samples), verdict))
+	res, _ := e.measureCaseAll(op, commsweep.Case{
+		Name:   e.name,
+		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, e.loop(op)), nil },
+		After:  func() error { return cmp.Or(e.checkWaitAll(0), e.checkWaitAll(e.Size-1)) },
+	})
+	e.Run.Emit(res)
 }
 
-// waitsFor has one PE write a word late. The others read it after the shmem_barrier_all that begins a
+// checkWaitAll has one PE write a word late. The others read it after the shmem_barrier_all that begins a
 // loop, and so miss it if that lets them through early.
-func (e *pe) waitsFor(late int) error {
+func (e *pe) checkWaitAll(late int) error {
 	const word = 8
-	clear(e.source[:word])
-	clear(e.dest[:word])
-	e.All.Barrier()
+	source, dest := e.source.Part(0, word), e.dest.Part(0, word)
+	source.Clear()
+	dest.Clear()
+	e.Run.All.Barrier()
 	if e.Rank == late {
 		time.Sleep(5 * time.Millisecond)
-		fill(e.source[:word], late, 0)
+		source.Fill(commsweep.Payload(late))
 	}
-	e.once(shmem.Operation{Routine: shmem.Get, Width: word, Elements: 1, Stride: 1, Source: e.source, Dest: e.dest, Target: late})
-	e.All.Barrier()
-	if (extract{pe: late, width: word, stride: 1}).check(e.dest[:word]) != nil {
+	get := e.operation(shmem.Get, word)
+	get.Elements, get.Target = 1, late
+	e.onceAll(*get)
+	e.Run.All.Barrier()
+	if dest.Compare(commsweep.Payload(late)) != nil {
 		return fmt.Errorf("PE %d left the barrier before PE %d had entered it", e.Rank, late)
 	}
 	return nil

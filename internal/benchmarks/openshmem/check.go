@@ -3,6 +3,7 @@ package openshmem
 import (
 	"fmt"
 
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/shmem"
 )
@@ -18,13 +19,13 @@ const (
 
 // checkedLoop is a loop whose last timed operation delivers data that the destination has not held since it
 // was last cleared. So the warm-up, the lead-in and earlier samples leave nothing that passes the check.
-func (e *pe) checkedLoop(op *shmem.Operation) measure.Loop {
+func (e *pe) checkedLoop(op *shmem.Operation, dest commsweep.Buffer) measure.Loop {
 	loop := e.loop(op)
 	return func(seconds []float64, batch int) error {
-		if op.LastShift == 0 || op.LastShift == mostShift || len(op.Dest) <= mostCleared {
+		if op.LastShift == 0 || op.LastShift == mostShift || dest.Len() <= mostCleared {
 			// The barrier that begins the loop keeps other PEs from writing any sooner.
 			if e.receives() {
-				clear(op.Dest)
+				dest.Clear()
 			}
 			op.LastShift = leastShift
 		} else {
@@ -34,31 +35,43 @@ func (e *pe) checkedLoop(op *shmem.Operation) measure.Loop {
 	}
 }
 
-// check compares this PE's destination with what the last timed operation took from the others' sources.
-func (e *pe) check(op *shmem.Operation) error {
+// check compares this PE's destination, which ends with its guard, with what the last timed operation took from the others' sources.
+func (e *pe) check(op *shmem.Operation, dest commsweep.Buffer) error {
 	// OpenSHMEM 1.4 leaves the destination of a broadcast's root alone.
 	if !e.receives() || e.routine == shmem.Broadcast && e.Rank == 0 && !e.lib.HasTeams() {
 		return nil
 	}
-	size, end := op.Elements*int64(op.Width), int64(len(op.Dest)-guard)
-	if at := firstDifference(op.Dest[end:], make([]byte, guard)); at >= 0 {
+	size, end, stride, shift := int(op.Elements)*op.Width, dest.Len()-guard, int(op.Stride), int(op.LastShift)
+	if at := dest.From(end).FirstDifference(commsweep.Zeros); at >= 0 {
 		return fmt.Errorf("at size %d, byte %d after the destination was overwritten", size, at)
 	}
 	if e.routine == shmem.SumReduce {
-		return checkSums(op.Dest[:end], op.LastShift, op.Width, e.Size)
+		if err := dest.Part(0, size).Compare(e.sumsOf(op.Width).Total.From(shift)); err != nil {
+			return fmt.Errorf("at size %d, in the sum, %w", size, err)
+		}
+		return nil
 	}
 	for block := range end / size {
-		from := extract{pe: e.partner, offset: block * size * e.stride, width: op.Width, stride: e.stride}
+		sender, offset := e.Peer, block*size*stride
 		switch e.routine {
 		case shmem.Broadcast, shmem.Collect, shmem.FCollect:
-			from.pe, from.offset = int(block), 0
+			sender, offset = block, 0
 		case shmem.AllToAll, shmem.AllToAllS:
-			from.pe, from.offset = int(block), int64(e.Rank)*size*e.stride
+			sender, offset = block, e.Rank*size*stride
 		}
-		from.offset += op.LastShift
-		if err := from.check(op.Dest[block*size:][:size]); err != nil {
-			return fmt.Errorf("at size %d, in message %d, from PE %d, %w", size, block, from.pe, err)
+		want := commsweep.Payload(sender).From(offset+shift).Strided(op.Width, stride, size)
+		if err := dest.Part(block*size, size).Compare(want); err != nil {
+			return fmt.Errorf("at size %d, in message %d, from PE %d, %w", size, block, sender, err)
 		}
 	}
 	return nil
+}
+
+// sumsOf returns the data of a reduction. It is kept, as it takes long to work out on many PEs.
+func (e *pe) sumsOf(width int) *commsweep.Sums {
+	if e.sums[width] == nil {
+		elements := map[int]commsweep.Element{1: commsweep.UnsignedChar, 4: commsweep.Float, 8: commsweep.Long}
+		e.sums[width] = commsweep.NewSums(elements[width], e.Size)
+	}
+	return e.sums[width]
 }

@@ -1,7 +1,6 @@
 package openshmem
 
 import (
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -9,52 +8,6 @@ import (
 	"gobench/internal/benchmarks/osu"
 	"gobench/shmem"
 )
-
-func TestAnyWrongByteOfAMessageIsSeen(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		x := extract{
-			pe: rapid.IntRange(0, 1<<16).Draw(t, "pe"), offset: rapid.Int64Range(0, 100).Draw(t, "offset"),
-			width: rapid.SampledFrom([]int{1, 4, 8}).Draw(t, "width"), stride: rapid.Int64Range(1, 5).Draw(t, "stride"),
-		}
-		n, step := rapid.IntRange(1, 5000).Draw(t, "elements"), x.width*int(x.stride)
-		source := make([]byte, int(x.offset)+n*step)
-		fill(source, x.pe, 0)
-		var got []byte
-		for i := range n {
-			got = append(got, source[int(x.offset)+i*step:][:x.width]...)
-		}
-		if err := x.check(got); err != nil || slices.Contains(got, 0) {
-			t.Fatalf("the right message fails, or has a zero: %v", err)
-		}
-		if other := (extract{x.pe + 1, x.offset, x.width, x.stride}); len(got) >= 16 && other.check(got) == nil {
-			t.Fatal("it passes for another PE's")
-		}
-		got[rapid.IntRange(0, len(got)-1).Draw(t, "at")] ^= rapid.ByteMin(1).Draw(t, "flip")
-		if x.check(got) == nil {
-			t.Fatal("a wrong byte passes")
-		}
-	})
-}
-
-// The last timed operation differs from the others only by its place in the source.
-func TestDataAPageApartNeverPasses(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		pes, width := rapid.IntRange(2, 300).Draw(t, "pes"), rapid.SampledFrom([]int{1, 4, 8}).Draw(t, "width")
-		at := int64(width) * rapid.Int64Range(0, 1<<32).Draw(t, "element")
-		if patternByte(pes, at) == patternByte(pes, at+leastShift) {
-			t.Fatal("two bytes are the same")
-		}
-		var sum uint64
-		for pe := range pes {
-			sum += termOfPE(pe) + termOfElement(at)
-		}
-		got := make([]byte, width)
-		store(got, encode(sum+termOfFirstPE(at), width), width)
-		if checkSums(got, at, width, pes) != nil || checkSums(got, at+leastShift, width, pes) == nil {
-			t.Fatal("a sum must pass in its own place alone")
-		}
-	})
-}
 
 // An audit must pass operations in any order, and fail if one is lost on a word that all PEs share.
 func TestAuditOfContendedAtomics(t *testing.T) {

@@ -67,11 +67,14 @@ var (
 )
 
 // tests are by name.
-var tests = map[string]*test{}
+var tests = listTests()
 
-// Benchmarks returns each test under gobench's name and, where OSU has it, under OSU's.
-func Benchmarks() (all []*measure.Benchmark) {
-	declare := func(t test) { all = append(all, t.declare()) }
+func listTests() map[string]*test {
+	all := map[string]*test{}
+	declare := func(t test) {
+		t.name = "shmem_" + t.name
+		all[t.name] = &t
+	}
 	both := func(k kind, routine shmem.Routine, title string) {
 		declare(test{routine.String(), k, routine, false, title})
 		blocking := strings.TrimSuffix(routine.String(), "_nbi")
@@ -98,6 +101,16 @@ func Benchmarks() (all []*measure.Benchmark) {
 		declare(test{name: routine.String(), kind: atomic, routine: routine})
 	}
 	declare(test{name: "atomics", kind: allAtomics})
+	return all
+}
+
+// Benchmarks returns each test under gobench's name and, where OSU has it, under OSU's.
+func Benchmarks() (all []*measure.Benchmark) {
+	for _, t := range tests {
+		b := t.benchmark(t.read)
+		b.Name, b.Params, b.Layouts = t.name, t.params(), []string{"table", osu.Layout}
+		all = append(all, b)
+	}
 	return append(all, aliases()...)
 }
 
@@ -122,7 +135,7 @@ func (t *test) types() []string {
 
 func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 	metrics = []bench.Metric{bench.Bandwidth, bench.Time}
-	const pairs = "Each PE of the first half acts on its like in the second half."
+	const pairs = "Each PE of the first half acts on its peer in the second half."
 	switch t.kind {
 	case transfer:
 		return "OpenSHMEM bandwidth or latency of " + t.name + " between pairs of PEs",
@@ -176,14 +189,6 @@ func (t *test) params() []*bench.Param {
 	return append(params, measure.Pin.Param)
 }
 
-func (t test) declare() *measure.Benchmark {
-	t.name = "shmem_" + t.name
-	tests[t.name] = &t
-	b := t.benchmark(t.read)
-	b.Name, b.Params, b.Layouts = t.name, t.params(), []string{"table", osu.Layout}
-	return b
-}
-
 // benchmark declares the test, given how its arguments are read for a number of PEs.
 func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measure.Benchmark {
 	b := &measure.Benchmark{
@@ -219,7 +224,7 @@ func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measur
 			if err != nil {
 				return err
 			}
-			return p.setUp(r, (*pe).run)
+			return p.runAll(r, (*pe).measureAll)
 		},
 	}
 	b.Summary, b.Help, b.Metrics = t.describe()

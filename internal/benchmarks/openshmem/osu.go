@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
@@ -13,9 +14,8 @@ import (
 
 // OSU's flags. Its programs for pairs take none, but -m and -i work there too.
 var (
-	messageSize = bench.Text(bench.Param{Name: "message_size", Short: "m", Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"})
-	iterations  = ntimes.With(func(p *bench.Param) { p.Name, p.Short, p.Also = "iterations", "i", nil })
-	memLimit    = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
+	iterations = ntimes.With(func(p *bench.Param) { p.Name, p.Short, p.Also = "iterations", "i", nil })
+	memLimit   = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
 )
 
 func aliases() (all []*measure.Benchmark) {
@@ -29,8 +29,8 @@ func aliases() (all []*measure.Benchmark) {
 		b.Name, b.AliasOf, b.Layouts = "osu_oshm_"+alias, t.name, []string{osu.Layout, "table"}
 		b.Usage, b.Words = "[heap]", heapOnly
 		b.Params = map[kind][]*bench.Param{
-			transfer: bench.List(messageSize), messageRate: bench.List(messageSize), overlap: bench.List(messageSize),
-			collective: bench.List(messageSize, full, memLimit), barrier: bench.List(full),
+			transfer: bench.List(osu.MessageSize), messageRate: bench.List(osu.MessageSize), overlap: bench.List(osu.MessageSize),
+			collective: bench.List(osu.MessageSize, full, memLimit), barrier: bench.List(full),
 		}[t.kind]
 		b.Params = append(b.Params, iterations.Param, measure.Pin.Param)
 		all = append(all, b)
@@ -49,8 +49,8 @@ func heapOnly(words []string) ([]bench.Setting, error) {
 }
 
 // readOSU turns OSU's flags into a plan, with OSU's sizes, elements and type of test.
-func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
-	p = t.plan(pes)
+func (t *test) readOSU(a bench.Args, pes int) (plan, error) {
+	p := t.plan(pes)
 	p.count, p.benchtype = iterations.Get(a), latency
 	switch t.kind {
 	case transfer, overlap:
@@ -60,10 +60,8 @@ func (t *test) readOSU(a bench.Args, pes int) (p plan, err error) {
 	case collective:
 		p.Range, p.element = osu.Range{Min: 4, Max: 1 << 20}, 4
 	}
-	if a.Given(messageSize) {
-		if p.Range, err = osu.ParseRange(messageSize.Get(a), p.Range); err != nil {
-			return p, fmt.Errorf("-m: %w", err)
-		}
+	if a.Given(osu.MessageSize) {
+		p.Range = osu.MessageSize.Get(a).Or(p.Range)
 		if p.Min < 1 || p.Max > largest {
 			return p, fmt.Errorf("-m: sizes go from 1 to the limit of %d", largest)
 		}
@@ -117,12 +115,9 @@ func (t *test) osuColumns(row *record.Result) []osu.Column {
 	case t.kind == messageRate:
 		return []osu.Column{size, osu.Figure("Messages/s", row.Metrics[bench.MessageRate.Name].Value)}
 	case t.kind == overlap:
-		micros := func(heading string, m bench.Metric) osu.Column {
-			return osu.Microseconds(heading, row.Metrics[m.Name].Value)
-		}
 		return []osu.Column{
-			size, micros("Compute(us)", osu.ComputeTime), micros("Coll. Init(us)", osu.InitTime), micros("MPI_Wait(us)", osu.WaitTime),
-			micros("Pure Comm.(us)", bench.Time), osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value),
+			size, osu.TimeOf(row, "Compute(us)", osu.ComputeTime), osu.TimeOf(row, "Coll. Init(us)", osu.InitTime), osu.TimeOf(row, "MPI_Wait(us)", osu.WaitTime),
+			osu.TimeOf(row, "Pure Comm.(us)", bench.Time), osu.Figure("Overlap(%)", row.Metrics[osu.Overlap.Name].Value),
 		}
 	case t.kind == transfer && row.Params[benchtype.Name].String() == latency:
 		return []osu.Column{size, osu.Microseconds("Latency (us)", time.Value)}
@@ -132,7 +127,7 @@ func (t *test) osuColumns(row *record.Result) []osu.Column {
 	columns := []osu.Column{size, osu.Microseconds("Avg Latency(us)", time.Value)}
 	if row.Params[full.Name].Bool() {
 		columns = append(columns, osu.Microseconds("Min Latency(us)", time.Ranks.Min), osu.Microseconds("Max Latency(us)", time.Ranks.Max),
-			osu.Iterations(row.Info["iterations"].Int()))
+			osu.Iterations(row.Info[commsweep.InfoIterations].Int()))
 	}
 	if t.kind == barrier {
 		return columns[1:]

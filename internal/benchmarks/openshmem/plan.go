@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
@@ -79,7 +80,7 @@ func (p *plan) blocksAt(size int64) (source, dest int64) {
 type layout struct{ source, dest, work int64 }
 
 const (
-	page = 4096
+	page = commsweep.Page
 	// guard is the bytes after a destination that must stay as they were.
 	guard = 64
 )
@@ -87,13 +88,13 @@ const (
 // product stops growing far beyond any memory, and short of an overflow.
 func product(a, b int64) int64 { return min(a, 1<<60/b) * b }
 
-func wholePages(bytes int64) int64 { return (bytes + page - 1) / page * page }
+func wholePages(bytes int64) int64 { return commsweep.RoundUp(bytes, page) }
 
 // memory is enough for every size.
 func (p *plan) memory() layout {
 	l := layout{source: page, dest: page}
 	if !p.sized() {
-		l.dest = wholePages(ownWord(p.pes))
+		l.dest = wholePages(int64(ownWord(p.pes)))
 		return l
 	}
 	for _, size := range p.Sizes() {

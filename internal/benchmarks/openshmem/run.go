@@ -2,10 +2,10 @@ package openshmem
 
 import (
 	"fmt"
-	"maps"
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -14,20 +14,16 @@ import (
 
 // pe is one PE's run of a plan.
 type pe struct {
-	*measure.Run
+	*commsweep.Driver
 	*plan
 	lib                *shmem.Library
-	source, dest, work []byte
-	// partner is the other PE of this one's pair, or -1. The origin is the lower of the two.
-	partner int
-	origin  bool
-	info    record.Values
+	source, dest, work commsweep.Buffer
+	sums               map[int]*commsweep.Sums // by the width of their elements
 }
 
-// setUp pins this PE, gives it its buffers and its partner, and has it do the work.
-func (p *plan) setUp(r *measure.Run, work func(*pe) error) error {
-	joined, _ := r.All.Job.(job.SHMEM)
-	e := &pe{Run: r, plan: p, lib: joined.Library, partner: -1}
+// runAll sets a PE up. Its buffers last until work returns.
+func (p *plan) runAll(r *measure.Run, work func(*pe) error) error {
+	e := &pe{Driver: commsweep.New(r), plan: p, lib: r.All.Job.(job.SHMEM).Library, sums: map[int]*commsweep.Sums{}}
 	if p.kind != allAtomics {
 		if _, err := e.lib.Function(p.routine, p.element); err != nil {
 			return fmt.Errorf("%s cannot run: %w%s", p.name, err, p.alternative())
@@ -36,34 +32,24 @@ func (p *plan) setUp(r *measure.Run, work func(*pe) error) error {
 	for _, note := range p.notes {
 		r.Notef("%s", note)
 	}
-	place, err := r.All.Place(measure.Unthreaded)
-	if err != nil {
-		return err
-	}
-	defer place.Stop()
-	free, err := e.allocate()
-	if err != nil {
-		return err
-	}
-	defer free()
-
-	e.info = record.Values{"shmem_name": record.Text(e.lib.Name), "shmem_version": record.Text(e.lib.Version)}
+	e.Info["shmem_name"], e.Info["shmem_version"] = record.Text(e.lib.Name), record.Text(e.lib.Version)
 	if p.kind != collective && p.kind != barrier && !p.contended {
-		e.pair()
+		e.FormPairs(e.Size / 2)
 	}
-	return work(e)
+	library := commsweep.Library{RankWord: "PE", AllocateAll: e.allocateAll, ProbeAll: e.probeAll}
+	return e.RunAll(library, func() error { return work(e) })
 }
 
-func (e *pe) run() error {
+func (e *pe) measureAll() error {
 	switch e.kind {
 	case barrier:
-		e.barrier()
+		e.measureBarrierAll()
 	case atomic:
-		e.atomic(e.routine, e.element)
+		e.measureAtomicAll(e.routine, e.element)
 	case allAtomics:
-		e.allAtomics()
+		e.measureAtomicsAll()
 	default:
-		return e.sweep()
+		return e.measureSizesAll()
 	}
 	return nil
 }
@@ -79,51 +65,39 @@ func (p *plan) alternative() string {
 	return "; use --element 8"
 }
 
-func (e *pe) allocate() (free func(), err error) {
-	e.Phase("allocating symmetric memory")
+func (e *pe) allocateAll(*measure.Placement) (free func(), err error) {
+	e.Run.Phase("allocating symmetric memory")
 	l := e.memory()
-	if !e.sampling().Batched && e.count > 0 {
-		const perSample = 64 // with the copies that the statistics need
-		if err := e.All.Reserve(perSample*e.count, "ask for fewer operations"); err != nil {
+	if bytes := commsweep.SampleBytes(e.sampling()); bytes > 0 {
+		if err := e.Run.All.Reserve(bytes, "ask for fewer operations"); err != nil {
 			return nil, err
 		}
 	}
 	block, free := e.lib.Alloc(l.total())
-	if e.All.Any(block == nil) {
+	if e.Run.All.Any(block == nil) {
 		return nil, fmt.Errorf("the symmetric heap has no room for %s on each PE; %s or more, or %s",
 			number.FormatSize(l.total()), job.HeapAdvice(l.total()), askLess)
 	}
-	e.source, e.dest, e.work = block[:l.source], block[l.source:][:l.dest], block[l.source+l.dest:]
+	e.source, e.dest, e.work = commsweep.Host(block[:l.source]), commsweep.Host(block[l.source:][:l.dest]), commsweep.Host(block[l.source+l.dest:])
 	return free, nil
 }
 
-// pair matches the halves of the job, which a launcher's usual mapping puts on different hosts.
-func (e *pe) pair() {
-	pairs := e.Size / 2
-	switch {
-	case e.Rank < pairs:
-		e.partner, e.origin = e.Rank+pairs, true
-	case e.Rank < 2*pairs:
-		e.partner = e.Rank - pairs
+// probeAll gets one page many times, as the buffers may be no longer than that.
+func (e *pe) probeAll() {
+	op := e.operation(shmem.Get, 1)
+	op.Elements = page
+	if e.Rank == 0 {
+		op.Target = e.Peer
 	}
-	maps.Copy(e.info, e.NotePairs(pairs, pairs, e.transport()))
-	if e.Size%2 != 0 {
-		e.Notef("PE %d has no partner, and stands by", e.Size-1)
-	}
+	e.Run.Must(e.lib.Time(op, make([]float64, 1), measure.ProbeBytes/page))
 }
 
-// transport says whether data from PE 0's partner travels over TCP. It is collective, and answers on PE 0.
-// The buffers may be no longer than a page, so it gets one many times.
-func (e *pe) transport() string {
-	e.Phase("getting the first data")
-	op := &shmem.Operation{Routine: shmem.Get, Width: 1, Elements: page, Stride: 1, Source: e.source, Dest: e.dest, Target: -1}
-	get := func() { e.Must(e.lib.Time(op, make([]float64, 1), measure.ProbeBytes/page)) }
-	if e.Rank != 0 {
-		get()
-		return ""
+// operation is a call on this PE's buffers, as yet without a target.
+func (e *pe) operation(routine shmem.Routine, width int) *shmem.Operation {
+	return &shmem.Operation{
+		Routine: routine, Width: width, Stride: 1, Target: -1,
+		Source: e.source.ForLibrary(), Dest: e.dest.ForLibrary(), Work: e.work.ForLibrary(),
 	}
-	op.Target = e.partner
-	return measure.ProbeTransport(get)
 }
 
 // sample is a variable so that tests can break the network once the warm-up is over.
@@ -140,25 +114,24 @@ func (e *pe) loop(op *shmem.Operation) measure.Loop {
 	}
 }
 
-// once runs an operation outside the timing.
-func (e *pe) once(op shmem.Operation) {
+// onceAll runs an operation outside the timing.
+func (e *pe) onceAll(op shmem.Operation) {
 	op.LeadIn, op.LastShift = 0, 0
-	e.Must(e.lib.Time(&op, make([]float64, 1), 1))
+	e.Run.Must(e.lib.Time(&op, make([]float64, 1), 1))
 }
 
-// result holds the time of an operation, and the verdict of its check, which all PEs must share.
-func (e *pe) result(op *shmem.Operation, t measure.Timings, verdict error) record.Result {
-	function, _ := e.lib.Function(op.Routine, op.Width) // it has run
-	res := record.Result{
-		Params: e.params(), Variant: function, Valid: verdict == nil, Warnings: t.Warnings, Info: maps.Clone(e.info),
-		Metrics: map[string]record.Metric{bench.Time.Name: t.Time()},
-	}
+// measureCaseAll gives a result with the time of one operation.
+func (e *pe) measureCaseAll(op *shmem.Operation, c commsweep.Case) (record.Result, measure.Timings) {
+	c.Sampling = e.sampling()
+	res, t := e.MeasureAll(c)
+	res.Params = e.params()
+	res.Variant, _ = e.lib.Function(op.Routine, op.Width) // it has run
+	res.Metrics[bench.Time.Name] = t.Time()
 	if e.kind == collective || e.kind == barrier {
 		res.Metrics[measure.SlowestTime.Name] = t.Slowest()
 	}
-	res.Info["iterations"] = record.Int(t.Operations)
-	if verdict != nil {
-		res.Error = function + ": " + verdict.Error()
+	if !res.Valid {
+		res.Error = res.Variant + ": " + res.Error
 	}
-	return res
+	return res, t
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/results/record"
 )
@@ -112,7 +113,7 @@ func (t *test) printRow(s *bench.Sheet, row *record.Result) {
 
 // printBlock prints the result of a test that has no sizes.
 func (t *test) printBlock(s *bench.Sheet, row *record.Result) {
-	time, count := row.Metrics[bench.Time.Name].Value, row.Info["iterations"].Int()
+	time, count := row.Metrics[bench.Time.Name].Value, row.Info[commsweep.InfoIterations].Int()
 	total := microseconds(time * float64(count))
 	if t.kind == barrier {
 		s.Printf(rule + "===        shmem_barrier_all Latency       ===\n" + rule)

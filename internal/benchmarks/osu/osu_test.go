@@ -20,8 +20,8 @@ func TestRanges(t *testing.T) {
 		"": "is not MAX", ":": "is not MAX", "1:2:3": "is not MAX", "8:4": "is above", "-1:4": "negative",
 		"1x": "not a number", "1.5": "not a whole number",
 	} {
-		r, err := ParseRange(text, Range{4, 64})
-		got := fmt.Sprint(r.Sizes())
+		b, err := MessageSize.Parse(text)
+		got := fmt.Sprint(b.Or(Range{4, 64}).Sizes())
 		if err != nil {
 			got = err.Error()
 		}
@@ -35,8 +35,8 @@ func TestSizesDoubleUpToAnyBound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		low := rapid.Int64Min(0).Draw(t, "low")
 		high := rapid.Int64Range(low, math.MaxInt64).Draw(t, "high")
-		r, err := ParseRange(fmt.Sprint(low, ":", high), Range{})
-		sizes := r.Sizes()
+		b, err := MessageSize.Parse(fmt.Sprint(low, ":", high))
+		sizes := b.Or(Range{}).Sizes()
 		if err != nil || sizes[0] != low {
 			t.Fatalf("%v, %v", sizes, err)
 		}
@@ -52,10 +52,10 @@ func TestSizesDoubleUpToAnyBound(t *testing.T) {
 }
 
 func TestPercentiles(t *testing.T) {
-	if got := Percentiles(record.Values{Tail.Name: record.Text("50, 99.9")}); !slices.Equal(got, []float64{50, 99.9}) {
+	if got, err := Tail.Parse("50, 99.9"); err != nil || !slices.Equal(got, []float64{50, 99.9}) {
 		t.Errorf("got %v", got)
 	}
-	if got := Percentiles(nil); got != nil {
+	if got := TailColumns(nil, record.Metric{}); got != nil {
 		t.Errorf("without -z, got %v", got)
 	}
 	for _, text := range []string{"", "0", "101", "50,", "50,50", "x", "1,2,3,4,5,6"} {

@@ -3,47 +3,57 @@
 package osu
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"gobench/internal/base/number"
+	"gobench/internal/bench"
 )
 
 // Range bounds the message sizes of a sweep, in bytes.
 type Range struct{ Min, Max int64 }
 
-// ParseRange reads the argument of -m: MAX, MIN:MAX, MIN: or :MAX. A bound that is left out is that of
-// the defaults, moved if need be to meet the one that is given.
-func ParseRange(text string, defaults Range) (Range, error) {
+// MessageSize is -m.
+var MessageSize = bench.Parsed(bench.Param{Name: "message_size", Short: "m", Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"}, parseBounds)
+
+// Bounds is a range of which either end, or both, may be left out.
+type Bounds struct {
+	min, max       int64
+	hasMin, hasMax bool
+}
+
+// parseBounds reads MAX, MIN:MAX, MIN: or :MAX.
+func parseBounds(text string) (Bounds, error) {
 	low, high, both := strings.Cut(text, ":")
 	if !both {
 		low, high = "", text
 	}
 	low, high = strings.TrimSpace(low), strings.TrimSpace(high)
 	if low == "" && high == "" || strings.Contains(high, ":") {
-		return Range{}, fmt.Errorf("%q is not MAX, MIN:MAX or MIN:, such as 1K:4M", text)
+		return Bounds{}, fmt.Errorf("%q is not MAX, MIN:MAX or MIN:, such as 1K:4M", text)
 	}
+	least, badLow := bound(cmp.Or(low, "0"))
+	greatest, badHigh := bound(cmp.Or(high, "0"))
+	if err := cmp.Or(badLow, badHigh); err != nil {
+		return Bounds{}, err
+	}
+	if high != "" && least > greatest {
+		return Bounds{}, fmt.Errorf("the least size, %d, is above the greatest, %d", least, greatest)
+	}
+	return Bounds{least, greatest, low != "", high != ""}, nil
+}
+
+// Or takes an end that is left out from the defaults, and moves it if need be to meet the other.
+func (b Bounds) Or(defaults Range) Range {
 	r := defaults
-	var err error
-	if low != "" {
-		if r.Min, err = bound(low); err != nil {
-			return Range{}, err
-		}
+	if b.hasMin {
+		r = Range{b.min, max(b.min, r.Max)}
 	}
-	if high != "" {
-		if r.Max, err = bound(high); err != nil {
-			return Range{}, err
-		}
+	if b.hasMax {
+		r = Range{min(r.Min, b.max), b.max}
 	}
-	switch {
-	case low == "":
-		r.Min = min(r.Min, r.Max)
-	case high == "":
-		r.Max = max(r.Min, r.Max)
-	case r.Min > r.Max:
-		return Range{}, fmt.Errorf("the least size, %d, is above the greatest, %d", r.Min, r.Max)
-	}
-	return r, nil
+	return r
 }
 
 func bound(text string) (int64, error) {

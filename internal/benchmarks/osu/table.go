@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/results/record"
 )
 
 // Layout is the value of --format that prints exactly OSU's columns.
@@ -35,6 +36,11 @@ func Figure(heading string, value float64) Column {
 
 // Microseconds is a time.
 func Microseconds(heading string, seconds float64) Column { return Figure(heading, seconds*1e6) }
+
+// TimeOf is one of a result's times.
+func TimeOf(row *record.Result, heading string, m bench.Metric) Column {
+	return Microseconds(heading, row.Metrics[m.Name].Value)
+}
 
 // Megabytes is a bandwidth, in 10^6 bytes a second.
 func Megabytes(heading string, bytesPerSecond float64) Column {

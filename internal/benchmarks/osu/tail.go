@@ -13,20 +13,11 @@ import (
 
 const mostPercentiles = 5
 
-// Tail is -z. Percentiles reads its text.
-var Tail = bench.Checked(bench.Param{
+// Tail is -z.
+var Tail = bench.Parsed(bench.Param{
 	Name: "tail_lat", Short: "z", Bare: "50,90,99",
 	Help: "time operations singly and print percentiles; attach up to five, as in -z50,99.9",
-}, func(text string) error {
-	_, err := parsePercentiles(text)
-	return err
-})
-
-// Percentiles returns those that -z asks for, in the parameters of a point or of a result.
-func Percentiles(params record.Values) []float64 {
-	percents, _ := parsePercentiles(params[Tail.Name].String()) // Check has passed any text that is there
-	return percents
-}
+}, parsePercentiles)
 
 func parsePercentiles(text string) ([]float64, error) {
 	var percents []float64
@@ -38,7 +29,8 @@ func parsePercentiles(text string) ([]float64, error) {
 		if slices.Contains(percents, p) {
 			return nil, fmt.Errorf("the percentile %s is given twice", word)
 		}
-		if percents = append(percents, p); len(percents) > mostPercentiles {
+		percents = append(percents, p)
+		if len(percents) > mostPercentiles {
 			return nil, fmt.Errorf("the limit is %d percentiles", mostPercentiles)
 		}
 	}
@@ -47,8 +39,12 @@ func parsePercentiles(text string) ([]float64, error) {
 
 // TailColumns are the columns of -z, for a time or a bandwidth.
 func TailColumns(params record.Values, m record.Metric) []Column {
+	percents, err := parsePercentiles(params[Tail.Name].String())
+	if err != nil {
+		return nil // the run had no -z
+	}
 	var columns []Column
-	for _, p := range Percentiles(params) {
+	for _, p := range percents {
 		value := m.Percentiles[measure.PercentileName(p)]
 		if m.Unit == bench.Bandwidth.Unit {
 			columns = append(columns, Megabytes(fmt.Sprintf("P%g Tail BW(MB/s)", p), value))

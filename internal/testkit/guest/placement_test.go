@@ -77,7 +77,8 @@ func awaitPlacement(t *testing.T, mask, flags string, wantCPUs []string, want sp
 	var got spread
 	var cpus []string
 	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
-		if got, cpus = pagesOf(cmd.Process.Pid), pinnedCPUs(cmd.Process.Pid); got[0]+got[1]+got[2] >= streamMiB && got.near(want) {
+		got, cpus = pagesOf(cmd.Process.Pid), pinnedCPUs(cmd.Process.Pid)
+		if got[0]+got[1]+got[2] >= streamMiB && got.near(want) {
 			break
 		}
 	}

@@ -1,4 +1,4 @@
-// Collective operations.
+// The loops that time the rows of collectives.h.
 
 // begin makes the call. Only a non-blocking one sets the request.
 INLINE int begin(gb_mpi_loop *l, MPI_Request *request) {
@@ -7,22 +7,9 @@ INLINE int begin(gb_mpi_loop *l, MPI_Request *request) {
 	MPI_Datatype type = element;
 	MPI_Comm all = mpi.COMM_WORLD;
 	switch (l->operation) {
-	case GB_BCAST:          return mpi.Bcast(l->rank == root ? out : in, n, type, root, all);
-	case GB_REDUCE:         return mpi.Reduce(out, in, n, type, mpi.SUM, root, all);
-	case GB_ALLREDUCE:      return mpi.Allreduce(out, in, n, type, mpi.SUM, all);
-	case GB_REDUCE_SCATTER: return mpi.Reduce_scatter(out, in, counts, type, mpi.SUM, all);
-	case GB_GATHER:         return mpi.Gather(out, n, type, in, n, type, root, all);
-	case GB_GATHERV:        return mpi.Gatherv(out, n, type, in, counts, starts, type, root, all);
-	case GB_SCATTER:        return mpi.Scatter(out, n, type, in, n, type, root, all);
-	case GB_SCATTERV:       return mpi.Scatterv(out, counts, starts, type, in, n, type, root, all);
-	case GB_ALLGATHER:      return mpi.Allgather(out, n, type, in, n, type, all);
-	case GB_ALLGATHERV:     return mpi.Allgatherv(out, n, type, in, counts, starts, type, all);
-	case GB_ALLTOALL:       return mpi.Alltoall(out, n, type, in, n, type, all);
-	case GB_ALLTOALLV:      return mpi.Alltoallv(out, counts, starts, type, in, counts, starts, type, all);
-	case GB_IBARRIER:       return mpi.Ibarrier(all, request);
-	case GB_IBCAST:         return mpi.Ibcast(l->rank == root ? out : in, n, type, root, all, request);
-	case GB_IALLREDUCE:     return mpi.Iallreduce(out, in, n, type, mpi.SUM, all, request);
-	case GB_IALLTOALL:      return mpi.Ialltoall(out, n, type, in, n, type, all, request);
+#define COLLECTIVE(name, timing, params, args) case GB_##name: return mpi.name args;
+#include "collectives.h"
+#undef COLLECTIVE
 	}
 	__builtin_trap();
 }
@@ -35,8 +22,6 @@ INLINE void move_on(gb_mpi_loop *l) {
 		l->root = 0;
 }
 
-INLINE int world_barrier(gb_mpi_loop *l) { return mpi.Barrier(mpi.COMM_WORLD); }
-
 INLINE int blocking(gb_mpi_loop *l) { return begin(l, NULL); }
 
 INLINE int begin_and_wait(gb_mpi_loop *l) {
@@ -46,8 +31,8 @@ INLINE int begin_and_wait(gb_mpi_loop *l) {
 }
 
 static int call_world_barrier(int non_blocking) {
-	gb_mpi_loop l = {.operation = GB_IBARRIER};
-	return non_blocking ? begin_and_wait(&l) : world_barrier(&l);
+	gb_mpi_loop l = {.operation = GB_Ibarrier};
+	return non_blocking ? begin_and_wait(&l) : mpi.Barrier(mpi.COMM_WORLD);
 }
 
 // lap adds the time since the mark to a sum, and moves the mark.
@@ -82,16 +67,18 @@ static int overlapped(gb_mpi_loop *l, double *seconds) {
 	return 0;
 }
 
+// The ways in which a row of collectives.h can be timed.
+#define BACK_TO_BACK back_to_back(&l, s, blocking)
+#define BLOCKING one_by_one(&l, s, blocking, move_on)
+#define NON_BLOCKING one_by_one(&l, s, begin_and_wait, move_on)
+
 static int time_collective(gb_mpi_loop l, samples s) {
-#define BLOCKING(call) CASE(l.operation, GB_##call, one_by_one(&l, s, blocking, move_on))
-#define STARTED(call) CASE(l.operation, GB_##call, one_by_one(&l, s, begin_and_wait, move_on))
 	switch (l.operation) {
-		BLOCKING(BCAST); BLOCKING(REDUCE); BLOCKING(ALLREDUCE); BLOCKING(REDUCE_SCATTER);
-		BLOCKING(GATHER); BLOCKING(GATHERV); BLOCKING(SCATTER); BLOCKING(SCATTERV);
-		BLOCKING(ALLGATHER); BLOCKING(ALLGATHERV); BLOCKING(ALLTOALL); BLOCKING(ALLTOALLV);
-		STARTED(IBARRIER); STARTED(IBCAST); STARTED(IALLREDUCE); STARTED(IALLTOALL);
+#define COLLECTIVE(name, timing, params, args) CASE(l.operation, GB_##name, timing);
+#include "collectives.h"
+#undef COLLECTIVE
 	}
-	return back_to_back(&l, s, world_barrier);
+	__builtin_trap();
 }
 
 static int time_overlap(gb_mpi_loop *l, samples s) {

@@ -1,0 +1,102 @@
+// Package commsweep drives the sweeps over message sizes of MPI and OpenSHMEM. It owns what does not depend
+// on the library: the set-up, the pairs and their transport, the order of checks and timing, and the buffers
+// with their data. A function whose name ends in All is collective: all ranks must call it together.
+package commsweep
+
+import (
+	"maps"
+	"strings"
+
+	"gobench/internal/measure"
+	"gobench/internal/results/record"
+)
+
+// Driver is one point of a test on one rank.
+type Driver struct {
+	Run        *measure.Run
+	Rank, Size int
+	// Pairs is 0 unless the ranks work in pairs. Peer is the other rank of this one's pair, or -1.
+	Pairs, Peer int
+	Origin      bool          // this rank is the lower of its pair
+	Info        record.Values // goes into every result
+}
+
+// New returns a driver without pairs.
+func New(r *measure.Run) *Driver {
+	return &Driver{Run: r, Rank: r.Rank, Size: r.Size, Peer: -1, Info: record.Values{}}
+}
+
+// FormPairs matches the first count ranks of the job's two halves. A launcher's usual mapping puts
+// the halves on different hosts.
+func (d *Driver) FormPairs(count int) {
+	half := d.Size / 2
+	d.Pairs = count
+	switch {
+	case d.Rank < count:
+		d.Peer, d.Origin = d.Rank+half, true
+	case d.Rank >= half && d.Rank < half+count:
+		d.Peer = d.Rank - half
+	}
+}
+
+// Library is what the set-up needs from MPI or OpenSHMEM.
+type Library struct {
+	RankWord string // "rank" or "PE"
+	Layer    string // the messaging layer, if the library names it
+	// AllocateAll makes the buffers, once for all sizes.
+	AllocateAll func(*measure.Placement) (free func(), err error)
+	// ProbeAll moves measure.ProbeBytes to rank 0 from its peer.
+	ProbeAll func()
+}
+
+// RunAll pins the rank, makes its buffers, says where the pairs run, and calls work.
+func (d *Driver) RunAll(l Library, work func() error) error {
+	place, err := d.Run.All.Place(measure.Unthreaded)
+	if err != nil {
+		return err
+	}
+	defer place.Stop()
+	free, err := l.AllocateAll(place)
+	if err != nil {
+		return err
+	}
+	defer free()
+	if d.Pairs > 0 {
+		d.describePairsAll(l)
+	}
+	return work()
+}
+
+func (d *Driver) describePairsAll(l Library) {
+	d.Run.Phase("exchanging the first messages")
+	if d.Rank != 0 {
+		l.ProbeAll()
+		return
+	}
+	transport := strings.Trim(l.Layer+", "+measure.ProbeTransport(l.ProbeAll), ", ")
+	maps.Copy(d.Info, d.Run.NotePairs(d.Pairs, d.Size/2, transport))
+	if d.Size%2 == 1 {
+		d.Run.Notef("%s %d has no partner and stands by", l.RankWord, d.Size-1)
+	}
+}
+
+// SweepAll emits the result of each size. It stops after one that fails its check, and then returns false.
+func (d *Driver) SweepAll(sizes []int64, measureAll func(size int64) record.Result) bool {
+	for _, size := range sizes {
+		res := measureAll(size)
+		d.Run.Emit(res)
+		if res.Error != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// SampleBytes is the memory to reserve for the samples. It counts only where each operation is a sample.
+func SampleBytes(plan measure.Sampling) int64 {
+	const perSample = 64 // with the copies that the statistics need
+	if plan.Batched {
+		return 0
+	}
+	return perSample * plan.Count
+}
