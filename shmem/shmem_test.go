@@ -17,7 +17,7 @@ import (
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, collectives()) }
 
 // eachLibrary gives the include flags and the folder of programs of the system's OpenSHMEM, and of each
 // installation in GOBENCH_TEST_SHMEM.
@@ -78,9 +78,9 @@ func TestHeaders(t *testing.T) {
 }
 
 // The job's own collectives are tried on data that takes several rounds, and on none.
-func init() {
+func collectives() []*measure.Benchmark {
 	message := func(pe int) []byte { return bytes.Repeat([]byte{byte(pe), 1, 2, 3, 4, 5, 6}, pe*10_000) }
-	measure.Register(&measure.Benchmark{
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "collectives",
 		},
@@ -111,7 +111,7 @@ func init() {
 			r.Emit(record.Result{Case: "all right", Valid: true})
 			return nil
 		},
-	})
+	}}
 }
 
 func TestCollectives(t *testing.T) {

@@ -30,11 +30,10 @@ type invocation struct {
 
 // Main runs the command line and exits. It must be called on the main thread, locked.
 func Main(all []*measure.Benchmark) {
-	measure.Register(all...)
 	// Go ends a crash with code 2, which here means bad usage. This makes it SIGABRT.
 	debug.SetTraceback("crash")
 	l := launch.Detect()
-	in := &invocation{argv: l.Arguments(os.Args), launcher: l, benchmarks: measure.All()}
+	in := &invocation{argv: l.Arguments(os.Args), launcher: l, benchmarks: measure.NewList(all)}
 	harness.Exit(l, in.execute())
 }
 

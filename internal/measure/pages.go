@@ -100,8 +100,8 @@ func (r *Run) recordPages(counts []pageCount) {
 		for _, bytes := range c.Bytes {
 			total += bytes
 		}
-		r.Reseated = true
-		r.Seats[rank].MemoryNodes, r.Seats[rank].RemoteBytes = machine.FormatList(slices.Collect(maps.Keys(c.Bytes))), c.Remote
+		r.PlacesChanged = true
+		r.Places[rank].MemoryNodes, r.Places[rank].RemoteBytes = machine.FormatList(slices.Collect(maps.Keys(c.Bytes))), c.Remote
 		if float64(c.Remote) > share*float64(total) {
 			worst, share = rank, float64(c.Remote)/float64(total)
 		}
@@ -121,7 +121,7 @@ func (r *Run) recordPages(counts []pageCount) {
 func (ranks AllRanks) CountHugePages() (total int64) {
 	r := ranks.run
 	for rank, bytes := range job.Gather(ranks.Group, machine.Here().HugeBytes()) {
-		r.Seats[rank].HugeBytes, r.Reseated = bytes, true
+		r.Places[rank].HugeBytes, r.PlacesChanged = bytes, true
 		total += bytes
 	}
 	return total

@@ -44,7 +44,7 @@ func (r *Run) NotePairs(pairs, distance int, transport string) record.Values {
 
 func (r *Run) pairEnd(end string, rank int) record.Values {
 	facts := record.Values{end + "_rank": record.Int(rank), end + "_host": record.Text(r.HostOf(rank))}
-	if seat := r.Seats[rank]; seat.Pinned != "" {
+	if seat := r.Places[rank]; seat.Pinned != "" {
 		facts[end+"_socket"], facts[end+"_cpu"] = record.Text(seat.Sockets), record.Text(seat.Pinned)
 	}
 	return facts

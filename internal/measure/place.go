@@ -94,8 +94,8 @@ func (r *Run) recordPlacement(byRank []rankCPUs) (p Placement) {
 			}
 		}
 		loose = loose || !c.Pinned && len(c.CPUs) > 1
-		r.Reseated = true
-		r.Seats[rank].Pinned, r.Seats[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
+		r.PlacesChanged = true
+		r.Places[rank].Pinned, r.Places[rank].Sockets = machine.FormatList(cpus), machine.FormatList(sockets)
 	}
 	p.CacheShare, p.LastLevelShare = cacheShares(byRank, r.Positions)
 	p.Crowded = sharedCPU >= 0
@@ -106,7 +106,7 @@ func (r *Run) recordPlacement(byRank []rankCPUs) (p Placement) {
 			rank, how = sharedCPU, "share a core and take turns on it"
 		}
 		r.Warnf("ranks or threads %s, first at %s, whose mask is %s; start fewer, or give each its own core with %s",
-			how, r.where(rank), r.Seats[rank].Mask, r.Site.Launcher.BindAdvice(byRank[rank].Threads))
+			how, r.where(rank), r.Places[rank].Mask, r.Site.Launcher.BindAdvice(byRank[rank].Threads))
 	}
 	if loose {
 		r.Warnf("ranks or threads are not pinned and may move between cores; leave out --pin none, or OMP_PROC_BIND=false")

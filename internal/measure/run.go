@@ -107,7 +107,7 @@ func (r *Run) Emit(res record.Result) {
 
 // where says where a rank runs: "rank 1 (node7, socket 0, CPU 3)". It is for rank 0.
 func (r *Run) where(rank int) string {
-	seat := r.Seats[rank]
+	seat := r.Places[rank]
 	if seat.Pinned == "" {
 		return fmt.Sprintf("rank %d (%s, not pinned within CPUs %s)", rank, r.HostOf(rank), seat.Mask)
 	}

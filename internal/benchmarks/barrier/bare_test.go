@@ -7,8 +7,8 @@ import (
 )
 
 // The benchmark "beside_bare" is for scripts/peers/barrier.sh. It polls without sleeping.
-func init() {
-	measure.Register(&measure.Benchmark{
+func BesideBare() []*measure.Benchmark {
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "beside_bare", Params: bench.List(library, bareloop.Pairs),
 		},
@@ -28,5 +28,5 @@ func init() {
 			}
 			return nil
 		},
-	})
+	}}
 }

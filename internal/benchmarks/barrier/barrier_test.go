@@ -39,7 +39,7 @@ func TestShortVersion(t *testing.T) {
 
 // The points of a sweep share one start-up, so they cannot differ in what is fixed by it.
 func TestSweepOverStartUp(t *testing.T) {
-	b := measure.Lookup("barrier")
+	b := measure.NewList(Benchmarks()).Find("barrier")
 	for second, want := range map[bench.Setting]string{
 		{Name: "mtu", Text: "2048"}:    "cannot change after start-up; launch once for each value of --mtu",
 		{Name: "queue_num", Text: "2"}: "cannot change after start-up; launch once for each value of --queue-num",

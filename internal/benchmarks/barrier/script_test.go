@@ -12,7 +12,9 @@ import (
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m, barrier.Benchmarks(), doctor.Benchmarks()) }
+func TestMain(m *testing.M) {
+	scripttest.Main(m, barrier.Benchmarks(), barrier.BesideBare(), doctor.Benchmarks())
+}
 
 func data() string { return filepath.Join(scripttest.Root(), "testdata", "barrier") }
 

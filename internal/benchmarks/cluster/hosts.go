@@ -52,7 +52,7 @@ func (c *checker) describeHostsTogether() (err error) {
 	union, masks := make([][]int, len(c.r.HostNames)), make([]string, len(c.r.HostNames))
 	for rank, at := range c.r.Positions {
 		if at.Sharer == 0 {
-			mask, _ := machine.ParseList(c.r.Seats[rank].Mask) // written by FormatList
+			mask, _ := machine.ParseList(c.r.Places[rank].Mask) // written by FormatList
 			union[at.Host] = append(union[at.Host], mask...)
 		}
 	}

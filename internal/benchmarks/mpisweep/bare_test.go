@@ -17,8 +17,8 @@ const overlapped = "_overlapped"
 
 // The benchmark "beside_bare" is for scripts/peers/mpi.sh. It takes every test through its least size
 // and one past the eager limits, a put through every synchronisation, and an overlap test through both its passes.
-func init() {
-	measure.Register(&measure.Benchmark{
+func besideBare() []*measure.Benchmark {
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "beside_bare", Params: bench.List(bareloop.Pairs, only),
 		},
@@ -37,12 +37,12 @@ func init() {
 			}
 			return nil
 		},
-	})
+	}}
 }
 
 func (t *test) besideBare(r *measure.Run, name string, settings ...bench.Setting) error {
 	const large = 64 << 10
-	args, err := measure.Lookup("mpi_" + t.name).Resolve(append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)}))
+	args, err := measure.NewList(Benchmarks()).Find("mpi_" + t.name).Resolve(append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)}))
 	if err != nil {
 		return err
 	}

@@ -19,15 +19,15 @@ import (
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m, Benchmarks()) }
+func TestMain(m *testing.M) { scripttest.Main(m, Benchmarks(), several(), besideBare()) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "mpi") }
 
 // The benchmark "several" runs the lines of $LINES in one launch, as a launch each would take minutes.
 // A line is a test's name and settings, of which those in capitals are set in the environment. Its
 // results have the line for their case, and its trace has the line's number for a name.
-func init() {
-	measure.Register(&measure.Benchmark{
+func several() []*measure.Benchmark {
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "several",
 		},
@@ -40,7 +40,7 @@ func init() {
 			}
 			return nil
 		},
-	})
+	}}
 }
 
 func runLine(r *measure.Run, line string, defaults ...string) error {
@@ -53,7 +53,7 @@ func runLine(r *measure.Run, line string, defaults ...string) error {
 			settings = append(settings, bench.Setting{Name: name, Text: value})
 		}
 	}
-	b := measure.Lookup("mpi_" + words[0])
+	b := measure.NewList(Benchmarks()).Find("mpi_" + words[0])
 	args, err := b.Resolve(settings)
 	if err != nil {
 		return err

@@ -19,9 +19,9 @@ import (
 
 // The benchmark "beside_bare" is for scripts/peers/shmem.sh. It takes each type of each test through its
 // least size, where a cost shows most, and a large one. What the library cannot run is left out.
-func init() {
+func besideBare() []*measure.Benchmark {
 	only := bench.Text(bench.Param{Name: "only", Help: "a regular expression for the rows"})
-	measure.Register(&measure.Benchmark{
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "beside_bare", Params: bench.List(bareloop.Pairs, only),
 		},
@@ -47,7 +47,7 @@ func init() {
 			}
 			return nil
 		},
-	})
+	}}
 }
 
 // barePlans each have one size, which for an atomic is its element.

@@ -14,9 +14,9 @@ import (
 
 // `gobench every PATTERN FLAG=VALUE...` runs each type of each test whose name matches, in one launch,
 // with those of the settings that it takes. A test that is refused becomes a skipped result.
-func init() {
+func every() []*measure.Benchmark {
 	words := bench.Text(bench.Param{Name: "words"})
-	measure.Register(&measure.Benchmark{
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "every", Params: bench.List(words),
 			Words: func(all []string) ([]bench.Setting, error) {
@@ -33,11 +33,11 @@ func init() {
 			}
 			return nil
 		},
-	})
+	}}
 }
 
 func runEachType(r *measure.Run, name string, pairs []string) {
-	b := measure.Lookup(name)
+	b := measure.NewList(Benchmarks()).Find(name)
 	for _, asked := range tests[name].types() {
 		settings := []bench.Setting{{Name: benchtype.Name, Text: asked}}
 		for _, pair := range pairs {

@@ -9,7 +9,7 @@ import (
 	"gobench/internal/testkit/scripttest"
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m, Benchmarks()) }
+func TestMain(m *testing.M) { scripttest.Main(m, Benchmarks(), every(), besideBare()) }
 
 // meddler builds the library that spoils calls, and returns the variable that names it.
 func meddler(t *testing.T) string {

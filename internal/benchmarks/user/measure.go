@@ -30,7 +30,7 @@ func Benchmarks() []*measure.Benchmark {
 
 // benchmark declares a loaded kernel as user/NAME.
 func (l *library) benchmark(name string) *measure.Benchmark {
-	b := *measure.Lookup(bench.UserKernel)
+	b := *measure.NewList(Benchmarks())[0]
 	b.Name, b.Summary, b.Params = prefix+name, cmp.Or(l.summary, "A user's kernel"), slices.Concat(l.params, sharedParams)
 	b.Run = func(r *measure.Run) error { return l.measure(r, name) }
 	return &b

@@ -33,9 +33,9 @@ func Named(word string) bool {
 	return !strings.HasPrefix(word, "-") && (strings.HasPrefix(word, prefix) || strings.HasSuffix(word, suffix))
 }
 
-// Qualify turns NAME into user/NAME if the workspace has that kernel and no benchmark has the name.
+// Qualify turns NAME into user/NAME if the workspace has that kernel.
 func Qualify(word, workspace string) string {
-	if measure.Lookup(word) == nil && slices.Contains(Installed(workspace), prefix+word) {
+	if slices.Contains(Installed(workspace), prefix+word) {
 		return prefix + word
 	}
 	return word

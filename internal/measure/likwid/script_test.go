@@ -13,8 +13,8 @@ import (
 )
 
 // The benchmark "marked" stays twice in a region, and prints whether its main thread kept its place.
-func init() {
-	measure.Register(&measure.Benchmark{
+func marked() []*measure.Benchmark {
+	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "marked", Params: bench.List(measure.Threads, measure.Pin),
 		},
@@ -34,9 +34,9 @@ func init() {
 			r.Emit(record.Result{Valid: true})
 			return err
 		},
-	})
+	}}
 }
 
-func TestMain(m *testing.M) { scripttest.Main(m) }
+func TestMain(m *testing.M) { scripttest.Main(m, marked()) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "likwid") }

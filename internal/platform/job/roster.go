@@ -29,9 +29,9 @@ type Roster struct {
 	Positions []Position // by rank
 	HostNames []string
 	Nodes     []record.Node
-	Seats     []*record.RankPlace // by rank, pointing into Nodes
-	// Reseated is set by whoever changes a seat, and cleared once the record has the change.
-	Reseated bool
+	Places    []*record.RankPlace // by rank, pointing into Nodes
+	// PlacesChanged is set by whoever changes a place, and cleared once the record has the change.
+	PlacesChanged bool
 }
 
 // rankMask is what each rank sends to rank 0.
@@ -84,9 +84,9 @@ func (r *Roster) number(ranks []rankMask) {
 	}
 }
 
-// fold builds Nodes and Seats, with identical nodes together, and returns each host's type.
+// fold builds Nodes and Places, with identical nodes together, and returns each host's type.
 func (r *Roster) fold(ranks []rankMask, descriptions []*description) []int {
-	types, seats := make([]int, len(r.HostNames)), make([][]record.RankPlace, len(r.HostNames))
+	types, places := make([]int, len(r.HostNames)), make([][]record.RankPlace, len(r.HostNames))
 	typeOf, nodeOf := map[string]int{}, map[string]int{}
 	for rank, p := range r.Positions {
 		if d := descriptions[rank]; d != nil {
@@ -97,12 +97,12 @@ func (r *Roster) fold(ranks []rankMask, descriptions []*description) []int {
 			if n == len(r.Nodes) {
 				r.Nodes = append(r.Nodes, d.Node)
 			}
-			seats[p.Host] = make([]record.RankPlace, p.LocalSize)
-			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: ranks[rank].Host, Memory: d.Memory, Ranks: seats[p.Host]})
+			places[p.Host] = make([]record.RankPlace, p.LocalSize)
+			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: ranks[rank].Host, Memory: d.Memory, Ranks: places[p.Host]})
 		}
-		seat := &seats[p.Host][p.LocalRank]
-		*seat = record.RankPlace{Rank: rank, Mask: ranks[rank].Mask}
-		r.Seats = append(r.Seats, seat)
+		place := &places[p.Host][p.LocalRank]
+		*place = record.RankPlace{Rank: rank, Mask: ranks[rank].Mask}
+		r.Places = append(r.Places, place)
 		r.Positions[rank].Type = types[p.Host]
 	}
 	return types

@@ -24,9 +24,9 @@ func TestRoster(t *testing.T) {
 	if len(r.Nodes) != 3 || len(r.Nodes[0].Hosts) != 2 {
 		t.Errorf("a and c should fold together: %+v", r.Nodes)
 	}
-	r.Seats[2].Pinned = "5"
-	if host, seat := record.Locate(r.Nodes, 2); host != "a" || seat.Pinned != "5" || seat.Mask != "4-7" {
-		t.Errorf("rank 2 is recorded on %s as %+v", host, seat)
+	r.Places[2].Pinned = "5"
+	if host, place := record.Locate(r.Nodes, 2); host != "a" || place.Pinned != "5" || place.Mask != "4-7" {
+		t.Errorf("rank 2 is recorded on %s as %+v", host, place)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"gobench/internal/results/record"
 )
 
-func init() { measure.Register(benchmarks.All()...) }
+var builtIn = measure.NewList(benchmarks.All())
 
 // kept is a workspace of format 1. Its files are never changed: every release must open them whole.
 const kept = "../../../testdata/records/format1"
@@ -71,7 +71,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 }
 
 func reprint(t *testing.T, r *record.Record, format string) string {
-	printed, err := printer.Reprint(r, format, measure.All().Declaration)
+	printed, err := printer.Reprint(r, format, builtIn.Declaration)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -188,8 +188,8 @@ func (s *session) Note(text string) { s.report.note(text) }
 // Emit implements measure.Reporter.
 func (s *session) Emit(res record.Result) {
 	res.Bench, res.Point = s.Benchmark.Recorded(), s.point
-	if s.roster.Reseated { // to compare every rank's place at the result of every host would be quadratic
-		s.roster.Reseated = false
+	if s.roster.PlacesChanged { // to compare every rank's place at the result of every host would be quadratic
+		s.roster.PlacesChanged = false
 		s.report.do(func() { s.report.setNodes(s.roster.Nodes) })
 	}
 	s.report.add(res)

@@ -79,13 +79,13 @@ func TestSignalWhileResultsCome(t *testing.T) {
 				return nil
 			default:
 			}
-			r.Seats[0].HugeBytes, r.Reseated = int64(i), true
+			r.Places[0].HugeBytes, r.PlacesChanged = int64(i), true
 			r.Phase(fmt.Sprint("row ", i))
 			r.Emit(row(i))
 			if i == before {
 				// The place changes once more, with nothing to order that against the other thread.
 				close(due)
-				r.Seats[0].HugeBytes++
+				r.Places[0].HugeBytes++
 			}
 		}
 	})

@@ -13,11 +13,11 @@ import (
 	"gobench/internal/results/record"
 )
 
-func init() { measure.Register(benchmarks.All()...) }
+var builtIn = measure.NewList(benchmarks.All())
 
 func parse(text string) (*Suite, error) {
 	return Parse("s.yml", []byte(text), func(kernel string) (*measure.Benchmark, error) {
-		if b := measure.Lookup(kernel); b != nil {
+		if b := builtIn.Find(kernel); b != nil {
 			return b, nil
 		}
 		return nil, fmt.Errorf("unknown benchmark %q", kernel)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
@@ -41,7 +42,7 @@ func (s step) String() string { return s.name + " " + s.settings }
 func stepsOf(runtime string) (steps []step) {
 	twice := func(s step) { steps = append(steps, s, s) }
 	const timed = 2
-	for _, b := range measure.All() {
+	for _, b := range measure.NewList(benchmarks.All()) {
 		if b.AliasOf != "" || !strings.HasPrefix(b.Name, runtime+"_") {
 			continue
 		}
@@ -83,10 +84,10 @@ func eachCommand(runtime string) []string {
 	return []string{"each", "--runtime", runtime, "--kargs-dim", fmt.Sprintf("step=add(@,1)(0,0,%d,%d)", last, last+1)}
 }
 
-func init() {
+func testBenchmarks() []*measure.Benchmark {
 	runtime := bench.Text(bench.Param{Name: "runtime"})
 	number := bench.Count(bench.Param{Name: "step", Max: 1000})
-	measure.Register(collectives, &measure.Benchmark{
+	return []*measure.Benchmark{collectives, {
 		Declaration: bench.Declaration{
 			Name: "each", Params: bench.List(runtime, number),
 		},
@@ -97,12 +98,12 @@ func init() {
 			return job.JoinMPI(s)
 		},
 		Run: func(r *measure.Run) error { return stepsOf(runtime.Get(r))[number.Get(r)].run(r) },
-	})
+	}}
 }
 
 // run adds a result of the case "packets" to the benchmark's own.
 func (s step) run(r *measure.Run) error {
-	b := measure.Lookup(s.name)
+	b := measure.NewList(benchmarks.All()).Find(s.name)
 	var settings []bench.Setting
 	for pair := range strings.FieldsSeq(s.settings) {
 		if name, value, _ := strings.Cut(pair, "="); b.Param(name) != nil {

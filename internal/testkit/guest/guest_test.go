@@ -28,7 +28,7 @@ const (
 	launchDeadline = 5 * time.Minute
 )
 
-func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All()) }
+func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All(), testBenchmarks()) }
 
 // TestGuest boots the guest once, and runs itself in there.
 func TestGuest(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"gobench/internal/benchmarks"
 	"gobench/internal/measure"
 	"gobench/internal/testkit/scripttest"
 )
@@ -140,7 +141,7 @@ func (s sandbox) plan(t *testing.T, line string) error {
 	if err != nil {
 		return err
 	}
-	planned := len(args) > 1 && (measure.Lookup(args[0]) != nil || strings.HasPrefix(args[0], "-"))
+	planned := len(args) > 1 && (measure.NewList(benchmarks.All()).Find(args[0]) != nil || strings.HasPrefix(args[0], "-"))
 	switch {
 	case len(args) > 1 && args[0] == "run":
 		planned, args = true, append(args, "--dry-run")

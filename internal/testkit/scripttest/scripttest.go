@@ -43,12 +43,10 @@ func init() { runtime.LockOSThread() }
 
 // Main is the body of a TestMain. The command under test has the given benchmarks.
 func Main(m *testing.M, benchmarks ...[]*measure.Benchmark) {
-	all := slices.Concat(benchmarks...)
 	if os.Getenv(underTest) != "" {
 		_ = os.Setenv("TEST_GO_HEAP", fmt.Sprintf("%p", new([64]byte))) // for testdata/go_heap.h
-		cli.Main(all)
+		cli.Main(slices.Concat(benchmarks...))
 	}
-	measure.Register(all...)
 	self, err := os.Executable()
 	if err == nil {
 		bin, err = os.MkdirTemp("", "gobench-bin")
