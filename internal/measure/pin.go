@@ -118,7 +118,7 @@ func (r *Run) threads(t Threading, cores int) (int, error) {
 	case omp != "":
 		n, err := strconv.Atoi(omp)
 		if err != nil || n < 1 || n > machine.MaxCPUs {
-			return 0, usagef("OMP_NUM_THREADS=%q is not a count from 1 to %d; mend it or give --threads", omp, machine.MaxCPUs)
+			return 0, usagef("OMP_NUM_THREADS=%q is not a count from 1 to %d; correct it or give --threads", omp, machine.MaxCPUs)
 		}
 		return n, nil
 	case t == Serial || r.Site.Launcher.Kind != launch.None || r.Size > 1:
@@ -154,11 +154,11 @@ func readOpenMP(m *machine.Machine, mask []int) (o openMP, err error) {
 	case "master":
 		o.binding = machine.Primary
 	default:
-		return o, usagef("OMP_PROC_BIND=%.40q is not true, false, close, spread or primary; mend it or give --pin", bind)
+		return o, usagef("OMP_PROC_BIND=%.40q is not true, false, close, spread or primary; correct it or give --pin", bind)
 	}
 	o.places, err = m.ParsePlaces(cmp.Or(places, "cores"), mask)
 	if err != nil {
-		return o, usagef("OMP_PLACES=%.40q %v; mend it or give --pin", places, err)
+		return o, usagef("OMP_PLACES=%.40q %v; correct it or give --pin", places, err)
 	}
 	// OpenMP leaves this choice to the implementation.
 	if o.binding == "" && o.places.Listed {
