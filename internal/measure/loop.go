@@ -81,13 +81,12 @@ func (ranks AllRanks) sample(plan Sampling, loop Loop, now func() time.Duration,
 	// To change this stops all threads, so it stays until the Placement ends.
 	runtime.GOMAXPROCS(1)
 	t := &track{ranks: ranks, loop: loop, now: now}
-	s := Sampler{ranks: ranks, tracks: []*track{t}}
 	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
 	t.warmLoop(plan, budget, ranks.Combine(tick.Seconds(), job.Max))
 	if plan.AfterWarmup != nil {
 		plan.AfterWarmup()
 	}
-	s.inTurns(1, func(t *track) {
+	inTurns([]*track{t}, 1, func(t *track) {
 		if plan.Count > 0 {
 			t.exactly(plan.Count)
 		} else {

@@ -76,8 +76,8 @@ type Plan struct {
 	Advice string
 }
 
-// Sampler warms up, times and checks series, and makes their results. Every sample of every benchmark
-// is taken by one. All of its methods are collective.
+// Sampler warms up, times and checks series, and makes their results. All of its methods are collective.
+// AllRanks.Sample is the front of the same machinery for loops that run whole in C.
 type Sampler struct {
 	ranks  AllRanks
 	plan   Plan
@@ -216,7 +216,7 @@ func (s *Sampler) Take(n int) {
 	}
 	region := s.enterRegion(!s.plan.RegionPerSample, what)
 	s.ranks.Barrier()
-	s.inTurns(n, s.takeChecked)
+	inTurns(s.tracks, n, s.takeChecked)
 	region.Stop()
 	s.watch.toggle()
 
@@ -229,9 +229,9 @@ func (s *Sampler) Take(n int) {
 }
 
 // inTurns is the order of all timing: each round visits every series once.
-func (s *Sampler) inTurns(rounds int, visit func(*track)) {
+func inTurns(tracks []*track, rounds int, visit func(*track)) {
 	for range rounds {
-		for _, t := range s.tracks {
+		for _, t := range tracks {
 			visit(t)
 		}
 	}

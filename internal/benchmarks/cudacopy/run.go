@@ -9,7 +9,6 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/memory"
-	"gobench/internal/platform/team"
 	"gobench/internal/results/record"
 )
 
@@ -21,29 +20,23 @@ const (
 // buffers are the ends of a rank's copies.
 type buffers struct {
 	*gpu.Device
-	run      *measure.Run
-	checkers *team.Team
-	bytes    int64
-	host     []uint64
-	device   []gpu.Pointer // the second is for a copy within the device
+	run    *measure.Run
+	bytes  int64
+	host   []uint64
+	device []gpu.Pointer // the second is for a copy within the device
 }
 
 func run(r *measure.Run) error {
-	d, err := gpu.OpenOnAllRanks(r)
+	d, err := gpu.OpenOnAllRanks(r, measure.Unthreaded)
 	if err != nil {
 		return err
 	}
-	defer d.Release()
-	p, err := r.All.Place(measure.Unthreaded)
-	if err != nil {
-		return err
-	}
-	defer p.Stop()
+	defer d.Close()
 	cases := []string{toDevice, toHost, within}
 	if direction.Get(r) != "all" {
 		cases = []string{direction.Get(r)}
 	}
-	b := &buffers{Device: d, run: r, checkers: p.Team, bytes: size.Get(r)}
+	b := &buffers{Device: d, run: r, bytes: size.Get(r)}
 	if !r.Given(size) {
 		b.bytes = max(8, min(d.AgreeOnArraySize(), d.AgreeOnRoom()/5*2)&^7)
 	}
@@ -64,7 +57,7 @@ func run(r *measure.Run) error {
 		}
 		defer block.Free()
 		b.host = memory.View[uint64](block, 0, int(b.bytes/8))
-		r.All.PlacePages(p, block, measure.Every(0))
+		r.All.PlacePages(d.Threads, block, measure.Every(0))
 		r.All.CountHugePages()
 		if !b.pageable() {
 			var unlock func()
@@ -111,7 +104,7 @@ func (b *buffers) measure(name string) {
 	r := b.run
 	r.Phase("filling the buffers")
 	plan := measure.Plan{Rule: measure.SlowestRank, WarmupSamples: warmups, Count: int(ntest.Get(r)), Advice: "the rate shows latency more than bandwidth, so raise --size"}
-	res := r.All.MeasureInTurns(plan, b.CopySeries(name, b.prepare(name), plan.Count, b.checkers))[0]
+	res := r.All.MeasureInTurns(plan, b.CopySeries(name, b.prepare(name), plan.Count))[0]
 	res.Variant, res.Params, res.Info = gpu.CUDA, record.Values{size.Name: record.Int(b.bytes)}, maps.Clone(b.Info)
 	if !res.Valid {
 		res.Error = name + ": " + res.Error

@@ -20,9 +20,9 @@ func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong er
 	}
 	for ordinal := range driver.GPUs {
 		info := record.Values{}
-		d, err := gpu.Use(r, ordinal)
+		d, err := gpu.Use(r, ordinal, p)
 		if err == nil {
-			info, err = tryCopy(r, d, p)
+			info, err = tryCopy(r, d)
 		}
 		info["ordinal"], info["path"] = record.Int(ordinal), record.Text(driver.Path)
 		if err != nil {
@@ -37,7 +37,7 @@ func gpus(r *measure.Run, p *measure.Placement) (found []record.Values, wrong er
 }
 
 // tryCopy shows that the kernels run, and what share of its peak the memory reaches in a short copy.
-func tryCopy(r *measure.Run, d *gpu.Device, p *measure.Placement) (record.Values, error) {
+func tryCopy(r *measure.Run, d *gpu.Device) (record.Values, error) {
 	defer d.Release()
 	bytes := 2 * measure.CacheMultiple * max(d.L2, 1<<20) &^ 7
 	arrays, err := d.Take("no copy was tried", bytes, bytes)
@@ -48,7 +48,7 @@ func tryCopy(r *measure.Run, d *gpu.Device, p *measure.Placement) (record.Values
 	d.Fill(arrays[1], bytes/8, values)
 	c := gpu.Copy{To: gpu.Buffer{Array: arrays[0]}, From: gpu.Buffer{Array: arrays[1]}, Words: bytes / 8, Values: values}
 	plan := measure.Plan{Rule: measure.SlowestRank, Count: 10}
-	res := r.Alone().MeasureInTurns(plan, d.CopySeries("a copy", c, plan.Count, p.Team))[0]
+	res := r.Alone().MeasureInTurns(plan, d.CopySeries("a copy", c, plan.Count))[0]
 	if !res.Valid {
 		return d.Info, fault.With(fault.Invalid, fmt.Errorf("data check failed: after a copy, %s", res.Error))
 	}

@@ -19,12 +19,6 @@ var (
 	cyclesPerItem = bench.Metric{Name: "cycles_per_item", Unit: "cycle", Better: bench.Lower}
 )
 
-var onGPU = &backend{
-	name: gpu.CUDA, params: bench.List(gpu.Ordinals, blockSize, single, sayPassed),
-	metrics: []bench.Metric{bench.Time, bench.Bandwidth, cyclesPerItem},
-	run:     runOnGPU, table: bench.Table{Head: printGPUHead, Row: printGPURow},
-}
-
 const (
 	warp    = 32
 	segment = 128 // bytes in a line of the GPU's caches
@@ -39,19 +33,18 @@ type deviceSweep struct {
 	*gpu.Device
 	layout
 	r                  *measure.Run
-	threads            *measure.Placement // which work out what to expect
-	element            int                // bytes
+	element            int // bytes
 	values             gpu.Values
 	tally, data, index gpu.Pointer
 	indices            []int32
 }
 
 func runOnGPU(r *measure.Run, l layout) error {
-	d, err := gpu.OpenOnAllRanks(r)
+	d, err := gpu.OpenOnAllRanks(r, measure.PerCore)
 	if err != nil {
 		return err
 	}
-	defer d.Release()
+	defer d.Close()
 	var all []int
 	for n, limit := sweepBounds(r.Args, 1024, 1<<26); n <= limit; n += n/2 + 1 {
 		all = append(all, n)
@@ -70,11 +63,6 @@ func runOnGPU(r *measure.Run, l layout) error {
 	if err := r.All.Reserve(4*int64(largest), advice); err != nil {
 		return err
 	}
-	s.threads, err = r.All.Place(measure.PerCore)
-	if err != nil {
-		return err
-	}
-	defer s.threads.Stop()
 	s.tally, s.data, s.index, s.indices = arrays[0], arrays[1], arrays[2], make([]int32, largest)
 	d.Fill(s.data, words, s.values)
 	var last record.Result
@@ -99,9 +87,9 @@ func (s *deviceSweep) at(position int) uint64 {
 // expect returns what one launch adds to the tally, and the mean number of segments that a warp reads.
 // It works the indices out for itself.
 func (s *deviceSweep) expect(n int) (sum uint64, segments float64) {
-	sums, counts, step := make([]uint64, s.threads.Size()), make([]int, s.threads.Size()), int(stride.Get(s.r))%n
-	s.threads.Do(func(worker int) {
-		from, to := s.threads.Part(worker, n, warp)
+	sums, counts, step := make([]uint64, s.Threads.Size()), make([]int, s.Threads.Size()), int(stride.Get(s.r))%n
+	s.Threads.Do(func(worker int) {
+		from, to := s.Threads.Part(worker, n, warp)
 		var sum uint64
 		var count int
 		var lines []int

@@ -56,32 +56,12 @@ var (
 	cyclesPerElement = bench.Metric{Name: "cycles_per_element", Unit: "cycle", Better: bench.Lower}
 )
 
-// backend is a kind of processor that gather and gather_md run on.
-type backend struct {
-	name string
-	// params are refused with any other back end. mdParams are those that only gather_md has.
-	params, mdParams []*bench.Param
-	metrics          []bench.Metric
-	check            func(bench.Args) error // may be nil
-	run              func(*measure.Run, layout) error
-	table            bench.Table
-}
-
-var cpu = &backend{
-	name:     gpu.Backend.Default,
-	params:   append(bench.List(like(measure.NTest, "", "20"), like(measure.TWarm, "", "20")), onCore...),
-	mdParams: bench.List(padding, firstDimOnly),
-	metrics:  []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth},
-	check:    checkCore, run: runSweep, table: bench.Table{Head: printSweepHead, Row: printSweepRow},
-}
-
-// backends have the default first.
-var backends = []*backend{cpu, onGPU}
-
-// backendOf returns the default for a name that this build does not know, as in another's record.
-func backendOf(name string) *backend {
-	return backends[max(0, slices.IndexFunc(backends, func(b *backend) bool { return b.name == name }))]
-}
+// The parameters of a sweep that only one back end has. cpuMDParams are gather_md's alone.
+var (
+	cpuParams   = append(bench.List(like(measure.NTest, "", "20"), like(measure.TWarm, "", "20")), onCore...)
+	cpuMDParams = bench.List(padding, firstDimOnly)
+	gpuParams   = bench.List(gpu.Ordinals, blockSize, single, sayPassed)
+)
 
 var alone = measure.OneProcess("start it by itself, with --threads to load several cores")
 
@@ -96,32 +76,26 @@ func Benchmarks() []*measure.Benchmark {
 }
 
 func sweepBenchmark(name, summary string, dims int) *measure.Benchmark {
-	out := &measure.Benchmark{
+	params := bench.List(stride, freq, minElems, maxElems)
+	if dims > 1 {
+		params = slices.Concat(params, bench.List(arrange), cpuMDParams)
+	}
+	return &measure.Benchmark{
 		Declaration: bench.Declaration{
 			Name: name, Summary: summary, Help: sweepHelp, Check: checkSweep,
-			Params: bench.List(stride, freq, minElems, maxElems),
-			Axes:   []string{"elements"},
-			Table:  byBackend,
+			Params:  slices.Concat(params, cpuParams, gpuParams, bench.List(gpu.Backend)),
+			Metrics: []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth, cyclesPerItem},
+			Axes:    []string{"elements"},
+			Table:   byBackend,
 		},
 		Join: alone,
-		Run:  func(r *measure.Run) error { return backendOf(gpu.Backend.Get(r)).run(r, layoutOf(r.Args, dims)) },
-	}
-	if dims > 1 {
-		out.Params = append(out.Params, arrange.Param)
-	}
-	for _, b := range backends {
-		if dims > 1 {
-			out.Params = append(out.Params, b.mdParams...)
-		}
-		out.Params = append(out.Params, b.params...)
-		for _, m := range b.metrics {
-			if !slices.Contains(out.Metrics, m) {
-				out.Metrics = append(out.Metrics, m)
+		Run: func(r *measure.Run) error {
+			if gpu.Backend.Get(r) == gpu.CUDA {
+				return runOnGPU(r, layoutOf(r.Args, dims))
 			}
-		}
+			return runSweep(r, layoutOf(r.Args, dims))
+		},
 	}
-	out.Params = append(out.Params, gpu.Backend.Param)
-	return out
 }
 
 // positional reads the arguments of gather-bench's plain program.
@@ -141,18 +115,14 @@ func checkSweep(a bench.Args) error {
 	if a.Given(maxElems) && minElems.Get(a) > maxElems.Get(a) {
 		return fmt.Errorf("--min-elems %d is above --max-elems %d", minElems.Get(a), maxElems.Get(a))
 	}
-	chosen := backendOf(gpu.Backend.Get(a))
-	for _, b := range backends {
-		for _, p := range slices.Concat(b.params, b.mdParams) {
-			if b != chosen && a.Given(p) {
-				return fmt.Errorf("--%s is for --backend %s", bench.Flag(p.Name), b.name)
-			}
-		}
+	refused, other := gpuParams, gpu.CUDA
+	if gpu.Backend.Get(a) == gpu.CUDA {
+		refused, other = slices.Concat(cpuParams, cpuMDParams), gpu.Backend.Default
 	}
-	if chosen.check == nil {
-		return nil
+	if p := a.FirstGiven(refused); p != nil {
+		return fmt.Errorf("--%s is for --backend %s", bench.Flag(p.Name), other)
 	}
-	return chosen.check(a)
+	return checkCore(a)
 }
 
 func checkCore(a bench.Args) error {

@@ -9,7 +9,10 @@ import (
 )
 
 func tableOf(row *record.Result) bench.Table {
-	return backendOf(row.Params[gpu.Backend.Name].String()).table
+	if row.Params[gpu.Backend.Name].String() == gpu.CUDA {
+		return bench.Table{Head: printGPUHead, Row: printGPURow}
+	}
+	return bench.Table{Head: printSweepHead, Row: printSweepRow}
 }
 
 // byBackend prints results with the table of the back end that made them, which has no foot.

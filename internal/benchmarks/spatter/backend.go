@@ -25,7 +25,7 @@ type engine interface {
 	load(c *config) error
 	// tune picks the code to run until the next tune, and leaves the destination zero. It returns
 	// a reason if the configuration cannot be run as asked.
-	tune() (skipped string, err error)
+	tune() (skipped string)
 	// series returns the runs and their checks, with the threads that make them unless a GPU does. The best run counts,
 	// so each must show that it did its work: a few elements that it stores are zeroed before it.
 	series() (measure.Series, *measure.Placement)

@@ -105,15 +105,15 @@ func whole(s span) []span { return []span{s} }
 
 func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
-func (e *cpu) tune() (skipped string, err error) {
+func (e *cpu) tune() (skipped string) {
 	open, why := e.agreeOnVariants()
 	if e.r.All.Any(len(open) == 0) {
-		return e.c.Origin + why, nil
+		return e.c.Origin + why
 	}
 	e.variant = measure.PickInStages(e.r.All, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
 	e.pass = e.passOf(e.variant, whole)
 	e.blank()
-	return "", nil
+	return ""
 }
 
 func (e *cpu) series() (measure.Series, *measure.Placement) {

@@ -39,7 +39,6 @@ const (
 type device struct {
 	*gpu.Device
 	r      *measure.Run
-	team   *measure.Placement
 	c      *config
 	arrays []gpu.Pointer
 	// depth is how many applications of the pattern a thread takes part in.
@@ -51,7 +50,7 @@ type device struct {
 }
 
 func openGPU(r *measure.Run, configs []*config) (engine, error) {
-	g, err := gpu.OpenOnAllRanks(r)
+	g, err := gpu.OpenOnAllRanks(r, measure.PerCore)
 	if err != nil {
 		return nil, err
 	}
@@ -63,10 +62,10 @@ func openGPU(r *measure.Run, configs []*config) (engine, error) {
 		}
 	}
 	if err := r.All.Agree(err); err != nil {
+		g.Close()
 		return nil, err
 	}
-	e.team, err = r.All.Place(measure.PerCore)
-	return e, err
+	return e, nil
 }
 
 // checkLimits refuses a configuration that is past this GPU's limits.
@@ -145,8 +144,8 @@ func (e *device) uploadOrder() {
 	const most = 1 << 22
 	for first, buffer := int64(0), make([]uint32, min(most, e.c.Count)); first < e.c.Count; first += most {
 		order := buffer[:min(most, e.c.Count-first)]
-		e.team.Do(func(worker int) {
-			from, to := e.team.Part(worker, len(order), 16)
+		e.Threads.Do(func(worker int) {
+			from, to := e.Threads.Part(worker, len(order), 16)
 			e.c.fillOrder(order[from:to], first+int64(from))
 		})
 		gpu.Upload(e.Device, e.arrays[orderArray]+gpu.Pointer(4*first), order)
@@ -187,7 +186,7 @@ func (e *device) launch(c *config, depth int64) gpu.Work {
 
 // tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
 // ones spread the cost of starting and have more loads in flight.
-func (e *device) tune() (skipped string, err error) {
+func (e *device) tune() (skipped string) {
 	const trialMoves = 1 << 30 // in a trial, which is then still far beyond any cache
 	trial := *e.c
 	trial.Count = min(trial.Count, max(1, trialMoves/trial.length()))
@@ -205,7 +204,7 @@ func (e *device) tune() (skipped string, err error) {
 	e.depth = depths[e.AgreeOnFastest(candidates)]
 	e.work = e.launch(e.c, e.depth)
 	e.blank()
-	return "", nil
+	return ""
 }
 
 func (e *device) series() (measure.Series, *measure.Placement) {
@@ -238,8 +237,8 @@ func (c *config) lastStore() int64 {
 func (e *device) verify() error {
 	c := e.c
 	if !c.loadsOnly() {
-		e.Stage(c.length()) // the check of each piece walks the whole pattern
-		return gpu.Verify(e.Device, e.team.Team, e.arrays[toArray], c.elements(c.destination()), func(first int64, piece []float64) error {
+		// The check of each piece walks the whole pattern, so none is shorter than that.
+		return gpu.Verify(e.Device, e.arrays[toArray], c.elements(c.destination()), c.length(), func(first int64, piece []float64) error {
 			return c.checkSparse(piece, first)
 		})
 	}
@@ -279,6 +278,5 @@ func (e *device) close() {
 	for id, info := range e.reached {
 		e.NoteShare(fmt.Sprint("config ", id), info)
 	}
-	e.Release()
-	e.team.Stop()
+	e.Close()
 }

@@ -78,9 +78,9 @@ func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err erro
 		return res, err
 	}
 	r.Timing("trying the kernel's variants")
-	res.Skipped, err = e.tune()
-	if err != nil || res.Skipped != "" {
-		return res, err
+	res.Skipped = e.tune()
+	if res.Skipped != "" {
+		return res, nil
 	}
 	series, threads := e.series()
 	series.Name, series.Bytes, series.Batch = fmt.Sprintf("spatter_%d_%s", c.ID, c.Kernel), float64(c.bytes()), 1

@@ -1,20 +1,9 @@
 package stream
 
 import (
-	"maps"
-
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
-	"gobench/kernels"
 )
-
-// processor is the backend of pinned threads.
-type processor struct {
-	*arrays
-	run      *measure.Run
-	variants [len(steps)]kernels.Variant
-	info     record.Values
-}
 
 func runCPU(r *measure.Run) error {
 	if _, err := r.All.ISAs(); err != nil { // before the arrays take their time
@@ -37,23 +26,21 @@ func runCPU(r *measure.Run) error {
 	}
 	defer a.block.Free()
 	a.fill()
-	c := &processor{arrays: a, run: r, info: record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(r.All.CountHugePages())}}
+	hugeBytes := r.All.CountHugePages()
 	warnOfCache(r, s, p.CacheShare)
 
-	c.variants, err = tune(r, a, enough/8)
+	variants, err := tune(r, a, enough/8)
 	if err != nil {
 		return err
 	}
-	measureSteps(r, s, c, measure.Plan{Threads: p, Rule: measure.BetweenBarriers})
+	var all []measure.Series
+	for i, st := range steps {
+		all = append(all, measure.Series{Run: a.passes(st, loopOf(st.Kernel, variants[i]), s.N)})
+	}
+	for i, res := range measureSteps(r, s, measure.Plan{Threads: p, Rule: measure.BetweenBarriers}, all, a.fill, a.verify) {
+		res.Info = record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(hugeBytes), "clock_tick": record.Float(measure.ClockTick().Seconds())}
+		r.All.NameVariant(&res, variants[i])
+		r.Emit(res)
+	}
 	return nil
-}
-
-func (c *processor) series(step int) measure.Series {
-	return measure.Series{Run: c.passes(steps[step], loopOf(steps[step].Kernel, c.variants[step]), c.N)}
-}
-
-func (c *processor) describeJob(step int, res *record.Result) {
-	res.Info = maps.Clone(c.info)
-	res.Info["clock_tick"] = record.Float(measure.ClockTick().Seconds())
-	c.run.All.NameVariant(res, c.variants[step])
 }

@@ -7,7 +7,6 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
-	"gobench/internal/platform/team"
 	"gobench/internal/results/record"
 )
 
@@ -17,51 +16,49 @@ type shape struct{ threads, pairs int }
 // shapes are tried on the real arrays, since the loads that must be in flight differ by GPU.
 var shapes = []shape{{128, 1}, {256, 1}, {512, 1}, {1024, 1}, {128, 2}, {512, 2}, {128, 4}, {512, 4}}
 
-// device is the backend of a GPU.
+// device is a GPU with a rank's three arrays.
 type device struct {
 	*gpu.Device
-	checkers *team.Team
-	share    measure.Partition
-	arrays   []gpu.Pointer
-	shapes   [len(steps)]shape
-	passes   [len(steps)]gpu.Work
+	share  measure.Partition
+	arrays []gpu.Pointer
 }
 
 func runGPU(r *measure.Run) error {
-	g, err := gpu.OpenOnAllRanks(r)
+	g, err := gpu.OpenOnAllRanks(r, measure.PerCore)
 	if err != nil {
 		return err
 	}
-	defer g.Release()
+	defer g.Close()
 	s, err := size(r, g.AgreeOnArraySize(), func() (int64, error) { return g.AgreeOnRoom(), nil })
 	if err != nil {
 		return err
 	}
-	p, err := r.All.Place(measure.PerCore)
-	if err != nil {
-		return err
-	}
-	defer p.Stop()
 	r.Phase("filling the arrays")
 	arrays, err := g.Take(lessMemory, 8*s.N, 8*s.N, 8*s.N)
 	if err := r.All.Agree(err); err != nil {
 		return err
 	}
-	d := &device{Device: g, checkers: p.Team, share: s, arrays: arrays}
+	d := &device{Device: g, share: s, arrays: arrays}
 	d.fill()
 	warnOfCache(r, s, g.L2)
 
 	r.Phase("trying the kernels' shapes")
-	for i, st := range steps {
+	var all []measure.Series
+	var chosen []shape
+	for _, st := range steps {
 		var candidates []gpu.Work
 		for _, sh := range shapes {
 			candidates = append(candidates, d.launch(st, sh))
 		}
 		best := g.AgreeOnFastest(candidates)
-		d.shapes[i], d.passes[i] = shapes[best], candidates[best]
+		all, chosen = append(all, g.Series(st.Name(), candidates[best], 0)), append(chosen, shapes[best])
 	}
 	// No two ranks share a GPU, so the slowest takes what the pass would if all began at the same instant.
-	measureSteps(r, s, d, measure.Plan{Rule: measure.SlowestRank})
+	for i, res := range measureSteps(r, s, measure.Plan{Rule: measure.SlowestRank}, all, d.fill, d.verify) {
+		res.Variant, res.Info = gpu.CUDA, g.Reached(res.Metrics[bench.Bandwidth.Name].Value)
+		res.Info["clock_tick"], res.Info["shape"] = record.Float(gpu.EventTick), record.Text(fmt.Sprintf("%dx%d", chosen[i].threads, chosen[i].pairs))
+		r.Emit(res)
+	}
 	return nil
 }
 
@@ -80,19 +77,11 @@ func (d *device) fill() {
 func (d *device) verify(rounds int64) error {
 	want := after(rounds)
 	for i, array := range d.arrays {
-		if err := gpu.Verify(d.Device, d.checkers, array, d.share.N, func(first int64, piece []float64) error {
+		if err := gpu.Verify(d.Device, array, d.share.N, 0, func(first int64, piece []float64) error {
 			return verify("abc"[i], piece, d.share.First+first, want[i])
 		}); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (d *device) series(step int) measure.Series { return d.Series("", d.passes[step], 0) }
-
-func (d *device) describeJob(step int, res *record.Result) {
-	res.Variant, res.Info = gpu.CUDA, d.Reached(res.Metrics[bench.Bandwidth.Name].Value)
-	res.Info["clock_tick"] = record.Float(gpu.EventTick)
-	res.Info["shape"] = record.Text(fmt.Sprintf("%dx%d", d.shapes[step].threads, d.shapes[step].pairs))
 }

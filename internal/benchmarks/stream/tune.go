@@ -12,20 +12,8 @@ import (
 // loopOf is a variable so that tests can put a faulty kernel in.
 var loopOf = kernels.Kernel.Loop
 
-// selfTested holds the variants that have passed selfTest, so that a sweep pays for each only once.
-var selfTested = map[kernelVariant]bool{}
-
-type kernelVariant struct {
-	kernel string
-	kernels.Variant
-}
-
 // selfTest compares a variant with the reference loop, at a length that takes all of its paths.
 func selfTest(k kernels.Kernel, v kernels.Variant) error {
-	key := kernelVariant{k.Name(), v}
-	if selfTested[key] {
-		return nil
-	}
 	const n = 3*8*pageElements + 77
 	x, y, got, want := make([]float64, n), make([]float64, n), make([]float64, n+1)[1:], make([]float64, n)
 	fill(x, 0, 1)
@@ -37,7 +25,6 @@ func selfTest(k kernels.Kernel, v kernels.Variant) error {
 			return fault.With(fault.Invalid, fmt.Errorf("data check failed before timing: %s as %s gives %v for element %d, not %v", k.Name(), v, got[i], i, want[i]))
 		}
 	}
-	selfTested[key] = true
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"gobench/cuda"
 	"gobench/internal/measure"
-	"gobench/internal/platform/team"
 )
 
 // Buffer is one end of a copy: Host, which lies outside the Go heap, or else Array on the device.
@@ -45,10 +44,10 @@ type Copy struct {
 	Pageable bool // one end is host memory that is not locked
 }
 
-// CopySeries returns a series of that many samples, each of one copy, for whose last check the threads work. The best time
+// CopySeries returns a series of that many samples, each of one copy. The best time
 // counts, so each copy must show that it arrived: its first, middle and last word are its own, and are checked
 // outside the clock. The last copy carries the plain Values.
-func (d *Device) CopySeries(name string, c Copy, samples int, checkers *team.Team) measure.Series {
+func (d *Device) CopySeries(name string, c Copy, samples int) measure.Series {
 	places := []int64{0, c.Words / 2, c.Words - 1}
 	stamped := func(k int64, sample int) uint64 { return c.Values.At(uint64(k)) + uint64(samples-1-sample) }
 	s := d.Series(name, cuda.Copy(c.To.address(), c.From.address(), 8*c.Words, c.Pageable), float64(8*c.Words))
@@ -79,7 +78,7 @@ func (d *Device) CopySeries(name string, c Copy, samples int, checkers *team.Tea
 		if c.To.Host != nil {
 			return c.Values.Check(0, c.To.Host)
 		}
-		return Verify(d, checkers, c.To.Array, c.Words, c.Values.Check)
+		return Verify(d, c.To.Array, c.Words, 0, c.Values.Check)
 	}
 	return s
 }

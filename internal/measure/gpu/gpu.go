@@ -18,7 +18,6 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
-	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 )
 
@@ -100,17 +99,18 @@ type Device struct {
 	Properties
 	// Info describes the job's GPUs, on rank 0.
 	Info record.Values
+	// Threads are the host's, which check what the device has done.
+	Threads *measure.Placement
 
 	vendor *cuda.Device
 	run    *measure.Run
 	held   []cuda.Pointer
-	stage  *memory.Block // all that the host sends or reads back passes through it
+	stage  []uint64 // holds what was last read back
 	sample []float64
 }
 
-// OpenOnAllRanks picks this rank's GPU. Call it before Place, or the driver's threads would be pinned to the
-// main thread's CPU.
-func OpenOnAllRanks(r *measure.Run) (*Device, error) {
+// OpenOnAllRanks picks this rank's GPU and starts its Threads, until Close.
+func OpenOnAllRanks(r *measure.Run, threading measure.Threading) (*Device, error) {
 	r.Phase("opening the GPU")
 	driver, err := Driver()
 	var ordinal int
@@ -124,16 +124,23 @@ func OpenOnAllRanks(r *measure.Run) (*Device, error) {
 	if err := r.All.Agree(refuseSharing(r, byRank)); err != nil {
 		return nil, err
 	}
-	d, err := Use(r, ordinal)
+	d, err := Use(r, ordinal, nil)
 	if err := r.All.Agree(err); err != nil {
 		return nil, err
 	}
 	d.Info = describe(byRank)
-	return d, nil
+	d.Threads, err = r.All.Place(threading) // last, or the driver's threads would be pinned to the main thread's CPU
+	return d, err
+}
+
+// Close undoes OpenOnAllRanks.
+func (d *Device) Close() {
+	d.Threads.Stop()
+	d.Release()
 }
 
 // Use opens one of the Driver's GPUs on this rank alone.
-func Use(r *measure.Run, ordinal int) (*Device, error) {
+func Use(r *measure.Run, ordinal int, threads *measure.Placement) (*Device, error) {
 	driver, err := Driver()
 	if err != nil {
 		return nil, err
@@ -142,7 +149,7 @@ func Use(r *measure.Run, ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{Properties: dev.GPU, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]rankGPU{{dev.GPU, driver.Version}})}, nil
+	return &Device{Properties: dev.GPU, Threads: threads, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]rankGPU{{dev.GPU, driver.Version}})}, nil
 }
 
 func choose(r *measure.Run, count int) (int, error) {

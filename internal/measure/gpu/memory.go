@@ -8,7 +8,6 @@ import (
 	"gobench/internal/base/number"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
-	"gobench/internal/platform/team"
 )
 
 const (
@@ -68,13 +67,12 @@ func (d *Device) Take(advice string, sizes ...int64) ([]Pointer, error) {
 	return arrays, nil
 }
 
-// Release frees what Take gave, and the stage.
+// Release frees what Take gave.
 func (d *Device) Release() {
 	for _, p := range d.held {
 		d.run.Must(d.vendor.Free(p))
 	}
-	d.held = nil
-	d.freeStage()
+	d.held, d.stage = nil, nil
 }
 
 // Lock page-locks a block, so that the device can copy it directly. Call unlock before the block is freed.
@@ -91,38 +89,13 @@ func bytesOf[T word | int32 | uint32](values []T) []byte {
 
 // Upload copies values to the device.
 func Upload[T word | int32 | uint32](d *Device, to Pointer, values []T) {
-	for piece := range slices.Chunk(bytesOf(values), 8*stageWords) {
-		d.Stage(int64(len(piece)+7) / 8)
-		copy(d.stage.Bytes, piece)
-		d.run.Must(d.vendor.Write(to, d.stage.Bytes[:len(piece)]))
-		to += Pointer(len(piece))
-	}
+	d.run.Must(d.vendor.Write(to, bytesOf(values)))
 }
 
-// Stage makes Verify bring back at least so many words at a time, until Release.
-func (d *Device) Stage(words int64) {
-	if d.stage != nil && int64(len(d.stage.Bytes)) >= 8*words {
-		return
-	}
-	d.freeStage()
-	var err error
-	d.stage, err = memory.Alloc(8*words, memory.Policy{})
-	d.run.Must(err)
-}
-
-func (d *Device) freeStage() {
-	if d.stage != nil {
-		d.stage.Free()
-	}
-	d.stage = nil
-}
-
-// download returns n words, which last until the next copy. A copy that brings nothing gives zeros, and not
-// the words of the one before.
+// download returns n words, which last until the next copy.
 func download[T word](d *Device, from Pointer, n int64) []T {
-	d.Stage(n)
-	words := memory.View[T](d.stage, 0, int(n))
-	clear(words)
+	d.stage = slices.Grow(d.stage[:0], int(n))
+	words := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(d.stage))), n)
 	d.run.Must(d.vendor.Read(bytesOf(words), from))
 	return words
 }
@@ -137,15 +110,14 @@ func (d *Device) SetWord(array Pointer, k int64, value uint64) {
 	Upload(d, array+Pointer(8*k), []uint64{value})
 }
 
-// Verify copies n words back, piece by piece, and has the team check each piece, which begins at word
+// Verify copies n words back in pieces of at least leastPiece, and has the Threads check each piece, which begins at word
 // `first`. It returns the error of the first piece that is wrong.
-func Verify[T word](d *Device, t *team.Team, array Pointer, n int64, check func(first int64, piece []T) error) error {
-	d.Stage(min(n, stageWords))
-	most := int64(len(d.stage.Bytes)) / 8
+func Verify[T word](d *Device, array Pointer, n, leastPiece int64, check func(first int64, piece []T) error) error {
+	most := max(leastPiece, stageWords)
 	for first := int64(0); first < n; first += most {
 		stage := download[T](d, array+Pointer(8*first), min(most, n-first))
-		if err := t.Try(func(worker int) error {
-			from, to := t.Part(worker, len(stage), 8)
+		if err := d.Threads.Try(func(worker int) error {
+			from, to := d.Threads.Part(worker, len(stage), 8)
 			return check(first+int64(from), stage[from:to])
 		}); err != nil {
 			return err
