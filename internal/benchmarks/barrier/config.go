@@ -25,11 +25,11 @@ var (
 	})
 	netdev = bench.Count(bench.Param{
 		Name: "netdev", Min: -1, Max: math.MaxInt32,
-		Help: "GASPI: the InfiniBand device's number, or -1 to let the library choose",
+		Help: "GASPI: the InfiniBand device's number, or -1 to let the library choose (default: as it was built)",
 	})
 	network = bench.Choice(bench.Param{
 		Name: "network", Choices: networkNames(),
-		Help: "GASPI: the fabric, which the library must have been built for",
+		Help: "GASPI: the fabric, which the library must have been built for (default: its own)",
 	})
 
 	gaspiParams = bench.List(network, netdev, mtu, queueNum)

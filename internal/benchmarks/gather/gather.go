@@ -32,8 +32,8 @@ var (
 		Name: "line", Short: "l", Min: 8, Max: 1 << 16,
 		Help: "bytes in a cache line (default: the processor's)",
 	})
-	minElems = bench.Count(bench.Param{Name: "min_elems", Min: 1, Max: mostItems, Help: "the first N of the sweep"})
-	maxElems = bench.Count(bench.Param{Name: "max_elems", Min: 1, Max: mostItems, Help: "the sweep stops before an N above this"})
+	minElems = bench.Count(bench.Param{Name: "min_elems", Min: 1, Max: mostItems, Help: "the first N of the sweep (default 1024; 512 in three dimensions on a CPU)"})
+	maxElems = bench.Count(bench.Param{Name: "max_elems", Min: 1, Max: mostItems, Help: "the sweep stops before an N above this (default 399999; 79999999 in three dimensions; 2^26 on a GPU)"})
 	arrange  = bench.Choice(bench.Param{
 		Name: "layout", Default: "aos", Choices: []string{"aos", "soa"},
 		Help: "an array of structures, or an array for each dimension",

@@ -51,7 +51,7 @@ var (
 		Help: "one buffer for all the messages of a window, or one each",
 	})
 	numPairs  = bench.Count(bench.Param{Name: "num_pairs", Short: "p", Min: 1, Max: math.MaxInt32, Help: "pairs that take part (default: half the ranks)"})
-	printRate = bench.Choice(bench.Param{Name: "print_rate", Short: "R", Choices: []string{"0", "1"}, Help: "0 leaves out the column of messages a second"})
+	printRate = bench.Choice(bench.Param{Name: "print_rate", Short: "R", Choices: []string{"0", "1"}, Help: "0 leaves out the column of messages a second (default 1)"})
 
 	winOptions = bench.Choice(bench.Param{
 		Name: "win_options", Short: "w", Default: "allocate", Choices: []string{"create", "allocate", "dynamic"},

@@ -15,7 +15,7 @@ import (
 type Range struct{ Min, Max int64 }
 
 // MessageSize is -m.
-var MessageSize = bench.Parsed(bench.Param{Name: "message_size", Short: "m", Help: "sizes in bytes, as MAX, MIN:MAX or MIN:"}, parseBounds)
+var MessageSize = bench.Parsed(bench.Param{Name: "message_size", Short: "m", Help: "sizes in bytes, as MAX, MIN:MAX or MIN: (default 1:1M; for message rates 1:4M; for collectives 4:1M)"}, parseBounds)
 
 // Bounds is a range of which either end, or both, may be left out.
 type Bounds struct {
