@@ -138,11 +138,6 @@ func Text(p Param) Typed[string] {
 	return Parsed(p, func(text string) (string, error) { return text, nil })
 }
 
-// Checked is Text with a check.
-func Checked(p Param, check func(string) error) Typed[string] {
-	return Parsed(p, func(text string) (string, error) { return text, check(text) })
-}
-
 // Parsed declares a text with a syntax of its own. The record keeps the text, and Get returns what parse made of it.
 func Parsed[T any](p Param, parse func(text string) (T, error)) Typed[T] {
 	return declare(p, KindText, func(_ *Param, text string) (record.Value, T, error) {

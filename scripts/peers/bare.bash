@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sourced by the comparisons that hold communication loops against bare ones, through internal/testkit/bareloop.
+# Sourced by the comparisons of communication loops with bare ones, through internal/testkit/bareloop.
 # They measure the checkout, whatever GOBENCH says, and so need Go.
 sources=$(dirname "${BASH_SOURCE[0]}")
 
@@ -14,7 +14,7 @@ build_bare() {
 # takes many launches, since where the stack and the libraries fall can move a short call by 3% for a whole one.
 beside_bare() {
 	local round program=$SCRATCH/$2/gobench
-	go test -C "$sources/../.." -c -o "$program" "./internal/$2" || return
+	go test -C "$sources/../.." -c -o "$program" "./internal/benchmarks/$2" || return
 	for ((round = 0; round < ${ROUNDS:-$1}; round++)); do
 		launch env GOBENCH_UNDER_TEST=1 LD_PRELOAD="$SCRATCH/bare.so" "$program" beside_bare --quiet --no-record --timeout 20 "${@:3}" </dev/null |
 			sed "s/$/ $round/" || break
