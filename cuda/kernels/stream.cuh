@@ -1,6 +1,6 @@
 // STREAM's four assignments.
 
-// stream_fill gives an array its starting values, those of seed in internal/stream.
+// stream_fill gives an array its starting values, those of seed in package stream.
 KERNEL stream_fill(double *array, u64 n, u64 first, u64 factor_bits) {
 	for (u64 i = thread_index(); i < n; i += thread_count()) {
 		u64 seed = 0x3ffull << 52 | (first + i + 1) * 0x9e3779b97f4a7c15ull >> 12;

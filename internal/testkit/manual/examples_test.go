@@ -99,6 +99,12 @@ func (s sandbox) try(t *testing.T, p *page, b block) error {
 		return faults
 	case b.file != "":
 		return s.write(p, b)
+	case b.language == "go":
+		example, err := os.ReadFile(filepath.Join(scripttest.Root(), "internal", "measure", "example_test.go"))
+		if err == nil && !strings.HasSuffix(string(example), "\n)\n\n"+b.text) {
+			err = errors.New("this is not the code of internal/measure/example_test.go")
+		}
+		return err
 	case b.language != "sh" && b.language != "console":
 		return errors.New(`a block is sh or console, has a title="FILE", or follows <!-- not run: REASON -->`)
 	}
