@@ -6,7 +6,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 )
 
-//go:generate go -C gen run ./stream -dir ..
+//go:generate go -C gen run ./stream
 
 // Loop assigns to every element of dst from the same element of x and y, and the scalar s.
 // All three must have the same length, even where the kernel does not read y.

@@ -8,7 +8,7 @@ import (
 	"gobench/kernels"
 )
 
-//go:generate go -C ../gen run ./compute -dir ../compute
+//go:generate go -C ../gen run ./compute
 
 // Float is an element.
 type Float interface{ float32 | float64 }

@@ -12,7 +12,7 @@ import (
 	"gobench/kernels"
 )
 
-//go:generate go -C ../gen run ./gather -dir ../gather
+//go:generate go -C ../gen run ./gather
 
 // Items are numbered groups of up to three components. Data holds fewer than 2^31 + 3 elements.
 type Items struct {

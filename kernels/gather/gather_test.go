@@ -78,7 +78,8 @@ func TestRows(t *testing.T) {
 			var want uint64
 			var wantForce []float64
 			for i := range atoms {
-				if l.Counts[i] = int32(i % (pitch + 1)); i == atoms-1 {
+				l.Counts[i] = int32(i % (pitch + 1))
+				if i == atoms-1 {
 					l.Counts[i] = int32(pitch)
 				}
 				want += bits(it, i, 3) + pick(l.Index[i*pitch:][:l.Counts[i]], it, random)

@@ -69,7 +69,8 @@ func (c *Copy) reference(from, to int64) {
 		default:
 			c.gatherScatter(c.Dst[base*c.Save.Delta:], c.Src[base*c.Load.Delta:])
 		}
-		if row++; row == c.Wrap {
+		row++
+		if row == c.Wrap {
 			row = 0
 		}
 	}

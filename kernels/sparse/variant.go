@@ -8,7 +8,7 @@ import (
 	"gobench/kernels"
 )
 
-//go:generate go -C ../gen run ./sparse -dir ../sparse
+//go:generate go -C ../gen run ./sparse
 
 // Variant is one way to run a Copy.
 type Variant struct {

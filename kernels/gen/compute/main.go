@@ -2,11 +2,11 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"log"
 
 	"gobench/kernels/gen/vector"
+
+	"gobench/kernels/gen/output"
 )
 
 // routine names a routine and enters it in a table of package compute. value has %s for its symbol.
@@ -130,10 +130,5 @@ func routines(isa vector.ISA) []vector.Routine {
 }
 
 func main() {
-	dir := flag.String("dir", ".", "the folder of package compute")
-	flag.Parse()
-	out := vector.Output{Dir: *dir, Package: "compute", Name: "compute", Imports: `import "gobench/kernels"`}
-	if err := out.Write(routines); err != nil {
-		log.Fatal(err)
-	}
+	vector.Write(output.Files{Name: "compute", Dir: "../compute", Package: "compute", Imports: `import "gobench/kernels"`}, routines)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"gobench/kernels/gen/vector"
+	"gobench/kernels/gen/output"
 )
 
 // x86 is one routine as it is written.
@@ -34,9 +34,7 @@ type loader interface {
 }
 
 func begin(c *build.Context, s shape, routine, signature string, lanes operand.Mem) *x86 {
-	c.Function(s.symbol(routine))
-	c.Attributes(attr.NOSPLIT)
-	c.SignatureExpr("func" + signature)
+	output.BeginX86(c, s.symbol(routine), signature)
 	e := &x86{Context: c, shape: s, sum: c.GP64(), at: c.GP64(), left: c.GP64()}
 	for d, name := range components {
 		e.bases[d] = e.argument(name)
@@ -303,7 +301,7 @@ func (h *hardware) finish() {
 	}
 }
 
-func assembleX86(shapes []shape) ([]byte, error) {
+func assembleX86(shapes []shape) []byte {
 	c := build.NewContext()
 	lanes := c.StaticGlobal("laneNumbers")
 	c.DataAttributes(attr.RODATA | attr.NOPTR)
@@ -314,5 +312,5 @@ func assembleX86(shapes []shape) ([]byte, error) {
 		begin(c, s, "sweep", sweepSignature, lanes).sweep()
 		begin(c, s, "rows", rowsSignature, lanes).rows()
 	}
-	return vector.PrintX86(c, "kernels/gen/gather")
+	return files.PrintX86(c)
 }

@@ -1,16 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+
+	"gobench/kernels/gen/output"
 )
 
-// neon emits arm64 code, which avo does not. NEON has no gather or scatter: its hardware variant loads
+// neon emits arm64 code. NEON has no gather or scatter: its hardware variant loads
 // and stores single lanes of a vector, and its scalar one whole registers, paired on the dense side.
 type neon struct {
-	bytes.Buffer
+	output.ARM
 	routine
 }
 
@@ -32,10 +33,6 @@ var (
 	walkers = [2]string{"R10", "R11"} // in the lists of indices
 )
 
-func (e *neon) line(format string, values ...any) {
-	fmt.Fprintf(&e.Buffer, "\t"+format+"\n", values...)
-}
-
 func arg(name string) string {
 	symbol, offset := argument(name)
 	return fmt.Sprintf("%s+%d(FP)", symbol, offset)
@@ -46,7 +43,7 @@ func (e *neon) transfer(instruction string, side int, memory, register string) {
 	if side == to {
 		memory, register = register, memory
 	}
-	e.line("%s %s, %s", instruction, memory, register)
+	e.Put("%s %s, %s", instruction, memory, register)
 }
 
 func (e *neon) dense(side, j, elements int) {
@@ -68,16 +65,16 @@ func (e *neon) heldIndex(side, j int) string {
 func (e *neon) element(side, j int) {
 	index := temp
 	if e.length == 0 {
-		e.line("MOVD %d(%s), %s", 8*j, walkers[side], index)
+		e.Put("MOVD %d(%s), %s", 8*j, walkers[side], index)
 	} else {
 		index = e.heldIndex(side, j)
 	}
 	if e.sides[side] == nested {
-		e.line("MOVD (%s)(%s<<3), %s", outer, index, temp)
+		e.Put("MOVD (%s)(%s<<3), %s", outer, index, temp)
 		index = temp
 	}
 	if e.hardware && j%2 == 1 {
-		e.line("ADD %s<<3, R%d, %s", index, side, temp)
+		e.Put("ADD %s<<3, R%d, %s", index, side, temp)
 		e.transfer([]string{from: "VLD1", to: "VST1"}[side], side, "("+temp+")", "V0.D[1]")
 		return
 	}
@@ -89,138 +86,137 @@ func (e *neon) move(n int) {
 	moveElements(e, e.kernel, n)
 	for side, a := range e.sides {
 		if a == dense {
-			e.line("ADD $%d, R%d", 8*n, side)
+			e.Put("ADD $%d, R%d", 8*n, side)
 		} else if e.length == 0 {
-			e.line("ADD $%d, %s", 8*n, walkers[side])
+			e.Put("ADD $%d, %s", 8*n, walkers[side])
 		}
 	}
 }
 
 func (e *neon) moveAnyLength() {
 	for _, side := range e.sparseSides() {
-		e.line("MOVD %s, %s", arg(indexArgs[side]), walkers[side])
+		e.Put("MOVD %s, %s", arg(indexArgs[side]), walkers[side])
 	}
-	e.line("AND $-%d, %s, %s", block, length, blocks)
-	e.line("CBZ %s, rest", blocks)
-	e.WriteString("block:\n")
+	e.Put("AND $-%d, %s, %s", block, length, blocks)
+	e.Put("CBZ %s, rest", blocks)
+	e.Label("block")
 	e.move(block)
-	e.line("SUBS $%d, %s", block, blocks)
-	e.line("BNE block")
-	e.WriteString("rest:\n")
+	e.Put("SUBS $%d, %s", block, blocks)
+	e.Put("BNE block")
+	e.Label("rest")
 	for n := block / 2; n > 0; n /= 2 {
-		e.line("TST $%d, %s", n, length)
-		e.line("BEQ after%d", n)
+		e.Put("TST $%d, %s", n, length)
+		e.Put("BEQ after%d", n)
 		e.move(n)
-		fmt.Fprintf(&e.Buffer, "after%d:\n", n)
+		e.Label("after%d", n)
 	}
 }
 
 func (e *neon) prepare() {
 	for side, name := range arrayArgs {
-		e.line("MOVD %s, R%d", arg(name), side)
+		e.Put("MOVD %s, R%d", arg(name), side)
 	}
 	for _, side := range e.sparseSides() {
-		e.line("MOVD %s, R%d", arg(stepArgs[side]), 2+side)
-		e.line("MOVD %s, %s", arg(indexArgs[side]), temp)
+		e.Put("MOVD %s, R%d", arg(stepArgs[side]), 2+side)
+		e.Put("MOVD %s, %s", arg(indexArgs[side]), temp)
 		for j := range e.length {
-			e.line("MOVD %d(%s), %s", 8*j, temp, e.heldIndex(side, j))
+			e.Put("MOVD %d(%s), %s", 8*j, temp, e.heldIndex(side, j))
 		}
 	}
 	if side, ok := e.denseSide(); ok {
-		e.line("MOVD R%d, %s", side, firstRow)
-		e.line("MOVD %s, %s", arg("slots"), endOfRows)
-		e.line("ADD %s, %s", firstRow, endOfRows)
-		e.line("MOVD %s, %s", arg("slot"), temp)
-		e.line("ADD %s, R%d", temp, side)
+		e.Put("MOVD R%d, %s", side, firstRow)
+		e.Put("MOVD %s, %s", arg("slots"), endOfRows)
+		e.Put("ADD %s, %s", firstRow, endOfRows)
+		e.Put("MOVD %s, %s", arg("slot"), temp)
+		e.Put("ADD %s, R%d", temp, side)
 	}
 	if e.isNested() {
-		e.line("MOVD %s, %s", arg("outer"), outer)
+		e.Put("MOVD %s, %s", arg("outer"), outer)
 	}
 	if e.length == 0 {
-		e.line("MOVD %s, %s", arg("length"), length)
+		e.Put("MOVD %s, %s", arg("length"), length)
 	}
-	e.line("MOVD %s, %s", arg("n"), left)
+	e.Put("MOVD %s, %s", arg("n"), left)
 }
 
 func (e *neon) emit() {
-	fmt.Fprintf(&e.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", e.symbol(), signature, 8*len(arguments))
+	e.Begin(e.symbol(), signature, 8*len(arguments))
 	e.prepare()
-	e.line("CBZ %s, next", left)
-	e.line("PCALIGN $32")
-	e.WriteString("iteration:\n")
+	e.Put("CBZ %s, next", left)
+	e.Put("PCALIGN $32")
+	e.Label("iteration")
 	if e.length == 0 {
 		e.moveAnyLength()
 	} else {
 		e.move(e.length)
 	}
 	for _, side := range e.sparseSides() {
-		e.line("ADD R%d, R%d", 2+side, side)
+		e.Put("ADD R%d, R%d", 2+side, side)
 	}
 	if side, ok := e.denseSide(); ok {
-		e.line("CMP %s, R%d", endOfRows, side)
-		e.line("CSEL EQ, %s, R%d, R%[2]d", firstRow, side)
+		e.Put("CMP %s, R%d", endOfRows, side)
+		e.Put("CSEL EQ, %s, R%d, R%[2]d", firstRow, side)
 	}
-	e.line("SUBS $1, %s", left)
-	e.line("BNE iteration")
+	e.Put("SUBS $1, %s", left)
+	e.Put("BNE iteration")
 
-	e.WriteString("next:\n")
-	e.line("MOVD %s, %s", arg("turns"), left)
-	e.line("CBZ %s, done", left)
-	e.line("SUB $1, %s, %s", left, temp)
-	e.line("MOVD %s, %s", temp, arg("turns"))
-	e.line("MOVD %s, %s", arg("order"), temp)
-	e.line("CBZ %s, hop", temp)
+	e.Label("next")
+	e.Put("MOVD %s, %s", arg("turns"), left)
+	e.Put("CBZ %s, done", left)
+	e.Put("SUB $1, %s, %s", left, temp)
+	e.Put("MOVD %s, %s", temp, arg("turns"))
+	e.Put("MOVD %s, %s", arg("order"), temp)
+	e.Put("CBZ %s, hop", temp)
 	e.nextInOrder()
-	e.WriteString("hop:\n")
+	e.Label("hop")
 	e.nextStream()
-	e.WriteString("done:\n")
-	e.line("RET")
+	e.Label("done")
+	e.Put("RET")
 }
 
 // nextInOrder begins a turn of one iteration, at the entry of the order that temp points to.
 func (e *neon) nextInOrder() {
-	e.line("MOVWU.P 4(%s), %s", temp, left)
-	e.line("MOVD %s, %s", temp, arg("order"))
+	e.Put("MOVWU.P 4(%s), %s", temp, left)
+	e.Put("MOVD %s, %s", temp, arg("order"))
 	for _, side := range e.sparseSides() {
-		e.line("MOVD %s, R%d", arg(arrayArgs[side]), side)
-		e.line("MADD %s, R%d, R%d, R%[2]d", left, side, 2+side)
+		e.Put("MOVD %s, R%d", arg(arrayArgs[side]), side)
+		e.Put("MADD %s, R%d, R%d, R%[2]d", left, side, 2+side)
 	}
-	e.line("MOVD $1, %s", left)
-	e.line("B iteration")
+	e.Put("MOVD $1, %s", left)
+	e.Put("B iteration")
 }
 
 // nextStream begins a turn in the next stream. left holds the turns that remain.
 func (e *neon) nextStream() {
-	e.line("MOVD %s, %s", arg("lastStream"), temp)
-	e.line("TST %s, %s", temp, left)
+	e.Put("MOVD %s, %s", arg("lastStream"), temp)
+	e.Put("TST %s, %s", temp, left)
 	for side := range e.sides {
-		e.line("MOVD %s, %s", arg(hopArgs[side]), temp)
-		e.line("MOVD %s, %s", arg(backArgs[side]), spare)
-		e.line("CSEL EQ, %s, %s, %[2]s", spare, temp)
-		e.line("ADD %s, R%d", temp, side)
+		e.Put("MOVD %s, %s", arg(hopArgs[side]), temp)
+		e.Put("MOVD %s, %s", arg(backArgs[side]), spare)
+		e.Put("CSEL EQ, %s, %s, %[2]s", spare, temp)
+		e.Put("ADD %s, R%d", temp, side)
 	}
 	if side, ok := e.denseSide(); ok {
-		e.line("SUBS %s, R%d, %s", endOfRows, side, temp)
-		e.line("ADD %s, %s", firstRow, temp)
-		e.line("CSEL HS, %s, R%d, R%[2]d", temp, side)
+		e.Put("SUBS %s, R%d, %s", endOfRows, side, temp)
+		e.Put("ADD %s, %s", firstRow, temp)
+		e.Put("CSEL HS, %s, R%d, R%[2]d", temp, side)
 	}
 	for _, side := range e.sparseSides() {
-		e.line("MOVD %s, %s", arg(aheadArgs[side]), left)
-		fmt.Fprintf(&e.Buffer, "%s:\n", aheadArgs[side])
-		e.line("MOVD.P 8(%s), %s", left, temp)
-		e.line("CBZ %s, %sDone", temp, aheadArgs[side])
-		e.line("ADD R%d, %s", side, temp)
-		e.line("PRFM (%s), %s", temp, []string{from: "PLDL1KEEP", to: "PSTL1KEEP"}[side])
-		e.line("B %s", aheadArgs[side])
-		fmt.Fprintf(&e.Buffer, "%sDone:\n", aheadArgs[side])
+		e.Put("MOVD %s, %s", arg(aheadArgs[side]), left)
+		e.Label("%s", aheadArgs[side])
+		e.Put("MOVD.P 8(%s), %s", left, temp)
+		e.Put("CBZ %s, %sDone", temp, aheadArgs[side])
+		e.Put("ADD R%d, %s", side, temp)
+		e.Put("PRFM (%s), %s", temp, []string{from: "PLDL1KEEP", to: "PSTL1KEEP"}[side])
+		e.Put("B %s", aheadArgs[side])
+		e.Label("%sDone", aheadArgs[side])
 	}
-	e.line("MOVD %s, %s", arg("n"), left)
-	e.line("B iteration")
+	e.Put("MOVD %s, %s", arg("n"), left)
+	e.Put("B iteration")
 }
 
 func assembleNEON(all [][]routine) []byte {
 	var e neon
-	e.WriteString(generated + "#include \"textflag.h\"\n")
 	for _, e.routine = range slices.Concat(all...) {
 		e.emit()
 	}

@@ -3,13 +3,13 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"gobench/kernels/gen/vector"
+	"gobench/kernels/gen/output"
 )
 
 // x86 emits the loop over the iterations. It allocates the general registers itself, since how many
@@ -214,25 +214,20 @@ func (e *x86) nextStream(firstRow, endOfRows operand.Op) {
 	e.JMP(operand.LabelRef("iteration"))
 }
 
-func assembleX86(all [][]routine) ([]byte, error) {
+func assembleX86(all [][]routine) []byte {
 	c, sized := build.NewContext(), fmt.Sprintf("(a [%d]int64)", len(arguments)) // avo needs only the size
-	for _, family := range all {
-		for _, r := range family {
-			c.Function(r.symbol())
-			c.Attributes(attr.NOSPLIT)
-			c.SignatureExpr(fmt.Sprint("func", sized))
-			e := &x86{Context: c, routine: r, free: []reg.GPPhysical{
-				reg.RSI, reg.RDI, reg.RAX, reg.RCX, reg.RDX, reg.RBX, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14, reg.R15, reg.RBP,
-			}}
-			if r.hardware {
-				e.emit(&vectorBody{x86: e})
-			} else {
-				e.emit(&scalarBody{x86: e})
-			}
+	for _, r := range slices.Concat(all...) {
+		output.BeginX86(c, r.symbol(), sized)
+		e := &x86{Context: c, routine: r, free: []reg.GPPhysical{
+			reg.RSI, reg.RDI, reg.RAX, reg.RCX, reg.RDX, reg.RBX, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14, reg.R15, reg.RBP,
+		}}
+		if r.hardware {
+			e.emit(&vectorBody{x86: e})
+		} else {
+			e.emit(&scalarBody{x86: e})
 		}
 	}
-	code, err := vector.PrintX86(c, "kernels/gen/sparse")
-	code = bytes.ReplaceAll(code, []byte(sized), []byte(signature))
+	code := bytes.ReplaceAll(files.PrintX86(c), []byte(sized), []byte(signature))
 	// avo has no PCALIGN. Without it, a short loop's speed would depend on where the linker puts it.
-	return bytes.ReplaceAll(code, []byte("// align\n"), []byte("PCALIGN $64\n")), err
+	return bytes.ReplaceAll(code, []byte("// align\n"), []byte("PCALIGN $64\n"))
 }

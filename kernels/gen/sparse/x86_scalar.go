@@ -48,7 +48,8 @@ func (s *scalarBody) prepare() {
 			} else {
 				h = heldIndex{s.take(), whole}
 				s.MOVQ(index, h.in)
-				if pairs--; pairs >= 0 {
+				pairs--
+				if pairs >= 0 {
 					open, h.part = h.in, low
 				}
 			}

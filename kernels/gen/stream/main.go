@@ -2,11 +2,11 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"log"
 
 	"gobench/kernels/gen/vector"
+
+	"gobench/kernels/gen/output"
 )
 
 // kernel turns a vector of x, in place, into one of dst.
@@ -246,9 +246,5 @@ func routines(isa vector.ISA) (all []vector.Routine) {
 }
 
 func main() {
-	dir := flag.String("dir", ".", "the folder of package kernels")
-	flag.Parse()
-	if err := (vector.Output{Dir: *dir, Package: "kernels", Name: "stream"}).Write(routines); err != nil {
-		log.Fatal(err)
-	}
+	vector.Write(output.Files{Name: "stream", Dir: "..", Package: "kernels"}, routines)
 }

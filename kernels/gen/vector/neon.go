@@ -1,17 +1,18 @@
 package vector
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+
+	"gobench/kernels/gen/output"
 )
 
-// neon writes arm64 code, which avo does not. Go's assembler lacks most vector arithmetic, and STNP of
+// neon writes arm64 code. Go's assembler lacks most vector arithmetic, and STNP of
 // vectors, so those are encoded here.
 type neon struct {
 	Routine
-	*bytes.Buffer
+	*output.ARM
 	args  []string
 	last  Register
 	loops int
@@ -29,8 +30,6 @@ type lane struct {
 	index int
 }
 
-func (m *neon) line(format string, args ...any) { fmt.Fprintf(m.Buffer, "\t"+format+"\n", args...) }
-
 func (m *neon) lanes() int { return 128 / m.Bits }
 
 // shape is the lanes as Go's assembler writes them: "D2", "S4".
@@ -41,12 +40,13 @@ func (m *neon) place(a Address) (Register, int) {
 	if a.Index == 0 {
 		return a.Base, a.Offset
 	}
-	m.line("ADD R%d, R%d, R%d", a.Index, a.Base, spareRegister)
+	m.Put("ADD R%d, R%d, R%d", a.Index, a.Base, spareRegister)
 	return spareRegister, a.Offset
 }
 
 func (m *neon) allocate() Register {
-	if m.last++; m.last == spareRegister {
+	m.last++
+	if m.last == spareRegister {
 		panic(m.Symbol + " needs too many registers")
 	}
 	return m.last
@@ -62,37 +62,37 @@ func (m *neon) Arg(name string) Register {
 	return r
 }
 
-func (m *neon) Reload(r Register, name string) { m.line("MOVD %s, R%d", m.arg(name), r) }
+func (m *neon) Reload(r Register, name string) { m.Put("MOVD %s, R%d", m.arg(name), r) }
 
 func (m *neon) Times(r Register, factor int) Register {
 	product := m.allocate()
-	m.line("MOVD $%d, R%d", factor, product)
-	m.line("MUL R%d, R%d", r, product)
+	m.Put("MOVD $%d, R%d", factor, product)
+	m.Put("MUL R%d, R%d", r, product)
 	return product
 }
 
 func (m *neon) Advance(bytes int, pointers ...Register) {
 	for _, p := range pointers {
-		m.line("ADD $%d, R%d", bytes, p)
+		m.Put("ADD $%d, R%d", bytes, p)
 	}
 }
 
 func (m *neon) AdvanceBy(bytes Register, pointers ...Register) {
 	for _, p := range pointers {
-		m.line("ADD R%d, R%d", bytes, p)
+		m.Put("ADD R%d, R%d", bytes, p)
 	}
 }
 
 func (m *neon) Loop(left Register, step int, body func()) {
 	m.loops++
 	n := m.loops
-	m.line("SUBS $%d, R%d", step, left)
-	m.line("BLT done%d", n)
-	fmt.Fprintf(m.Buffer, "loop%d:\n", n)
+	m.Put("SUBS $%d, R%d", step, left)
+	m.Put("BLT done%d", n)
+	m.Label("loop%d", n)
 	body()
-	m.line("SUBS $%d, R%d", step, left)
-	m.line("BGE loop%d", n)
-	fmt.Fprintf(m.Buffer, "done%d:\n", n)
+	m.Put("SUBS $%d, R%d", step, left)
+	m.Put("BGE loop%d", n)
+	m.Label("done%d", n)
 	m.Advance(step, left)
 }
 
@@ -100,9 +100,9 @@ func (m *neon) Load(from Address, vs ...Vector) {
 	base, offset := m.place(from)
 	for pair := range slices.Chunk(vs, 2) {
 		if len(pair) == 2 {
-			m.line("FLDPQ %d(R%d), (F%d, F%d)", offset, base, pair[0], pair[1])
+			m.Put("FLDPQ %d(R%d), (F%d, F%d)", offset, base, pair[0], pair[1])
 		} else {
-			m.line("FMOVQ %d(R%d), F%d", offset, base, pair[0])
+			m.Put("FMOVQ %d(R%d), F%d", offset, base, pair[0])
 		}
 		offset += 32
 	}
@@ -114,17 +114,17 @@ func (m *neon) Store(to Address, nonTemporal bool, vs ...Vector) {
 		switch {
 		case nonTemporal:
 			word := 0xac000000 | offset/16<<15 | int(pair[1])<<10 | int(base)<<5 | int(pair[0])
-			m.line("WORD $%#08x // stnp q%d, q%d, [x%d, #%d]", word, pair[0], pair[1], base, offset)
+			m.Put("WORD $%#08x // stnp q%d, q%d, [x%d, #%d]", word, pair[0], pair[1], base, offset)
 		case len(pair) == 2:
-			m.line("FSTPQ (F%d, F%d), %d(R%d)", pair[0], pair[1], offset, base)
+			m.Put("FSTPQ (F%d, F%d), %d(R%d)", pair[0], pair[1], offset, base)
 		default:
-			m.line("FMOVQ F%d, %d(R%d)", pair[0], offset, base)
+			m.Put("FMOVQ F%d, %d(R%d)", pair[0], offset, base)
 		}
 		offset += 32
 	}
 }
 
-func (m *neon) Fence() { m.line("DMB $0xa // ISHST") }
+func (m *neon) Fence() { m.Put("DMB $0xa // ISHST") }
 
 func (m *neon) Operands(from Address, scratch ...Vector) (list []Operand) {
 	m.Load(from, scratch...)
@@ -136,17 +136,17 @@ func (m *neon) Operands(from Address, scratch ...Vector) (list []Operand) {
 
 func (m *neon) LoadOne(from Address, v Vector) {
 	base, offset := m.place(from)
-	m.line("FMOVD %d(R%d), F%d", offset, base, v)
+	m.Put("FMOVD %d(R%d), F%d", offset, base, v)
 }
 
 func (m *neon) StoreOne(to Address, v Vector) {
 	base, offset := m.place(to)
-	m.line("FMOVD F%d, %d(R%d)", v, offset, base)
+	m.Put("FMOVD F%d, %d(R%d)", v, offset, base)
 }
 
 func (m *neon) broadcast(source string, v Vector) {
-	m.line("FMOV%c %s, F%d", m.shape()[0], source, v)
-	m.line("VDUP V%d.%c[0], V%[1]d.%[3]s", v, m.shape()[0], m.shape())
+	m.Put("FMOV%c %s, F%d", m.shape()[0], source, v)
+	m.Put("VDUP V%d.%c[0], V%[1]d.%[3]s", v, m.shape()[0], m.shape())
 }
 
 func (m *neon) Broadcast(from Address, v Vector) {
@@ -167,12 +167,12 @@ func (m *neon) Element(from Address, i int, scratch [2]Vector) Operand {
 
 func (m *neon) Prefetch(at Address) {
 	base, offset := m.place(at)
-	m.line("PRFM %d(R%d), PLDL1KEEP", offset, base)
+	m.Put("PRFM %d(R%d), PLDL1KEEP", offset, base)
 }
 
 func (m *neon) Zero(vs ...Vector) {
 	for _, v := range vs {
-		m.line("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", v)
+		m.Put("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", v)
 	}
 }
 
@@ -182,7 +182,7 @@ func (m *neon) word(name string, opcode int, d, a, b Vector, bLanes string) {
 	if bLanes == "" {
 		bLanes = shape
 	}
-	m.line("WORD $%#08x // %s v%d.%s, v%d.%[4]s, v%[6]d.%[7]s", opcode|m.Bits/64<<22|int(b)<<16|int(a)<<5|int(d), name, d, shape, a, b, bLanes)
+	m.Put("WORD $%#08x // %s v%d.%s, v%d.%[4]s, v%[6]d.%[7]s", opcode|m.Bits/64<<22|int(b)<<16|int(a)<<5|int(d), name, d, shape, a, b, bLanes)
 }
 
 func (m *neon) Do(op Op, d, a Vector, b Operand) {
@@ -192,29 +192,29 @@ func (m *neon) Do(op Op, d, a Vector, b Operand) {
 
 func (m *neon) FMA(d, a Vector, b Operand, c Vector) {
 	if d != c {
-		m.line("VMOV V%d.B16, V%d.B16", c, spareVector)
+		m.Put("VMOV V%d.B16, V%d.B16", c, spareVector)
 		m.FMA(spareVector, a, b, spareVector)
-		m.line("VMOV V%d.B16, V%d.B16", spareVector, d)
+		m.Put("VMOV V%d.B16, V%d.B16", spareVector, d)
 	} else if l, ok := b.(lane); ok {
 		quarter := l.index * m.Bits / 32 // its two bits lie apart
 		m.word("fmla", 0x4f801000|quarter/2<<11|quarter%2<<21, d, a, l.Vector, fmt.Sprintf("%s[%d]", strings.ToLower(m.shape()[:1]), l.index))
 	} else {
-		m.line("VFMLA V%d.%s, V%d.%[2]s, V%[4]d.%[2]s", b, m.shape(), a, d)
+		m.Put("VFMLA V%d.%s, V%d.%[2]s, V%[4]d.%[2]s", b, m.shape(), a, d)
 	}
 }
 
-func (m *neon) ShiftLeft32(v Vector, bits int) { m.line("VSHL $%d, V%d.S4, V%[2]d.S4", bits, v) }
+func (m *neon) ShiftLeft32(v Vector, bits int) { m.Put("VSHL $%d, V%d.S4, V%[2]d.S4", bits, v) }
 
 func (m *neon) Swap(d, a Vector, bytes int) {
-	m.line("VEXT $%d, V%d.B16, V%[2]d.B16, V%d.B16", bytes, a, d)
+	m.Put("VEXT $%d, V%d.B16, V%[2]d.B16, V%d.B16", bytes, a, d)
 }
 
-func (m *neon) Return(v Vector) { m.line("FMOV%c F%d, ret+%d(FP)", m.shape()[0], v, 8*len(m.args)) }
+func (m *neon) Return(v Vector) { m.Put("FMOV%c F%d, ret+%d(FP)", m.shape()[0], v, 8*len(m.args)) }
 
-func assembleNEON(all []Routine, header string) []byte {
-	out := bytes.NewBufferString(header + "#include \"textflag.h\"\n")
+func assembleNEON(all []Routine) []byte {
+	out := &output.ARM{}
 	for _, r := range all {
-		m := &neon{Routine: r, Buffer: out}
+		m := &neon{Routine: r, ARM: out}
 		args, result, _ := strings.Cut(r.Signature[1:], ")")
 		for arg := range strings.SplitSeq(args, ",") {
 			m.args = append(m.args, strings.Fields(arg)[0])
@@ -223,9 +223,9 @@ func assembleNEON(all []Routine, header string) []byte {
 		if result != "" {
 			size += r.Bits / 8
 		}
-		fmt.Fprintf(out, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", r.Symbol, r.Signature, size)
+		m.Begin(r.Symbol, r.Signature, size)
 		r.Body(m)
-		m.line("RET")
+		m.Put("RET")
 	}
 	return out.Bytes()
 }

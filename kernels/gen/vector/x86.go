@@ -3,12 +3,11 @@ package vector
 import (
 	"fmt"
 
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
 	"github.com/mmcloughlin/avo/reg"
+
+	"gobench/kernels/gen/output"
 )
 
 // x86 writes AVX2 or AVX-512 through avo, which allocates the general registers.
@@ -189,27 +188,13 @@ func (m *x86) Return(v Vector) {
 	pick(m, m.c.VMOVSS, m.c.VMOVSD)(m.narrow(v), result.Addr)
 }
 
-func assembleX86(all []Routine, generator string) ([]byte, error) {
+func assembleX86(all []Routine) *build.Context {
 	c := build.NewContext()
 	for _, r := range all {
-		c.Function(r.Symbol)
-		c.Attributes(attr.NOSPLIT)
-		c.SignatureExpr("func" + r.Signature)
+		output.BeginX86(c, r.Symbol, r.Signature)
 		r.Body(&x86{Routine: r, c: c, general: []reg.Register{nil}})
 		c.VZEROUPPER()
 		c.RET()
 	}
-	return PrintX86(c, generator)
-}
-
-// PrintX86 gives the routines of a context their registers, and returns them as Go assembly.
-func PrintX86(c *build.Context, generator string) ([]byte, error) {
-	file, err := c.Result()
-	if err != nil {
-		return nil, err
-	}
-	if err := pass.Compile.Execute(file); err != nil {
-		return nil, err
-	}
-	return printer.NewGoAsm(printer.Config{Name: generator}).Print(file)
+	return c
 }
