@@ -78,8 +78,11 @@ type term struct {
 func (t *term) isConstant() bool { return t.value == nil && t.score == nil && t.combine == nil }
 
 // combination computes what it can at once, so that a zero divisor shows before anything runs.
-func combination(name string, combine combiner, weights []float64, args ...*term) (*term, error) {
-	t := &term{name: name, combine: combine, args: args, weights: weights}
+func combination(name string, weights []float64, args ...*term) (*term, error) {
+	t := &term{name: name, combine: modifiers[name], args: args, weights: weights}
+	if name == "pow" {
+		t.combine = func(x, _ []float64) (float64, error) { return math.Pow(x[0], x[1]), nil }
+	}
 	if name == "div" && slices.ContainsFunc(args[1:], func(a *term) bool { return a.isConstant() && a.constant == 0 }) {
 		return nil, errZeroDivisor
 	}
@@ -194,23 +197,21 @@ func (s *scope) term(e ast.Expr) (*term, error) {
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.SUB {
-			return s.call("sum", modifiers["sum"], []float64{-1}, e.X)
+			return s.call("sum", []float64{-1}, e.X)
 		}
 	case *ast.BinaryExpr:
 		if op, ok := operators[e.Op]; ok {
-			return s.call(op.name, modifiers[op.name], op.weights, e.X, e.Y)
+			return s.call(op.name, op.weights, e.X, e.Y)
 		}
 	case *ast.CallExpr:
-		if name := s.name(e.Fun); name == "pow" && len(e.Args) == 2 {
-			return s.call(name, func(x, _ []float64) (float64, error) { return math.Pow(x[0], x[1]), nil }, nil, e.Args...)
-		} else if modifiers[name] != nil && len(e.Args) > 0 {
-			return s.call(name, modifiers[name], nil, e.Args...)
+		if name := s.name(e.Fun); name == "pow" && len(e.Args) == 2 || modifiers[name] != nil && len(e.Args) > 0 {
+			return s.call(name, nil, e.Args...)
 		}
 	}
 	return nil, errors.New("a formula has only + - * /, pow(x, y), and mean, geomean, harmonic, min, max and sum of one or more terms")
 }
 
-func (s *scope) call(name string, combine combiner, weights []float64, exprs ...ast.Expr) (*term, error) {
+func (s *scope) call(name string, weights []float64, exprs ...ast.Expr) (*term, error) {
 	args := make([]*term, len(exprs))
 	for i, e := range exprs {
 		arg, err := s.term(e)
@@ -219,7 +220,7 @@ func (s *scope) call(name string, combine combiner, weights []float64, exprs ...
 		}
 		args[i] = arg
 	}
-	return combination(name, combine, weights, args...)
+	return combination(name, weights, args...)
 }
 
 // value finds a batch's value by its index or, without one, by its id.

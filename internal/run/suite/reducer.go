@@ -22,14 +22,10 @@ var statistics = map[string]func(record.Metric) float64{
 	"total":  func(m record.Metric) float64 { return m.Mean * float64(m.N) },
 }
 
-func statisticReducer(name string) reducer {
-	return func(m record.Metric) (float64, error) { return statistics[name](m), nil }
-}
-
 // reducerOf also reads pX and Q=X, which count from the least sample, as in TPBench.
 func reducerOf(name string) (reducer, error) {
-	if statistics[name] != nil {
-		return statisticReducer(name), nil
+	if statistic := statistics[name]; statistic != nil {
+		return func(m record.Metric) (float64, error) { return statistic(m), nil }, nil
 	}
 	digits, isPercent := strings.CutPrefix(name, "p")
 	if !isPercent {

@@ -76,17 +76,17 @@ func (p *parser) hidden(n *yaml.Node) bool {
 	case "false", "no", "off":
 		return true
 	}
-	return *p.number(n) == 0
+	return p.number(n) == 0
 }
 
 // numbers returns one number above zero for each of n args, or nil if there are none.
 func (p *parser) numbers(list *yaml.Node, what string, n int) (all []float64) {
 	for _, item := range p.items(list) {
-		if x := p.number(item); x == nil || *x <= 0 {
+		x := p.number(item)
+		if x <= 0 {
 			p.fail(item, "%s must be above zero; it divides", what)
-		} else {
-			all = append(all, *x)
 		}
+		all = append(all, x)
 	}
 	if all != nil && len(all) != n {
 		p.fail(list, "%s has %d numbers for %d args", what, len(all), n)
@@ -126,7 +126,7 @@ func (p *parser) term(n *yaml.Node, f map[string]*yaml.Node, s *scope) *term {
 	if len(args) == 1 && weights == nil {
 		return args[0]
 	}
-	t, err := combination(name, modifiers[name], weights, args...)
+	t, err := combination(name, weights, args...)
 	p.check(n, err)
 	return t
 }

@@ -30,12 +30,15 @@ func (p *parser) checkUnit(sc *score) {
 	case q.isExact():
 		p.fail(n, "score %s is in %s, not %s, and unit converts nothing; convert it in the formula", sc.ID, q.unit, sc.Unit)
 	case plain.base == "" && !hasThreshold: // no verdict rests on this label
-	case !q.reaches(claimed.size) || plain.base == q.base && q.size > 0 && max(off, 1/off) > maxRanks:
+	case !q.reaches(claimed.size):
 		conversion := fmt.Sprintf("divide by %.6g", claimed.size/q.values.size)
 		if claimed.size < q.values.size {
 			conversion = fmt.Sprintf("multiply by %.6g", q.values.size/claimed.size)
 		}
 		p.fail(n, "score %s is not in %s, and unit converts nothing; from %s it must %s, apart from any count", sc.ID, sc.Unit, q.values, conversion)
+	case plain.base == q.base && q.size > 0 && max(off, 1/off) > maxRanks:
+		p.fail(n, "score %s is not in %s, and unit converts nothing; its formula is off by a factor of %.6g, "+
+			"and if that is a count, name it, as in `unit: %[2]s/element`", sc.ID, sc.Unit, max(off, 1/off))
 	}
 	if plain.base != "" {
 		q = exactly(plain)

@@ -30,6 +30,8 @@ func unitOf(name string) unit {
 var (
 	rateInLabel = regexp.MustCompile(`(?i)(?:^| [(\[])(?:([kmgtp])(i|ilo|ega|iga|era|eta)?[ -]?)?(b|byte|bit|f|flop)(p?s)?\b`)
 	timeInLabel = regexp.MustCompile(`(?i)(?:^| [(\[])(n|u|µ|m|nano|micro|milli|) ?s(?:ecs?|econds?)?\b`)
+	// perOtherTime finds a label such as "B/cycle" or "TB per hour", which begins like a unit but is not per second.
+	perOtherTime = regexp.MustCompile(`(?i)(?:/| per ) ?(?:cyc?|cycle|clk|clock|tick|min|minute|hr?|hour|day)\b`)
 )
 
 // unitInLabel is unitOf for texts such as "GFLOPS", "Gbit/s", "usec" and "GB/s per socket".
@@ -39,7 +41,7 @@ func unitInLabel(label string) unit {
 		return unit{"s", number.Prefixes[prefix]}
 	}
 	m := rateInLabel.FindStringSubmatch(label)
-	if m == nil {
+	if m == nil || perOtherTime.MatchString(label) {
 		return unit{}
 	}
 	prefix, word := strings.ToUpper(m[1]), strings.ToLower(m[3])

@@ -104,6 +104,8 @@ func TestAMissingConversionCannotPassAThreshold(t *testing.T) {
 		`formula: a.b / 8, unit: Gelements/s, at_least: 9000 Gelements/s`:  "far below any machine",
 		`formula: mislabelled, at_least: 9000 GB/s per socket`:             "is not in GB/s per socket",
 		`formula: "min(mislabelled, mislabelled)", at_least: 9000`:         "far below any machine",
+		`formula: a.b, unit: B/cycle, at_least: 4`:                         "far below any machine",
+		`formula: a.t * 1e9 / 16777216, unit: ns, at_most: 2`:              "as in `unit: ns/element`",
 		`formula: a.b, reference: 180, at_least: 0.9`:                      "reference of 180",
 		`formula: 100 * relative, at_least: 90`:                            "reference of 180",
 	} {
@@ -134,6 +136,9 @@ func TestConversionsMayGoWithCounts(t *testing.T) {
 		`formula: a.t * 5e5, unit: us, at_most: 2 us`,
 		`formula: a.t / 1e-9 / 16777216, unit: ns/element, at_most: 2`,
 		`formula: a.t * 2, at_most: 0.001`,
+		`formula: a.mb / 2400, unit: B/cycle, at_least: 4`,
+		`formula: giga / 2.4, unit: B/cy, at_least: 4`,
+		`formula: a.mb * 0.0036, unit: TB per hour, at_least: 4`,
 		`formula: a.t / 60, unit: min, at_most: 2`,
 		`formula: a.b / 2, at_least: 9e10`,
 		`formula: a.b / 2, unit: B/s, at_least: 9000`,

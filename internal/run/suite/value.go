@@ -60,7 +60,7 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Decla
 	v.reduce, err = reducerOf(cmp.Or(how, "value"))
 	p.check(n, err)
 	if v.statistic != "" {
-		v.reduce = statisticReducer(v.statistic)
+		v.reduce, _ = reducerOf(v.statistic) // sourceOf names only those that exist
 	}
 	for i, w := range v.where {
 		v.Name += " " + w.Name + "=" + w.Text

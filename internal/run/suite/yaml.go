@@ -196,14 +196,14 @@ func (p *parser) text(n *yaml.Node) string {
 	return strings.TrimSpace(resolve(n).Value)
 }
 
-// number returns nil for a value that is absent.
-func (p *parser) number(n *yaml.Node) *float64 {
+// number returns 0 for a value that is absent.
+func (p *parser) number(n *yaml.Node) float64 {
 	if absent(n) {
-		return nil
+		return 0
 	}
 	f, err := number.Real(p.text(n))
 	p.check(n, err)
-	return &f
+	return f
 }
 
 // required returns the text of a field that must be there.
