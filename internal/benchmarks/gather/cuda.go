@@ -170,28 +170,3 @@ func (s *deviceSweep) measure(n int) record.Result {
 	}
 	return res
 }
-
-func printGPUHead(s *bench.Sheet, first *record.Result) {
-	h, info, precision := headingOf(first), first.Info, "DP"
-	if first.Params[single.Name].Bool() {
-		precision = "SP"
-	}
-	if info["dims"].Int() == 1 {
-		h.layout = "-"
-	}
-	s.Printf("Device,%s\nSM count,%s\n", info["gpu"], info["gpu_multiprocessors"])
-	s.Printf("Driver,%s\nPeak GB/s,%.2f\n\n", info["gpu_driver"], info["peak_bandwidth"].Float()/1e9)
-	s.Printf("Dtype,Dims,Layout,Stride,Frequency (GHz),Cache Line Size (B)\n")
-	s.Printf("%s,%s,%s,%s,%.6g,%d\n\n", precision, info["dims"], h.layout, first.Params[stride.Name], h.gigahertz, segment)
-	printColumns(s, "N", "Size(kB)", "segs/warp", "time(s)", "time/elem(ns)", "GB/s", "cy/elem")
-}
-
-func printGPURow(s *bench.Sheet, row *record.Result) {
-	printVerdict(s, row)
-	if row.Valid && row.Params[sayPassed.Name].Bool() {
-		s.Printf("Test passed!\n")
-	}
-	n, seconds := row.Params["elements"], row.Metrics[bench.Time.Name].Value
-	s.Printf("%14d,%14.2f,%14.3f,%14.9f,%14.4f,%14.2f,%14.4f\n", n.Int(), row.Info["bytes"].Float()/1000, row.Info["segments_per_warp"].Float(),
-		seconds, 1e9*seconds/n.Float(), row.Metrics[bench.Bandwidth.Name].Value/1e9, row.Metrics[cyclesPerItem.Name].Value)
-}

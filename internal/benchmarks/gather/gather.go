@@ -86,7 +86,7 @@ func sweepBenchmark(name, summary string, dims int) *measure.Benchmark {
 			Params:  slices.Concat(params, cpuParams, gpuParams, bench.List(gpu.Backend)),
 			Metrics: []bench.Metric{cyclesPerElement, cyclesPerGather, bench.Time, bench.Bandwidth, cyclesPerItem},
 			Axes:    []string{"elements"},
-			Table:   byBackend,
+			Table:   bench.Table{Head: printSweepHead, Row: printSweepRow},
 		},
 		Join: alone,
 		Run: func(r *measure.Run) error {

@@ -52,42 +52,34 @@ func (l layout) value(k, d, n int) int {
 
 // scramble is what the CPU's arrays hold in place of a value. The loops sum bits, and those of small
 // whole numbers are mostly zeros and grow in step with the index, which would let errors cancel.
-func scramble(value float64) uint64 {
+func scramble(value int) uint64 {
 	const odd = 0x9e3779b97f4a7c15
-	bits := (uint64(int64(value)) + 2) * odd
+	bits := (uint64(value) + 2) * odd
 	return (bits ^ bits>>32) * odd
 }
 
-// fill writes n items for the CPU.
+// fill writes n items for the CPU. Padding gets a value that no component has.
 func (l layout) fill(data []float64, n int) {
-	fillValues(data, l, n)
-	for i, value := range data[:l.elements(n)] {
-		data[i] = math.Float64frombits(scramble(value))
+	for k := range n {
+		for d := range l.dims {
+			data[l.position(k, d, n)] = math.Float64frombits(scramble(l.value(k, d, n)))
+		}
+		if l.width > l.dims {
+			data[k*l.width+l.dims] = math.Float64frombits(scramble(-1))
+		}
 	}
 }
 
 // sum is what a loop returns for the first `dims` components of item k.
 func (l layout) sum(k, dims, n int) (sum uint64) {
 	for d := range dims {
-		sum += scramble(float64(l.value(k, d, n)))
+		sum += scramble(l.value(k, d, n))
 	}
 	return sum
 }
 
 func (l layout) items(data []float64, n int) loops.Items {
 	return loops.Items{Data: data[:l.elements(n)], Width: l.width, Apart: l.apart(n), Dims: l.gathered}
-}
-
-// fillValues writes n items. Padding gets a value that no component has.
-func fillValues[T float32 | float64](data []T, l layout, n int) {
-	for k := range n {
-		for d := range l.dims {
-			data[l.position(k, d, n)] = T(l.value(k, d, n))
-		}
-		if l.width > l.dims {
-			data[k*l.width+l.dims] = -1
-		}
-	}
 }
 
 // fillIndices sets index[i] to i*stride modulo the length.
@@ -112,4 +104,51 @@ func sweepBounds(a bench.Args, first, limit int) (int, int) {
 		first = int(minElems.Get(a))
 	}
 	return first, max(first, limit)
+}
+
+// reach is what a strided pass touches.
+type reach struct {
+	items int // distinct ones
+	bytes int // in the distinct lines of data and indices
+	cut   int // indices whose gathered components lie on more than one line
+}
+
+// reachOf works on data that begins on a line. The indices are the multiples of gcd(stride, n), each
+// as often as that divisor says.
+func (l layout) reachOf(n, stride, line int) reach {
+	divisor := n
+	for rest := stride % n; rest != 0; {
+		divisor, rest = rest, divisor%rest
+	}
+	arrays, together := 1, l.gathered
+	if l.soa {
+		arrays, together = l.gathered, 1
+	}
+	out := reach{items: n / divisor, bytes: roundUp(4*n, line)}
+	fresh := 0 // the first byte of the lines not yet counted
+	for d := range arrays {
+		for k := 0; k < n; k += divisor {
+			at := 8 * l.position(k, d, n)
+			first, last := at&-line, (at+8*(together-1))&-line
+			if first != last {
+				out.cut += divisor
+			}
+			out.bytes += last + line - max(first, fresh)
+			fresh = last + line
+		}
+	}
+	return out
+}
+
+// arrayBytes is the size of the indices and of the arrays that they gather from.
+func (l layout) arrayBytes(n int) int {
+	if l.soa {
+		return n * (4 + 8*l.gathered)
+	}
+	return n * (4 + 8*l.width)
+}
+
+// linesPerGather counts the lines that one instruction reads, if its first element begins a line.
+func (l layout) linesPerGather(stride, lanes, line int) int {
+	return min(lanes, 8*l.width*stride*(lanes-1)/line+1)
 }

@@ -2,6 +2,7 @@ package gather
 
 import (
 	"flag"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -56,11 +57,12 @@ func TestReach(t *testing.T) {
 }
 
 func TestValues(t *testing.T) {
-	for l, want := range map[layout][]float32{
+	for l, want := range map[layout][]int{
 		{1, 1, 1, false}: {0, 1}, {3, 3, 3, false}: {0, 1, 2, 3, 4, 5}, {3, 3, 4, false}: {0, 1, 2, -1, 3, 4, 5, -1}, {3, 3, 1, true}: {0, 1, 2, 3, 4, 5},
 	} {
-		got := make([]float32, l.elements(2))
-		if fillValues(got, l, 2); !slices.Equal(got, want) {
+		got := make([]float64, l.elements(2))
+		l.fill(got, 2)
+		if !slices.EqualFunc(got, want, func(x float64, value int) bool { return math.Float64bits(x) == scramble(value) }) {
 			t.Errorf("%+v holds %v, want %v", l, got, want)
 		}
 	}

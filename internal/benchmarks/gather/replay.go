@@ -34,19 +34,11 @@ type replay struct {
 	verify  func(worker int)
 
 	// These describe one step on the present list.
-	list mdtrace.List
-	want uint64
-	each tally
+	list                mdtrace.List
+	want                uint64
+	neighbours, vectors int
 
-	total tally // of the timed steps so far
-}
-
-// tally counts neighbours, and the vectors that hold them.
-type tally struct{ neighbours, vectors int }
-
-func (t *tally) add(more tally) {
-	t.neighbours += more.neighbours
-	t.vectors += more.vectors
+	allNeighbours, allVectors int // in the timed steps so far
 }
 
 // The arrays of a system, in its block.
@@ -120,14 +112,15 @@ func (p *replay) load(l mdtrace.List) error {
 		s.loop = rowsOf(p.items(s.positions, n), p.variant)
 	}
 	first := p.systems[0].lists
-	p.list, p.want, p.each = l, 0, tally{}
+	p.list, p.want, p.neighbours, p.vectors = l, 0, 0, 0
 	err := l.Walk(func(atom int, row []int32) {
 		first.Counts[atom] = int32(copy(first.Index[atom*l.Capacity:], row))
 		p.want += p.sum(atom, p.dims, n)
 		for _, k := range row {
 			p.want += p.sum(int(k), p.gathered, n)
 		}
-		p.each.add(tally{len(row), roundUp(len(row), lanes) / lanes})
+		p.neighbours += len(row)
+		p.vectors += roundUp(len(row), lanes) / lanes
 		p.run.Progress()
 	})
 	p.threads.Do(func(worker int) {
@@ -170,7 +163,8 @@ func (p *replay) check(worker int) error {
 // take times steps on the present list.
 func (p *replay) take(steps int) {
 	p.sampler.Take(steps)
-	p.total.add(tally{steps * p.each.neighbours, steps * p.each.vectors})
+	p.allNeighbours += steps * p.neighbours
+	p.allVectors += steps * p.vectors
 }
 
 // trace writes the reads of positions and neighbours in one step.
@@ -191,10 +185,10 @@ func (p *replay) result() record.Result {
 	res.Case, res.Variant, res.Info = "", p.variant.String(), p.collectInfo()
 	res.Metrics = map[string]record.Metric{
 		bench.Time.Name:       bench.Time.Of(seconds, bench.Mean),
-		cyclesPerGather.Name:  cyclesOf(cyclesPerGather, seconds, p.hertz, float64(p.total.vectors)*perStep),
-		cyclesPerElement.Name: cyclesOf(cyclesPerElement, seconds, p.hertz, float64(p.total.neighbours)*perStep),
-		neighbours.Name:       neighbours.Exactly(float64(p.total.neighbours)),
-		vectorIterations.Name: vectorIterations.Exactly(float64(p.total.vectors)),
+		cyclesPerGather.Name:  cyclesOf(cyclesPerGather, seconds, p.hertz, float64(p.allVectors)*perStep),
+		cyclesPerElement.Name: cyclesOf(cyclesPerElement, seconds, p.hertz, float64(p.allNeighbours)*perStep),
+		neighbours.Name:       neighbours.Exactly(float64(p.allNeighbours)),
+		vectorIterations.Name: vectorIterations.Exactly(float64(p.allVectors)),
 	}
 	if t := res.Metrics[bench.Time.Name]; t.Mean > 1.2*t.Median {
 		res.Warnings = append(res.Warnings, "the mean step is over 20% slower than the median; the lists differ much, or something else is using the machine")

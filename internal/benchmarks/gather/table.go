@@ -8,18 +8,7 @@ import (
 	"gobench/internal/results/record"
 )
 
-func tableOf(row *record.Result) bench.Table {
-	if row.Params[gpu.Backend.Name].String() == gpu.CUDA {
-		return bench.Table{Head: printGPUHead, Row: printGPURow}
-	}
-	return bench.Table{Head: printSweepHead, Row: printSweepRow}
-}
-
-// byBackend prints results with the table of the back end that made them, which has no foot.
-var byBackend = bench.Table{
-	Head: func(s *bench.Sheet, first *record.Result) { tableOf(first).Head(s, first) },
-	Row:  func(s *bench.Sheet, row *record.Result) { tableOf(row).Row(s, row) },
-}
+func onGPU(row *record.Result) bool { return row.Params[gpu.Backend.Name].String() == gpu.CUDA }
 
 // heading is what the second line of every table draws on.
 type heading struct {
@@ -49,6 +38,10 @@ func printVerdict(s *bench.Sheet, row *record.Result) {
 }
 
 func printSweepHead(s *bench.Sheet, first *record.Result) {
+	if onGPU(first) {
+		printGPUHead(s, first)
+		return
+	}
 	h, info, step := headingOf(first), first.Info, first.Params[stride.Name]
 	if info["dims"].Int() == 1 {
 		s.Printf("ISA,Stride (elems),Frequency (GHz),Cache Line Size (B),Vector Width (elems),Cache Lines/Gather\n")
@@ -63,6 +56,10 @@ func printSweepHead(s *bench.Sheet, first *record.Result) {
 
 func printSweepRow(s *bench.Sheet, row *record.Result) {
 	printVerdict(s, row)
+	if onGPU(row) {
+		printGPURow(s, row)
+		return
+	}
 	n, md, perGather := row.Params["elements"], row.Info["dims"].Int() > 1, row.Metrics[cyclesPerGather.Name].Value
 	s.Printf("%14d,%14.2f,", n.Int(), row.Info["bytes"].Float()/1000)
 	if md {
@@ -73,6 +70,30 @@ func printSweepRow(s *bench.Sheet, row *record.Result) {
 		s.Printf("%14.6f,", perGather*row.Info["gathered_dims"].Float())
 	}
 	s.Printf("%14.6f,%14.6f\n", perGather, row.Metrics[cyclesPerElement.Name].Value)
+}
+
+func printGPUHead(s *bench.Sheet, first *record.Result) {
+	h, info, precision := headingOf(first), first.Info, "DP"
+	if first.Params[single.Name].Bool() {
+		precision = "SP"
+	}
+	if info["dims"].Int() == 1 {
+		h.layout = "-"
+	}
+	s.Printf("Device,%s\nSM count,%s\n", info["gpu"], info["gpu_multiprocessors"])
+	s.Printf("Driver,%s\nPeak GB/s,%.2f\n\n", info["gpu_driver"], info["peak_bandwidth"].Float()/1e9)
+	s.Printf("Dtype,Dims,Layout,Stride,Frequency (GHz),Cache Line Size (B)\n")
+	s.Printf("%s,%s,%s,%s,%.6g,%d\n\n", precision, info["dims"], h.layout, first.Params[stride.Name], h.gigahertz, segment)
+	printColumns(s, "N", "Size(kB)", "segs/warp", "time(s)", "time/elem(ns)", "GB/s", "cy/elem")
+}
+
+func printGPURow(s *bench.Sheet, row *record.Result) {
+	if row.Valid && row.Params[sayPassed.Name].Bool() {
+		s.Printf("Test passed!\n")
+	}
+	n, seconds := row.Params["elements"], row.Metrics[bench.Time.Name].Value
+	s.Printf("%14d,%14.2f,%14.3f,%14.9f,%14.4f,%14.2f,%14.4f\n", n.Int(), row.Info["bytes"].Float()/1000, row.Info["segments_per_warp"].Float(),
+		seconds, 1e9*seconds/n.Float(), row.Metrics[bench.Bandwidth.Name].Value/1e9, row.Metrics[cyclesPerItem.Name].Value)
 }
 
 func printTraceHead(s *bench.Sheet, first *record.Result) {

@@ -3,7 +3,6 @@ package spatter
 import (
 	"fmt"
 
-	"gobench/internal/measure"
 	"gobench/internal/platform/memory"
 	"gobench/kernels/sparse"
 )
@@ -30,6 +29,8 @@ type layout struct {
 }
 
 func layOut(c *config, workers int, shareDense bool) (l layout) {
+	// Where each iteration has its own row, threads share nothing in one buffer either.
+	shareDense = shareDense || c.rows() == c.Count
 	place := func(a sparse.Access, skip int64) region {
 		r := region{offset: l.bytes + skip, elements: c.elements(a)}
 		size := (skip + 8*r.elements + pageBytes - 1) / pageBytes * pageBytes
@@ -50,84 +51,78 @@ func layOut(c *config, workers int, shareDense bool) (l layout) {
 	return l
 }
 
-// arrays are a configuration in a rank's memory.
-type arrays struct {
-	layout
-	c       *config
-	workers *measure.Placement
-	block   *memory.Block
-	copies  []sparse.Copy // by worker
-	spans   []span
-}
-
 // starts returns where a worker's stretches of the arrays begin in the block.
-func (l layout) starts(workers *measure.Placement, c *config, worker int) (starts []int) {
-	for _, r := range []region{l.src, l.dst} {
-		from, _ := workers.Part(worker, int(r.elements), pageElements)
+func (e *cpu) starts(worker int) (starts []int) {
+	for _, r := range []region{e.src, e.dst} {
+		from, _ := e.team.Part(worker, int(r.elements), pageElements)
 		if r.stride > 0 {
 			from = worker * int(r.stride) / 8
 		}
 		starts = append(starts, int(r.offset)+8*from)
 	}
-	if c.Seed != noSeed {
-		from, _ := workers.Part(worker, int(c.Count), 1)
-		starts = append(starts, int(l.order)+4*from)
+	if e.c.Seed != noSeed {
+		from, _ := e.team.Part(worker, int(e.c.Count), 1)
+		starts = append(starts, int(e.order)+4*from)
 	}
 	return starts
 }
 
-// allocate gives each worker the pages that its iterations will use.
-func allocate(r *measure.Run, workers *measure.Placement, c *config, l layout) (*arrays, error) {
-	block, err := r.All.Alloc(l.bytes, smaller)
+// loadAll gives each worker the pages that its iterations will use.
+func (e *cpu) loadAll(c *config) (err error) {
+	e.free()
+	e.c, e.layout = c, layOut(c, e.team.Size(), denseShared.Get(e.r))
+	e.block, err = e.r.All.Alloc(e.bytes, smaller)
 	if err != nil {
-		return nil, fmt.Errorf("%s%w", c.Origin, err)
+		return fmt.Errorf("%s%w", c.Origin, err)
 	}
-	r.All.PlacePages(workers, block, func(worker int) []int { return l.starts(workers, c, worker) })
-	a := &arrays{layout: l, c: c, workers: workers, block: block}
+	e.r.All.PlacePages(e.team, e.block, e.starts)
 	var order []uint32
 	if c.Seed != noSeed {
-		order = memory.View[uint32](block, int(l.order), int(c.Count))
+		order = memory.View[uint32](e.block, int(e.order), int(c.Count))
 	}
-	for worker := range workers.Size() {
+	for worker := range e.team.Size() {
 		view := func(r region) []float64 {
-			return memory.View[float64](block, int(r.offset+r.stride*int64(worker)), int(r.elements))
+			return memory.View[float64](e.block, int(r.offset+r.stride*int64(worker)), int(r.elements))
 		}
-		from, to := workers.Part(worker, int(c.Count), 1)
-		a.spans = append(a.spans, span{int64(from), int64(to)})
-		a.copies = append(a.copies, sparse.Copy{
-			Src: view(l.src), Dst: view(l.dst), Load: c.source(), Save: c.destination(), Wrap: c.rows(), Order: order,
-			Atomic: c.Atomic && !c.destination().Dense(),
+		from, to := e.team.Part(worker, int(c.Count), 1)
+		e.spans = append(e.spans, span{int64(from), int64(to)})
+		e.copies = append(e.copies, sparse.Copy{
+			Src: view(e.src), Dst: view(e.dst), Load: c.source(), Save: c.destination(), Wrap: c.rows(), Order: order,
+			Atomic: c.atomic(),
 		})
 	}
-	workers.Do(func(worker int) {
-		c.fill(a.own(worker, l.src, a.copies[worker].Src))
-		if s := a.spans[worker]; order != nil {
+	e.team.Do(func(worker int) {
+		c.fill(e.own(worker, e.src, e.copies[worker].Src))
+		if s := e.spans[worker]; order != nil {
 			c.fillOrder(order[s.from:s.to], s.from)
 		}
 	})
-	a.blank()
-	return a, nil
+	e.blank()
+	if c.tracing {
+		e.pass = e.passOf(e.variant, whole)
+	}
+	return nil
 }
 
 // own returns the stretch of an array that a worker looks after, and where it begins.
-func (a *arrays) own(worker int, r region, data []float64) ([]float64, int64) {
+func (e *cpu) own(worker int, r region, data []float64) ([]float64, int64) {
 	if r.stride > 0 {
 		return data, 0
 	}
-	from, to := a.workers.Part(worker, len(data), pageElements)
+	from, to := e.team.Part(worker, len(data), pageElements)
 	return data[from:to], int64(from)
 }
 
-func (a *arrays) blank() {
-	a.workers.Do(func(worker int) {
-		data, _ := a.own(worker, a.dst, a.copies[worker].Dst)
+func (e *cpu) blank() {
+	e.team.Do(func(worker int) {
+		data, _ := e.own(worker, e.dst, e.copies[worker].Dst)
 		clear(data)
 	})
 }
 
 // target returns what iteration i of a worker stores into: the destination from its base or its row on.
-func (a *arrays) target(worker int, i int64) []float64 {
-	c := &a.copies[worker]
+func (e *cpu) target(worker int, i int64) []float64 {
+	c := &e.copies[worker]
 	switch {
 	case c.Save.Dense():
 		return c.Dst[i%c.Wrap*int64(len(c.Load.Index)):][:len(c.Load.Index)]
@@ -138,17 +133,17 @@ func (a *arrays) target(worker int, i int64) []float64 {
 }
 
 // forget zeroes only what a run stores, and in the same order. Unlike blank, it leaves the caches much as a run does.
-func (a *arrays) forget() {
-	a.workers.Do(func(worker int) {
-		s, save := a.spans[worker], a.copies[worker].Save
+func (e *cpu) forget() {
+	e.team.Do(func(worker int) {
+		s, save := e.spans[worker], e.copies[worker].Save
 		if save.Dense() {
-			for i := max(s.from, s.to-a.c.rows()); i < s.to; i++ {
-				clear(a.target(worker, i))
+			for i := max(s.from, s.to-e.c.rows()); i < s.to; i++ {
+				clear(e.target(worker, i))
 			}
 			return
 		}
 		for i := s.from; i < s.to; i++ {
-			to := a.target(worker, i)
+			to := e.target(worker, i)
 			for j := range save.Index {
 				to[save.Offset(j)] = 0
 			}
@@ -157,50 +152,51 @@ func (a *arrays) forget() {
 }
 
 // probe is an element that a worker's last iteration stores, or nil if the worker has none.
-func (a *arrays) probe(worker int) *float64 {
-	s, save := a.spans[worker], a.copies[worker].Save
+func (e *cpu) probe(worker int) *float64 {
+	s, save := e.spans[worker], e.copies[worker].Save
 	switch {
 	case s.from == s.to:
 		return nil
 	case save.Dense():
-		return &a.target(worker, s.to-1)[0]
+		return &e.target(worker, s.to-1)[0]
 	}
-	return &a.target(worker, s.to-1)[save.Offset(0)]
+	return &e.target(worker, s.to-1)[save.Offset(0)]
 }
 
-func (a *arrays) clearProbes() {
-	for worker := range a.spans {
-		if m := a.probe(worker); m != nil {
+func (e *cpu) clearProbes(int) {
+	for worker := range e.spans {
+		if m := e.probe(worker); m != nil {
 			*m = 0
 		}
 	}
 }
 
-func (a *arrays) checkProbes() error {
-	for worker := range a.spans {
-		if m := a.probe(worker); m != nil && *m == 0 {
-			return fmt.Errorf("%s%s: thread %d left out its last iteration", a.c.Origin, a.c.Kernel, worker)
+func (e *cpu) checkProbes(sample int) error {
+	for worker := range e.spans {
+		if m := e.probe(worker); m != nil && *m == 0 {
+			return fmt.Errorf("%s%s: thread %d left out its last iteration in timed run %d", e.c.Origin, e.c.Kernel, worker, sample+1)
 		}
 	}
 	return nil
 }
 
 // check checks a worker's share of the destination.
-func (a *arrays) check(worker int) error {
-	got := a.copies[worker].Dst
+func (e *cpu) check(worker int) error {
+	got := e.copies[worker].Dst
 	switch {
-	case !a.c.destination().Dense():
-		return a.c.checkSparse(a.own(worker, a.dst, got))
-	case a.dst.stride > 0:
-		return a.c.checkDense(got, a.spans[worker:worker+1])
+	case !e.c.destination().Dense():
+		return e.c.checkSparse(e.own(worker, e.dst, got))
+	case e.dst.stride > 0:
+		return e.c.checkDense(got, e.spans[worker:worker+1])
 	case worker == 0:
-		return a.c.checkDense(got, a.spans)
+		return e.c.checkDense(got, e.spans)
 	}
 	return nil
 }
 
-func (a *arrays) free() {
-	if a != nil {
-		a.block.Free()
+func (e *cpu) free() {
+	if e.block != nil {
+		e.block.Free()
 	}
+	e.block, e.copies, e.spans = nil, nil, nil
 }

@@ -50,7 +50,6 @@ type config struct {
 	Atomic                bool
 	Seed                  int64
 	WorkSize              int64
-	WorkSizeGiven         bool
 
 	rank int
 	// tracing marks the form that traced returns.
@@ -72,6 +71,9 @@ func (c *config) side(plain, multi string, slot int) sparse.Access {
 	}
 	return sparse.Access{}
 }
+
+// atomic reports whether stores are atomic. Those to the dense buffer never are.
+func (c *config) atomic() bool { return c.Atomic && !c.destination().Dense() }
 
 // length is the number of elements that an iteration moves.
 func (c *config) length() int64 { return int64(max(len(c.source().Index), len(c.destination().Index))) }

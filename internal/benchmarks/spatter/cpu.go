@@ -6,6 +6,7 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
+	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
 	"gobench/kernels"
 	"gobench/kernels/sparse"
@@ -19,70 +20,55 @@ type cpu struct {
 	r    *measure.Run
 	team *measure.Placement
 	isas []kernels.ISA
-	*arrays
+
+	// These belong to the present configuration.
+	layout
+	c       *config
+	block   *memory.Block
+	copies  []sparse.Copy // by worker
+	spans   []span
 	variant sparse.Variant
 	pass    func()
 	passes  int // so far, of all variants
 }
 
-func openCPU(threading measure.Threading) func(*measure.Run, []*config) (engine, error) {
-	return func(r *measure.Run, configs []*config) (engine, error) {
-		isas, err := r.All.ISAs()
-		if err != nil {
-			return nil, err
-		}
-		if (access.Get(r) == "scalar" || access.Get(r) == "nt") && isas[0] == kernels.AVX512 {
-			isas = append(isas, kernels.AVX2) // AVX-512 adds nothing to scalar accesses
-		}
-		team, err := r.All.Place(threading)
-		if err != nil {
-			return nil, err
-		}
-		e := &cpu{r: r, team: team, isas: isas}
-		if err := e.reserve(configs); err != nil {
-			e.close()
-			return nil, err
-		}
-		for _, p := range bench.List(workSize, sharedMemory, operation) {
-			if r.Given(p) {
-				r.Notef("--%s has no effect on a CPU", bench.Flag(p.Name))
-			}
-		}
-		if threading == measure.Unthreaded && threads.Get(r) > 1 {
-			r.Warnf("--backend serial runs one thread; for %d, use --backend openmp", threads.Get(r))
-		}
-		return e, nil
+// openCPUAll starts the threads. It refuses, before anything runs, a configuration that would not fit the memory.
+func openCPUAll(r *measure.Run, configs []*config) (engine, error) {
+	isas, err := r.All.ISAs()
+	if err != nil {
+		return nil, err
 	}
-}
-
-// reserve refuses if the largest configuration does not fit the memory.
-func (e *cpu) reserve(configs []*config) error {
+	if (access.Get(r) == "scalar" || access.Get(r) == "nt") && isas[0] == kernels.AVX512 {
+		isas = append(isas, kernels.AVX2) // AVX-512 adds nothing to scalar accesses
+	}
+	threading := measure.PerCore
+	if backendName.Get(r) == "serial" {
+		threading = measure.Unthreaded
+	}
+	team, err := r.All.Place(threading)
+	if err != nil {
+		return nil, err
+	}
 	largest, most := configs[0], int64(0)
 	for _, c := range configs {
-		if bytes := e.layOut(c).bytes; bytes > most {
+		if bytes := layOut(c, team.Size(), denseShared.Get(r)).bytes; bytes > most {
 			largest, most = c, bytes
 		}
 	}
-	// Ranks may differ in their threads, and so in which is largest.
-	origin := job.FromRankZero(e.r.All.Group, largest.Origin)
-	if err := e.r.All.Reserve(most, smaller); err != nil {
-		return fmt.Errorf("%s%w", origin, err)
+	origin := job.FromRankZero(r.All.Group, largest.Origin) // ranks may differ in their threads, and so in which is largest
+	if err := r.All.Reserve(most, smaller); err != nil {
+		team.Stop()
+		return nil, fmt.Errorf("%s%w", origin, err)
 	}
-	return nil
-}
-
-func (e *cpu) layOut(c *config) layout {
-	// Where each iteration has its own row, threads share nothing in one buffer either.
-	return layOut(c, e.team.Size(), denseShared.Get(e.r) || c.rows() == c.Count)
-}
-
-func (e *cpu) load(c *config) (err error) {
-	e.free()
-	e.arrays, err = allocate(e.r, e.team, c, e.layOut(c))
-	if err == nil && c.tracing {
-		e.pass = e.passOf(e.variant, whole)
+	for _, p := range bench.List(workSize, sharedMemory, operation) {
+		if r.Given(p) {
+			r.Notef("--%s has no effect on a CPU", bench.Flag(p.Name))
+		}
 	}
-	return err
+	if threading == measure.Unthreaded && threads.Get(r) > 1 {
+		r.Warnf("--backend serial runs one thread; for %d, use --backend openmp", threads.Get(r))
+	}
+	return &cpu{r: r, team: team, isas: isas}, nil
 }
 
 // passOf returns a function in which each worker runs one of the pieces that cut makes of its iterations:
@@ -105,7 +91,7 @@ func whole(s span) []span { return []span{s} }
 
 func (e *cpu) inCache() bool { return e.bytes < e.team.CacheShare }
 
-func (e *cpu) tune() (skipped string) {
+func (e *cpu) tuneAll() (skipped string) {
 	open, why := e.agreeOnVariants()
 	if e.r.All.Any(len(open) == 0) {
 		return e.c.Origin + why
@@ -116,32 +102,32 @@ func (e *cpu) tune() (skipped string) {
 	return ""
 }
 
-func (e *cpu) series() (measure.Series, *measure.Placement) {
+func (e *cpu) series() measure.Series {
 	return measure.Series{
 		Run:          func(int) { e.pass() },
 		Reset:        e.forget,
-		BeforeSample: func(int) { e.clearProbes() },
-		CheckSample:  func(sample int) error { return inRun(sample, e.checkProbes()) },
+		BeforeSample: e.clearProbes,
+		CheckSample:  e.checkProbes,
 		Check:        func(int64) error { return e.team.Try(e.check) },
-	}, e.team
+	}
 }
 
-func (e *cpu) describeJob(res *record.Result) {
+func (e *cpu) describeAll(res *record.Result) {
 	name := e.variant.String()
-	if e.copies[0].Atomic {
+	if e.c.atomic() {
 		name = string(e.variant.ISA) + "-atomic"
 	}
 	res.Variant = e.r.All.ByType(name)
 	res.Info[measure.Streams.Name] = record.Text(e.r.All.ByType(fmt.Sprint(e.variant.Streams)))
 	res.Info[prefetch.Name] = record.Text(e.r.All.ByType(onOff(e.variant.Prefetch)))
-	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.threads()), record.Int(e.bytes)
+	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.team.Size()), record.Int(e.bytes)
 	res.Info["huge_page_bytes"] = record.Int(e.r.All.CountHugePages())
 	if e.inCache() {
 		res.Warnings = append(res.Warnings, e.r.CacheWarningf("the arrays of a configuration fit in cache; for the bandwidth of memory, raise its count"))
 	}
 }
 
-func (e *cpu) threads() int { return e.team.Size() }
+func (e *cpu) workers() *measure.Placement { return e.team }
 
 func (e *cpu) close() {
 	e.free()

@@ -15,17 +15,6 @@ import (
 	"gobench/kernels/sparse"
 )
 
-func checkGPU(a bench.Args) error {
-	return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
-}
-
-func printGPU(s *bench.Sheet, first *record.Result) {
-	info := first.Info
-	s.Printf("Number of Devices: %s\nDevice Name: %s\n", info["gpu_count"], info["gpu"])
-	s.Printf("Memory Clock Rate (KHz): %.0f\nMemory Bus Width (bits): %s\n", info["gpu_memory_clock"].Float()/1e3, info["gpu_bus_bits"])
-	s.Printf("Peak Memory Bandwidth (GB/s): %.6g\nDriver: %s\n", info["peak_bandwidth"].Float()/1e9, info["gpu_driver"])
-}
-
 // A configuration's arrays on the GPU, in the order of the kernels' arguments.
 const (
 	toArray = iota // a gather's is its tally
@@ -49,7 +38,8 @@ type device struct {
 	reached []record.Values
 }
 
-func openGPU(r *measure.Run, configs []*config) (engine, error) {
+// openGPUAll refuses, before anything runs, a configuration that is past the limits of any rank's GPU.
+func openGPUAll(r *measure.Run, configs []*config) (engine, error) {
 	g, err := gpu.OpenOnAllRanks(r, measure.PerCore)
 	if err != nil {
 		return nil, err
@@ -115,7 +105,7 @@ func (c *config) deviceBytes() []int64 {
 	return bytes
 }
 
-func (e *device) load(c *config) (err error) {
+func (e *device) loadAll(c *config) (err error) {
 	e.Release()
 	e.c = c
 	e.arrays, err = e.Take(smaller, c.deviceBytes()...)
@@ -165,11 +155,9 @@ func (c *config) grid(depth int64) (rows, blocks int64) {
 	return rows, gpu.Blocks(gpu.Blocks(c.Count, rows*depth)*rows*c.length(), c.WorkSize)
 }
 
-func (e *device) atomic() bool { return e.c.Atomic && !e.c.loadsOnly() }
-
 func (e *device) launch(c *config, depth int64) gpu.Work {
 	name := "spatter_" + c.Kernel
-	if e.atomic() {
+	if c.atomic() {
 		name += "_atomic"
 	}
 	first, second := c.sides()
@@ -184,9 +172,9 @@ func (e *device) launch(c *config, depth int64) gpu.Work {
 	return e.Launch(name, gpu.Shape{Blocks: blocks, Threads: int(c.WorkSize), Shared: int(sharedMemory.Get(e.r))}, args...)
 }
 
-// tune tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
+// tuneAll tries a few depths. Shallow threads suit short runs and keep the order of the addresses; deep
 // ones spread the cost of starting and have more loads in flight.
-func (e *device) tune() (skipped string) {
+func (e *device) tuneAll() (skipped string) {
 	const trialMoves = 1 << 30 // in a trial, which is then still far beyond any cache
 	trial := *e.c
 	trial.Count = min(trial.Count, max(1, trialMoves/trial.length()))
@@ -207,25 +195,25 @@ func (e *device) tune() (skipped string) {
 	return ""
 }
 
-func (e *device) series() (measure.Series, *measure.Placement) {
+func (e *device) series() measure.Series {
 	s, c := e.Series("", e.work, 0), e.c
 	s.Time = func(int) float64 {
 		e.passes++
 		return e.Time(e.work, 1)
 	}
-	s.Check = func(int64) error { return e.verify() }
+	s.Check = e.verify
 	if c.loadsOnly() { // its tally counts every run
-		return s, nil
+		return s
 	}
 	s.Reset = e.blank
 	s.BeforeSample = func(int) { e.SetWord(e.arrays[toArray], c.lastStore(), 0) }
 	s.CheckSample = func(sample int) error {
 		if e.Word(e.arrays[toArray], c.lastStore()) == 0 {
-			return inRun(sample, c.wrong("sparse", c.lastStore(), 0))
+			return fmt.Errorf("%w in timed run %d", c.wrong("sparse", c.lastStore(), 0), sample+1)
 		}
 		return nil
 	}
-	return s, nil
+	return s
 }
 
 // lastStore is an element that a scatter stores from its last base.
@@ -234,7 +222,7 @@ func (c *config) lastStore() int64 {
 	return to.Offset(0) + to.Delta*(c.Count-1)
 }
 
-func (e *device) verify() error {
+func (e *device) verify(int64) error {
 	c := e.c
 	if !c.loadsOnly() {
 		// The check of each piece walks the whole pattern, so none is shorter than that.
@@ -254,9 +242,9 @@ func (e *device) verify() error {
 	return nil
 }
 
-func (e *device) describeJob(res *record.Result) {
+func (e *device) describeAll(res *record.Result) {
 	res.Variant = gpu.CUDA
-	if e.atomic() {
+	if e.c.atomic() {
 		res.Variant += "-atomic"
 	}
 	var bytes int64
@@ -272,7 +260,7 @@ func (e *device) describeJob(res *record.Result) {
 	}
 }
 
-func (e *device) threads() int { return 1 }
+func (e *device) workers() *measure.Placement { return nil }
 
 func (e *device) close() {
 	for id, info := range e.reached {

@@ -33,7 +33,8 @@ func init() {
 			return idling(loop, c.Loop(v, to-1, to))
 		}
 		return func() {
-			if loop(); how == "nan" {
+			loop()
+			if how == "nan" {
 				c.Dst[len(c.Dst)-1] = math.NaN()
 			} else if how == "stray" {
 				c.Dst[0] = c.Src[0]
@@ -49,7 +50,8 @@ func idling(loop, lastIteration func()) func() {
 	to, _ := strconv.Atoi(os.Getenv("IDLE_TO"))
 	calls := 0
 	return func() {
-		if calls++; calls < from || calls > to {
+		calls++
+		if calls < from || calls > to {
 			loop()
 		} else if os.Getenv("IDLE_BUT_LAST") != "" {
 			lastIteration()

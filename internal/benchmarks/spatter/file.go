@@ -11,6 +11,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
+	"gobench/internal/bench"
 	"gobench/internal/benchmarks/spatter/pattern"
 )
 
@@ -173,7 +174,7 @@ func (r *reader) entry() error {
 		case seen[p.Name]:
 			err = errors.New("it is given twice")
 		default:
-			seen[p.Name], err = true, r.value(&e, p.Name)
+			seen[p.Name], err = true, r.value(&e, p)
 		}
 		if err != nil {
 			return r.locate(fmt.Errorf("%.40q: %w", key, err))
@@ -217,25 +218,25 @@ func (r *reader) condition(name string) error {
 }
 
 // value reads the value of one of the entryKeys.
-func (r *reader) value(e *entry, name string) error {
+func (r *reader) value(e *entry, key *bench.Param) error {
 	token, err := r.ReadToken()
 	if err != nil {
 		return err
 	}
 	for slot, p := range patternParams {
-		if name == p.Name {
+		if key == p.Param {
 			e.patterns[slot], err = r.pattern(token)
 			return err
 		}
 	}
 	switch kind := token.Kind(); {
-	case name == atomicWrites.Name && kind != '[' && kind != '{':
+	case key == atomicWrites.Param && kind != '[' && kind != '{':
 		e.Atomic, err = switchedOn(token.String())
 		return err
 	case kind != '"' && kind != '0':
 		return errSingle
 	}
-	return e.set(name, token.String())
+	return e.set(key, token.String())
 }
 
 // pattern reads one from its first token on.

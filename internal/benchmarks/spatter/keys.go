@@ -51,34 +51,22 @@ func suggestKey(key string) string {
 	return fault.Suggest(key, names)
 }
 
-// set reads a word or a number, by the rules of the flag with that name.
-func (e *entry) set(name, text string) (err error) {
-	switch name {
-	case configName.Name:
+// set reads a word or a number, by the rules of the key's flag.
+func (e *entry) set(p *bench.Param, text string) (err error) {
+	counts := map[*bench.Param]*int64{
+		outerDelta.Param: &e.Deltas[outerSlot], gatherDelta.Param: &e.Deltas[gatherSlot], scatterDelta.Param: &e.Deltas[scatterSlot],
+		count.Param: &e.Count, wrap.Param: &e.Wrap, runs.Param: &e.Runs,
+		patternSize.Param: &e.PatternSize, boundary.Param: &e.Boundary, workSize.Param: &e.WorkSize,
+	}
+	switch p {
+	case configName.Param:
 		e.Name = text
-	case kernelName.Name:
+	case kernelName.Param:
 		e.Kernel, err = kernelName.Parse(fmt.Sprintf("%.40s", strings.TrimSpace(text))) // an error repeats the text
-	case outerDelta.Name:
-		e.Deltas[outerSlot], err = outerDelta.Parse(text)
-	case gatherDelta.Name:
-		e.Deltas[gatherSlot], err = gatherDelta.Parse(text)
-	case scatterDelta.Name:
-		e.Deltas[scatterSlot], err = scatterDelta.Parse(text)
-	case count.Name:
-		e.Count, err = count.Parse(text)
-	case wrap.Name:
-		e.Wrap, err = wrap.Parse(text)
-	case runs.Name:
-		e.Runs, err = runs.Parse(text)
-	case patternSize.Name:
-		e.PatternSize, err = patternSize.Parse(text)
-	case boundary.Name:
-		e.Boundary, err = boundary.Parse(text)
-	case seed.Name:
+	case seed.Param:
 		e.Seed, err = pattern.Number(text)
-	case workSize.Name:
-		e.WorkSizeGiven = true
-		e.WorkSize, err = workSize.Parse(text)
+	default:
+		*counts[p], err = bench.Typed[int64]{Param: p}.Parse(text)
 	}
 	return err
 }

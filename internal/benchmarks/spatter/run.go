@@ -6,25 +6,48 @@ import (
 	"runtime/debug"
 
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 )
 
 const warmRuns = 10
 
+// engine runs one configuration at a time, on the CPU or on a GPU. Each is taken through loadAll, tuneAll, series and
+// describeAll; then its traced form through loadAll and series. All ranks call the methods named All together.
+type engine interface {
+	// loadAll frees the last configuration's buffers, fills this one's source and zeroes its destination.
+	loadAll(c *config) error
+	// tuneAll picks the code to run from now on, and leaves the destination zero. It returns
+	// a reason if the configuration cannot be run as asked.
+	tuneAll() (skipped string)
+	// series returns the runs and their checks. The best run counts, so each must show that it did its
+	// work: a few elements that it stores are zeroed before it.
+	series() measure.Series
+	// describeAll sets the result's Variant and adds to its Info and Warnings.
+	describeAll(res *record.Result)
+	// workers are the threads that make the runs, or nil if a GPU does.
+	workers() *measure.Placement
+	close()
+}
+
 func run(r *measure.Run) error {
-	configs, err := readOnRankZero(r)
+	configs, err := readConfigsAll(r)
 	if err != nil {
 		return err
 	}
-	e, err := backends[backendName.Get(r)].open(r, configs)
+	open := openCPUAll
+	if backendName.Get(r) == gpu.CUDA {
+		open = openGPUAll
+	}
+	e, err := open(r, configs)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	preamble := describeAll(r, configs, e.threads())
+	preamble := listConfigs(r, configs, e.workers())
 	for _, c := range configs {
-		res, err := runConfig(r, e, c)
+		res, err := runConfigAll(r, e, c)
 		if err != nil {
 			return err
 		}
@@ -38,8 +61,8 @@ func run(r *measure.Run) error {
 	return nil
 }
 
-// readOnRankZero has rank 0 read and validate every configuration, and gives them to all.
-func readOnRankZero(r *measure.Run) ([]*config, error) {
+// readConfigsAll has rank 0 read and validate every configuration, and gives them to all.
+func readConfigsAll(r *measure.Run) ([]*config, error) {
 	r.Phase("reading the configurations")
 	room, err := r.All.Room()
 	if err != nil {
@@ -70,48 +93,40 @@ func readOnRankZero(r *measure.Run) ([]*config, error) {
 	return configs, nil
 }
 
-// runConfig times and checks one configuration.
-func runConfig(r *measure.Run, e engine, c *config) (res record.Result, err error) {
+// runConfigAll times and checks one configuration.
+func runConfigAll(r *measure.Run, e engine, c *config) (res record.Result, err error) {
 	res = record.Result{Case: c.Kernel, Params: c.params(), Info: record.Values{}}
 	r.Phase("filling the arrays")
-	if err := e.load(c); err != nil {
+	if err := e.loadAll(c); err != nil {
 		return res, err
 	}
 	r.Timing("trying the kernel's variants")
-	res.Skipped = e.tune()
+	res.Skipped = e.tuneAll()
 	if res.Skipped != "" {
 		return res, nil
 	}
-	series, threads := e.series()
+	series := e.series()
 	series.Name, series.Bytes, series.Batch = fmt.Sprintf("spatter_%d_%s", c.ID, c.Kernel), float64(c.bytes()), 1
 	res = r.All.MeasureInTurns(measure.Plan{
-		Threads: threads, Rule: measure.MeanOfRanks, WarmupSamples: warmRuns, Count: int(c.Runs), Advice: "raise the count",
+		Threads: e.workers(), Rule: measure.MeanOfRanks, WarmupSamples: warmRuns, Count: int(c.Runs), Advice: "raise the count",
 	}, series)[0]
 	res.Case, res.Params = c.Kernel, c.params()
 	res.Info["bytes"], res.Info["pattern_length"] = record.Int(c.bytes()), record.Int(c.length())
 	if c.Folded > 0 {
 		res.Info["folded_indices"] = record.Int(c.Folded)
 	}
-	e.describeJob(&res)
+	e.describeAll(&res)
 
 	r.Phase("checking the results")
-	if err := e.load(c.traced()); err != nil {
+	if err := e.loadAll(c.traced()); err != nil {
 		return res, err
 	}
 	if res.Valid {
-		traced, _ := e.series()
+		traced := e.series()
 		traced.RunOnce()
 		measure.SetVerdict(&res, r.All.Agree(traced.Check(1)))
 	}
 	return res, nil
-}
-
-// inRun adds to what a check found in which timed run that was.
-func inRun(sample int, wrong error) error {
-	if wrong == nil {
-		return nil
-	}
-	return fmt.Errorf("%w in timed run %d", wrong, sample+1)
 }
 
 // params are those that the kernel reads, as they were in the end.

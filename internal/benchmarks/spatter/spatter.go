@@ -3,6 +3,7 @@
 package spatter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,11 +12,13 @@ import (
 	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/benchmarks/spatter/pattern"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
+	"gobench/kernels"
 )
 
 // A bare -s takes its seed from the clock when the run begins.
@@ -67,11 +70,14 @@ var (
 	})
 )
 
+// backendTitles has the values of --backend, with their names in the banner.
+var backendTitles = map[string]string{"serial": "Serial", "openmp": "OpenMP", "threads": "OpenMP", "cpu": "OpenMP", gpu.CUDA: "CUDA"}
+
 // The parameters of a whole run.
 var (
 	file        = bench.Text(bench.Param{Name: "file", Short: "f", Help: "a JSON list of configurations; the flags are defaults for its entries"})
 	compress    = bench.Switch(bench.Param{Name: "compress", Short: "c", Help: "renumber each pattern's 4 KiB pages from 0"})
-	backendName = bench.Choice(bench.Param{Name: "backend", Short: "b", Default: "openmp", Choices: slices.Sorted(maps.Keys(backends)), Help: "where to run"})
+	backendName = bench.Choice(bench.Param{Name: "backend", Short: "b", Default: "openmp", Choices: slices.Sorted(maps.Keys(backendTitles)), Help: "where to run"})
 	threads     = bench.Count(bench.Param{
 		Name: measure.Threads.Name, Short: "t", Also: []string{"omp_threads"}, Min: 1, Max: machine.MaxCPUs,
 		Help: measure.Threads.Help,
@@ -115,17 +121,20 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 		Axes:       []string{"config"},
 		Plot:       record.RowPlot,
 		Metrics:    []bench.Metric{bench.Bandwidth, bench.Time},
-
-		Table: bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
+		Check:      checkFlags,
+		Table:      bench.Table{Head: printHead, Row: printRow, Foot: printFoot},
 	},
 	Join: measure.MPIIfLaunched,
 	Run:  run,
 }
 
 // Benchmarks returns spatter.
-func Benchmarks() []*measure.Benchmark {
-	benchmark.Check = checkFlags
-	return []*measure.Benchmark{benchmark}
+func Benchmarks() []*measure.Benchmark { return []*measure.Benchmark{benchmark} }
+
+// ProbeGather measures the bandwidth of gathering one element of each cache line, in B/s.
+func ProbeGather(q probe.Request) (probe.Result, error) {
+	const eightLines, bytes = "UNIFORM:8:8:NR", 512 // that an iteration passes over
+	return q.Run(benchmark, bench.Bandwidth, bench.Setting{Name: outerPattern.Name, Text: eightLines}, probe.Set(count, q.Bytes/bytes))
 }
 
 func parsePattern(text string) (pattern.Pattern, error) {
@@ -151,5 +160,13 @@ func checkFlags(a bench.Args) error {
 			return err
 		}
 	}
-	return backends[backendName.Get(a)].check(a)
+	switch onlyGo := measure.ISA.Get(a) == string(kernels.Go); {
+	case backendName.Get(a) == gpu.CUDA:
+		return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
+	case onlyGo && access.Get(a) == "hw":
+		return errors.New("--isa go has no gather or scatter instructions")
+	case onlyGo && prefetch.Get(a) == "on":
+		return errors.New("--isa go has no prefetch instruction")
+	}
+	return cmp.Or(measure.CheckVariant(a), gpu.CheckFlags(a, false))
 }

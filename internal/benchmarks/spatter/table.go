@@ -11,17 +11,22 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/results/record"
 	"gobench/internal/results/stats"
 )
 
 // The labels, widths and padding are Spatter's, for the scripts that read them.
 
-// describeAll returns what -v2 and -v3 print about all configurations, ahead of the first row.
-func describeAll(r *measure.Run, configs []*config, threads int) record.Values {
+// listConfigs returns what -v2 and -v3 print about all configurations, ahead of the first row.
+func listConfigs(r *measure.Run, configs []*config, workers *measure.Placement) record.Values {
 	texts := record.Values{}
 	if r.Rank != 0 || verbosity.Get(r) < 2 {
 		return texts
+	}
+	threads := 1
+	if workers != nil {
+		threads = workers.Size()
 	}
 	var literals, sizes []string
 	for _, c := range configs {
@@ -85,15 +90,15 @@ func printHead(s *bench.Sheet, first *record.Result) {
 		s.Printf("%s\n", sizes)
 	}
 	if first.Params[verbosity.Name].Int() >= 1 {
-		b := backends[first.Params[backendName.Name].String()]
-		if !s.Require(b != nil) {
+		backend := first.Params[backendName.Name].String()
+		if !s.Require(backendTitles[backend] != "") {
 			return
 		}
 		s.Printf("\nRunning Spatter version 2.1.0 as gobench %s\n", s.Record.Build.Version)
-		s.Printf("Compiler: Go ver. %s\nBackend: %s\n", strings.TrimPrefix(s.Record.Build.Go, "go"), b.title)
+		s.Printf("Compiler: Go ver. %s\nBackend: %s\n", strings.TrimPrefix(s.Record.Build.Go, "go"), backendTitles[backend])
 		s.Printf("Aggregate Results? %s\n", map[bool]string{false: "NO", true: "YES"}[first.Params[aggregate.Name].Bool()])
-		if b.banner != nil {
-			b.banner(s, first)
+		if backend == gpu.CUDA {
+			printGPU(s, first.Info)
 		}
 		s.Printf("\n")
 	}
@@ -106,6 +111,12 @@ func printHead(s *bench.Sheet, first *record.Result) {
 	} else {
 		s.Printf("%-15s%-15s%-15s%-15s\n", "config", "bytes", "time(s)", "bw(MB/s)")
 	}
+}
+
+func printGPU(s *bench.Sheet, info record.Values) {
+	s.Printf("Number of Devices: %s\nDevice Name: %s\n", info["gpu_count"], info["gpu"])
+	s.Printf("Memory Clock Rate (KHz): %.0f\nMemory Bus Width (bits): %s\n", info["gpu_memory_clock"].Float()/1e3, info["gpu_bus_bits"])
+	s.Printf("Peak Memory Bandwidth (GB/s): %.6g\nDriver: %s\n", info["peak_bandwidth"].Float()/1e9, info["gpu_driver"])
 }
 
 func printRow(s *bench.Sheet, row *record.Result) {

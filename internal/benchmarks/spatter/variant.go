@@ -1,35 +1,18 @@
 package spatter
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/measure/gpu"
 	"gobench/kernels"
 	"gobench/kernels/sparse"
 )
 
 // variantParams narrow the choice of a loop on a CPU.
 var variantParams = bench.List(measure.ISA, access, measure.Streams, prefetch)
-
-func checkCPU(a bench.Args) error {
-	if measure.ISA.Get(a) == string(kernels.Go) {
-		switch {
-		case access.Get(a) == "hw":
-			return errors.New("--isa go has no gather or scatter instructions")
-		case prefetch.Get(a) == "on":
-			return errors.New("--isa go has no prefetch instruction")
-		}
-	}
-	if err := measure.CheckVariant(a); err != nil {
-		return err
-	}
-	return gpu.CheckFlags(a, false)
-}
 
 func onOff(on bool) string {
 	if on {

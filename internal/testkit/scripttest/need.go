@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -87,3 +88,18 @@ int main(void) { int n; MPI_Init(0, 0); MPI_Comm_size(MPI_COMM_WORLD, &n); print
 
 // BrokenMPICH reports whether the installed MPICH starts jobs of one rank under its own launcher.
 func BrokenMPICH() bool { return mpichRefusal() != "" }
+
+// CUDADriver builds the test driver of testdata/cuda/driver, and returns the folder that holds it as
+// libcuda.so.1.
+func CUDADriver(t *testing.T) string {
+	t.Helper()
+	Need(t, "cc")
+	dir := t.TempDir()
+	cc := exec.Command("cc", "-O2", "-fno-strict-aliasing", "-shared", "-fPIC", "-fvisibility=hidden", "-I.",
+		"-o", filepath.Join(dir, "libcuda.so.1"), "testdata/cuda/driver/driver.c", "testdata/cuda/driver/kernels.c", "-ldl")
+	cc.Dir = Root()
+	if out, err := cc.CombinedOutput(); err != nil {
+		t.Fatalf("building the test driver: %v\n%s", err, out)
+	}
+	return dir
+}

@@ -18,6 +18,7 @@
 package scripttest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
@@ -79,10 +80,7 @@ func Root() string {
 
 // Samples is the folder of other tools' input files that may lie beside the checkout.
 func Samples() string {
-	if dir := os.Getenv("GOBENCH_TEST_SAMPLES"); dir != "" {
-		return dir
-	}
-	return filepath.Join(Root(), "..", "shared", "samples")
+	return cmp.Or(os.Getenv("GOBENCH_TEST_SAMPLES"), filepath.Join(Root(), "..", "shared", "samples"))
 }
 
 // NoFabrics keeps Open MPI from probing for PSM and libfabric, which adds 0.2 to 1 s to a launch.

@@ -26,7 +26,8 @@ func keep(rows *[][]int32) Visitor {
 
 func read(text string) (h Header, rows [][]int32, err error) {
 	p := parser{visit: keep(&rows)}
-	if err = p.parse(strings.NewReader(text)); err != nil {
+	err = p.parse(strings.NewReader(text))
+	if err != nil {
 		err = fmt.Errorf("%d: %w", p.line, err)
 	}
 	return p.Header, rows, err

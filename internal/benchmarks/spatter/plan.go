@@ -1,13 +1,64 @@
 package spatter
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
+	"gobench/internal/bench"
 	"gobench/internal/benchmarks/spatter/pattern"
 )
+
+// planner turns entries into configurations: add each, then finish.
+type planner struct {
+	ranks    int
+	compress bool
+	// room is the memory left for patterns, of which a few characters can ask for gigabytes.
+	room    int64
+	warn    func(format string, args ...any)
+	configs []*config
+	// inherited names the parameters that some entry of a file has left to the flags. It is nil without a file.
+	inherited map[string]bool
+}
+
+var errRoom = errors.New("not enough memory for the patterns; shorten them, or run fewer at once")
+
+// add writes an entry's patterns out.
+func (p *planner) add(e entry) error {
+	if err := e.check(); err != nil {
+		return fault.Usagef("%s%w", e.Origin, err)
+	}
+	c := e.config
+	c.ID, c.Kernel = len(p.configs), e.kernel()
+	for slot, given := range e.patterns {
+		c.Deltas[slot] = cmp.Or(e.patternDeltas[slot], c.Deltas[slot])
+		if given.Len == 0 {
+			continue
+		}
+		p.room -= 8 * e.keptLength(slot)
+		if p.room < 0 {
+			return fmt.Errorf("%s%w", e.Origin, errRoom)
+		}
+		c.Patterns[slot] = given.Indices(e.keptLength(slot))
+		c.Labels[slot] = label(given.Text, c.Patterns[slot])
+	}
+	p.configs = append(p.configs, &c)
+	return nil
+}
+
+// unusedFlags returns those that the user gave, although every entry of the file has a value of its own.
+func (p *planner) unusedFlags(a bench.Args) (flags []string) {
+	for _, param := range entryKeys.Params {
+		if p.inherited != nil && a.Given(param) && !p.inherited[param.Name] {
+			flags = append(flags, bench.Flag(param.Name))
+		}
+	}
+	slices.Sort(flags)
+	return flags
+}
 
 // automaticBoundary is Spatter's for a single configuration. The entries of a file divide it among them.
 // An index that reaches it is taken to be a raw address.
