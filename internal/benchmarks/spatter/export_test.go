@@ -34,9 +34,10 @@ func init() {
 		}
 		return func() {
 			loop()
-			if how == "nan" {
+			switch how {
+			case "nan":
 				c.Dst[len(c.Dst)-1] = math.NaN()
-			} else if how == "stray" {
+			case "stray":
 				c.Dst[0] = c.Src[0]
 			}
 		}
