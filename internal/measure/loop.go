@@ -86,13 +86,11 @@ func (ranks AllRanks) sample(plan Sampling, loop Loop, now func() time.Duration,
 	if plan.AfterWarmup != nil {
 		plan.AfterWarmup()
 	}
-	inTurns([]*track{t}, 1, func(t *track) {
-		if plan.Count > 0 {
-			t.exactly(plan.Count)
-		} else {
-			t.adapt(budget)
-		}
-	})
+	if plan.Count > 0 {
+		t.exactly(plan.Count)
+	} else {
+		t.adapt(budget)
+	}
 	if t.total == 0 {
 		t.out.Times = nil
 	}

@@ -42,7 +42,7 @@ func (s *Sampler) CollectResults() []record.Result {
 		} else if i == len(s.tracks)-1 {
 			panic("the series " + t.Name + " has no check")
 		}
-		times := s.reduce(t)
+		times := s.collectTimings(t)
 		results[i] = record.Result{
 			Case: t.Name, Info: record.Values{}, Metrics: s.collectMetrics(t, times), Warnings: slices.Concat(disturbed, s.warnings(t, times)),
 		}
@@ -59,96 +59,66 @@ func SetVerdict(res *record.Result, wrong error) {
 	}
 }
 
-// jobTimes are the seconds of a pass in each sample, over all ranks.
-type jobTimes struct {
-	byRule   []float64
-	forRates []float64     // the work of all ranks over these gives the rates
-	slowest  []float64     // of the ranks' own times
-	byRank   *record.Ranks // each rank's own figure, on rank 0
-	best     int           // the sample that gives the figure under MeanOfRanks
-}
-
-// reduce applies the plan's Rule.
-func (s *Sampler) reduce(t *track) (times jobTimes) {
+// collectTimings applies the plan's Rule.
+func (s *Sampler) collectTimings(t *track) Timings {
 	own, size := t.own[s.plan.Discard:], float64(s.ranks.Size)
-	over := func(op job.Op, values []float64, term func(float64) float64) []float64 {
-		terms := make([]float64, len(values))
-		for i, v := range values {
-			terms[i] = term(v)
-		}
-		s.ranks.Reduce(terms, op)
-		return terms
-	}
-	times.slowest = over(job.Max, own, asIs)
-	if s.plan.Rule == MeanOfRanks {
-		times.byRule = over(job.Sum, own, func(seconds float64) float64 { return seconds / size })
-		times.forRates = over(job.Sum, own, func(seconds float64) float64 { return 1 / seconds })
-		for i, speed := range times.forRates {
-			times.forRates[i] = size / speed
-		}
+	times := Timings{Batch: t.Batch, stat: cmp.Or(t.Stat, bench.Best), slowest: s.ranks.combineEach(own, len(own), job.Max, asIs)}
+	switch s.plan.Rule {
+	case BetweenBarriers:
+		times.byRule = s.ranks.combineEach(t.out.Times[s.plan.Discard:], len(own), job.Min, asIs)
+	case SlowestRank:
+		times.byRule = times.slowest
+	case MeanOfRanks:
+		times.byRule = s.ranks.combineEach(own, len(own), job.Sum, func(seconds float64) float64 { return seconds / size })
 		times.best = job.FromRankZero(s.ranks.Group, slices.Index(times.byRule, slices.Min(times.byRule)))
-		times.byRank = bench.Time.AcrossRanks(slices.Concat(s.ranks.GatherFloats(own[times.best:][:1])...))
+		times.byRank = s.ranks.gatherOwn(own[times.best], nil, false)
 		return times
 	}
-	times.byRule = times.slowest
-	if s.plan.Rule == BetweenBarriers {
-		times.byRule = over(job.Min, t.out.Times[s.plan.Discard:], asIs)
-	}
-	times.forRates, times.byRank = times.byRule, s.ranks.OwnTimes(own, cmp.Or(t.Stat, bench.Best))
+	times.byRank = s.ranks.OwnTimes(own, times.stat)
 	return times
 }
 
-func (s *Sampler) collectMetrics(t *track, times jobTimes) map[string]record.Metric {
-	stat, metrics := cmp.Or(t.Stat, bench.Best), map[string]record.Metric{}
-	add := func(name string, m record.Metric, byRank *record.Ranks) {
-		m.Ranks = byRank
-		if t.Batch > 1 {
-			m.Batch = t.Batch
-		}
-		metrics[name] = m
-	}
+func (s *Sampler) collectMetrics(t *track, times Timings) map[string]record.Metric {
+	metrics := map[string]record.Metric{bench.Time.Name: times.describe(bench.Time, times.byRule, asIs, times.byRank)}
 	if s.plan.LoopTime {
-		add(bench.Time.Name, bench.Time.Of(times.byRule, stat), nil)
-		add(LoopTime.Name, LoopTime.Of(times.slowest, stat), times.byRank)
-	} else {
-		add(bench.Time.Name, bench.Time.Of(times.byRule, stat), times.byRank)
+		metrics[bench.Time.Name] = times.describe(bench.Time, times.byRule, asIs, nil)
+		metrics[LoopTime.Name] = times.describe(LoopTime, times.slowest, asIs, times.byRank)
+	}
+	forRates := times.byRule
+	if s.plan.Rule == MeanOfRanks { // the work of all ranks over the harmonic mean of their times is the sum of their rates
+		forRates = s.ranks.combineEach(t.own[s.plan.Discard:], len(forRates), job.Sum, func(seconds float64) float64 { return 1 / seconds })
+		for i, speed := range forRates {
+			forRates[i] = float64(s.ranks.Size) / speed
+		}
 	}
 	work := s.ranks.GatherFloats([]float64{t.Bytes, t.Flops})
 	for i, m := range []bench.Metric{bench.Bandwidth, bench.Flops} {
-		total, rates := 0.0, make([]float64, len(work))
-		for rank, theirs := range work {
+		total := 0.0
+		for _, theirs := range work {
 			total += theirs[i]
-			if times.byRank != nil && times.byRank.Values[rank] > 0 {
-				rates[rank] = theirs[i] / times.byRank.Values[rank]
-			}
 		}
 		if total == 0 {
 			continue
 		}
-		rate := m.Rate(total, times.forRates, stat)
+		byRank := times.ratesByRank(m, func(rank int) float64 { return work[rank][i] })
+		rate := times.describe(m, forRates, func(seconds float64) float64 { return total / seconds }, byRank)
 		if s.plan.Rule == MeanOfRanks {
-			rate.Value = total / times.forRates[times.best]
+			rate.Value = total / forRates[times.best]
 		}
-		add(m.Name, rate, m.AcrossRanks(rates))
+		metrics[m.Name] = rate
 	}
 	return metrics
 }
 
 // warnings are worded alike for all series, so that each is printed once.
-func (s *Sampler) warnings(t *track, times jobTimes) []string {
-	passes, batch := stats.Sort(times.byRule), float64(t.Batch)
-	waiting := (passes.Min() - slices.Min(times.slowest)) * batch
-	warnings := tooShort(passes.Min()*batch, max(t.Overhead, waiting), s.plan.Advice)
+func (s *Sampler) warnings(t *track, times Timings) (warnings []string) {
+	passes := stats.Sort(times.byRule)
+	sample, tick := passes.Min()*float64(t.Batch), cmp.Or(t.Tick, ClockTick().Seconds())
+	if sample < leastTicks*tick || s.overhead > sample/20 || slices.Min(times.slowest) < 0.9*passes.Min() {
+		warnings = append(warnings, tooShort+"; "+s.plan.Advice)
+	}
 	if !s.plan.Uneven && passes.Median() > 1.2*passes.Min() {
 		warnings = append(warnings, "the median sample is over 20% slower than the best; something else may be using the machine")
 	}
 	return warnings
-}
-
-// tooShort warns of a sample of so many seconds, if much of it is overhead: the clock, barriers, the start of threads or a launch.
-func tooShort(seconds, overhead float64, advice string) []string {
-	if overhead <= seconds/10 {
-		return nil
-	}
-	return []string{"samples are too short for the clock: starting and ending one takes over a tenth of its time; " + advice}
 }

@@ -24,9 +24,9 @@ type Series struct {
 	// allocate. Placement.Each makes one from the work of a single thread.
 	Run func(passes int)
 	// Time takes the place of Run on a device with a clock of its own, and returns the seconds of all the
-	// passes. Overhead is what starting and ending a sample adds to those.
-	Time     func(passes int) float64
-	Overhead float64
+	// passes. Tick is that clock's resolution, in seconds.
+	Time func(passes int) float64
+	Tick float64
 
 	// Reset, if set, is called before the samples, so that Check sees nothing of the warm-up.
 	Reset func()
@@ -83,6 +83,8 @@ type Sampler struct {
 	plan   Plan
 	tracks []*track
 	watch  cpuWatch
+	// overhead is the seconds that the clock, the barriers and the threads' start add to a sample, on the worst rank.
+	overhead float64
 }
 
 // track is a series with what the sampler has learnt of it. Whatever decides its counts is agreed between ranks.
@@ -106,7 +108,11 @@ type track struct {
 // MeasureInTurns carries out a plan, and returns a result for each series. Those are complete on rank 0, for Emit.
 func (ranks AllRanks) MeasureInTurns(plan Plan, series ...Series) []record.Result {
 	s := ranks.NewSampler(plan, series...)
-	s.warmUp()
+	for _, t := range s.tracks {
+		if !t.SkipWarmup {
+			s.warmUp(t)
+		}
+	}
 	for left, most := plan.Count, cmp.Or(plan.CheckEvery, plan.Count); left > 0; left -= most {
 		s.Take(min(left, most))
 	}
@@ -118,14 +124,12 @@ func (ranks AllRanks) MeasureInTurns(plan Plan, series ...Series) []record.Resul
 func (ranks AllRanks) NewSampler(plan Plan, series ...Series) *Sampler {
 	s := &Sampler{ranks: ranks, plan: plan, watch: cpuWatch{threads: plan.Threads}}
 	s.plan.RegionPerSample = plan.RegionPerSample || len(series) > 1
-	var overhead float64
 	if plan.Threads != nil {
 		runtime.GOMAXPROCS(plan.Threads.Size() + 1) // as team.Start left it; Sample may have lowered it since
-		overhead = s.timeEmptySample()
+		s.overhead = s.timeEmptySample()
 	}
 	for _, one := range series {
 		t := &track{Series: one, ranks: ranks, now: Now}
-		t.Overhead = cmp.Or(t.Overhead, overhead)
 		t.loop = func(seconds []float64, batch int) error {
 			whole, own := s.timeSample(&t.Series, batch)
 			seconds[0], t.own = whole, append(t.own, own/float64(batch))
@@ -155,7 +159,6 @@ func (s *Sampler) timeSample(series *Series, passes int) (whole, own float64) {
 	return (t3 - t0).Seconds(), (t2 - t1).Seconds()
 }
 
-// timeEmptySample returns what the clock, the barriers and the threads' start add to a sample, on the worst rank.
 func (s *Sampler) timeEmptySample() float64 {
 	nothing, least := Series{Run: s.plan.Threads.Each(func(int, int) {})}, math.Inf(1)
 	for range 4 {
@@ -165,28 +168,20 @@ func (s *Sampler) timeEmptySample() float64 {
 	return s.ranks.Combine(max(least, ClockTick().Seconds()), job.Max)
 }
 
-func (s *Sampler) warmUp() {
-	for _, t := range s.tracks {
-		if !t.SkipWarmup {
-			s.ranks.run.Timing("warming up " + t.Name)
-			t.Batch = s.warmSeries(&t.Series)
-		}
-	}
-}
-
-// warmSeries returns the passes in a sample. Unless the series sets them, it runs until it knows how many it needs.
-func (s *Sampler) warmSeries(series *Series) (batch int) {
+// warmUp also finds the series' Batch, unless that is set.
+func (s *Sampler) warmUp(t *track) {
 	// A sample lasts this many times its overhead, within the bounds. The upper bound is for ranks that
 	// take turns on a core, whose barriers last a time slice.
 	const multiple, shortest, longest, mostPasses = 200, 1e-3, 20e-3, 1 << 30
-	wanted := min(max(multiple*series.Overhead, shortest), longest)
+	wanted := min(max(multiple*s.overhead, shortest), longest)
+	s.ranks.run.Timing("warming up " + t.Name)
 	end := Now() + s.plan.WarmupTime
-	batch = max(1, series.Batch)
+	batch := max(1, t.Batch)
 	// One long sample may have been cold or interrupted, so it takes two in a row to settle the batch.
-	for n, long := 0, 0; n < s.plan.WarmupSamples || series.Batch == 0 && long < 2 || s.ranks.Any(Now() < end); n++ {
-		whole, _ := s.timeSample(series, batch)
+	for n, long := 0, 0; n < s.plan.WarmupSamples || t.Batch == 0 && long < 2 || s.ranks.Any(Now() < end); n++ {
+		whole, _ := s.timeSample(&t.Series, batch)
 		s.ranks.run.Progress()
-		if series.Batch > 0 {
+		if t.Batch > 0 {
 			continue
 		}
 		whole = s.ranks.Combine(whole, job.Min)
@@ -196,7 +191,7 @@ func (s *Sampler) warmSeries(series *Series) (batch int) {
 			long, batch = 0, int(min(math.Ceil(float64(batch)*min(1.1*wanted/whole, 100)), mostPasses))
 		}
 	}
-	return batch
+	t.Batch = batch
 }
 
 // Take resets the series, takes n more samples of each, in turns, and checks them.
@@ -206,7 +201,6 @@ func (s *Sampler) Take(n int) {
 		what = s.tracks[0].Name
 	}
 	s.ranks.run.Timing("timing " + what)
-	s.watch.toggle()
 	for _, t := range s.tracks {
 		t.out.Times, t.own = slices.Grow(t.out.Times, n), slices.Grow(t.own, n)
 		t.Batch = max(1, t.Batch) // where no warm-up has set it
@@ -214,9 +208,14 @@ func (s *Sampler) Take(n int) {
 			t.Reset()
 		}
 	}
+	s.watch.toggle()
 	region := s.enterRegion(!s.plan.RegionPerSample, what)
 	s.ranks.Barrier()
-	inTurns(s.tracks, n, s.takeChecked)
+	for range n {
+		for _, t := range s.tracks {
+			s.takeChecked(t)
+		}
+	}
 	region.Stop()
 	s.watch.toggle()
 
@@ -224,15 +223,6 @@ func (s *Sampler) Take(n int) {
 	for _, t := range s.tracks {
 		if t.Check != nil {
 			t.wrong = cmp.Or(t.wrong, t.Check(int64(n)*int64(t.Batch)))
-		}
-	}
-}
-
-// inTurns is the order of all timing: each round visits every series once.
-func inTurns(tracks []*track, rounds int, visit func(*track)) {
-	for range rounds {
-		for _, t := range tracks {
-			visit(t)
 		}
 	}
 }
@@ -254,7 +244,7 @@ func (s *Sampler) enterRegion(wanted bool, name string) *likwid.Region {
 	if !wanted || s.plan.Threads == nil {
 		return nil
 	}
-	return likwid.Start(s.plan.Threads.Team, name, s.ranks.run)
+	return likwid.Start(s.plan.Threads.Team, name, s.ranks.run.Warnf)
 }
 
 // take adds n samples of `batch` operations each, and returns the seconds that the call took.

@@ -57,9 +57,11 @@ func TestOneWrongSampleSpoilsOnlyItsSeries(t *testing.T) {
 
 func TestTheWarmupFindsABatchThatHidesTheOverhead(t *testing.T) {
 	series := scripted()
-	series.Batch, series.Overhead, series.Time = 0, 20e-6, func(passes int) float64 { return 1e-6 * float64(passes) }
-	res := runOn(job.Lone{}).All.MeasureInTurns(Plan{Count: 1}, series)[0]
-	if batch := res.Metrics[bench.Time.Name].Batch; batch < 4000 || batch > 4500 {
+	series.Batch, series.Time = 0, func(passes int) float64 { return 1e-6 * float64(passes) }
+	s := runOn(job.Lone{}).All.NewSampler(Plan{}, series)
+	s.overhead = 20e-6
+	s.warmUp(s.tracks[0])
+	if batch := s.tracks[0].Batch; batch < 4000 || batch > 4500 {
 		t.Errorf("a sample has %d passes", batch)
 	}
 }
@@ -99,9 +101,24 @@ func TestWarningsAboutSeries(t *testing.T) {
 		{[]float64{11, 14, 14}, true, ""},
 	} {
 		series := scripted(c.seconds...)
-		series.Overhead = 1
+		series.Tick = 0.1
 		got := runOn(job.Lone{}).All.MeasureInTurns(Plan{Count: 3, Uneven: c.uneven}, series)[0].Warnings
 		if len(got) != min(1, len(c.want)) || !strings.HasPrefix(strings.Join(got, ""), c.want) {
+			t.Errorf("%+v gives %q", c, got)
+		}
+	}
+}
+
+func TestShortSamplesOnACPUAreWarnedOf(t *testing.T) {
+	tick := ClockTick().Seconds()
+	for _, c := range []struct {
+		ticks, overheadTicks float64
+		warns                bool
+	}{{99, 1, true}, {101, 1, false}, {1000, 51, true}, {1000, 49, false}} {
+		s := runOn(job.Lone{}).All.NewSampler(Plan{}, scripted(c.ticks*tick))
+		s.overhead = c.overheadTicks * tick
+		s.Take(1)
+		if got := s.CollectResults()[0].Warnings; slices.Contains(got, tooShort+"; ") != c.warns {
 			t.Errorf("%+v gives %q", c, got)
 		}
 	}

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"fmt"
-	"slices"
 
 	"gobench/internal/bench"
 	"gobench/internal/platform/job"
@@ -20,8 +19,10 @@ func PercentileName(percent float64) string { return fmt.Sprintf("p%g", percent)
 // keptOwnSamples bounds the samples that a row keeps of all its ranks, as a sweep has many rows.
 const keptOwnSamples = 1 << 12
 
-// Timings are the samples of every rank that timed a loop. They make metrics on rank 0; elsewhere the
-// metrics are empty, so all ranks can run the same code.
+const tooShort = "samples are too short for the clock: the figures include the cost of starting and ending them"
+
+// Timings are the samples of all ranks, for a Loop or a Series. They make metrics on rank 0; elsewhere
+// those of a Loop are empty, so all ranks can run the same code.
 type Timings struct {
 	// Batch and Operations are those of the Samples.
 	Batch      int
@@ -31,49 +32,32 @@ type Timings struct {
 	// Warnings are for Result.Warnings.
 	Warnings []string
 
-	mean, slowest []float64   // over the ranks, sample by sample
-	means         []float64   // by rank
-	own           [][]float64 // by rank, if they are few
-	percents      []float64
+	byRule, slowest []float64     // the job's time of each sample, and the longest of the ranks' own
+	byRank          *record.Ranks // each rank's own time, on rank 0
+	best            int           // the sample that gives a Series its figure under MeanOfRanks
+	stat            bench.Stat
+	percents        []float64
 }
 
 // Collect brings together what the ranks sampled. The metrics will have the given percentiles beside
 // the usual ones.
 func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
-	r := ranks.run
-	t := Timings{Batch: s.Batch, Operations: s.Operations, percents: percents}
+	t := Timings{Batch: s.Batch, Operations: s.Operations, stat: bench.Mean, percents: percents}
 	t.Timers = int(ranks.Combine(float64(min(1, len(s.Times))), job.Sum))
 	n := int(ranks.Combine(float64(len(s.Times)), job.Max))
 	if n == 0 {
-		r.Must(fmt.Errorf("the clock did not advance in %d operations; ask for more", s.Operations))
+		ranks.Fatal(fmt.Errorf("the clock did not advance in %d operations; ask for more", s.Operations))
 	}
-	mean := make([]float64, n)
-	copy(mean, s.Times)
+	mean := ranks.combineEach(s.Times, n, job.Sum, func(seconds float64) float64 { return seconds / float64(t.Timers) })
 	slowest := mean
-	ranks.Reduce(mean, job.Sum)
 	if t.Timers > 1 {
-		for i := range mean {
-			mean[i] /= float64(t.Timers)
-		}
-		slowest = make([]float64, n)
-		copy(slowest, s.Times)
-		ranks.Reduce(slowest, job.Max)
+		slowest = ranks.combineEach(s.Times, n, job.Max, asIs)
 	}
-	mine := []float64{s.Mean}
-	keep := t.Timers > 1 && n*t.Timers <= keptOwnSamples
-	if keep {
-		mine = append(mine, s.Times...)
-	}
-	for _, theirs := range ranks.GatherFloats(mine) {
-		t.means = append(t.means, theirs[0])
-		if keep {
-			t.own = append(t.own, theirs[1:])
-		}
-	}
-	if r.Rank != 0 {
+	t.byRank = ranks.gatherOwn(s.Mean, s.Times, t.Timers > 1 && n*t.Timers <= keptOwnSamples)
+	if ranks.Rank != 0 {
 		return t
 	}
-	t.mean, t.slowest = mean, slowest
+	t.byRule, t.slowest = mean, slowest
 	if s.Noisy {
 		t.Warnings = append(t.Warnings, "noisy: a median was not known to within 2% when its time was up; look for other work on the nodes, or give a count of iterations")
 	}
@@ -81,8 +65,49 @@ func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
 	if len(sorted) >= leastSamples && sorted.Mean() > 1.25*sorted.Median() {
 		t.Warnings = append(t.Warnings, "disturbed: slow samples lift a mean time more than a quarter above its median; look for other work on the nodes, or use the median in the record")
 	}
-	t.Warnings = append(t.Warnings, tooShort(sorted.Median()*float64(s.Batch), ClockTick().Seconds(), "their figures include the cost of reading it")...)
+	if sorted.Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
+		t.Warnings = append(t.Warnings, tooShort)
+	}
 	return t
+}
+
+// combineEach combines a term of the ranks' times, for each of n samples. A rank that has no times gives zeros.
+func (ranks AllRanks) combineEach(times []float64, n int, op job.Op, term func(seconds float64) float64) []float64 {
+	terms := make([]float64, n)
+	for i, seconds := range times {
+		terms[i] = term(seconds)
+	}
+	ranks.Reduce(terms, op)
+	return terms
+}
+
+func asIs(seconds float64) float64 { return seconds }
+
+// OwnTimes collects each rank's statistic of its own times, and the times themselves if they are few
+// enough. A rank that timed nothing passes none. It returns nil off rank 0.
+func (ranks AllRanks) OwnTimes(times []float64, stat bench.Stat) *record.Ranks {
+	figure := 0.0
+	if len(times) > 0 {
+		figure = bench.Time.Of(times, stat).Value
+	}
+	return ranks.gatherOwn(figure, times, !ranks.Any(len(times)*ranks.Size > bench.KeptSamples))
+}
+
+func (ranks AllRanks) gatherOwn(figure float64, times []float64, keepTimes bool) *record.Ranks {
+	mine := []float64{figure}
+	if keepTimes {
+		mine = append(mine, times...)
+	}
+	var figures []float64
+	var samples [][]float64
+	for _, theirs := range ranks.GatherFloats(mine) {
+		figures, samples = append(figures, theirs[0]), append(samples, theirs[1:])
+	}
+	byRank := bench.Time.AcrossRanks(figures)
+	if byRank != nil && keepTimes {
+		byRank.Samples = samples
+	}
+	return byRank
 }
 
 // Time is the time of one operation. Its value is the mean of the ranks' means, and each of its
@@ -91,9 +116,9 @@ func (t Timings) Time() record.Metric { return t.Cost(bench.Time) }
 
 // Cost is Time, for a metric of another name.
 func (t Timings) Cost(m bench.Metric) record.Metric {
-	out := t.overRanks(m, asIs, asIs)
-	if out.Ranks != nil {
-		out.Ranks.Samples = t.own
+	out := t.describe(m, t.byRule, asIs, t.byRank)
+	if t.byRank != nil {
+		out.Value, out.Mean = t.byRank.Mean, t.byRank.Mean
 	}
 	return out
 }
@@ -101,44 +126,41 @@ func (t Timings) Cost(m bench.Metric) record.Metric {
 // Rate is the work that all ranks together do in one operation, over Time. Each rank that timed the
 // loop is credited with an equal share.
 func (t Timings) Rate(m bench.Metric, work float64) record.Metric {
-	return t.overRanks(m, func(seconds float64) float64 { return work / seconds },
-		func(seconds float64) float64 { return work / float64(t.Timers) / seconds })
+	share := work / float64(t.Timers)
+	out := t.describe(m, t.byRule, func(seconds float64) float64 { return work / seconds }, t.ratesByRank(m, func(int) float64 { return share }))
+	if out.Ranks != nil {
+		out.Value, out.Mean, out.Ranks.Mean = work/t.byRank.Mean, work/t.byRank.Mean, share/t.byRank.Mean
+	}
+	return out
 }
 
 // Slowest is the metric SlowestTime. It keeps its statistics, but not its samples.
 func (t Timings) Slowest() record.Metric {
-	out := t.describe(SlowestTime, t.slowest, asIs)
+	out := t.describe(SlowestTime, t.slowest, asIs, nil)
 	out.Samples = nil
 	return out
 }
 
-func asIs(seconds float64) float64 { return seconds }
-
-func (t Timings) overRanks(m bench.Metric, figure, share func(seconds float64) float64) record.Metric {
-	out := t.describe(m, t.mean, figure)
-	times := bench.Time.AcrossRanks(t.means)
-	if times == nil {
-		return out
+// ratesByRank divides each rank's work by its own time.
+func (t Timings) ratesByRank(m bench.Metric, work func(rank int) float64) *record.Ranks {
+	if t.byRank == nil {
+		return nil
 	}
-	out.Value, out.Mean = figure(times.Mean), figure(times.Mean)
-	shares := slices.Clone(t.means)
-	for rank, seconds := range shares {
+	rates := make([]float64, len(t.byRank.Values))
+	for rank, seconds := range t.byRank.Values {
 		if seconds > 0 {
-			shares[rank] = share(seconds)
+			rates[rank] = work(rank) / seconds
 		}
 	}
-	out.Ranks = m.AcrossRanks(shares)
-	if out.Ranks != nil {
-		out.Ranks.Mean = share(times.Mean)
-	}
-	return out
+	return m.AcrossRanks(rates)
 }
 
-func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds float64) float64) record.Metric {
+func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds float64) float64, byRank *record.Ranks) record.Metric {
 	if times == nil {
 		return record.Metric{}
 	}
-	out := m.Summarise(times, bench.Mean, figure)
+	out := m.Summarise(times, t.stat, figure)
+	out.Ranks = byRank
 	if t.Batch > 1 {
 		out.Batch = t.Batch
 	}
@@ -152,27 +174,4 @@ func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds f
 		}
 	}
 	return out
-}
-
-// OwnTimes collects each rank's statistic of its own times, and the times themselves if they are few
-// enough. A rank that timed nothing passes none. It returns nil off rank 0.
-func (ranks AllRanks) OwnTimes(times []float64, stat bench.Stat) *record.Ranks {
-	mine := []float64{0}
-	if len(times) > 0 {
-		mine[0] = bench.Time.Of(times, stat).Value
-	}
-	keep := !ranks.Any(len(times)*ranks.Size > bench.KeptSamples)
-	if keep {
-		mine = append(mine, times...)
-	}
-	var values []float64
-	var samples [][]float64
-	for _, theirs := range ranks.GatherFloats(mine) {
-		values, samples = append(values, theirs[0]), append(samples, theirs[1:])
-	}
-	across := bench.Time.AcrossRanks(values)
-	if across != nil && keep {
-		across.Samples = samples
-	}
-	return across
 }

@@ -10,12 +10,8 @@ import (
 	"gobench/internal/platform/job"
 )
 
-const (
-	// EventTick is the resolution of the device's events, in seconds, as NVIDIA documents it.
-	EventTick = 0.5e-6
-	// sampleOverhead is about the seconds that a launch or a copy takes to start and end.
-	sampleOverhead = 5e-6
-)
+// EventTick is the resolution of the device's events, in seconds, as NVIDIA documents it.
+const EventTick = 0.5e-6
 
 // Launch prepares a kernel.
 func (d *Device) Launch(name string, s Shape, args ...uint64) Work {
@@ -39,7 +35,7 @@ func (d *Device) Time(w Work, passes int) float64 {
 
 // Series returns a series that times work on the device, one pass to a sample. The caller adds the check.
 func (d *Device) Series(name string, w Work, bytes float64) measure.Series {
-	return measure.Series{Name: name, Bytes: bytes, Batch: 1, Overhead: sampleOverhead, Time: func(passes int) float64 { return d.Time(w, passes) }}
+	return measure.Series{Name: name, Bytes: bytes, Batch: 1, Tick: EventTick, Time: func(passes int) float64 { return d.Time(w, passes) }}
 }
 
 // AgreeOnFastest returns which candidate takes the least time on the slowest GPU of the job.

@@ -1,7 +1,7 @@
 // Package likwid makes timed code a marker region of LIKWID, so that likwid-perfctr -m counts its events
 // apart from set-up and checks. Under anything else it loads nothing and does nothing.
 //
-//	region := likwid.Start(p.Team, "gather", r)
+//	region := likwid.Start(p.Team, "gather", r.Warnf)
 //	... the timed passes ...
 //	region.Stop()
 package likwid
@@ -78,15 +78,10 @@ func begin() (*library, error) {
 	return &l, machine.SetAffinity(mask)
 }
 
-// Warner is told why a region is not counted.
-type Warner interface {
-	Warnf(format string, args ...any)
-}
-
 // Region is one stay of a team in a marker region. Stays of the same name add up. A nil Region is
 // valid, and stands for none.
 type Region struct {
-	warner  Warner
+	warnf   func(format string, args ...any)
 	team    *team.Team
 	library *library
 	name    string
@@ -97,17 +92,17 @@ type Region struct {
 // Start enters the named region on every worker. The name must hold no blanks. Under likwid-perfctr -m
 // this and Stop take system calls, so keep both outside the clock. A region that cannot be counted
 // raises a warning, and the benchmark goes on. It must be called on the main thread, outside Team.Do.
-func Start(t *team.Team, name string, w Warner) *Region {
+func Start(t *team.Team, name string, warnf func(format string, args ...any)) *Region {
 	// likwid-perfctr names the file for the regions' counts only with -m.
 	if os.Getenv("LIKWID_FILEPATH") == "" {
 		return nil
 	}
 	l, err := load()
 	if err != nil {
-		w.Warnf("there are no LIKWID marker regions: %v; put the folder of LIKWID's library in LD_LIBRARY_PATH", err)
+		warnf("there are no LIKWID marker regions: %v; put the folder of LIKWID's library in LD_LIBRARY_PATH", err)
 		return nil
 	}
-	g := &Region{warner: w, team: t, library: l, name: name, tag: C.CString(name), codes: make([]C.int, t.Size())}
+	g := &Region{warnf: warnf, team: t, library: l, name: name, tag: C.CString(name), codes: make([]C.int, t.Size())}
 	// All register before any starts, or the cost of one's set-up would be counted by the others.
 	g.call(l.register)
 	g.call(l.start)
@@ -131,7 +126,7 @@ func (g *Region) Stop() {
 	g.call(g.library.stop)
 	C.free(unsafe.Pointer(g.tag))
 	if worker := slices.IndexFunc(g.codes, func(code C.int) bool { return code != 0 }); worker >= 0 {
-		g.warner.Warnf("LIKWID did not count region %s on thread %d (error %d); it needs access to the counters, and likwid-perfctr -c must list every CPU that gobench pins to",
+		g.warnf("LIKWID did not count region %s on thread %d (error %d); it needs access to the counters, and likwid-perfctr -c must list every CPU that gobench pins to",
 			g.name, worker, g.codes[worker])
 	}
 }
