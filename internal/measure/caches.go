@@ -59,3 +59,24 @@ func (c Caches) Fit(bytes int64) string {
 	}
 	return "memory"
 }
+
+const (
+	// CacheMultiple is STREAM's rule: an array should be this many times the caches.
+	CacheMultiple = 4
+	// leastBeyondCache is STREAM's own default size, 10 million elements, for a node with a small or
+	// unknown cache.
+	leastBeyondCache = 80e6
+)
+
+// NodeBeyondCache returns the bytes with which an array outgrows the caches of this node.
+func NodeBeyondCache() int64 {
+	return max(CacheMultiple*machine.Here().CacheBytes(), leastBeyondCache)
+}
+
+// BeyondCache returns the bytes for each rank, in whole MiB, with which an array outgrows the caches
+// of every node.
+func (ranks AllRanks) BeyondCache() int64 {
+	const mebibyte = 1 << 20
+	mebibytes := (NodeBeyondCache()-1)/int64(ranks.run.LocalSize)/mebibyte + 1
+	return int64(ranks.Combine(float64(mebibytes), job.Max)) * mebibyte
+}

@@ -3,6 +3,10 @@ package measure
 import (
 	"fmt"
 	"maps"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
 
 	"gobench/internal/base/number"
 	"gobench/internal/results/record"
@@ -44,8 +48,37 @@ func (r *Run) NotePairs(pairs, distance int, transport string) record.Values {
 
 func (r *Run) pairEnd(end string, rank int) record.Values {
 	facts := record.Values{end + "_rank": record.Int(rank), end + "_host": record.Text(r.HostOf(rank))}
-	if seat := r.Places[rank]; seat.Pinned != "" {
-		facts[end+"_socket"], facts[end+"_cpu"] = record.Text(seat.Sockets), record.Text(seat.Pinned)
+	if place := r.Places[rank]; place.Pinned != "" {
+		facts[end+"_socket"], facts[end+"_cpu"] = record.Text(place.Sockets), record.Text(place.Pinned)
 	}
 	return facts
+}
+
+// ProbeBytes is more than any of the job's own traffic that may arrive during a probe.
+const ProbeBytes = 128 << 10
+
+// ProbeTransport says whether the ProbeBytes that this rank gets during receive travel over TCP, or returns
+// "" if that is not known. No library tells it in a portable way, so it asks the kernel how much the
+// process's sockets received.
+func ProbeTransport(receive func()) string {
+	before, known := receivedOverTCP()
+	receive()
+	switch after, _ := receivedOverTCP(); {
+	case after >= before+ProbeBytes:
+		return "over TCP"
+	case known:
+		return "not over TCP"
+	}
+	return ""
+}
+
+func receivedOverTCP() (bytes uint64, known bool) {
+	files, err := os.ReadDir("/proc/self/fd")
+	for _, file := range files {
+		fd, _ := strconv.Atoi(file.Name())
+		if info, err := unix.GetsockoptTCPInfo(fd, unix.IPPROTO_TCP, unix.TCP_INFO); err == nil {
+			bytes += info.Bytes_received
+		}
+	}
+	return bytes, err == nil
 }

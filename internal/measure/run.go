@@ -107,9 +107,9 @@ func (r *Run) Emit(res record.Result) {
 
 // where says where a rank runs: "rank 1 (node7, socket 0, CPU 3)". It is for rank 0.
 func (r *Run) where(rank int) string {
-	seat := r.Places[rank]
-	if seat.Pinned == "" {
-		return fmt.Sprintf("rank %d (%s, not pinned within CPUs %s)", rank, r.HostOf(rank), seat.Mask)
+	place := r.Places[rank]
+	if place.Pinned == "" {
+		return fmt.Sprintf("rank %d (%s, not pinned within CPUs %s)", rank, r.HostOf(rank), place.Mask)
 	}
-	return fmt.Sprintf("rank %d (%s, socket %s, CPU %s)", rank, r.HostOf(rank), seat.Sockets, seat.Pinned)
+	return fmt.Sprintf("rank %d (%s, socket %s, CPU %s)", rank, r.HostOf(rank), place.Sockets, place.Pinned)
 }

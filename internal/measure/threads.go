@@ -18,6 +18,19 @@ var (
 // PerRank is the size of arrays, given so that it need not change with the number of ranks.
 var PerRank = bench.Size(bench.Param{Name: "per_rank", Multiple: 8, Min: 8, Max: 1 << 44, Help: "bytes in each array on each rank, such as 512MiB"})
 
+// Partition is a rank's N elements of an array that is spread over the job.
+type Partition struct{ Total, First, N int64 }
+
+// Split gives each rank the same number of elements, and the remainder to the last.
+func Split(total int64, rank, ranks int) Partition {
+	each := total / int64(ranks)
+	s := Partition{Total: total, First: each * int64(rank), N: each}
+	if rank == ranks-1 {
+		s.N = total - s.First
+	}
+	return s
+}
+
 // OnThreads makes a benchmark that runs on the pinned threads of one process or of MPI ranks. It adds
 // the parameters for those and NTest, and KernelTable unless there is a table.
 func OnThreads(d bench.Declaration, threading Threading, run func(*Run, *Placement) error) *Benchmark {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -59,9 +60,42 @@ func PickInStages[V comparable](ranks AllRanks, open []V, pass func(V) func(), s
 				candidates, passes = append(candidates, v), append(passes, pass(v))
 			}
 		}
-		best = candidates[ranks.Fastest(len(candidates), func(i int) { passes[i]() })]
+		best = candidates[ranks.fastest(passes)]
 	}
 	return best
+}
+
+// fastest returns which pass takes the least time. All ranks try them at once, as they will run them, and those of
+// one hardware type make one choice, by their slowest rank. Types may differ in their number of passes.
+func (ranks AllRanks) fastest(passes []func()) int {
+	// Each is tried twice, and more often until it has had the trial time.
+	const leastRounds, mostRounds, trialTime = 2, 20, 20 * time.Millisecond
+	r, n := ranks.run, len(passes)
+	slots := int(ranks.Combine(float64(n), job.Max))
+	if slots == 1 {
+		return 0
+	}
+	best := slices.Repeat([]float64{math.Inf(1)}, n)
+	times := make([]float64, r.Types*slots)
+	for round, start := 0, Now(); round < mostRounds; round++ {
+		if round >= leastRounds && ranks.Any(Now()-start > time.Duration(slots)*trialTime) {
+			break
+		}
+		clear(times)
+		mine := times[r.Type*slots:][:slots]
+		for slot := range mine {
+			ranks.Barrier()
+			before := Now()
+			passes[slot%n]()
+			mine[slot] = (Now() - before).Seconds()
+			r.Progress()
+		}
+		ranks.Reduce(times, job.Max)
+		for slot, t := range mine {
+			best[slot%n] = min(best[slot%n], t)
+		}
+	}
+	return slices.Index(best, slices.Min(best))
 }
 
 // LimitStreams cuts the open variants to one stream where some thread's part is too short for more, so that the record

@@ -13,8 +13,12 @@ import (
 	"gobench/kernels"
 )
 
-// The parameters that Variants reads beside ISA, if the benchmark lists them.
+// The parameters that Variants reads. A benchmark lists ISA, and the others if its kernels have such variants.
 var (
+	ISA = bench.Choice(bench.Param{
+		Name: "isa", Default: "auto", Help: "instruction set",
+		Choices: []string{"auto", string(kernels.Go), string(kernels.AVX2), string(kernels.AVX512), string(kernels.NEON)},
+	})
 	Stores = bench.Choice(bench.Param{
 		Name: "variant", Default: "auto", Choices: []string{"auto", "cached", "nt"},
 		Help: "ordinary or non-temporal stores",
@@ -35,6 +39,19 @@ func CheckVariant(a bench.Args) error {
 		return errors.New("--isa go walks one stream")
 	}
 	return nil
+}
+
+// ISAs returns the instruction sets that --isa allows on this processor, widest first.
+func (ranks AllRanks) ISAs() ([]kernels.ISA, error) {
+	have, want := kernels.Supported(), kernels.ISA(ISA.Get(ranks.run))
+	if want == "auto" {
+		return have, nil
+	}
+	var err error
+	if !slices.Contains(have, want) {
+		err = fmt.Errorf("this processor cannot run --isa %s; it has %v", want, have)
+	}
+	return []kernels.ISA{want}, ranks.Agree(err)
 }
 
 // Variants returns those of all that the flags leave open, of which there is at least one.
@@ -59,10 +76,9 @@ func (ranks AllRanks) Variants(all []kernels.Variant) ([]kernels.Variant, error)
 // ByType joins what each hardware type says, in the order of their first ranks. It
 // returns "" off rank 0.
 func (ranks AllRanks) ByType(mine string) string {
-	r := ranks.run
 	var words []string
 	for rank, word := range job.Gather(ranks.Group, mine) {
-		if r.Positions[rank].Type == len(words) {
+		if ranks.run.Positions[rank].Type == len(words) {
 			words = append(words, word)
 		}
 	}

@@ -30,19 +30,17 @@ func runFlops(s *setup) error {
 		if s.run.All.Any(!slices.Contains(s.isas, isa)) {
 			continue
 		}
-		for _, t := range []struct {
-			name string
-			peak func(*setup, kernels.ISA, string, string) (record.Result, error)
-		}{{"float64", measurePeak[float64]}, {"float32", measurePeak[float32]}} {
-			for _, op := range operation.Choices[1:] {
-				if !wanted(s.run, dtype, t.name) || !wanted(s.run, operation, op) {
-					continue
-				}
-				res, err := t.peak(s, isa, op, op+"_"+t.name)
+		for _, typeName := range chosen(s.run, dtype) {
+			peak := measurePeak[float64]
+			if typeName == "float32" {
+				peak = measurePeak[float32]
+			}
+			for _, op := range chosen(s.run, operation) {
+				res, err := peak(s, isa, op, op+"_"+typeName)
 				if err != nil {
 					return err
 				}
-				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(t.name), measure.ISA.Name: record.Text(string(isa))}
+				res.Params = record.Values{operation.Name: record.Text(op), dtype.Name: record.Text(typeName), measure.ISA.Name: record.Text(string(isa))}
 				s.run.Emit(res)
 			}
 		}

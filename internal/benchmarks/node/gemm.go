@@ -28,10 +28,10 @@ includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is che
 		Params:  bench.List(gemmN, gemmM, gemmK, dtype, measure.ISA, settle),
 		Metrics: []bench.Metric{bench.Flops, bench.Time},
 	}, measure.PerCore, func(s *setup) (err error) {
-		if wanted(s.run, dtype, "float64") {
+		if dtype.Get(s.run) != "float32" {
 			err = runGemm[float64](s, "float64")
 		}
-		if err == nil && wanted(s.run, dtype, "float32") {
+		if err == nil && dtype.Get(s.run) != "float64" {
 			err = runGemm[float32](s, "float32")
 		}
 		return err

@@ -30,9 +30,12 @@ var (
 	settle = measure.TWarm.With(func(p *bench.Param) { p.Default = "50" })
 )
 
-// wanted reports whether a choice that may be "all" includes a value.
-func wanted(r *measure.Run, p bench.Typed[string], value string) bool {
-	return p.Get(r) == "all" || p.Get(r) == value
+// chosen returns the values that a choice stands for. Its first, "all", means the others.
+func chosen(r *measure.Run, p bench.Typed[string]) []string {
+	if p.Get(r) == "all" {
+		return p.Choices[1:]
+	}
+	return []string{p.Get(r)}
 }
 
 // setup is what a kernel runs on: a rank with its pinned threads.

@@ -1,8 +1,6 @@
 package node
 
 import (
-	"slices"
-
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
@@ -14,9 +12,7 @@ const probeSamples = 50
 
 // ProbeTriad measures the bandwidth of triad, in B/s.
 func ProbeTriad(q probe.Request) (probe.Result, error) {
-	all := memoryBenchmarks()
-	b := all[slices.IndexFunc(all, func(b *measure.Benchmark) bool { return b.Name == "triad" })]
-	return q.Run(b, bench.Bandwidth, probe.Set(measure.PerRank, q.Bytes/8*8))
+	return q.Run(measure.NewList(memoryBenchmarks()).Find("triad"), bench.Bandwidth, probe.Set(measure.PerRank, q.Bytes/8*8))
 }
 
 // ProbeLatency measures the seconds of a dependent load, while all threads chase pointers.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	_ "embed"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -120,10 +119,9 @@ func compile(source, scratch string, o BuildOptions) (string, error) {
 	}
 	version, _ := exec.Command(cc[0], slices.Concat(cc[1:], []string{"--version"})...).Output() // not every one knows it
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(version)), "\n")
-	digest := sha256.Sum256(text)
 	facts, _ := json.Marshal(record.Values{
 		"cc": record.Text(o.CC), "cc_version": record.Text(firstLine), "cflags": record.Text(shellquote.Join(cflags...)),
-		"ldflags": record.Text(o.LDFlags), "source_sha256": record.Text(hex.EncodeToString(digest[:])),
+		"ldflags": record.Text(o.LDFlags), "source_sha256": record.Text(fmt.Sprintf("%x", sha256.Sum256(text))),
 	})
 	var stamp strings.Builder
 	stamp.WriteString("#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((visibility(\"default\"))) const char gobench_build[] = \"")
@@ -135,8 +133,8 @@ func compile(source, scratch string, o BuildOptions) (string, error) {
 		return "", fault.With(fault.Failed, err)
 	}
 
-	source, err = filepath.Abs(source)
-	if err != nil { // a relative one could begin with a dash
+	source, err = filepath.Abs(source) // a relative one could begin with a dash
+	if err != nil {
 		return "", err
 	}
 	// The kernel's own symbols come first, or gobench's exported ones could take their place.

@@ -24,6 +24,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,14 +54,10 @@ func open(image []byte) (*library, error) {
 		return nil, err
 	}
 	// The descriptor stays open: the loader knows a library by its path, which must not come again.
-	for rest := image; len(rest) > 0; {
-		n, err := unix.Write(fd, rest)
-		if err != nil {
-			return nil, err
-		}
-		rest = rest[n:]
-	}
 	name := fmt.Sprint("/proc/self/fd/", fd)
+	if err := os.WriteFile(name, image, 0); err != nil {
+		return nil, err
+	}
 	path := C.CString(name)
 	defer C.free(unsafe.Pointer(path))
 	var kernel *C.gobench_kernel_type
@@ -128,10 +125,9 @@ func (l *library) readParams() error {
 
 // task is one thread's, in C's memory and on cache lines of its own, since the kernel may write to it.
 type task struct {
-	c       *C.gobench_task
-	kernel  *C.gobench_kernel_type
-	answer  C.gb_answer // of the last call
-	crashed bool
+	c      *C.gobench_task
+	kernel *C.gobench_kernel_type
+	answer C.gb_answer // of the last call
 }
 
 var guard = sync.OnceFunc(func() { C.gb_user_guard() })
@@ -159,13 +155,14 @@ const (
 
 func (t *task) call(function int, count int64) {
 	t.answer = C.gb_user_call(t.kernel, C.int(function), t.c, C.long(count))
-	t.crashed = t.answer.signal != 0
 }
+
+func (t *task) crashed() bool { return t.answer.signal != 0 }
 
 // complaint is what went wrong in the last call, if anything.
 func (t *task) complaint() error {
 	switch {
-	case t.crashed:
+	case t.crashed():
 		return fmt.Errorf("the kernel crashed with %s on thread %d", unix.SignalName(unix.Signal(t.answer.signal)), t.c.thread)
 	case t.answer.complaint != nil:
 		return fmt.Errorf("%.500s", C.GoString(t.answer.complaint))

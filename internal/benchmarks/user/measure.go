@@ -46,7 +46,7 @@ type taskSet struct {
 // complaint returns the first thread's. A crash ends the job, since it may have damaged any memory.
 func (c *taskSet) complaint() (err error) {
 	for _, t := range c.tasks {
-		if t.crashed {
+		if t.crashed() {
 			c.fatal(t.complaint())
 		}
 		err = cmp.Or(err, t.complaint())

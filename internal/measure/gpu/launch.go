@@ -41,7 +41,7 @@ func (d *Device) Series(name string, w Work, bytes float64) measure.Series {
 // AgreeOnFastest returns which candidate takes the least time on the slowest GPU of the job.
 func (d *Device) AgreeOnFastest(candidates []Work) int {
 	const leastRounds, mostRounds, enough = 2, 7, 0.1 // seconds for all
-	best, times := make([]float64, len(candidates)), make([]float64, len(candidates))
+	best, times := slices.Repeat([]float64{math.Inf(1)}, len(candidates)), make([]float64, len(candidates))
 	for round, spent := 0, 0.0; round < leastRounds || round < mostRounds && spent < enough; round++ {
 		for i, w := range candidates {
 			times[i] = d.Time(w, 1)
@@ -49,9 +49,7 @@ func (d *Device) AgreeOnFastest(candidates []Work) int {
 		d.run.All.Reduce(times, job.Max)
 		for i, t := range times {
 			spent += t
-			if round == 0 || t < best[i] {
-				best[i] = t
-			}
+			best[i] = min(best[i], t)
 		}
 	}
 	return slices.Index(best, slices.Min(best))

@@ -54,19 +54,9 @@ var load = sync.OnceValues(func() (*library, error) {
 })
 
 func begin() (*library, error) {
-	var l library
-	for _, f := range []struct {
-		name string
-		to   *unsafe.Pointer
-	}{
-		{"Init", new(unsafe.Pointer)}, {"Close", new(unsafe.Pointer)},
-		{"RegisterRegion", &l.register}, {"StartRegion", &l.start}, {"StopRegion", &l.stop},
-	} {
-		symbol := C.CString("likwid_marker" + f.name)
-		*f.to = C.gb_marker_find(symbol)
-		C.free(unsafe.Pointer(symbol))
-		if *f.to == nil {
-			return nil, fmt.Errorf("the library lacks likwid_marker%s", f.name)
+	for _, name := range []string{"Init", "Close", "RegisterRegion", "StartRegion", "StopRegion"} {
+		if find(name) == nil {
+			return nil, fmt.Errorf("the library lacks likwid_marker%s", name)
 		}
 	}
 	// As it starts, the library may pin the calling thread, which already has its place.
@@ -75,7 +65,13 @@ func begin() (*library, error) {
 		return nil, err
 	}
 	cgo.KeepSignals(func() { C.gb_marker_begin() })
-	return &l, machine.SetAffinity(mask)
+	return &library{find("RegisterRegion"), find("StartRegion"), find("StopRegion")}, machine.SetAffinity(mask)
+}
+
+func find(name string) unsafe.Pointer {
+	symbol := C.CString("likwid_marker" + name)
+	defer C.free(unsafe.Pointer(symbol))
+	return C.gb_marker_find(symbol)
 }
 
 // Region is one stay of a team in a marker region. Stays of the same name add up. A nil Region is

@@ -27,7 +27,7 @@ func marked() []*measure.Benchmark {
 			defer p.Stop()
 			before, _ := machine.Affinity()
 			for range 2 {
-				likwid.Start(p.Team, "work", r).Stop()
+				likwid.Start(p.Team, "work", r.Warnf).Stop()
 			}
 			after, err := machine.Affinity()
 			fmt.Println("in place:", machine.FormatList(before) == machine.FormatList(after))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -54,18 +53,15 @@ func FormatList(set []int) string {
 	return strings.Join(parts, ",")
 }
 
-// cpuSet is wider than unix.CPUSet, which ends at 1024 CPUs.
-type cpuSet [MaxCPUs / 64]uint64
-
 // Affinity returns the CPUs that the calling thread may run on.
 func Affinity() ([]int, error) {
-	var set cpuSet
-	if _, _, errno := unix.RawSyscall(unix.SYS_SCHED_GETAFFINITY, 0, unsafe.Sizeof(set), uintptr(unsafe.Pointer(&set))); errno != 0 {
-		return nil, fmt.Errorf("cannot read the CPU mask: %w", errno)
+	set := unix.NewCPUSet(MaxCPUs)
+	if err := unix.SchedGetaffinityDynamic(0, set); err != nil {
+		return nil, fmt.Errorf("cannot read the CPU mask: %w", err)
 	}
 	var cpus []int
 	for cpu := range MaxCPUs {
-		if set[cpu/64]>>(cpu%64)&1 != 0 {
+		if set.IsSet(cpu) {
 			cpus = append(cpus, cpu)
 		}
 	}
@@ -74,12 +70,12 @@ func Affinity() ([]int, error) {
 
 // SetAffinity confines the calling thread, to which the goroutine must be locked.
 func SetAffinity(cpus []int) error {
-	var set cpuSet
+	set := unix.NewCPUSet(MaxCPUs)
 	for _, cpu := range cpus {
-		set[cpu/64] |= 1 << (cpu % 64)
+		set.Set(cpu)
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_SCHED_SETAFFINITY, 0, unsafe.Sizeof(set), uintptr(unsafe.Pointer(&set))); errno != 0 {
-		return fmt.Errorf("cannot pin a thread to CPU %s: %w", FormatList(cpus), errno)
+	if err := unix.SchedSetaffinityDynamic(0, set); err != nil {
+		return fmt.Errorf("cannot pin a thread to CPU %s: %w", FormatList(cpus), err)
 	}
 	return nil
 }
