@@ -48,6 +48,24 @@ func TestEachByteMayComeFromEitherPattern(t *testing.T) {
 	}
 }
 
+func TestPayloadShowsAStuckBit(t *testing.T) {
+	for bit := range 8 {
+		for value := range byte(2) {
+			got := make([]byte, 64)
+			Host(got).Fill(Payload(0))
+			for i := range got {
+				got[i] = got[i]&^(1<<bit) | value<<bit
+			}
+			if Host(got).Compare(Payload(0)) == nil {
+				t.Errorf("data passes with bit %d stuck at %d", bit, value)
+			}
+		}
+	}
+	if bytes.IndexByte(noise(), 0x7f) >= 0 || bytes.IndexByte(noise(), 0xff) >= 0 {
+		t.Error("the payload can hold a NaN")
+	}
+}
+
 // The timed operations differ from the others only by such a shift.
 func TestShiftedPayloadDiffersInEveryByte(t *testing.T) {
 	p := Payload(0)

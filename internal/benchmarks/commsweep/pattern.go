@@ -22,7 +22,7 @@ type Pattern struct {
 var Zeros = Pattern{period: make([]byte, Page)}
 
 // Payload is what a rank sends where data is only moved. It has no zero, so a cleared buffer never passes
-// for it, and no four bytes that make a NaN or an infinity. From(1) and From(Page) differ from it in every byte.
+// for it, and no 0x7f or 0xff, so no four bytes make a NaN or an infinity. From(1) and From(Page) differ from it in every byte.
 func Payload(rank int) Pattern { return Pattern{period: noise()}.From(rank * 7919) }
 
 var noise = sync.OnceValue(func() []byte {
@@ -32,8 +32,8 @@ var noise = sync.OnceValue(func() []byte {
 		repeats := func(distance int) bool {
 			return period[i] == period[(i+distance)%n] || period[i] == period[(i+n-distance)%n]
 		}
-		for period[i] == 0 || repeats(1) || repeats(Page) {
-			period[i] = byte(random.IntN(127))
+		for period[i] == 0 || period[i] == 0x7f || repeats(1) || repeats(Page) {
+			period[i] = byte(random.IntN(0xff))
 		}
 	}
 	return period
