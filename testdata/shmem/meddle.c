@@ -141,10 +141,9 @@ ON_TEAM(uchar_sum_reduce, 3) ON_TEAM(float_sum_reduce, 3) ON_TEAM(long_sum_reduc
 	ATOMIC(type##_atomic_swap, 2, error = 1) ATOMIC(type##_atomic_compare_swap, 3, a[2]++)
 ATOMICS(int) ATOMICS(long)
 
-// Once barriers are left out, PE 0 leaves each of the job's own late, so that the others are sure to be ahead.
 static int barriers_left_out;
 WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && (!getenv("OUTAGE_AFTER") || down()) && barriers_left_out++) return 0)
-WRAP(sync_all, busy_sync = 0; if (barriers_left_out > 1 && me() == 0) return real(0, 0, 0, 0, 0, 0, 0, 0, 0), usleep(20000))
+WRAP(sync_all, busy_sync = 0)
 WRAP(quiet, quiet())
 WRAP(align, if (spoils("full") && a[1] > 1 << 20) return 0)
 WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld\n",

@@ -60,7 +60,7 @@ func Benchmarks() []*measure.Benchmark {
 			Table:   bench.Table{Row: printBarrier},
 		},
 		Join: join,
-		Run:  func(r *measure.Run) error { return run(r, false) },
+		Run:  func(r *measure.Run) error { return runAll(r, false) },
 	}, {
 		Declaration: bench.Declaration{
 			Name: polledName, Summary: "Time spent inside a polled barrier on MPI or GASPI", Help: polledHelp + help,
@@ -71,7 +71,7 @@ func Benchmarks() []*measure.Benchmark {
 			Table:   bench.Table{Row: printBarrier},
 		},
 		Join: join,
-		Run:  func(r *measure.Run) error { return run(r, true) },
+		Run:  func(r *measure.Run) error { return runAll(r, true) },
 	}, configBenchmark()}
 }
 
@@ -102,7 +102,7 @@ func join(s job.Site, points []bench.Args) (job.Job, error) {
 	}
 	switch name {
 	case onGASPI:
-		return joinGASPI(s, points, tuneForBarriers)
+		return joinGASPI(s, points, true)
 	case onSHMEM:
 		return job.JoinSHMEM(s, 0, "")
 	}

@@ -72,7 +72,7 @@ func configBenchmark() *measure.Benchmark {
 			Table: bench.Table{Row: printConfig},
 		},
 		Join: func(s job.Site, points []bench.Args) (job.Job, error) {
-			return joinGASPI(s, points, func(bench.Args, *gaspi.Config) {})
+			return joinGASPI(s, points, false)
 		},
 		Run: runConfig,
 	}
@@ -100,19 +100,9 @@ func typed(a bench.Args, p *bench.Param) string {
 	return "--" + bench.Flag(p.Name) + " " + a.Value(p).String()
 }
 
-// tuneForBarriers makes the settings of GPI-2's own barrier programs, where the user has made none.
-func tuneForBarriers(a bench.Args, c *gaspi.Config) {
-	if !a.Given(queueNum) {
-		c.Queues = 1
-	}
-	if !a.Given(mtu) && c.Network == gaspi.InfiniBand {
-		c.MTU = 0 // the port's own; a port of 2048 cannot carry the 4096 that old releases ask for
-	}
-}
-
-// joinGASPI applies the user's values and then tune's. It sets one at a time, since the library does not
-// say which it rejects.
-func joinGASPI(s job.Site, points []bench.Args, tune func(bench.Args, *gaspi.Config)) (job.Job, error) {
+// joinGASPI applies the user's values, one at a time, since the library does not say which it rejects.
+// forBarriers adds the settings of GPI-2's own barrier programs, where the user has made none.
+func joinGASPI(s job.Site, points []bench.Args, forBarriers bool) (job.Job, error) {
 	a := points[0]
 	for _, other := range points {
 		for _, p := range gaspiParams {
@@ -135,7 +125,12 @@ func joinGASPI(s job.Site, points []bench.Args, tune func(bench.Args, *gaspi.Con
 			}
 		}
 		tuned := c
-		tune(a, &tuned)
+		if forBarriers && !a.Given(queueNum) {
+			tuned.Queues = 1
+		}
+		if forBarriers && !a.Given(mtu) && c.Network == gaspi.InfiniBand {
+			tuned.MTU = 0 // the port's own; a port of 2048 cannot carry the 4096 that old releases ask for
+		}
 		if tuned == c {
 			return nil // some releases raise user_net on any call
 		}

@@ -16,7 +16,7 @@ import (
 	"gobench/internal/results/record"
 )
 
-// bytesPerSample covers a sample and the copies that are made of it while the collector rests.
+// bytesPerSample covers a sample and the copies that are made of it while the garbage collector is off.
 const bytesPerSample = 96
 
 // blocker and poller are the timed loops of a job's library. hz is the counter's frequency.
@@ -57,7 +57,7 @@ func libraryLoop(j job.Job, hz float64, polled bool, sleep time.Duration) loop {
 	}
 }
 
-func run(r *measure.Run, polled bool) error {
+func runAll(r *measure.Run, polled bool) error {
 	if r.Size < 2 {
 		return fault.Usagef("a barrier needs 2 ranks or more, and there is 1; start gobench with mpirun, oshrun, srun or gaspi_run")
 	}
@@ -80,8 +80,14 @@ func run(r *measure.Run, polled bool) error {
 
 	r.Phase("calibrating the counter")
 	hz := counterHz()
-	taken, err := takeSeriesAll(r, loopOf(r.All.Job, hz, polled, time.Duration(work.Get(r))*time.Microsecond))
-	if err != nil {
+	r.Timing("timing the barriers")
+	var taken series
+	barriers := loopOf(r.All.Job, hz, polled, time.Duration(work.Get(r))*time.Microsecond)
+	taken.inside = r.All.Sample(measure.Sampling{Count: ntimes.Get(r)}, inStep(barriers, &taken)).Times
+	if taken.inside == nil || slices.Min(taken.inside) < 0 {
+		err = errors.New("the counter stood still or ran backwards; pin the ranks, or raise --ntimes")
+	}
+	if err := r.All.Agree(err); err != nil {
 		return err
 	}
 
@@ -97,7 +103,7 @@ func run(r *measure.Run, polled bool) error {
 	r.Phase("checking that the barrier holds")
 	typical := time.Duration(r.All.Combine(median, job.Max) * float64(time.Second))
 	// A long sleep between polls would hide a rank that is let go early.
-	barriers := loopOf(r.All.Job, hz, polled, 0)
+	barriers = loopOf(r.All.Job, hz, polled, 0)
 	exit := commsweep.CheckBarrierAll(r, lateRanks(r.Size), typical, func() error {
 		_, err := barriers(1)
 		return err
@@ -124,16 +130,6 @@ func inStep(barriers loop, taken *series) measure.Loop {
 		}
 		return err
 	}
-}
-
-// takeSeriesAll times exactly --ntimes barriers.
-func takeSeriesAll(r *measure.Run, barriers loop) (taken series, err error) {
-	r.Timing("timing the barriers")
-	taken.inside = r.All.Sample(measure.Sampling{Count: ntimes.Get(r)}, inStep(barriers, &taken)).Times
-	if taken.inside == nil || slices.Min(taken.inside) < 0 {
-		err = errors.New("the counter stood still or ran backwards; pin the ranks, or raise --ntimes")
-	}
-	return taken, r.All.Agree(err)
 }
 
 // summariseAll summarises this rank's times, and on rank 0 adds every rank's median.

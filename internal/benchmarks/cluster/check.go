@@ -38,7 +38,7 @@ not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for
 }
 
 // checker is one rank's part in a check. Rank 0 decides each step and broadcasts it to the others.
-// All ranks must call the methods whose names end in Together.
+// All ranks must call the methods whose names end in All.
 type checker struct {
 	r     *measure.Run
 	self  *host // on a host's first rank
@@ -58,20 +58,20 @@ type step struct {
 	Link  *verdict.Pair
 }
 
-// broadcast gives all ranks the step of rank 0, which must then take it too.
-func (c *checker) broadcast(s step) step { return job.FromRankZero(c.r.All.Group, s) }
+// broadcastAll gives all ranks the step of rank 0, which must then take it too.
+func (c *checker) broadcastAll(s step) step { return job.FromRankZero(c.r.All.Group, s) }
 
-// runHalfTogether runs one half of the check. Rank 0 calls judge, and the others take the steps that it broadcasts.
-func (c *checker) runHalfTogether(judge func()) {
+// runHalfAll runs one half of the check. Rank 0 calls judge, and the others take the steps that it broadcasts.
+func (c *checker) runHalfAll(judge func()) {
 	if c.r.Rank == 0 {
 		judge()
-		c.broadcast(step{})
+		c.broadcastAll(step{})
 		return
 	}
 	for {
-		switch s := c.broadcast(step{}); {
+		switch s := c.broadcastAll(step{}); {
 		case s.Nodes != nil:
-			c.measureTogether(*s.Nodes)
+			c.measureAll(*s.Nodes)
 		case s.Link != nil:
 			c.r.Timing("timing a suspect link again")
 			retest(c.timer, *s.Link)
@@ -101,22 +101,22 @@ func runCheck(r *measure.Run) (err error) {
 	if err := r.All.Agree(err); err != nil {
 		return err
 	}
-	if err := c.describeHostsTogether(); err != nil {
+	if err := c.describeHostsAll(); err != nil {
 		return err
 	}
 
 	if only.Get(r) != "links" {
-		c.runHalfTogether(c.judgeNodes)
+		c.runHalfAll(c.judgeNodes)
 	}
 	var fabric verdict.Fabric
 	if withLinks {
-		c.timer, err = openTimerTogether(r, false)
+		c.timer, err = openTimerAll(r, false)
 		if err != nil {
 			return err
 		}
 		defer c.timer.close()
-		s := c.timer.surveyTogether(rounds)
-		c.runHalfTogether(func() { fabric = c.judgeLinks(s) })
+		s := c.timer.surveyAll(rounds)
+		c.runHalfAll(func() { fabric = c.judgeLinks(s) })
 	}
 	if r.Rank != 0 {
 		return nil
@@ -150,7 +150,8 @@ func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
 	}
 	fabric := c.rule.Links(ends, s, func(p verdict.Pair) verdict.Reading {
 		c.r.Timing(fmt.Sprintf("timing the link between %s and %s again", ends[p[0]].Name, ends[p[1]].Name))
-		return retest(c.timer, *c.broadcast(step{Link: &p}).Link)
+		c.broadcastAll(step{Link: &p})
+		return retest(c.timer, p)
 	})
 	if fabric.Unconfirmed > 0 {
 		c.r.Warnf("%d more links seemed slow than were measured again, and get no verdict; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
@@ -223,15 +224,14 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 		}
 	}
 	var short []string
-	if names := named[verdict.Slow]; names != nil {
-		short = append(short, "slow: "+hostList(names))
+	add := func(label string, state verdict.State) {
+		if names := named[state]; names != nil {
+			short = append(short, label+hostList(names))
+		}
 	}
-	if names := named[verdict.Differs]; names != nil {
-		short = append(short, "differs: "+hostList(names))
-	}
-	if names := named[verdict.BadLink]; names != nil {
-		short = append(short, "bad links among "+hostList(names))
-	}
+	add("slow: ", verdict.Slow)
+	add("differs: ", verdict.Differs)
+	add("bad links among ", verdict.BadLink)
 	switch {
 	case failure != nil:
 		return fmt.Errorf("could not measure %s: %w", hostList(named[verdict.Failed]), failure)

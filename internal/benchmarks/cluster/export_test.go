@@ -67,7 +67,7 @@ func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
 		_, err = fmt.Fprintln(log, host, t.figure, t.Variant)
 		t.Caller.Must(errors.Join(err, log.Close()))
 
-		res := probe.Result{Value: 100, Variant: probe.Variant{ISA: host + os.Getenv("CHOICE")}}
+		res := probe.Result{Value: 100, Variant: probe.Variant{{Name: "isa", Text: host + os.Getenv("CHOICE")}}}
 		if has("always") || has("once") && first {
 			res.Value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[test.Better]
 		}

@@ -45,9 +45,9 @@ func inventoryOf(name string, hardware record.Hardware, memory int64) verdict.In
 	return h
 }
 
-// describeHostsTogether gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts, and
+// describeHostsAll gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts, and
 // compares their hardware.
-func (c *checker) describeHostsTogether() (err error) {
+func (c *checker) describeHostsAll() (err error) {
 	c.r.Phase("describing the hosts")
 	union, masks := make([][]int, len(c.r.HostNames)), make([]string, len(c.r.HostNames))
 	for rank, at := range c.r.Positions {
@@ -66,7 +66,7 @@ func (c *checker) describeHostsTogether() (err error) {
 	if err := c.r.All.Agree(err); err != nil {
 		return err
 	}
-	c.hosts = gatherByHost(c.r, c.self)
+	c.hosts = gatherByHostAll(c.r, c.self)
 	fixSlurmNames(c.hosts)
 	var hardware []verdict.Inventory
 	for _, h := range c.hosts {

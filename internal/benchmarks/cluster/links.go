@@ -55,12 +55,12 @@ func runLinks(r *measure.Run) error {
 	if err != nil {
 		return err
 	}
-	timer, err := openTimerTogether(r, everyRank)
+	timer, err := openTimerAll(r, everyRank)
 	if err != nil {
 		return err
 	}
 	defer timer.close()
-	if s := timer.surveyTogether(rounds); s != nil {
+	if s := timer.surveyAll(rounds); s != nil {
 		r.Emit(timer.result(s, bench.Time, bench.Bandwidth))
 	}
 	return nil
@@ -92,7 +92,9 @@ func (t *linkTimer) result(s *verdict.Survey, latency, bandwidth bench.Metric) r
 	times, rates := newSpread(latency, s, t.names), newSpread(bandwidth, s, t.names)
 	for p, r := range s.All() {
 		times.add(p[0], p[1], r.Latency)
-		times.mirror(p[0], p[1])
+		if times.matrix != nil {
+			times.matrix[p[1]][p[0]] = fourDigits(r.Latency) // a link has one latency for both ways
+		}
 		rates.add(p[0], p[1], r.Bandwidth[0])
 		rates.add(p[1], p[0], r.Bandwidth[1])
 		if r.Wrong && res.Error == "" {
@@ -159,13 +161,6 @@ func (s *spread) add(from, to int, value float64) {
 	}
 }
 
-// mirror gives the way back the figure of the way there.
-func (s *spread) mirror(from, to int) {
-	if s.matrix != nil {
-		s.matrix[to][from] = s.matrix[from][to]
-	}
-}
-
 // worstKey names a fact about one of the worst links, counted from 1.
 func worstKey(m bench.Metric, place int, fact string) string {
 	return fmt.Sprintf("worst_%s_%d_%s", m.Name, place, fact)
@@ -194,32 +189,4 @@ func (s *spread) finish(info record.Values) record.Metric {
 		m.Links = &record.Links{Ends: s.names, Values: s.matrix}
 	}
 	return m
-}
-
-func printLinks(s *bench.Sheet, row *record.Result, latency, bandwidth bench.Metric) {
-	how := "in " + number.Plural(int(row.Info["rounds"].Int()), "round")
-	if row.Params[serial.Name].Bool() {
-		how = "one at a time"
-	}
-	s.Printf("%s among %d ends, %s; bandwidth with messages of %s\n", number.Plural(int(row.Info["links"].Int()), "link"),
-		row.Info["ends"].Int(), how, number.FormatSize(row.Params[messageSize.Name].Int()))
-	t, b := row.Metrics[latency.Name], row.Metrics[bandwidth.Name]
-	s.Printf("%-18s %12s %12s %12s\n", "", "Best", "Median", "Worst")
-	s.Printf("%-18s %12.2f %12.2f %12.2f\n", "Latency (us)", t.Min*1e6, t.Median*1e6, t.Max*1e6)
-	s.Printf("%-18s %12.1f %12.1f %12.1f\n", "Bandwidth (MB/s)", b.Max/1e6, b.Median/1e6, b.Min/1e6)
-	for _, list := range []struct {
-		bench.Metric
-		title, line string
-		scale       float64
-	}{
-		{latency, "Highest latency (us)", "%12.2f %6.0f%%  %s <-> %s\n", 1e6},
-		{bandwidth, "Lowest bandwidth (MB/s)", "%12.1f %6.0f%%  %s -> %s\n", 1e-6},
-	} {
-		s.Printf("\n%s, also in percent of the median\n", list.title)
-		for place := 1; row.Info[worstKey(list.Metric, place, "value")].IsNumber(); place++ {
-			value := row.Info[worstKey(list.Metric, place, "value")].Float()
-			s.Printf(list.line, value*list.scale, 100*value/row.Metrics[list.Name].Median,
-				row.Info[worstKey(list.Metric, place, "from")], row.Info[worstKey(list.Metric, place, "to")])
-		}
-	}
 }

@@ -27,8 +27,8 @@ type nodeStep struct {
 	Bytes map[string]int64
 }
 
-// sleepTogether is a barrier that does not spin, since a host's first rank needs the others' cores.
-func (c *checker) sleepTogether() {
+// sleepAll is a barrier that does not spin, since a host's first rank needs the others' cores.
+func (c *checker) sleepAll() {
 	const nap = 5 * time.Millisecond
 	if library, ok := c.r.All.Job.(job.MPI); ok {
 		var unused [3]float64
@@ -36,8 +36,8 @@ func (c *checker) sleepTogether() {
 	}
 }
 
-// measureTogether takes a step, and returns the reports on rank 0, by host.
-func (c *checker) measureTogether(s nodeStep) []*nodeReport {
+// measureAll takes a step, and returns the reports on rank 0, by host.
+func (c *checker) measureAll(s nodeStep) []*nodeReport {
 	var mine *nodeReport
 	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
 		mine = &nodeReport{Figures: map[string]float64{}, Variants: variants{}}
@@ -56,13 +56,13 @@ func (c *checker) measureTogether(s nodeStep) []*nodeReport {
 				}
 			}
 		}
-		c.sleepTogether()
+		c.sleepAll()
 	}
-	return gatherByHost(c.r, mine)
+	return gatherByHostAll(c.r, mine)
 }
 
-// gatherByHost gathers a value from the first rank of each host. All ranks must call it.
-func gatherByHost[T any](r *measure.Run, mine *T) (all []*T) {
+// gatherByHostAll gathers a value from the first rank of each host.
+func gatherByHostAll[T any](r *measure.Run, mine *T) (all []*T) {
 	for rank, theirs := range job.Gather(r.All.Group, mine) {
 		if r.Positions[rank].LocalRank == 0 {
 			all = append(all, theirs)
@@ -88,7 +88,8 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
 		}
 	}
 	if trial.Hosts != nil {
-		reports := c.measureTogether(*c.broadcast(step{Nodes: &trial}).Nodes)
+		c.broadcastAll(step{Nodes: &trial})
+		reports := c.measureAll(trial)
 		for _, i := range trial.Hosts {
 			chosen[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, reports[i].Wrong
 		}
@@ -132,7 +133,9 @@ func (c *checker) judgeNodes() {
 	c.warnOfCaches()
 	chosen := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []verdict.Figure) {
-		for i, report := range c.measureTogether(*c.broadcast(step{Nodes: &nodeStep{hosts, figures, chosen, c.baseline.bytes}}).Nodes) {
+		s := nodeStep{hosts, figures, chosen, c.baseline.bytes}
+		c.broadcastAll(step{Nodes: &s})
+		for i, report := range c.measureAll(s) {
 			if report == nil {
 				continue
 			}

@@ -49,7 +49,7 @@ func useSyntheticHosts(check *measure.Benchmark) {
 	s := &synthetic{hosts: hosts, random: rand.New(rand.NewPCG(1, 2))}
 	check.Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
 	runTask = func(nodeTest, task) (probe.Result, error) { return probe.Result{}, nil }
-	timeRound = func(*linkTimer, int) endReading { return endReading{} }
+	timeRound = func(*linkTimer, int) verdict.Reading { return verdict.Reading{} }
 	retest = func(_ *linkTimer, p verdict.Pair) verdict.Reading {
 		return verdict.Reading{Latency: s.around(1.5e-6), Bandwidth: [2]float64{s.bandwidth(p[0], p[1]), s.bandwidth(p[1], p[0])}}
 	}

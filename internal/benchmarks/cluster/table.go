@@ -3,11 +3,14 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
 )
@@ -85,6 +88,34 @@ func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
 	s.Printf("\n")
 }
 
+func printLinks(s *bench.Sheet, row *record.Result, latency, bandwidth bench.Metric) {
+	how := "in " + number.Plural(int(row.Info["rounds"].Int()), "round")
+	if row.Params[serial.Name].Bool() {
+		how = "one at a time"
+	}
+	s.Printf("%s among %d ends, %s; bandwidth with messages of %s\n", number.Plural(int(row.Info["links"].Int()), "link"),
+		row.Info["ends"].Int(), how, number.FormatSize(row.Params[messageSize.Name].Int()))
+	t, b := row.Metrics[latency.Name], row.Metrics[bandwidth.Name]
+	s.Printf("%-18s %12s %12s %12s\n", "", "Best", "Median", "Worst")
+	s.Printf("%-18s %12.2f %12.2f %12.2f\n", "Latency (us)", t.Min*1e6, t.Median*1e6, t.Max*1e6)
+	s.Printf("%-18s %12.1f %12.1f %12.1f\n", "Bandwidth (MB/s)", b.Max/1e6, b.Median/1e6, b.Min/1e6)
+	for _, list := range []struct {
+		bench.Metric
+		title, line string
+		scale       float64
+	}{
+		{latency, "Highest latency (us)", "%12.2f %6.0f%%  %s <-> %s\n", 1e6},
+		{bandwidth, "Lowest bandwidth (MB/s)", "%12.1f %6.0f%%  %s -> %s\n", 1e-6},
+	} {
+		s.Printf("\n%s, also in percent of the median\n", list.title)
+		for place := 1; row.Info[worstKey(list.Metric, place, "value")].IsNumber(); place++ {
+			value := row.Info[worstKey(list.Metric, place, "value")].Float()
+			s.Printf(list.line, value*list.scale, 100*value/row.Metrics[list.Name].Median,
+				row.Info[worstKey(list.Metric, place, "from")], row.Info[worstKey(list.Metric, place, "to")])
+		}
+	}
+}
+
 func printVerdicts(s *bench.Sheet, rows []*record.Result, width int) {
 	var exclude []string
 	unexplained := false
@@ -131,24 +162,14 @@ func hostList(names []string) string {
 	}
 	var parts []string
 	for _, g := range groups {
-		set := slices.Compact(slices.Sorted(slices.Values(numbers[g])))
-		var ranges []string
-		for first := 0; g.digits > 0 && first < len(set); {
-			last := first
-			for last+1 < len(set) && set[last+1] == set[last]+1 {
-				last++
-			}
-			text := fmt.Sprintf("%0*d", g.digits, set[first])
-			if last > first {
-				text += fmt.Sprintf("-%0*d", g.digits, set[last])
-			}
-			ranges, first = append(ranges, text), last+1
+		list := regexp.MustCompile(`\d+`).ReplaceAllStringFunc(machine.FormatList(numbers[g]), func(n string) string { return fmt.Sprintf("%0*s", g.digits, n) })
+		switch {
+		case g.digits == 0:
+			list = ""
+		case strings.ContainsAny(list, ",-"):
+			list = "[" + list + "]"
 		}
-		if list := strings.Join(ranges, ","); len(set) > 1 {
-			parts = append(parts, g.prefix+"["+list+"]")
-		} else {
-			parts = append(parts, g.prefix+list)
-		}
+		parts = append(parts, g.prefix+list)
 	}
 	return strings.Join(parts, ",")
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
@@ -24,7 +25,7 @@ const (
 )
 
 // linkTimer times links between ends, each of which is one rank. All ranks must call the methods whose names
-// end in Together.
+// end in All.
 type linkTimer struct {
 	r     *measure.Run
 	ranks []int    // by end
@@ -33,8 +34,7 @@ type linkTimer struct {
 
 	place *measure.Placement
 	block *memory.Block
-	words int    // in a large message
-	loops uint64 // so far; it is part of the data, so no loop can pass with that of another
+	loops int // so far; it is part of the data, so no loop can pass with that of another
 }
 
 // These are variables so that tests can spoil the data, and stand in for a cluster.
@@ -42,13 +42,13 @@ var (
 	timeLoop = func(r *measure.Run, loop *mpi.Loop, seconds []float64, batch int) error {
 		return r.All.Job.(job.MPI).Time(loop, seconds, batch)
 	}
-	timeRound = (*linkTimer).timeRoundTogether
-	retest    = (*linkTimer).retestTogether
+	timeRound = (*linkTimer).timeRoundAll
+	retest    = (*linkTimer).retestAll
 )
 
-// openTimerTogether makes an end of every rank, or of the first rank of every host.
-func openTimerTogether(r *measure.Run, everyRank bool) (*linkTimer, error) {
-	t := &linkTimer{r: r, end: -1, words: int(messageSize.Get(r)) / wordBytes}
+// openTimerAll makes an end of every rank, or of the first rank of every host.
+func openTimerAll(r *measure.Run, everyRank bool) (*linkTimer, error) {
+	t := &linkTimer{r: r, end: -1}
 	for rank, at := range r.Positions {
 		if everyRank {
 			t.ranks, t.names = append(t.ranks, rank), append(t.names, fmt.Sprintf("%s:%d", r.HostOf(rank), rank))
@@ -82,85 +82,65 @@ func (t *linkTimer) close() {
 	t.place.Stop()
 }
 
-// endReading is what one end measures of a link.
-type endReading struct {
-	latency   float64 // at the lower end only
-	bandwidth float64 // of what it sent
-	wrong     bool    // what it received
-}
-
-// timeRoundTogether times the link to a partner. A rank without one gives -1.
-func (t *linkTimer) timeRoundTogether(partner int) (h endReading) {
-	lower := t.end < partner
-	if seconds := t.timeFlowTogether(&h, mpi.PingPong, partner, lower); len(seconds) > 0 {
-		h.latency = seconds.Min() / 2 // what is above the least is the hosts' noise, and not the link's
+// timeRoundAll times the link to a partner; a rank without one gives -1. It returns this end's part of the reading:
+// the latency at the lower end, the bandwidth of what it sent, and whether what it received was wrong.
+func (t *linkTimer) timeRoundAll(partner int) (part verdict.Reading) {
+	lower, size := t.end < partner, int(messageSize.Get(t.r))
+	seconds, wrong := t.timeFlowAll(mpi.Loop{Flow: mpi.PingPong, Count: wordBytes, Messages: 1, Origin: lower}, partner)
+	part.Wrong = wrong
+	if len(seconds) > 0 {
+		part.Latency = seconds.Min() / 2 // what is above the least is the hosts' noise, and not the link's
 	}
-	for _, sends := range []bool{lower, !lower} {
-		if seconds := t.timeFlowTogether(&h, mpi.OneWay, partner, sends); len(seconds) > 0 {
-			h.bandwidth = float64(window*t.words*wordBytes) / seconds.Median()
+	for side, sends := range []bool{lower, !lower} {
+		seconds, wrong := t.timeFlowAll(mpi.Loop{Flow: mpi.OneWay, Count: size, Messages: window, Origin: sends && partner >= 0}, partner)
+		part.Wrong = part.Wrong || wrong
+		if len(seconds) > 0 {
+			part.Bandwidth[side] = float64(window*size) / seconds.Median()
 		}
 	}
-	return h
+	return part
 }
 
-// timeFlowTogether returns the samples of an operation at its origin, and none elsewhere. It checks the last timed
+// timeFlowAll returns the samples of a loop at its origin, and none elsewhere. It checks the last timed
 // message in each buffer, and then those of one more operation, which shows a link that stopped part way.
-func (t *linkTimer) timeFlowTogether(h *endReading, flow mpi.Flow, partner int, origin bool) stats.Sorted {
+func (t *linkTimer) timeFlowAll(loop mpi.Loop, partner int) (seconds stats.Sorted, wrong bool) {
 	t.loops++
-	words, messages := t.words, window
-	if flow == mpi.PingPong {
-		words, messages = 1, 1
-	}
-	loop := mpi.Loop{Call: "MPI_Send", Datatype: "MPI_CHAR", Count: words * wordBytes, Flow: flow, Peer: -1, Messages: messages}
-	var received []uint64
+	loop.Call, loop.Datatype, loop.Peer = "MPI_Send", "MPI_CHAR", -1
+	var received commsweep.Buffer
 	if partner >= 0 {
-		second := len(t.block.Bytes) / 2
-		loop.Peer, loop.Origin = t.ranks[partner], origin
-		loop.Send = mpi.Pool{Bytes: t.block.Bytes[:second], Stride: loop.Count, Slots: messages}
-		loop.Receive = mpi.Pool{Bytes: t.block.Bytes[second:], Stride: loop.Count, Slots: messages}
-		if origin || flow == mpi.PingPong {
-			sent := memory.View[uint64](t.block, 0, words*messages)
-			for i := range sent {
-				sent[i] = t.word(t.r.Rank, i)
-			}
+		whole, bytes := commsweep.Host(t.block.Bytes), loop.Count*loop.Messages
+		out, in := whole.Part(0, bytes), whole.Part(whole.Len()/2, bytes)
+		loop.Peer = t.ranks[partner]
+		loop.Send = mpi.Pool{Bytes: out.ForLibrary(), Stride: loop.Count, Slots: loop.Messages}
+		loop.Receive = mpi.Pool{Bytes: in.ForLibrary(), Stride: loop.Count, Slots: loop.Messages}
+		if loop.Origin || loop.Flow == mpi.PingPong {
+			out.Fill(commsweep.Payload(t.r.Rank).From(t.loops))
 		}
-		if !origin || flow == mpi.PingPong {
-			received = memory.View[uint64](t.block, second, words*messages)
+		if !loop.Origin || loop.Flow == mpi.PingPong {
+			received = in
 		}
 	}
+	want := commsweep.Payload(max(0, loop.Peer)).From(t.loops)
 	run := func(seconds []float64, batch int) error { return timeLoop(t.r, &loop, seconds, batch) }
-	erase := func() { clear(received) }
-	check := func() {
-		for i, got := range received {
-			h.wrong = h.wrong || got != t.word(loop.Peer, i)
-		}
-	}
-	samples := t.r.All.Sample(measure.Sampling{Budget: budget, Warmup: measure.AutoWarmup, Batched: true, AfterWarmup: erase}, run)
-	check()
-	erase()
+	samples := t.r.All.Sample(measure.Sampling{Budget: budget, Warmup: measure.AutoWarmup, Batched: true, AfterWarmup: received.Clear}, run)
+	timed := received.Compare(want)
+	received.Clear()
 	t.r.Must(run([]float64{0}, 1))
-	check()
-	return stats.Sort(samples.Times)
+	return stats.Sort(samples.Times), timed != nil || received.Compare(want) != nil
 }
 
-// word differs by sender, position and loop.
-func (t *linkTimer) word(sender, i int) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	return ((t.loops*odd+uint64(sender))*odd + uint64(i)) * odd
-}
-
-// surveyTogether runs all rounds, and returns the readings on rank 0. The ends keep their figures
+// surveyAll runs all rounds, and returns the readings on rank 0. The ends keep their figures
 // until the last round, so that no round waits for rank 0 to hear from every rank.
-func (t *linkTimer) surveyTogether(plan verdict.RoundRobin) *verdict.Survey {
+func (t *linkTimer) surveyAll(plan verdict.RoundRobin) *verdict.Survey {
 	rounds := plan.Rounds()
 	var mine []float64 // the latencies, the bandwidths, and then the partners whose data was wrong
 	if t.end >= 0 {
 		mine = make([]float64, 2*rounds)
 	}
 	measureLink := func(round, partner int) {
-		if h := timeRound(t, partner); partner >= 0 {
-			mine[round], mine[rounds+round] = h.latency, h.bandwidth
-			if h.wrong {
+		if part := timeRound(t, partner); partner >= 0 {
+			mine[round], mine[rounds+round] = part.Latency, max(part.Bandwidth[0], part.Bandwidth[1])
+			if part.Wrong {
 				mine = append(mine, float64(partner))
 			}
 		}
@@ -205,18 +185,10 @@ func (t *linkTimer) partnerIn(p verdict.Pair) int {
 	return -1
 }
 
-// retestTogether times one link while all others are idle.
-func (t *linkTimer) retestTogether(p verdict.Pair) verdict.Reading {
-	h := t.timeRoundTogether(t.partnerIn(p))
-	sums := []float64{h.latency, 0, 0, 0}
-	for side, end := range p {
-		if end == t.end {
-			sums[1+side] = h.bandwidth
-		}
-	}
-	if h.wrong {
-		sums[3] = 1
-	}
+// retestAll times one link while all others are idle.
+func (t *linkTimer) retestAll(p verdict.Pair) verdict.Reading {
+	part := t.timeRoundAll(t.partnerIn(p))
+	sums := []float64{part.Latency, part.Bandwidth[0], part.Bandwidth[1]}
 	t.r.All.Reduce(sums, job.Sum)
-	return verdict.Reading{Latency: sums[0], Bandwidth: [2]float64{sums[1], sums[2]}, Wrong: sums[3] > 0}
+	return verdict.Reading{Latency: sums[0], Bandwidth: [2]float64(sums[1:]), Wrong: t.r.All.Any(part.Wrong)}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"gobench/internal/bench"
@@ -31,8 +30,8 @@ type Case struct {
 	Overlap func(compute time.Duration) Phases
 }
 
-// Phases point to the sums in which a loop counts the parts of its operations.
-type Phases map[bench.Metric]*time.Duration
+// Phases point to the sums in which a loop counts the parts of its operations. Test is nil if it makes no tests.
+type Phases struct{ Init, Compute, Test, Wait *time.Duration }
 
 // MeasureAll checks and times a case. The result is Valid on all ranks or on none. The caller adds its
 // parameters, and the metrics that follow from the timings.
@@ -56,37 +55,32 @@ func (d *Driver) MeasureAll(c Case) (record.Result, measure.Timings) {
 	if c.After != nil {
 		wrong = cmp.Or(wrong, c.After())
 	}
-	if err := cmp.Or(before, d.Run.All.Agree(wrong)); err != nil {
-		res.Error = err.Error()
-	}
-	res.Valid = res.Error == ""
+	measure.SetVerdict(&res, cmp.Or(before, d.Run.All.Agree(wrong)))
 	return res, timings
 }
 
 // measureOverlapAll repeats the operations just timed, each with a computation as long as this rank's mean.
+// The metrics that it adds are valid on rank 0 only.
 func (d *Driver) measureOverlapAll(c Case, own measure.Samples, alone measure.Timings, res *record.Result) error {
 	phases := c.Overlap(max(1, time.Duration(own.Mean*float64(time.Second))))
 	d.Run.Timing("timing " + c.Name)
 	samples, wrong := c.Sample(measure.Sampling{Count: own.Operations, Batched: c.Sampling.Batched})
 	overall := d.Run.All.Collect(samples, c.Percentiles...)
 
-	metrics := slices.SortedFunc(maps.Keys(phases), func(a, b bench.Metric) int { return strings.Compare(a.Name, b.Name) })
-	var sums []float64
-	for _, m := range metrics {
-		sums = append(sums, phases[m].Seconds())
-	}
-	d.Run.All.Reduce(sums, job.Sum)
-	if d.Rank != 0 {
-		return wrong
-	}
 	mean := func(m bench.Metric, value float64) {
 		out := m.Exactly(value)
 		out.Stat = string(bench.Mean)
 		res.Metrics[m.Name] = out
 	}
-	for i, m := range metrics {
-		mean(m, sums[i]/float64(overall.Operations)/float64(overall.Timers))
+	phaseAll := func(m bench.Metric, sum *time.Duration) {
+		if sum != nil {
+			mean(m, d.Run.All.Combine(sum.Seconds(), job.Sum)/float64(overall.Operations)/float64(overall.Timers))
+		}
 	}
+	phaseAll(osu.InitTime, phases.Init)
+	phaseAll(osu.ComputeTime, phases.Compute)
+	phaseAll(osu.TestTime, phases.Test)
+	phaseAll(osu.WaitTime, phases.Wait)
 	res.Metrics[osu.OverallTime.Name] = overall.Cost(osu.OverallTime)
 	exposed := res.Metrics[osu.OverallTime.Name].Value - res.Metrics[osu.ComputeTime.Name].Value
 	mean(osu.Overlap, max(0, 100-100*exposed/alone.Time().Value))

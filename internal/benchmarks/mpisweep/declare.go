@@ -158,22 +158,19 @@ func (t *test) check(a bench.Args) error {
 	return err
 }
 
-// cacheSize is a value of --off-cache.
-type cacheSize struct {
-	bytes int64
-	auto  bool
-}
+// autoCache is the value of --off-cache that stands for the rank's share of the caches.
+const autoCache = -1
 
-func parseCache(text string) (cacheSize, error) {
+func parseCache(text string) (int64, error) {
 	const most = 1 << 40
 	if text == "auto" {
-		return cacheSize{auto: true}, nil
+		return autoCache, nil
 	}
 	size, err := number.Size(text)
 	if err != nil || size < 1 || size > most {
-		return cacheSize{}, fmt.Errorf("%q is neither auto nor a size from 1 B to 1 TiB, such as 32MiB", text)
+		return 0, fmt.Errorf("%q is neither auto nor a size from 1 B to 1 TiB, such as 32MiB", text)
 	}
-	return cacheSize{bytes: size}, nil
+	return size, nil
 }
 
 // rootChoice is a value of -k.

@@ -91,7 +91,7 @@ func (s *sweep) measureSizeAll(c contents, size int) record.Result {
 	if s.overlaps {
 		timed.Overlap = func(compute time.Duration) commsweep.Phases {
 			r.Compute, r.Tests = compute, int(testCalls.Get(s.Run))
-			return commsweep.Phases{osu.InitTime: &r.Starting, osu.ComputeTime: &r.Computing, osu.TestTime: &r.Testing, osu.WaitTime: &r.Waiting}
+			return commsweep.Phases{Init: &r.Starting, Compute: &r.Computing, Test: &r.Testing, Wait: &r.Waiting}
 		}
 	}
 	res, timings := s.MeasureAll(timed)

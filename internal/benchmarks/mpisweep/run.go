@@ -117,14 +117,13 @@ func (s *sweep) explain() {
 
 // allocateAll makes the buffers and the window.
 func (s *sweep) allocateAll(place *measure.Placement) (free func(), err error) {
-	cache := offCache.Get(s.Run)
-	if cache.auto {
-		cache.bytes = place.CacheShare
-		if cache.bytes == 0 {
+	s.cache = int(offCache.Get(s.Run))
+	if s.cache == autoCache {
+		s.cache = int(place.CacheShare)
+		if s.cache == 0 {
 			return nil, errors.New("the system does not tell the size of its caches; give --off-cache a size")
 		}
 	}
-	s.cache = int(cache.bytes)
 	s.Run.Phase("allocating the buffers")
 	var send, receive, window int
 	for _, one := range s.blocks {

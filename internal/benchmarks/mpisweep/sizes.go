@@ -96,7 +96,7 @@ func (t *test) sizes(a bench.Args, e element) ([]int64, error) {
 // that it dropped, or 0.
 func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series, dropped int64, err error) {
 	blocks := int64(1)
-	if t.perRank() {
+	if t.sends.PerRank() || t.receives.PerRank() {
 		blocks = int64(ranks)
 	}
 	for _, s := range all {

@@ -78,9 +78,6 @@ func (t *test) sweeps() bool { return !t.isBarrier() && !t.atomic }
 
 func (t *test) rooted() bool { return t.sends.Rooted() || t.receives.Rooted() }
 
-// perRank says that some buffer holds a message for each rank.
-func (t *test) perRank() bool { return t.sends.PerRank() || t.receives.PerRank() }
-
 // vector says that the call takes arrays of displacements.
 func (t *test) vector() bool { return t.class == collective && strings.HasSuffix(t.call, "v") }
 

@@ -184,11 +184,15 @@ func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) e
 	}
 	mask := maskOf(width)
 	wantFinal, wantFetched := uint64(initial), fetched
-	switch step := map[bool]uint64{true: addend, false: 1}[routine == shmem.Add || routine == shmem.FetchAdd]; routine {
-	case shmem.Add, shmem.Inc:
-		wantFinal += calls * step
-	case shmem.FetchAdd, shmem.FetchInc:
-		wantFinal, wantFetched = initial+calls*step, calls*initial+triangle(calls)*step
+	switch routine {
+	case shmem.Inc:
+		wantFinal += calls
+	case shmem.Add:
+		wantFinal += calls * addend
+	case shmem.FetchInc:
+		wantFinal, wantFetched = initial+calls, calls*initial+triangle(calls)
+	case shmem.FetchAdd:
+		wantFinal, wantFetched = initial+calls*addend, calls*initial+triangle(calls)*addend
 	case shmem.Fetch, shmem.FetchNBI:
 		wantFetched = calls*initial + changes
 	case shmem.CompareSwap:
@@ -199,7 +203,7 @@ func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) e
 		wantFinal += swapped
 	case shmem.Set, shmem.Swap:
 		// The word ends as some PE's last value, and every other value was swapped out once.
-		if last := slices.IndexFunc(actors, func(t tally) bool { return t.lastStored()&mask == final }); last >= 0 {
+		if slices.ContainsFunc(actors, func(t tally) bool { return t.lastStored()&mask == final }) {
 			wantFinal = final
 		} else if len(actors) > 0 {
 			wantFinal = actors[0].lastStored()

@@ -14,7 +14,7 @@ import (
 
 // OSU's flags. Its programs for pairs take none, but -m and -i work there too.
 var (
-	iterations = ntimes.With(func(p *bench.Param) { p.Name, p.Short, p.Also = "iterations", "i", nil })
+	iterations = ntimes.With(func(p *bench.Param) { p.Name, p.Short = "iterations", "i" })
 	memLimit   = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
 )
 
@@ -28,10 +28,14 @@ func aliases() (all []*measure.Benchmark) {
 		b := t.benchmark(t.readOSU)
 		b.Name, b.AliasOf, b.Layouts = "osu_oshm_"+alias, t.name, []string{osu.Layout, "table"}
 		b.Usage, b.Words = "[heap]", heapOnly
-		b.Params = map[kind][]*bench.Param{
-			transfer: bench.List(osu.MessageSize), messageRate: bench.List(osu.MessageSize), overlap: bench.List(osu.MessageSize),
-			collective: bench.List(osu.MessageSize, full, memLimit), barrier: bench.List(full),
-		}[t.kind]
+		switch t.kind {
+		case transfer, messageRate, overlap:
+			b.Params = bench.List(osu.MessageSize)
+		case collective:
+			b.Params = bench.List(osu.MessageSize, full, memLimit)
+		case barrier:
+			b.Params = bench.List(full)
+		}
 		b.Params = append(b.Params, iterations.Param, measure.Pin.Param)
 		all = append(all, b)
 	}

@@ -114,12 +114,6 @@ func (e *pe) loop(op *shmem.Operation) measure.Loop {
 	}
 }
 
-// onceAll runs an operation outside the timing.
-func (e *pe) onceAll(op shmem.Operation) {
-	op.LeadIn, op.LastShift = 0, 0
-	e.Run.Must(e.lib.Time(&op, make([]float64, 1), 1))
-}
-
 // measureCaseAll gives a result with the time of one operation.
 func (e *pe) measureCaseAll(op *shmem.Operation, c commsweep.Case) (record.Result, measure.Timings) {
 	c.Sampling = e.sampling()
@@ -134,4 +128,27 @@ func (e *pe) measureCaseAll(op *shmem.Operation, c commsweep.Case) (record.Resul
 		res.Error = res.Variant + ": " + res.Error
 	}
 	return res, t
+}
+
+func (e *pe) barrierOperation() *shmem.Operation {
+	return &shmem.Operation{Routine: shmem.BarrierAll, Width: e.element, LeadIn: leadIn(0)}
+}
+
+func (e *pe) measureBarrierAll() {
+	op := e.barrierOperation()
+	res, _ := e.measureCaseAll(op, commsweep.Case{
+		Name:   e.name,
+		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, e.loop(op)), nil },
+		After:  e.checkBarrierAll,
+	})
+	e.Run.Emit(res)
+}
+
+// checkBarrierAll delays the first PE and then the last. The error is on the PE that did not wait.
+func (e *pe) checkBarrierAll() error {
+	exit := commsweep.CheckBarrierAll(e.Run, []int{0, e.Size - 1}, 0, func() error { return e.lib.TimeBarriers(0, []float64{0}) })
+	if exit != nil && exit.Early == e.Rank {
+		return fmt.Errorf("PE %d left the barrier before PE %d had entered it", exit.Early, exit.Late)
+	}
+	return nil
 }

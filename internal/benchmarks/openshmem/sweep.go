@@ -6,7 +6,6 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/commsweep"
-	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
 	"gobench/shmem"
@@ -41,11 +40,6 @@ func (p *plan) gets() bool {
 	return p.routine == shmem.Get || p.routine == shmem.GetNBI || p.routine == shmem.IGet
 }
 
-// acts reports whether this PE calls the routine.
-func (e *pe) acts() bool {
-	return e.kind == collective || e.Origin || e.benchtype == bibw && e.Peer >= 0
-}
-
 // sends and receives report whether data leaves this PE's source, and arrives in its destination.
 func (e *pe) sends() bool { return e.bothWays() || e.Peer >= 0 && e.Origin != e.gets() }
 
@@ -58,7 +52,7 @@ func (e *pe) sizedOperation(size int64) *shmem.Operation {
 	_, blocks := e.blocksAt(size)
 	op := e.operation(e.routine, e.widthAt(size))
 	op.Elements, op.Stride, op.LeadIn = size/int64(op.Width), e.stride, leadIn(blocks*size)
-	if e.acts() {
+	if e.Origin || e.bothWays() {
 		op.Target = e.Peer
 	}
 	if e.windowed() {
@@ -87,9 +81,12 @@ func (e *pe) measureSizeAll(size int64) record.Result {
 	}
 	if e.kind == overlap {
 		timed.Overlap = func(compute time.Duration) commsweep.Phases {
-			e.onceAll(*op) // the check has moved the destination to other caches
+			// One untimed transfer brings the destination back from the caches that the check moved it to.
+			once := *op
+			once.LeadIn, once.LastShift = 0, 0
+			e.Run.Must(e.lib.Time(&once, []float64{0}, 1))
 			op.Compute = compute
-			return commsweep.Phases{osu.InitTime: &op.Starting, osu.ComputeTime: &op.Computing, osu.WaitTime: &op.Waiting}
+			return commsweep.Phases{Init: &op.Starting, Compute: &op.Computing, Wait: &op.Waiting}
 		}
 	}
 	res, t := e.measureCaseAll(op, timed)

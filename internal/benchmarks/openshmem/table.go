@@ -63,7 +63,7 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	s.Printf("\n")
 	if t.sized() {
 		s.Printf(rule + "===          Benchmark Results             ===\n" + rule)
-		printCells(s, t.columns(first), func(c osu.Column) string { return c.Heading })
+		printCells(s, osu.AsHeadings(t.columns(first)))
 	}
 }
 
@@ -90,9 +90,9 @@ func (t *test) columns(row *record.Result) []osu.Column {
 	return columns
 }
 
-func printCells(s *bench.Sheet, columns []osu.Column, text func(osu.Column) string) {
+func printCells(s *bench.Sheet, columns []osu.Column) {
 	for i, c := range columns {
-		s.Printf("%s%*s", " "[:min(i, 1)], c.Width, text(c))
+		s.Printf("%s%*s", " "[:min(i, 1)], c.Width, c.Text)
 	}
 	s.Printf("\n")
 }
@@ -105,7 +105,7 @@ func (t *test) printRow(s *bench.Sheet, row *record.Result) {
 	case s.Record.Layout == osu.Layout:
 		osu.Row(s, t.osuColumns(row))
 	case t.sized():
-		printCells(s, t.columns(row), func(c osu.Column) string { return c.Text })
+		printCells(s, t.columns(row))
 	default:
 		t.printBlock(s, row)
 	}

@@ -57,28 +57,28 @@ func Validation(valid bool) Column {
 
 // Headings prints the line above the rows.
 func Headings(s *bench.Sheet, columns []Column) {
-	line(s, columns, func(i int) string {
-		if i == 0 {
-			return "# " + columns[0].Heading
-		}
-		return columns[i].Heading
-	})
+	columns = AsHeadings(columns)
+	columns[0].Text = "# " + columns[0].Text
+	Row(s, columns)
 }
 
-// Row prints the cells.
-func Row(s *bench.Sheet, columns []Column) {
-	line(s, columns, func(i int) string { return columns[i].Text })
+// AsHeadings returns the columns with their headings in place of their texts.
+func AsHeadings(columns []Column) (headings []Column) {
+	for _, c := range columns {
+		headings = append(headings, Column{c.Heading, c.Heading, c.Width})
+	}
+	return headings
 }
 
-// line keeps a blank between cells that outgrow their columns. A figure in the first column, as in a
+// Row keeps a blank between cells that outgrow their columns. A figure in the first column, as in a
 // barrier's table, ends where its heading does.
-func line(s *bench.Sheet, columns []Column, text func(i int) string) {
+func Row(s *bench.Sheet, columns []Column) {
 	var out string
 	for i, c := range columns {
 		if i == 0 && c.Width > 0 {
 			c.Width = len("# " + c.Heading)
 		}
-		cell := fmt.Sprintf("%*s", c.Width, text(i))
+		cell := fmt.Sprintf("%*s", c.Width, c.Text)
 		if i > 0 && !strings.HasSuffix(out, " ") && !strings.HasPrefix(cell, " ") {
 			out += " "
 		}

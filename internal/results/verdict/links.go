@@ -285,11 +285,7 @@ func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
 // judgeHosts judges the hosts whose links nearly all seem slow. It returns the suspects that are left, with
 // those of hosts that passed last, since they are likely to pass too.
 func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
-	count := make([]int, len(j.ends))
-	for _, s := range suspects {
-		count[s.Pair[0]]++
-		count[s.Pair[1]]++
-	}
+	count := j.countByEnd(suspects)
 	picked, retested := j.pickRetests(suspects, count), map[Pair]*Retest{}
 	var all []suspect
 	for _, s := range slices.Concat(picked...) {
@@ -340,16 +336,20 @@ func (j *linkJudge) judgeSingleLinks(suspects []suspect) {
 	for _, link := range j.retest(suspects[:most]) {
 		j.blame(link)
 	}
-	left := make([]int, len(j.ends))
-	for _, s := range suspects[most:] {
-		left[s.Pair[0]]++
-		left[s.Pair[1]]++
-	}
-	for end, n := range left {
+	for end, n := range j.countByEnd(suspects[most:]) {
 		if n > 0 {
 			j.Findings[end].Add(Unjudged, number.Plural(n, "link")+" seemed slow, among too many to measure again (give --serial)")
 		}
 	}
+}
+
+func (j *linkJudge) countByEnd(links []suspect) []int {
+	count := make([]int, len(j.ends))
+	for _, s := range links {
+		count[s.Pair[0]]++
+		count[s.Pair[1]]++
+	}
+	return count
 }
 
 func (j *linkJudge) blame(link *Retest) {

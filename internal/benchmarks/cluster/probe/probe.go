@@ -42,6 +42,45 @@ type Result struct {
 	Warnings []string
 }
 
+// Variant holds the values of --isa, --variant, --streams and --prefetch that make a kernel run the same
+// instructions again. The kernel chooses those that are left out.
+type Variant []bench.Setting
+
+var variantParams = []string{"isa", "variant", "streams", "prefetch"}
+
+func variantOf(res *record.Result) (v Variant) {
+	isa, access, _ := strings.Cut(res.Variant, "-")
+	for i, text := range []string{isa, access, res.Info["streams"].String(), res.Info["prefetch"].String()} {
+		if text != "" {
+			v = append(v, bench.Setting{Name: variantParams[i], Text: text})
+		}
+	}
+	return v
+}
+
+// String is the form that records hold: "isa=avx2,variant=nt,streams=4".
+func (v Variant) String() string {
+	var pairs []string
+	for _, s := range v {
+		pairs = append(pairs, s.Name+"="+s.Text)
+	}
+	return strings.Join(pairs, ",")
+}
+
+// ParseVariant reads what String wrote.
+func ParseVariant(text string) (v Variant, err error) {
+	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		name, value, _ := strings.Cut(pair, "=")
+		if !slices.Contains(variantParams, name) {
+			return nil, fmt.Errorf("this release cannot run the variant %q", text)
+		}
+		if value != "" {
+			v = append(v, bench.Setting{Name: name, Text: value})
+		}
+	}
+	return v, nil
+}
+
 // Threads is the number of threads that will run the kernel.
 func (q Request) Threads() int { return machine.Here().CoresIn(q.CPUs) }
 
@@ -59,7 +98,7 @@ func (q Request) Run(b *measure.Benchmark, m bench.Metric, settings ...bench.Set
 		pin = append(pin, strconv.Itoa(cpu))
 	}
 	placement := []bench.Setting{Set(measure.Threads, int64(q.Threads())), {Name: measure.Pin.Name, Text: strings.Join(pin, ",")}}
-	args, err := b.Resolve(slices.Concat(placement, settings, q.Variant.settings()))
+	args, err := b.Resolve(slices.Concat(placement, settings, q.Variant))
 	if err != nil {
 		return Result{}, err
 	}
