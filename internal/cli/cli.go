@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"gobench/internal/benchmarks/user"
 	"gobench/internal/measure"
 	"gobench/internal/platform/launch"
+	"gobench/internal/results/record"
 	"gobench/internal/run/harness"
 )
 
@@ -167,4 +169,26 @@ func (in *invocation) flagHint(cmd *cobra.Command, unknown *pflag.NotExistError)
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	return fault.Suggest(typed, names)
+}
+
+func versionLine() string {
+	b := record.ThisBuild()
+	details := []string{"commit " + cmp.Or(b.Commit, "unknown"), b.Go, b.Platform}
+	if b.Tags != "" {
+		details = append(details, "tags "+b.Tags)
+	}
+	return fmt.Sprintf("gobench %s (%s)", b.Version, strings.Join(details, ", "))
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version and the commit", GroupID: tools, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), versionLine())
+			if record.ThisBuild().Commit == "" {
+				cmd.PrintErrln("Go left the commit out of this build. In a clone, make install or go install -buildvcs=true puts it in.")
+			}
+			return err
+		},
+	}
 }

@@ -49,7 +49,7 @@ A verdict, and so a pass of --fail-under, takes at least four launches a side.`,
 			return result.Gate(*floor)
 		}
 		if len(result.Points) == 0 {
-			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", compare.Some(result.OnlyInA), compare.Some(result.OnlyInB))
+			return fault.Usagef("the sides have no checked figure in common; A has %s, and B has %s", compare.FirstFew(result.OnlyInA), compare.FirstFew(result.OnlyInB))
 		}
 		if *floor > 0 && !result.Directed() {
 			return fault.Usagef("--fail-under needs a metric that is better one way, and %s is not", result.Points[0].Metric)
@@ -70,7 +70,7 @@ A verdict, and so a pass of --fail-under, takes at least four launches a side.`,
 }
 
 func describeSide(letter string, ids, warnings []string, failures []compare.Failure) string {
-	out := fmt.Sprintf("%s: %s (%s)\n", letter, compare.Some(ids), number.Plural(len(ids), "run"))
+	out := fmt.Sprintf("%s: %s (%s)\n", letter, compare.FirstFew(ids), number.Plural(len(ids), "run"))
 	for _, f := range failures {
 		if f.Side == letter {
 			out += "   " + text.Line(strings.TrimSuffix(fmt.Sprintf("run %s has the status %s: %s", f.ID, f.Status, f.Error), ": ")) + "\n"
@@ -139,7 +139,7 @@ func printComparison(w io.Writer, c compare.Comparison) {
 	}
 	out += text.Table(rows)
 	if len(c.OnlyInA)+len(c.OnlyInB) > 0 {
-		out += fmt.Sprintf("Only in A: %s. Only in B: %s.\n", compare.Some(c.OnlyInA), compare.Some(c.OnlyInB))
+		out += fmt.Sprintf("Only in A: %s. Only in B: %s.\n", compare.FirstFew(c.OnlyInA), compare.FirstFew(c.OnlyInB))
 	}
 	if needed > 0 {
 		out += fmt.Sprintf("\nLaunches differ, so a ratio from so few may be noise. A verdict takes %d launches a side, best made in turns.\n", needed)

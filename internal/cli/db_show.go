@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gobench/internal/base/fault"
+	"gobench/internal/base/ordered"
 	"gobench/internal/base/text"
 	"gobench/internal/results/db"
 	"gobench/internal/results/printer"
@@ -61,27 +62,22 @@ func setting(r *record.Record) string {
 	if len(r.Labels) > 0 {
 		rows = append(rows, []string{"labels", record.Pairs(r.Labels)})
 	}
-	for _, f := range r.Facts() {
-		rows = append(rows, []string{f.Name, f.Value})
-	}
-	seen := map[[2]string]bool{}
-	once := func(name, value string) {
-		if !seen[[2]string{name, value}] {
-			seen[[2]string{name, value}], rows = true, append(rows, []string{name, value})
-		}
-	}
+	facts := r.Facts()
 	for _, res := range r.Results {
 		for _, warning := range res.Warnings {
-			once("warning", warning)
+			facts = append(facts, record.Fact{Name: "warning", Value: warning})
 		}
 		if res.Skipped != "" {
-			once("skipped", res.Skipped)
+			facts = append(facts, record.Fact{Name: "skipped", Value: res.Skipped})
 		}
 	}
 	for _, p := range r.Launches() {
 		for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-			once("variable", name+"="+p.Env[name])
+			facts = append(facts, record.Fact{Name: "variable", Value: name + "=" + p.Env[name]})
 		}
+	}
+	for _, f := range ordered.Unique(facts) {
+		rows = append(rows, []string{f.Name, f.Value})
 	}
 	return text.Table(rows)
 }

@@ -14,6 +14,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
+	"gobench/internal/base/ordered"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/benchmarks/user"
@@ -170,26 +171,20 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 // varying names the parameters and variables in which a run's points differ: those swept, and those
 // that two launches of one benchmark set differently.
 func varying(launches []harness.Launch) (names []string) {
-	add := func(list *[]string, name string) {
-		if !slices.Contains(*list, name) {
-			*list = append(*list, name)
+	var variables []string
+	for _, l := range launches {
+		names = append(names, l.Swept...)
+		for _, v := range l.Env {
+			variables = append(variables, v.Name)
 		}
 	}
+	variables = ordered.Unique(variables)
 	seen := map[[2]string]string{}
 	note := func(benchmark, name, value string) {
 		if old, ok := seen[[2]string{benchmark, name}]; ok && old != value {
-			add(&names, name)
+			names = append(names, name)
 		}
 		seen[[2]string{benchmark, name}] = value
-	}
-	var variables []string
-	for _, l := range launches {
-		for _, name := range l.Swept {
-			add(&names, name)
-		}
-		for _, v := range l.Env {
-			add(&variables, v.Name)
-		}
 	}
 	for _, l := range launches {
 		for _, p := range l.Benchmark.Params {
@@ -203,7 +198,7 @@ func varying(launches []harness.Launch) (names []string) {
 			note(l.Benchmark.Name, "$"+name, env[name])
 		}
 	}
-	return names
+	return ordered.Unique(names)
 }
 
 func showLaunches(w io.Writer, launches []harness.Launch) error {

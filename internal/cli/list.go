@@ -18,7 +18,7 @@ type listing struct {
 	Summary string         `json:"summary"`
 	Aliases []string       `json:"aliases,omitempty"`
 	Params  []listedParam  `json:"params"`
-	Metrics []listedMetric `json:"metrics"`
+	Metrics []bench.Metric `json:"metrics"`
 }
 
 type listedParam struct {
@@ -27,12 +27,6 @@ type listedParam struct {
 	Default string     `json:"default,omitempty"`
 	Choices []string   `json:"choices,omitempty"`
 	Help    string     `json:"help"`
-}
-
-type listedMetric struct {
-	Name   string `json:"name"`
-	Unit   string `json:"unit"`
-	Better string `json:"better,omitempty"`
 }
 
 func (in *invocation) listings() []listing {
@@ -45,12 +39,9 @@ func (in *invocation) listings() []listing {
 		if b.Tool || b.AliasOf != "" {
 			continue
 		}
-		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name]}
+		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name], Metrics: b.Metrics}
 		for _, p := range b.Params {
 			l.Params = append(l.Params, listedParam{p.Name, p.Kind(), p.Default, p.Choices, p.Help})
-		}
-		for _, m := range b.Metrics {
-			l.Metrics = append(l.Metrics, listedMetric(m))
 		}
 		all = append(all, l)
 	}

@@ -63,12 +63,12 @@ func rowsOf(runs []*record.Record) (rows []row) {
 func identities(sides [2][]row) map[string][]string {
 	names := map[string][]string{}
 	for _, side := range sides {
-		byBench := map[string][]*record.Result{}
-		for i := range side {
-			byBench[side[i].Bench] = append(byBench[side[i].Bench], &side[i].Result)
+		byBench := map[string][]record.Values{}
+		for _, r := range side {
+			byBench[r.Bench] = append(byBench[r.Bench], r.Params)
 		}
-		for name, results := range byBench {
-			names[name] = slices.Concat(names[name], record.Varying(results), []string{record.SizeParam})
+		for name, params := range byBench {
+			names[name] = slices.Concat(names[name], record.Varying(params), []string{record.SizeParam})
 		}
 	}
 	return names

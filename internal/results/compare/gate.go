@@ -34,14 +34,14 @@ func failures(side string, runs []*record.Record) (all []Failure) {
 	return all
 }
 
-// Some names the first few of a list.
-func Some(names []string) string {
+// FirstFew names the beginning of a list, and counts the rest.
+func FirstFew(names []string) string {
 	const most = 3
 	switch {
 	case len(names) == 0:
 		return "none"
 	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", Some(names[:most]), len(names)-most)
+		return fmt.Sprintf("%s and %d more", FirstFew(names[:most]), len(names)-most)
 	}
 	return text.Line(strings.Join(names, ", "))
 }
@@ -81,24 +81,24 @@ func (c Comparison) Gate(floor float64) error {
 		refuse(fault.Invalid, "these runs failed their data check: "+text.Line(strings.Join(wrong, ", ")))
 	}
 	if points := under[Worse]; points != nil {
-		refuse(fault.Short, fmt.Sprintf("side B is clearly under %g of A in %s", floor, Some(points)))
+		refuse(fault.Short, fmt.Sprintf("side B is clearly under %g of A in %s", floor, FirstFew(points)))
 	}
 	if unfinished != nil {
 		refuse(fault.Failed, "these runs did not measure everything: "+text.Line(strings.Join(unfinished, ", ")))
 	}
 	if points := under[Undecided]; points != nil {
 		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, with too few launches to tell that from noise; it takes %d launches a side",
-			floor, Some(points), slices.Max(needed[Undecided])))
+			floor, FirstFew(points), slices.Max(needed[Undecided])))
 	}
 	if unjudged != nil {
-		refuse(fault.Failed, fmt.Sprintf("there are too few launches to judge %s; it takes %d launches a side", Some(unjudged), slices.Max(needed[Undecided])))
+		refuse(fault.Failed, fmt.Sprintf("there are too few launches to judge %s; it takes %d launches a side", FirstFew(unjudged), slices.Max(needed[Undecided])))
 	}
 	if points := under[Same]; points != nil && under[Worse] == nil {
 		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, but the launches vary too much to tell that from noise; it takes about %d launches a side",
-			floor, Some(points), slices.Min(needed[Same])))
+			floor, FirstFew(points), slices.Min(needed[Same])))
 	}
 	if len(c.OnlyInA) > 0 {
-		refuse(fault.Failed, "side B has no checked figure for "+Some(c.OnlyInA))
+		refuse(fault.Failed, "side B has no checked figure for "+FirstFew(c.OnlyInA))
 	}
 	if code == 0 {
 		return nil

@@ -22,17 +22,13 @@ var plumbing = regexp.MustCompile(`^(GOBENCH_WORKSPACE|SLURM_.*|HYDRA_CONTROL_FD
 	`(OMPI|PMIX|PRTE)_MCA_(orte_.*|ess.*|pmix|initial_wdir|num_procs|cpu_type|launched|shmem_RUNTIME_QUERY_hint|mpi_oversubscribe|mca_base_component_show_load_errors))$`)
 
 // aspects collects the values that each aspect takes on one side.
-type aspects map[string]map[string]bool
+type aspects map[string][]string
 
-func (a aspects) note(what, value string) {
-	if a[what] == nil {
-		a[what] = map[string]bool{}
-	}
-	a[what][value] = true
-}
+func (a aspects) note(what, value string) { a[what] = append(a[what], value) }
 
 func (a aspects) show(what string) string {
-	return strings.Join(slices.Sorted(maps.Keys(a[what])), " / ")
+	slices.Sort(a[what])
+	return strings.Join(slices.Compact(a[what]), " / ")
 }
 
 func aspectsOf(runs []*record.Record, rows []row, identity map[string][]string) aspects {

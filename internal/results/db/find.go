@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
+	"gobench/internal/base/ordered"
 	"gobench/internal/results/record"
 )
 
@@ -89,15 +91,12 @@ func (s *Store) List(f Filter) (found []Summary, err error) {
 	}
 	query := fmt.Sprintf(`SELECT json FROM runs JOIN summaries USING (run) WHERE %s ORDER BY started %s, id %[2]s LIMIT ?`, clause, order)
 	err = s.query(func(index *sql.DB) error {
-		found = []Summary{}
-		return each(index, query, append(args, limit), func(rows *sql.Rows) error {
-			var text []byte
-			if err := rows.Scan(&text); err != nil {
-				return err
-			}
-			found = append(found, Summary{})
-			return json.Unmarshal(text, &found[len(found)-1])
-		})
+		rows, err := column(index, query, append(args, limit)...)
+		found = make([]Summary, len(rows))
+		for i, row := range rows {
+			err = cmp.Or(err, json.Unmarshal([]byte(row), &found[i]))
+		}
+		return err
 	})
 	if !f.Oldest {
 		slices.Reverse(found)
@@ -124,7 +123,7 @@ func (s *Store) Resolve(word string) (string, error) {
 		return word, nil
 	}
 	var ids []string
-	for id := range maps.Keys(s.paths) {
+	for id := range s.paths {
 		if word != "" && strings.HasPrefix(id, strings.ToLower(word)) {
 			ids = append(ids, id)
 		}
@@ -165,12 +164,7 @@ func (s *Store) Select(words ...string) (paths []string, err error) {
 		}
 		paths = append(paths, more...)
 	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		again := seen[path]
-		seen[path] = true
-		return again
-	}), nil
+	return ordered.Unique(paths), nil
 }
 
 func (s *Store) selectOne(word string) ([]string, error) {

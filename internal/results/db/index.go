@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -93,34 +94,31 @@ func (s *Store) stamps() map[string]string {
 
 // stale returns the ids whose rows in an index are missing, outdated or without a file.
 func stale(index *sql.DB, stamps map[string]string) ([]string, error) {
+	rows, err := column(index, `SELECT id || '/' || stamp FROM runs`) // an id is a file's name, so it has no slash
 	var ids []string
-	known := make(map[string]bool, len(stamps))
-	var id, stamp string
-	err := each(index, `SELECT id, stamp FROM runs`, nil, func(rows *sql.Rows) error {
-		err := rows.Scan(&id, &stamp)
-		known[id] = true
+	missing := maps.Clone(stamps)
+	for _, row := range rows {
+		id, stamp, _ := strings.Cut(row, "/")
+		delete(missing, id)
 		if stamps[id] != stamp {
 			ids = append(ids, id)
 		}
-		return err
-	})
-	for id := range stamps {
-		if !known[id] {
-			ids = append(ids, id)
-		}
 	}
-	return ids, err
+	return slices.AppendSeq(ids, maps.Keys(missing)), err
 }
 
-func each(index *sql.DB, query string, args []any, row func(*sql.Rows) error) error {
+// column runs a query whose rows are one text each.
+func column(index *sql.DB, query string, args ...any) (texts []string, err error) {
 	rows, err := index.Query(query, args...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for err == nil && rows.Next() {
-		err = row(rows)
+		var text string
+		err = rows.Scan(&text)
+		texts = append(texts, text)
 	}
-	return cmp.Or(err, rows.Err(), rows.Close())
+	return texts, cmp.Or(err, rows.Err(), rows.Close())
 }
 
 // query runs f on an index that is up to date. If that fails, the index is built anew and f runs again.
@@ -131,7 +129,8 @@ func (s *Store) query(f func(*sql.DB) error) (err error) {
 			err = s.refresh(reuse)
 		}
 		if err == nil {
-			err = cmp.Or(s.readProblems(), f(s.index))
+			s.problems, err = column(s.index, `SELECT problem FROM runs WHERE started IS NULL`)
+			err = cmp.Or(err, f(s.index))
 		}
 		if err == nil {
 			return nil
@@ -139,14 +138,6 @@ func (s *Store) query(f func(*sql.DB) error) (err error) {
 		s.Close()
 	}
 	return fmt.Errorf("cannot index %s: %w", s.Dir, err)
-}
-
-func (s *Store) readProblems() error {
-	s.problems = nil
-	return each(s.index, `SELECT problem FROM runs WHERE started IS NULL ORDER BY id`, nil, func(rows *sql.Rows) error {
-		s.problems = append(s.problems, "")
-		return rows.Scan(&s.problems[len(s.problems)-1])
-	})
 }
 
 func (s *Store) refresh(reuse bool) error {
@@ -284,7 +275,7 @@ func (w *writer) replace(id, stamp string, r indexed) {
 	switch {
 	case stamp == "" || errors.Is(r.err, os.ErrNotExist): // its file is gone
 	case r.err != nil:
-		// Mending a file's permissions changes no stamp, so such a one is tried again each time.
+		// Changing a file's permissions changes no stamp, so such a one is tried again each time.
 		if _, unreadable := errors.AsType[*os.PathError](r.err); unreadable {
 			stamp = "unread"
 		}

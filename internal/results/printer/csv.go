@@ -25,7 +25,7 @@ func (p *csvPrinter) Row(res *record.Result) {
 		p.hasHeader = true
 		_ = p.out.Write(record.Columns)
 	}
-	for _, row := range p.record.LabelsWithoutSecrets().Rows(res.WithoutSecrets()) {
+	for _, row := range p.record.Rows(res.WithoutSecrets()) {
 		_ = p.out.Write(record.Cells(row))
 	}
 	p.out.Flush()

@@ -1,11 +1,11 @@
 package printer
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
+	"gobench/internal/base/ordered"
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
@@ -39,12 +39,7 @@ func status(res *record.Result) string {
 
 // summary is the table that ends a sweep: a row for each result, with the values that vary.
 func summary(r *record.Record) string {
-	names := slices.Clone(r.Swept)
-	for _, name := range r.Axes() {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
+	names := ordered.Unique(slices.Concat(r.Swept, r.Axes()))
 	rows := [][]string{slices.Concat([]string{"point", "bench", "ranks"}, names, []string{"case", "variant", "metric", "value", "unit", "status", "verdict"})}
 	for i := range r.Results {
 		res := &r.Results[i]
@@ -66,22 +61,16 @@ func summary(r *record.Record) string {
 
 // scores prints a suite's values, and then `id: value` for each score that is shown, as TPBench does.
 func scores(suite *record.Suite, verdict record.Verdict) string {
-	figure := func(s record.Score) string {
-		if s.Value == nil {
-			return "N/A"
-		}
-		return fmt.Sprintf("%.6g", *s.Value)
-	}
 	rows := [][]string{{"value", "of", "figure", "unit", "why not"}}
 	for _, v := range suite.Values {
-		rows = append(rows, []string{v.ID, v.Name, figure(v), v.Unit, v.Unavailable})
+		rows = append(rows, []string{v.ID, v.Name, v.Figure(), v.Unit, v.Unavailable})
 	}
 	out := "\n# Suite " + text.Line(suite.Name) + "\n" + text.Table(rows) + "\n"
 	for _, s := range suite.Scores {
 		if s.Hidden && !s.Short() {
 			continue
 		}
-		out += text.Line(s.ID) + ": " + figure(s) + "\n"
+		out += text.Line(s.ID) + ": " + s.Figure() + "\n"
 		if remarks := s.Remarks(); remarks != "" {
 			out += "    " + text.Line(remarks) + "\n"
 		}

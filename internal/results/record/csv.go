@@ -28,7 +28,11 @@ func (r *Record) Rows(res *Result) [][]Value {
 	if said := res.HostVerdict(); said != "" {
 		notes = append([]string{strings.TrimSuffix(said+": "+res.Info["reason"].String(), ": ")}, notes...)
 	}
-	back := []Value{Text(res.Params.String()), Text(Pairs(r.Labels)), Text(strings.Join(notes, "; "))}
+	labels := map[string]string{}
+	for name, value := range r.Labels {
+		labels[name] = Hide(name, value)
+	}
+	back := []Value{Text(res.Params.String()), Text(Pairs(labels)), Text(strings.Join(notes, "; "))}
 	if len(res.Metrics) == 0 {
 		return [][]Value{slices.Concat(front, make([]Value, len(Columns)-len(front)-len(back)), back)}
 	}

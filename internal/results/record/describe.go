@@ -3,6 +3,8 @@ package record
 import (
 	"cmp"
 	"slices"
+
+	"gobench/internal/base/ordered"
 )
 
 // Description says how to read a result, so that a reader need not know its benchmark.
@@ -71,12 +73,9 @@ func (res *Result) Describe(metrics, axes []string, mainCase string, plot Plot) 
 func (r *Record) Axes() []string {
 	names := []string{SizeParam}
 	for i := range r.Results {
-		for _, name := range r.Results[i].Axes {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
+		names = append(names, r.Results[i].Axes...)
 	}
+	names = ordered.Unique(names)
 	// Stored records keep the order of their columns. Newer axes follow those.
 	place := func(name string) int { return cmp.Or(slices.Index(format1Axes, name)+1, len(format1Axes)+1) }
 	slices.SortStableFunc(names, func(a, b string) int { return place(a) - place(b) })

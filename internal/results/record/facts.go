@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gobench/internal/base/ordered"
 )
 
 // Fact is one aspect of the setting of a run.
@@ -13,10 +15,10 @@ type Fact struct{ Name, Value string }
 // differ, a fact lists each of its values.
 func (r *Record) Facts() []Fact {
 	names := []string{"gobench", "launcher", "library", "ranks", "hosts", "processor", "binding", "kernel", "governor", "huge pages"}
-	values, seen := map[string][]string{}, map[Fact]bool{}
+	values := map[string][]string{}
 	note := func(name, value string) {
-		if f := (Fact{name, value}); value != "" && !seen[f] {
-			seen[f], values[name] = true, append(values[name], value)
+		if value != "" {
+			values[name] = append(values[name], value)
 		}
 	}
 	note("gobench", strings.TrimSpace(r.Build.Version+" "+r.Build.Commit))
@@ -38,7 +40,7 @@ func (r *Record) Facts() []Fact {
 	var facts []Fact
 	for _, name := range names {
 		if values[name] != nil {
-			facts = append(facts, Fact{name, strings.Join(values[name], "; ")})
+			facts = append(facts, Fact{name, strings.Join(ordered.Unique(values[name]), "; ")})
 		}
 	}
 	return facts

@@ -3,7 +3,6 @@ package record
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"strings"
 
 	"gobench/internal/base/text"
@@ -64,16 +63,6 @@ func nextString(data []byte, at int) (from, to int) {
 	return 0, -1
 }
 
-// filtered is a writer for a JSON encoder, which writes each document in one piece.
-type filtered struct{ to io.Writer }
-
-func (f filtered) Write(document []byte) (int, error) {
-	if _, err := f.to.Write(HideSecrets(document)); err != nil {
-		return 0, err
-	}
-	return len(document), nil
-}
-
 // WithoutSecrets returns a copy of the result for tables and CSV.
 func (res *Result) WithoutSecrets() *Result {
 	texts := *res
@@ -87,14 +76,4 @@ func (res *Result) WithoutSecrets() *Result {
 	_ = json.Unmarshal(hidden, clean) // it has just been encoded
 	clean.Metrics = res.Metrics
 	return clean
-}
-
-// LabelsWithoutSecrets returns a copy of the record for CSV, which shows no other text of its head.
-func (r *Record) LabelsWithoutSecrets() *Record {
-	view := *r
-	view.Labels = make(map[string]string, len(r.Labels))
-	for name, value := range r.Labels {
-		view.Labels[name] = Hide(name, value)
-	}
-	return &view
 }

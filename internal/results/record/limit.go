@@ -46,92 +46,73 @@ func readLimited(path string) ([]byte, error) {
 	if len(start) > 0 && start[0] != '{' {
 		return nil, fmt.Errorf("%s is not a gobench record: it begins with %.20q, not with {", path, start)
 	}
-	if info.Mode().IsRegular() {
-		whole := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-		_, err := whole.ReadFrom(input)
-		return whole.Bytes(), err
-	}
-	data, err := io.ReadAll(input)
-	if int64(len(data)) > mostBytes {
+	whole := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = whole.ReadFrom(input)
+	if int64(whole.Len()) > mostBytes { // a pipe has no size to go by
 		return nil, tooLarge(path)
 	}
-	return data, err
+	return whole.Bytes(), err
 }
 
-// limited refuses the first write that would pass the limit, whole, and all that follow it.
-type limited struct {
-	io.Writer
-	written int64
-}
-
-func (l *limited) Write(data []byte) (int, error) {
-	l.written += int64(len(data))
-	if l.written > mostBytes {
-		return 0, tooLarge("this run")
-	}
-	return l.Writer.Write(data)
-}
-
-// journalFile stops growing at the limit. That is no error, since the record may still fit without
-// its samples; until that is stored, the run reads as incomplete.
-type journalFile struct {
-	*os.File
-	limit limited
-}
-
-func (f *journalFile) Write(line []byte) (int, error) {
-	f.limit.Writer = f.File
-	n, err := f.limit.Write(line)
+// WriteJSON writes the document that --format json prints and the workspace stores, without secrets. To stay
+// within the limit it gives up details, but no statistic. If that is not enough, it writes nothing and returns ErrTooLarge.
+func (r *Record) WriteJSON(w io.Writer) error {
+	err := r.writeIfItFits(w)
 	if errors.Is(err, ErrTooLarge) {
-		return len(line), nil
+		r = r.without("samples", dropSamples)
+		err = r.writeIfItFits(w)
 	}
-	return n, err
-}
-
-// details are what a record gives up to stay within the limit, in this order. No statistic is lost.
-var details = []struct {
-	name string
-	drop func(*Metric) (had bool)
-}{
-	{"samples", func(m *Metric) bool {
-		had := m.Samples != nil
-		m.Samples = nil
-		if m.Ranks != nil && m.Ranks.Samples != nil {
-			ranks := *m.Ranks
-			ranks.Samples = nil
-			m.Ranks, had = &ranks, true
-		}
-		return had
-	}},
-	{"link matrices", func(m *Metric) bool {
-		had := m.Links != nil
-		m.Links = nil
-		return had
-	}},
-}
-
-// writeLimited calls write, which must hand over its document in one piece, with less detail until it fits.
-func (r *Record) writeLimited(w io.Writer, write func(io.Writer, *Record) error) error {
-	err := write(&limited{Writer: w}, r)
-	less := *r
-	for _, detail := range details {
-		if !errors.Is(err, ErrTooLarge) {
-			break
-		}
-		warning := fmt.Sprintf("the %s are left out, to keep the record within %s", detail.name, number.FormatSize(mostBytes))
-		less.Results = slices.Clone(less.Results)
-		for i := range less.Results {
-			res, lost := &less.Results[i], false
-			res.Metrics = maps.Clone(res.Metrics)
-			for name, m := range res.Metrics {
-				lost = detail.drop(&m) || lost
-				res.Metrics[name] = m
-			}
-			if lost {
-				res.Warnings = append(slices.Clip(res.Warnings), warning)
-			}
-		}
-		err = write(&limited{Writer: w}, &less)
+	if errors.Is(err, ErrTooLarge) {
+		err = r.without("link matrices", dropLinks).writeIfItFits(w)
 	}
 	return err
+}
+
+func (r *Record) writeIfItFits(w io.Writer) error {
+	var encoded bytes.Buffer
+	if err := text.WriteJSON(&encoded, r); err != nil {
+		return err
+	}
+	document := HideSecrets(encoded.Bytes())
+	if int64(len(document)) > mostBytes {
+		return tooLarge("this run")
+	}
+	_, err := w.Write(document)
+	return err
+}
+
+// without returns a copy of the record that lacks a detail, with a warning on each result that had it.
+func (r *Record) without(detail string, drop func(*Metric) (had bool)) *Record {
+	warning := fmt.Sprintf("the %s are left out, to keep the record within %s", detail, number.FormatSize(mostBytes))
+	less := *r
+	less.Results = slices.Clone(r.Results)
+	for i := range less.Results {
+		res, lost := &less.Results[i], false
+		res.Metrics = maps.Clone(res.Metrics)
+		for name, m := range res.Metrics {
+			lost = drop(&m) || lost
+			res.Metrics[name] = m
+		}
+		if lost {
+			res.Warnings = append(slices.Clip(res.Warnings), warning)
+		}
+	}
+	return &less
+}
+
+func dropSamples(m *Metric) bool {
+	had := m.Samples != nil
+	m.Samples = nil
+	if m.Ranks != nil && m.Ranks.Samples != nil {
+		ranks := *m.Ranks
+		ranks.Samples = nil
+		m.Ranks, had = &ranks, true
+	}
+	return had
+}
+
+func dropLinks(m *Metric) bool {
+	had := m.Links != nil
+	m.Links = nil
+	return had
 }

@@ -5,10 +5,7 @@ package record
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"io"
 	"time"
-
-	"gobench/internal/base/text"
 )
 
 // Format is the version of the document.
@@ -167,10 +164,4 @@ func New(command []string, layout string, labels map[string]string) *Record {
 		Started: time.Now().UTC().Truncate(time.Millisecond), Command: command, Layout: layout,
 		Labels: labels, Build: ThisBuild(), Env: map[string]string{}, Nodes: []Node{}, Results: []Result{},
 	}
-}
-
-// WriteJSON writes the document that --format json prints and the workspace stores, without secrets.
-// If that cannot be kept within the limit, it writes nothing and returns ErrTooLarge.
-func (r *Record) WriteJSON(w io.Writer) error {
-	return r.writeLimited(w, func(w io.Writer, r *Record) error { return text.WriteJSON(filtered{w}, r) })
 }

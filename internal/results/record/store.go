@@ -2,10 +2,10 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,10 +29,7 @@ const (
 // Workspace returns the folder in which runs are stored: the one named, else $GOBENCH_WORKSPACE, else
 // gobench under the XDG data directory.
 func Workspace(named string) (string, error) {
-	if named != "" {
-		return named, nil
-	}
-	if dir := os.Getenv("GOBENCH_WORKSPACE"); dir != "" {
+	if dir := cmp.Or(named, os.Getenv("GOBENCH_WORKSPACE")); dir != "" {
 		return dir, nil
 	}
 	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
@@ -52,7 +49,8 @@ type entry struct {
 
 // Journal keeps a run's finished results on disk while it runs.
 type Journal struct {
-	file *journalFile
+	file *os.File
+	size int64
 	stem string // the path without its suffix
 }
 
@@ -62,12 +60,12 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	j := &Journal{file: new(journalFile), stem: filepath.Join(dir, r.ID)}
-	var err error
-	j.file.File, err = os.OpenFile(j.stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	stem := filepath.Join(dir, r.ID)
+	file, err := os.OpenFile(stem+journalSuffix, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
+	j := &Journal{file: file, stem: stem}
 	if err := j.Head(r); err != nil {
 		return nil, errors.Join(err, j.file.Close(), os.Remove(j.file.Name()))
 	}
@@ -78,17 +76,25 @@ func Begin(workspace string, r *Record) (*Journal, error) {
 func (j *Journal) Head(r *Record) error {
 	head := *r
 	head.Parts, head.Results = nil, nil
-	return json.NewEncoder(filtered{j.file}).Encode(entry{Head: &head})
+	return j.write(entry{Head: &head})
 }
 
 // Part notes a launch that is new or has changed.
-func (j *Journal) Part(index int, p *Part) error {
-	return json.NewEncoder(filtered{j.file}).Encode(entry{Part: p, Index: index})
-}
+func (j *Journal) Part(index int, p *Part) error { return j.write(entry{Part: p, Index: index}) }
 
 // Add notes a finished result.
-func (j *Journal) Add(result *Result) error {
-	return json.NewEncoder(filtered{j.file}).Encode(entry{Result: result})
+func (j *Journal) Add(result *Result) error { return j.write(entry{Result: result}) }
+
+// write adds a line, until the journal is at the limit. That is no error, since the record may still fit
+// without its samples; until that is stored, the run reads as incomplete.
+func (j *Journal) write(e entry) error {
+	line, err := json.Marshal(e)
+	line = append(HideSecrets(line), '\n')
+	j.size += int64(len(line))
+	if err == nil && j.size <= mostBytes {
+		_, err = j.file.Write(line)
+	}
+	return err
 }
 
 // Finish replaces the journal with the record and returns its path. Whenever it is killed or fails,
@@ -99,26 +105,21 @@ func (j *Journal) Finish(r *Record) (string, error) {
 	_ = j.Head(r)
 	_ = j.file.Close()
 	path := j.stem + recordSuffix
-	if err := replace(path, r.WriteJSON); err != nil {
+	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = draft.Cleanup() }()
+	if err := r.WriteJSON(draft); err != nil {
+		return "", err
+	}
+	if err := draft.CloseAtomicallyReplace(); err != nil {
 		return "", err
 	}
 	if err := os.Remove(j.stem + journalSuffix); !errors.Is(err, fs.ErrNotExist) {
 		return path, err
 	}
 	return path, nil
-}
-
-// replace writes a file under another name, and renames it once it is whole and on the disk.
-func replace(path string, write func(io.Writer) error) error {
-	draft, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = draft.Cleanup() }()
-	if err := write(draft); err != nil {
-		return err
-	}
-	return draft.CloseAtomicallyReplace()
 }
 
 // Stored returns the file of each run in a workspace, by id. A record stands for its journal.
@@ -176,10 +177,7 @@ func Import(workspace, from string) (added bool, err error) {
 	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
 		return false, err
 	}
-	return true, replace(stem+suffix, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return true, renameio.WriteFile(stem+suffix, data, 0o666, renameio.WithTempDir(filepath.Dir(stem)))
 }
 
 // Read opens a record, or the journal of a run that has not finished.

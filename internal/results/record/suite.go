@@ -37,6 +37,14 @@ func (s Score) Short() bool {
 	return s.Value != nil && (s.AtLeast != nil && *s.Value < *s.AtLeast || s.AtMost != nil && *s.Value > *s.AtMost)
 }
 
+// Figure is the value as tables show it.
+func (s Score) Figure() string {
+	if s.Value == nil {
+		return "N/A"
+	}
+	return fmt.Sprintf("%.6g", *s.Value)
+}
+
 // Remarks puts into words all that there is to say of the score beside its value.
 func (s Score) Remarks() string {
 	remarks := []string{s.Name, s.Unavailable}
@@ -91,30 +99,4 @@ func (r *Record) Figures() (figures []Result) {
 		figures = append(figures, res)
 	}
 	return slices.DeleteFunc(append(figures, r.ScoreResults()...), func(res Result) bool { return !res.Valid || len(res.Metrics) == 0 })
-}
-
-// Varying names the parameters that are not the same in all of the results.
-func Varying(results []*Result) []string {
-	names := map[string]bool{}
-	for _, res := range results {
-		for _, pair := range [][2]Values{{res.Params, results[0].Params}, {results[0].Params, res.Params}} {
-			for name, value := range pair[0] {
-				if pair[1][name] != value {
-					names[name] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-// Only returns the named values that are there.
-func (v Values) Only(names []string) Values {
-	some := Values{}
-	for _, name := range names {
-		if value, ok := v[name]; ok {
-			some[name] = value
-		}
-	}
-	return some
 }

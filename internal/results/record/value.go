@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 )
 
@@ -109,4 +111,28 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("%.40s is not a number, a string or a boolean", data)
 	}
 	return nil
+}
+
+// Varying names the values that are not the same in all of the sets.
+func Varying(sets []Values) []string {
+	names := map[string]bool{}
+	for _, set := range sets {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(set)), maps.Keys(sets[0])) {
+			if set[name] != sets[0][name] {
+				names[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Only returns the named values that are there.
+func (v Values) Only(names []string) Values {
+	some := Values{}
+	for _, name := range names {
+		if value, ok := v[name]; ok {
+			some[name] = value
+		}
+	}
+	return some
 }

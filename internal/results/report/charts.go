@@ -88,11 +88,11 @@ func groupBy(rows []row, key func(row) string) (groups [][]row) {
 func byRun(r row) string { return r.run.ID }
 
 func varying(rows []row) []string {
-	results := make([]*record.Result, len(rows))
+	params := make([]record.Values, len(rows))
 	for i, r := range rows {
-		results[i] = r.Result
+		params[i] = r.Params
 	}
-	return record.Varying(results)
+	return record.Varying(params)
 }
 
 // withinRuns names the parameters that vary within some run. Others belong to the runs' settings.

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
 
+	"gobench/internal/base/ordered"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
@@ -54,15 +56,10 @@ func (r *run) Library() string {
 
 // Problems are the warnings, skips and failures of all results, each once.
 func (r *run) Problems() (all []string) {
-	seen := map[string]bool{"": true}
 	for _, res := range r.Results {
-		for _, text := range append([]string{res.Error, res.Skipped}, res.Warnings...) {
-			if !seen[text] {
-				seen[text], all = true, append(all, text)
-			}
-		}
+		all = append(append(all, res.Error, res.Skipped), res.Warnings...)
 	}
-	return all
+	return slices.DeleteFunc(ordered.Unique(all), func(text string) bool { return text == "" })
 }
 
 // legend tells a run from the others by its labels or its library.
@@ -89,26 +86,21 @@ type row struct {
 // Write draws the page for runs that are sorted by time. lookup finds the tables that they printed.
 func Write(w io.Writer, records []*record.Record, lookup printer.Lookup) error {
 	p := page{Earlier: max(0, len(records)-mostDetailed)}
-	var order []string
-	byBench := map[string][]row{}
+	var rows []row
 	for i, r := range records {
 		one := &run{Record: r, Index: i - p.Earlier, lookup: lookup}
 		if one.Index >= 0 {
 			one.Letter, p.Runs = string(rune('A'+one.Index)), append(p.Runs, one)
 		}
 		for _, res := range r.Figures() {
-			if _, ok := res.Metrics[res.Headline]; !ok {
-				continue
+			if _, ok := res.Metrics[res.Headline]; ok {
+				rows = append(rows, row{&res, one})
 			}
-			if byBench[res.Bench] == nil {
-				order = append(order, res.Bench)
-			}
-			byBench[res.Bench] = append(byBench[res.Bench], row{&res, one})
 		}
 	}
-	for _, name := range order {
-		charts := chartsOf(byBench[name])
-		s := section{Title: name, Omitted: max(0, len(charts)-mostFigures)}
+	for _, ofBench := range groupBy(rows, func(r row) string { return r.Bench }) {
+		charts := chartsOf(ofBench)
+		s := section{Title: ofBench[0].Bench, Omitted: max(0, len(charts)-mostFigures)}
 		for _, c := range charts[:len(charts)-s.Omitted] {
 			f, err := c.draw()
 			if err != nil {
@@ -120,12 +112,7 @@ func Write(w io.Writer, records []*record.Record, lookup printer.Lookup) error {
 			p.Sections = append(p.Sections, s)
 		}
 	}
-	t, err := template.New("page").Funcs(template.FuncMap{"figure": func(v *float64) string {
-		if v == nil {
-			return "N/A"
-		}
-		return fmt.Sprintf("%.6g", *v)
-	}}).Parse(layout)
+	t, err := template.New("page").Parse(layout)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ package harness
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -162,7 +161,7 @@ func (s *session) matchRankZero(g *job.Group) error {
 	}
 	type identity struct{ Plan, Library, Build string }
 	build := record.ThisBuild()
-	mine := identity{s.Benchmark.Name + hex.EncodeToString(digest.Sum(nil)), s.job.Describe().Library, build.Version + " " + build.Commit}
+	mine := identity{fmt.Sprintf("%s %x", s.Benchmark.Name, digest.Sum(nil)), s.job.Describe().Library, build.Version + " " + build.Commit}
 	switch first := job.FromRankZero(g, mine); {
 	case mine.Build != first.Build:
 		return fmt.Errorf("it runs gobench %s, but rank 0 runs %s", mine.Build, first.Build)

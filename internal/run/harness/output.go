@@ -21,9 +21,8 @@ func Deliver(path string, write func(io.Writer) error) error {
 	}
 	buffered := bufio.NewWriter(out)
 	err := write(buffered)
-	_ = buffered.Flush() // close tells
-	if out.err != nil && errors.Is(err, out.err) {
-		err = nil
+	if notWritten := buffered.Flush(); errors.Is(err, notWritten) {
+		err = nil // close reports it
 	}
 	if err != nil && (!out.written || fault.Code(err) == fault.Usage) {
 		out.discard()
@@ -32,12 +31,11 @@ func Deliver(path string, write func(io.Writer) error) error {
 	return errors.Join(err, fault.With(fault.Failed, out.close()))
 }
 
-// output is stdout or the file of --output. It keeps its first error.
+// output is stdout or the file of --output.
 type output struct {
 	path    string
 	file    *outfile.File // nil until it is opened
 	written bool
-	err     error
 }
 
 func (o *output) open() (err error) {
@@ -54,27 +52,24 @@ func (o *output) open() (err error) {
 	return nil
 }
 
-func (o *output) Write(data []byte) (n int, err error) {
-	if o.err == nil {
-		o.err = o.open()
-	}
-	if o.err != nil || len(data) == 0 {
-		return 0, o.err
+func (o *output) Write(data []byte) (int, error) {
+	if err := o.open(); err != nil || len(data) == 0 {
+		return 0, err
 	}
 	o.written = true
-	n, o.err = o.file.Write(data)
-	return n, o.err
+	return o.file.Write(data)
 }
 
+// close returns the first error of all writes.
 func (o *output) close() error {
-	if o.file != nil {
-		o.err = o.file.Commit()
-	}
-	// A reader that has seen enough, such as head, is no failure.
-	if o.err == nil || errors.Is(o.err, syscall.EPIPE) {
+	if o.file == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot write the results: %w", o.err)
+	// A reader that has seen enough, such as head, is no failure.
+	if err := o.file.Commit(); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("cannot write the results: %w", err)
+	}
+	return nil
 }
 
 // discard reports whether an older file is left.
