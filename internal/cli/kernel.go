@@ -23,9 +23,8 @@ import (
 // userCommand runs the user's kernel that args[0] names. Only rank 0 can read which parameters it has,
 // so every unknown flag is taken for one, and they are validated once the job is up.
 func (in *invocation) userCommand(args []string) *cobra.Command {
-	name, standIn := args[0], *in.benchmarks.Find(bench.UserKernel)
-	standIn.Name = name
-	cmd, q := in.benchmarkCommand(&standIn, true)
+	name := args[0]
+	cmd, q := in.benchmarkCommand(in.standIn(name), true)
 	cmd.Use = name
 	for _, arg := range args[1:] {
 		flag, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
@@ -44,6 +43,13 @@ func (in *invocation) userCommand(args []string) *cobra.Command {
 	return cmd
 }
 
+// standIn takes the place of a user's kernel until its declaration has been read.
+func (in *invocation) standIn(name string) *measure.Benchmark {
+	b := *in.benchmarks.Find(bench.UserKernel)
+	b.Name = name
+	return &b
+}
+
 // helpFor makes a command's --help describe a benchmark, if there is one to find.
 func (in *invocation) helpFor(cmd *cobra.Command, find func() (*measure.Benchmark, error)) {
 	help := cmd.HelpFunc()
@@ -58,7 +64,7 @@ func (in *invocation) helpFor(cmd *cobra.Command, find func() (*measure.Benchmar
 }
 
 func (in *invocation) userPlan(name, workspace string, spec sweep.Spec) harness.Plan {
-	return harness.Plan{Benchmark: in.benchmarks.Find(bench.UserKernel), Complete: func(g *job.Group) (harness.Plan, error) {
+	return harness.Plan{Benchmark: in.standIn(name), Complete: func(g *job.Group) (harness.Plan, error) {
 		b, err := user.Distribute(g, name, workspace)
 		if err != nil {
 			return harness.Plan{}, err

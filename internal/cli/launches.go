@@ -15,7 +15,6 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/base/ordered"
-	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/benchmarks/user"
 	"gobench/internal/measure"
@@ -240,7 +239,7 @@ func (in *invocation) runAsRank(q *runRequest) error {
 
 func (q *runRequest) planOnRank(s *stage) (harness.Plan, error) {
 	if user.Named(s.kernel) {
-		spec, err := s.spec(q.in.benchmarks.Find(bench.UserKernel))
+		spec, err := s.spec(q.in.standIn(s.kernel))
 		return q.in.userPlan(s.kernel, q.Workspace, spec), err
 	}
 	return q.plan(s)

@@ -165,6 +165,7 @@ func (r *report) add(res record.Result) {
 	r.do(func() {
 		if !res.Finite() {
 			res.Metrics, res.Info, res.Valid = nil, nil, false
+			res.Headline, res.HeadlineOrder = "", 0
 			res.Error = "a figure is not finite; the samples are too short for the clock"
 		}
 		if r.Relay {

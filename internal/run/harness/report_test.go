@@ -2,6 +2,7 @@ package harness
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"testing"
 
@@ -39,5 +40,15 @@ func TestMostSevereFailureGivesTheExitCode(t *testing.T) {
 		if (r.record.Verdict == record.Fail) != slices.Contains(c.codes, fault.Short) {
 			t.Errorf("after %v: the verdict is %q", c.codes, r.record.Verdict)
 		}
+	}
+}
+
+func TestResultWithoutFiguresHasNoHeadline(t *testing.T) {
+	r := newReport(demo(nil), launch.Launcher{}, jsonOptions(t))
+	res := record.Result{Valid: true, Metrics: map[string]record.Metric{"time": {Value: math.Inf(1)}}}
+	res.Headline = "time"
+	r.add(res)
+	if got := r.record.Results[0]; got.Valid || len(got.Metrics) > 0 || got.Headline != "" {
+		t.Errorf("got %+v", got)
 	}
 }

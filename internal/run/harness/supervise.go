@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -128,20 +127,23 @@ func (s *supervisor) attempt(l Launch, from int) int {
 	if err == nil {
 		err = fmt.Errorf("%s ended without the results of gobench; it must run the command that follows it, and pass its output on", l.Command[0])
 	}
-	// A job that did not come up would fail the same way for every point.
-	until := len(l.Points)
 	if a.started {
-		until = a.next + 1
-	}
-	for point := a.next; point < until; point++ {
-		a.add(record.Result{Bench: l.Benchmark.Recorded(), Point: point, Params: maps.Clone(l.Points[point].Values()), Warnings: []string{}, Error: err.Error()})
-	}
-	if a.started {
+		a.addFailure(a.next, err)
 		s.report.endPoint(s.first+a.next, err)
-	} else {
-		s.report.do(func() { s.report.fail(err) })
+		return a.next + 1
 	}
-	return until
+	// A job that did not come up would fail the same way for every point.
+	for point := a.next; point < len(l.Points); point++ {
+		a.addFailure(point, err)
+	}
+	s.report.do(func() { s.report.fail(err) })
+	return len(l.Points)
+}
+
+func (a *attempt) addFailure(point int, err error) {
+	res := record.Result{Bench: a.Benchmark.Recorded(), Point: point, Warnings: []string{}, Error: err.Error()}
+	bench.Describe(&res, a.Points[point])
+	a.add(res)
 }
 
 func (a *attempt) handle(m message) {
