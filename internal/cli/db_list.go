@@ -22,25 +22,18 @@ import (
 func (in *invocation) filterFlags(cmd *cobra.Command) func() (db.Filter, error) {
 	var f db.Filter
 	var since, until string
-	var statuses, verdicts []string
-	for _, status := range record.Statuses {
-		statuses = append(statuses, string(status))
-	}
-	for _, verdict := range record.Verdicts {
-		verdicts = append(verdicts, string(verdict))
-	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Benches, "bench", nil, "only runs of this `benchmark`")
 	flags.StringArrayVar(&f.Params, "param", nil, "only runs with this parameter: `name=value`")
 	flags.StringArrayVar(&f.Hosts, "host", nil, "only runs on this `host`")
 	flags.StringArrayVar(&f.Labels, "label", nil, "only runs with this label: `name=value`, or a name")
-	flags.StringVar(&f.Status, "status", "", "only runs that ended so: "+strings.Join(statuses, ", "))
-	flags.StringVar(&f.Verdict, "verdict", "", "only runs with this verdict: "+strings.Join(verdicts, ", "))
+	flags.StringVar(&f.Status, "status", "", "only runs that ended so: "+strings.Join(record.Statuses, ", "))
+	flags.StringVar(&f.Verdict, "verdict", "", "only runs with this verdict: "+strings.Join(record.Verdicts, ", "))
 	flags.StringVar(&since, "since", "", "only runs from this `time` on: 2026-12-25, '2026-12-25 14:00' (both local), RFC 3339, or 36h ago")
 	flags.StringVar(&until, "until", "", "only runs up to this `time`; a date includes its day")
 	complete(cmd, "bench", in.benchmarkNames())
-	complete(cmd, "status", statuses)
-	complete(cmd, "verdict", verdicts)
+	complete(cmd, "status", record.Statuses)
+	complete(cmd, "verdict", record.Verdicts)
 	return func() (db.Filter, error) {
 		for i, name := range f.Benches {
 			if b := in.benchmarks.Find(name); b != nil {
@@ -53,11 +46,11 @@ func (in *invocation) filterFlags(cmd *cobra.Command) func() (db.Filter, error) 
 			end = end.AddDate(0, 0, 1)
 		}
 		f.Since, f.Until = start, end
-		if f.Status != "" && !slices.Contains(statuses, f.Status) {
-			return f, fault.Usagef("--status: %q is not one of %s", f.Status, strings.Join(statuses, ", "))
+		if f.Status != "" && !slices.Contains(record.Statuses, f.Status) {
+			return f, fault.Usagef("--status: %q is not one of %s", f.Status, strings.Join(record.Statuses, ", "))
 		}
-		if f.Verdict != "" && !slices.Contains(verdicts, f.Verdict) {
-			return f, fault.Usagef("--verdict: %q is not one of %s", f.Verdict, strings.Join(verdicts, ", "))
+		if f.Verdict != "" && !slices.Contains(record.Verdicts, f.Verdict) {
+			return f, fault.Usagef("--verdict: %q is not one of %s", f.Verdict, strings.Join(record.Verdicts, ", "))
 		}
 		return f, fault.With(fault.Usage, cmp.Or(err1, err2))
 	}

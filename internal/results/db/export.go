@@ -14,14 +14,10 @@ import (
 // Export writes a row for each metric of each result and for each score, with a column for every
 // parameter and label. It reads the files twice, to hold only one at a time.
 func Export(w io.Writer, format string, paths []string) error {
-	params, labels := map[string]bool{}, map[string]bool{}
+	params, labels := record.Values{}, map[string]string{} // only their names count
 	err := readEach(paths, func(r *record.Record, res *record.Result) {
-		for name := range res.Params {
-			params[name] = true
-		}
-		for name := range r.Labels {
-			labels[name] = true
-		}
+		maps.Copy(params, res.Params)
+		maps.Copy(labels, r.Labels)
 	})
 	if err != nil {
 		return err

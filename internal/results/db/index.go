@@ -210,43 +210,29 @@ func (s *Store) draft(dir, old string, reuse bool, stamps map[string]string) err
 	return cmp.Or(s.update(ids, stamps), f.Sync())
 }
 
-type indexed struct {
-	Summary
-	facts []fact
-	err   error
-}
-
 // update reads the files of some ids, several at a time, and replaces their rows.
 func (s *Store) update(ids []string, stamps map[string]string) error {
-	w := writer{statements: map[string]*sql.Stmt{}}
-	w.tx, w.err = s.index.Begin()
-	if w.err != nil {
-		return w.err
+	tx, err := s.index.Begin()
+	if err != nil {
+		return err
 	}
-	for batch := range slices.Chunk(ids, 256) {
-		read, turns := make([]indexed, len(batch)), make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
-		var reading sync.WaitGroup
-		for i, id := range batch {
-			turns <- struct{}{}
-			reading.Go(func() {
-				var r *record.Record
-				r, read[i].err = record.Read(s.paths[id])
-				if read[i].err == nil {
-					read[i].Summary, read[i].facts = summarise(id, r)
-				}
-				<-turns
-			})
-		}
-		reading.Wait()
-		for i, id := range batch {
-			w.replace(id, stamps[id], read[i])
-		}
+	w := writer{tx: tx, statements: map[string]*sql.Stmt{}}
+	var readers sync.WaitGroup
+	for part := range slices.Chunk(ids, 1+len(ids)/min(runtime.GOMAXPROCS(0), 8)) {
+		readers.Go(func() {
+			for _, id := range part {
+				r, err := record.Read(s.paths[id])
+				w.replace(id, stamps[id], r, err)
+			}
+		})
 	}
-	return cmp.Or(w.err, w.tx.Commit())
+	readers.Wait()
+	return cmp.Or(w.err, tx.Commit())
 }
 
 // writer keeps its first error.
 type writer struct {
+	mu         sync.Mutex
 	tx         *sql.Tx
 	statements map[string]*sql.Stmt
 	err        error
@@ -268,23 +254,26 @@ func (w *writer) do(statement string, args ...any) (row int64) {
 	return row
 }
 
-func (w *writer) replace(id, stamp string, r indexed) {
+func (w *writer) replace(id, stamp string, r *record.Record, unread error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.do(`DELETE FROM facts WHERE run = (SELECT run FROM runs WHERE id = ?)`, id)
 	w.do(`DELETE FROM summaries WHERE run = (SELECT run FROM runs WHERE id = ?)`, id)
 	w.do(`DELETE FROM runs WHERE id = ?`, id)
 	switch {
-	case stamp == "" || errors.Is(r.err, os.ErrNotExist): // its file is gone
-	case r.err != nil:
+	case stamp == "" || errors.Is(unread, os.ErrNotExist): // its file is gone
+	case unread != nil:
 		// Changing a file's permissions changes no stamp, so such a one is tried again each time.
-		if _, unreadable := errors.AsType[*os.PathError](r.err); unreadable {
+		if _, ofDisk := errors.AsType[*os.PathError](unread); ofDisk {
 			stamp = "unread"
 		}
-		w.do(`INSERT INTO runs (id, stamp, problem) VALUES (?, ?, ?)`, id, stamp, r.err.Error())
+		w.do(`INSERT INTO runs (id, stamp, problem) VALUES (?, ?, ?)`, id, stamp, unread.Error())
 	default:
-		summary, _ := json.Marshal(r.Summary) // it has just been read from JSON
+		summary, facts := summarise(id, r)
+		encoded, _ := json.Marshal(summary) // it has just been read from JSON
 		run := w.do(`INSERT INTO runs (id, stamp, started, status) VALUES (?, ?, ?, ?)`, id, stamp, r.Started.UnixMilli(), string(r.Status))
-		w.do(`INSERT INTO summaries VALUES (?, ?)`, run, string(summary))
-		for _, f := range r.facts {
+		w.do(`INSERT INTO summaries VALUES (?, ?)`, run, string(encoded))
+		for _, f := range facts {
 			w.do(`INSERT INTO facts VALUES (?, ?, ?, ?)`, run, f.kind, f.name, f.value)
 		}
 	}

@@ -24,8 +24,8 @@ const (
 	Incomplete  Status = "incomplete" // still running, or killed
 )
 
-// Statuses are all of them.
-var Statuses = []Status{OK, Invalid, Failed, Timeout, Interrupted, Incomplete}
+// Statuses are all of them, as users type them.
+var Statuses = []string{string(OK), string(Invalid), string(Failed), string(Timeout), string(Interrupted), string(Incomplete)}
 
 // Record is one run. Its figures are in base units: s, B, B/s, flop/s.
 type Record struct {

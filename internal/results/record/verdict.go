@@ -12,8 +12,8 @@ const (
 	NoVerdict Verdict = "none" // it was asked for none, or could not judge everything
 )
 
-// Verdicts are all of them.
-var Verdicts = []Verdict{Pass, Fail, NoVerdict}
+// Verdicts are all of them, as users type them.
+var Verdicts = []string{string(Pass), string(Fail), string(NoVerdict)}
 
 // HostVerdict returns what a check said of a host, such as "slow", or "" for any other result.
 func (res *Result) HostVerdict() string {
