@@ -103,7 +103,7 @@ func testBenchmarks() []*measure.Benchmark {
 
 // run adds a result of the case "packets" to the benchmark's own.
 func (s step) run(r *measure.Run) error {
-	b := measure.NewList(benchmarks.All()).Find(s.name)
+	b := measure.NewList(append(benchmarks.All(), collectives)).Find(s.name)
 	var settings []bench.Setting
 	for pair := range strings.FieldsSeq(s.settings) {
 		if name, value, _ := strings.Cut(pair, "="); b.Param(name) != nil {
