@@ -64,11 +64,11 @@ type ARM struct{ bytes.Buffer }
 
 // Begin begins a routine whose arguments and result take so many bytes.
 func (a *ARM) Begin(symbol, signature string, size int) {
-	fmt.Fprintf(a, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", symbol, signature, size)
+	fmt.Fprintf(&a.Buffer, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", symbol, signature, size)
 }
 
 // Put adds an instruction.
-func (a *ARM) Put(format string, args ...any) { fmt.Fprintf(a, "\t"+format+"\n", args...) }
+func (a *ARM) Put(format string, args ...any) { fmt.Fprintf(&a.Buffer, "\t"+format+"\n", args...) }
 
 // Label adds a label.
-func (a *ARM) Label(format string, args ...any) { fmt.Fprintf(a, format+":\n", args...) }
+func (a *ARM) Label(format string, args ...any) { fmt.Fprintf(&a.Buffer, format+":\n", args...) }
