@@ -100,13 +100,7 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	// No memory of the Go heap may reach the library, which could keep it registered after Go has released it.
 	cgo.RefuseGoMemory(loop.Send.Bytes)
 	cgo.RefuseGoMemory(loop.Receive.Bytes)
-	state, requests := cgo.Stage[byte](C.sizeof_gb_mpi_loop), cgo.Stage[uint64](2*messages)
-	counts, starts := cgo.StageCopy(loop.Counts), cgo.StageCopy(loop.Starts)
-	defer cgo.Free(state)
-	defer cgo.Free(requests)
-	defer cgo.Free(counts)
-	defer cgo.Free(starts)
-	c := (*C.gb_mpi_loop)(unsafe.Pointer(&state[0]))
+	c, requests, counts, starts := l.stageLoop(loop, 2*messages)
 	*c = C.gb_mpi_loop{
 		operation: operation, datatype: datatype, count: C.int(loop.Count),
 		send: loop.Send.after(loop.Done * int64(messages)), receive: loop.Receive.after(loop.Done * int64(messages)),
@@ -128,6 +122,23 @@ func (l *Library) Time(loop *Loop, seconds []float64, batch int) error {
 	loop.Testing += time.Duration(c.testing)
 	loop.Waiting += time.Duration(c.waiting)
 	return check("the loop of "+loop.Call, code)
+}
+
+// stageLoop returns a loop's state and arrays in C's memory, valid until the next call. They share one large block that
+// is kept: small blocks held during the loop slow MPICH's own mallocs, and its non-blocking collectives by up to 3%.
+func (l *Library) stageLoop(loop *Loop, requestCount int) (state *C.gb_mpi_loop, requests []uint64, counts, starts []int32) {
+	const stateWords, leastWords = (C.sizeof_gb_mpi_loop + 7) / 8, 32 << 10
+	arraysAt := stateWords + requestCount
+	words := arraysAt + (len(loop.Counts)+len(loop.Starts))/2 + 1
+	if len(l.loopStage) < words {
+		cgo.Free(l.loopStage)
+		l.loopStage = cgo.Stage[uint64](max(words, leastWords))
+	}
+	clear(l.loopStage[:words])
+	arrays := unsafe.Slice((*int32)(unsafe.Pointer(&l.loopStage[arraysAt])), 2*(words-arraysAt))
+	counts = append(arrays[:0], loop.Counts...)
+	starts = append(arrays[len(counts):len(counts)], loop.Starts...)
+	return (*C.gb_mpi_loop)(unsafe.Pointer(&l.loopStage[0])), l.loopStage[stateWords:arraysAt], counts, starts
 }
 
 // serves reports whether a one-sided loop can walk the pool. In any other it would leave calls out, or pass the end.

@@ -27,6 +27,7 @@ type Library struct {
 	ABI     string // openmpi, mpich, standard or site
 
 	rank, size C.int
+	loopStage  []uint64
 }
 
 func libraryVersion() (version string, ok bool) {
