@@ -60,7 +60,12 @@ func testPlacement(t *testing.T) {
 	})
 	t.Run("node_without_room", func(t *testing.T) {
 		leaveFree(t, 0, 120)
-		r, _ := runGobench(t, nil, append([]string{"taskset", "-c", "0"}, stream("--twarm 0 --per-rank 48MiB")...)...)
+		// The kernel may find more than was free, so the arrays exceed all of the node that is not reserved.
+		info, err := os.ReadFile(nodeFile(0, "meminfo"))
+		must(t, err)
+		unreserved := numberAfter(string(info), "MemTotal:")>>10 - 2*numberAfter(string(info), "HugePages_Total:")
+		t.Logf("%d MiB of node 0 are not reserved", unreserved)
+		r, _ := runGobench(t, nil, append([]string{"taskset", "-c", "0"}, stream(fmt.Sprintf("--twarm 0 --per-rank %dMiB", (unreserved+24)/3+1))...)...)
 		if _, seat := record.Locate(r.Nodes, 0); seat.RemoteBytes < 24*mebibyte || !warns(r, "its own node has no room") {
 			t.Errorf("recorded %+v, with the warnings %q", seat, r.Results[0].Warnings)
 		}
