@@ -67,5 +67,5 @@ func (r *Record) Launches() []Part {
 	if len(r.Parts) > 0 {
 		return r.Parts
 	}
-	return []Part{{r.Command, r.Layout, r.Env, r.Nodes, r.Launch}}
+	return []Part{{Command: r.Command, Layout: r.Layout, Env: r.Env, Nodes: r.Nodes, Launch: r.Launch, Started: r.Started}}
 }

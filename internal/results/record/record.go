@@ -52,6 +52,8 @@ type Record struct {
 	Parts   []Part   `json:"parts,omitempty"`
 	Results []Result `json:"results"`
 	Suite   *Suite   `json:"suite,omitempty"`
+	// Selection says which results were chosen, in a record that holds only a part of its run.
+	Selection string `json:"selection,omitempty"`
 }
 
 // Part is the setting of one launch among several.
@@ -61,6 +63,9 @@ type Part struct {
 	Env     map[string]string `json:"env"`
 	Nodes   []Node            `json:"nodes"`
 	Launch  Launch            `json:"launch"`
+	Started time.Time         `json:"started,omitzero"`
+	// ID is set only with a Selection, in which the place of a part no longer tells its launch.
+	ID string `json:"id,omitempty"`
 }
 
 // Setting returns the record as it would be if the launch that gave a result were its only one.

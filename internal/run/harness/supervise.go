@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -101,6 +102,7 @@ type attempt struct {
 	*supervisor
 	Launch
 	part    int
+	began   time.Time
 	next    int  // the point that has not ended yet
 	started bool // its job came up
 	failure error
@@ -109,7 +111,7 @@ type attempt struct {
 // attempt launches from a point on, and returns the first that is still to run.
 func (s *supervisor) attempt(l Launch, from int) int {
 	l.Command = append(slices.Clone(l.Command), fmt.Sprint("--relay=", from))
-	a := &attempt{supervisor: s, Launch: l, next: from}
+	a := &attempt{supervisor: s, Launch: l, next: from, began: time.Now().UTC().Truncate(time.Millisecond)}
 	s.report.do(func() {
 		s.report.noteOnce("launching " + l.withoutSecrets().String())
 		a.part = len(s.report.record.Parts)
@@ -177,7 +179,7 @@ func (a *attempt) showProgress() {
 // setPart is called inside report.do.
 func (a *attempt) setPart(p record.Part) {
 	r := a.report
-	p.Command = a.Command
+	p.Command, p.Started = a.Command, a.began
 	r.record.Parts = append(r.record.Parts[:a.part], p)
 	if r.journal != nil {
 		r.checkStored(r.journal.Part(a.part, &p))
