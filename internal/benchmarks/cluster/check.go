@@ -28,7 +28,7 @@ hardware, or another SMT or NUMA layout, than most with its processor, or than i
 
 The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
 not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
-			Params: bench.List(only, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
+			Params: bench.List(only, quick, duration, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
 			Axes:   []string{"host", "from", "to"}, Metrics: metrics, Check: checkFlags,
 			Table: bench.Table{Foot: printCheck},
 		},
@@ -40,10 +40,11 @@ not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for
 // checker is one rank's part in a check. Rank 0 decides each step and broadcasts it to the others.
 // All ranks must call the methods whose names end in All.
 type checker struct {
-	r     *measure.Run
-	self  *host // on a host's first rank
-	cpus  []int // of all the host's ranks, on its first
-	timer *linkTimer
+	r      *measure.Run
+	self   *host // on a host's first rank
+	cpus   []int // of all the host's ranks, on its first
+	timer  *linkTimer
+	burnIn burnIn
 
 	// The rest is on rank 0 only.
 	rule     verdict.Rule
@@ -86,6 +87,7 @@ func runCheck(r *measure.Run) (err error) {
 	// A lone host has no links, which is an error only if they were asked for.
 	withLinks := only.Get(r) != "nodes" && r.Hosts > 1 ||
 		only.Get(r) == "links" || c.rule.Expected[linkLatency]+c.rule.Expected[linkBandwidth] > 0
+	c.burnIn = shareDuration(duration.Get(r), only.Get(r) != "links", withLinks)
 	var rounds verdict.RoundRobin
 	if withLinks {
 		rounds, err = planRounds(r, false)
@@ -237,6 +239,8 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 		return fmt.Errorf("could not measure %s: %w", hostList(named[verdict.Failed]), failure)
 	case short != nil:
 		return fault.With(fault.Short, errors.New(strings.Join(short, "; ")))
+	case named[verdict.Busy] != nil:
+		return fmt.Errorf("could not measure %s: busy with other work; check again when that has ended", hostList(named[verdict.Busy]))
 	// One host with no reference is only being measured, as for a baseline.
 	case unjudged != "" && (len(c.hosts) > 1 || c.r.Given(baselineRun) || c.r.Given(expect)):
 		return fmt.Errorf("no verdict on %s; %s", hostList(named[verdict.Unjudged]), unjudged)

@@ -20,7 +20,16 @@ import (
 // receives in large messages is changed, and with $SPOIL_SMALL in small ones. With $DROP=batches only calls for a
 // single operation deliver anything, and with $DROP=singles the others and the first of each loop.
 // With $SLOW_LINKS set, every operation on a link takes 1 ms, or 2 ms if one of its ends is a rank listed there.
+// Other work holds the cores only of the hosts in $BUSY.
 func init() {
+	watchCores = func([]int) func() string {
+		return func() string {
+			if slices.Contains(strings.Fields(os.Getenv("BUSY")), machine.Here().Host) {
+				return "stress (pid 7) used 98% of a core"
+			}
+			return ""
+		}
+	}
 	if faults, set := os.LookupEnv("NODES"); set {
 		runTask = pretend(strings.Fields(faults))
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,9 @@ var (
 )
 
 func checkFlags(a bench.Args) error {
+	if quick.Get(a) && a.Given(duration) {
+		return errors.New("give either --quick or --duration")
+	}
 	for _, m := range metrics {
 		ofLinks := m == linkLatency || m == linkBandwidth
 		if expect.Get(a)[m] > 0 && a.Given(only) && ofLinks != (only.Get(a) == "links") {

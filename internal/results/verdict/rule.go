@@ -95,6 +95,7 @@ const (
 	unseen State = iota // nothing has been found yet
 	OK
 	Unjudged // some part of the host could not be judged, whatever the other parts showed
+	Busy     // a figure fell short while other work held the cores
 	BadLink
 	Slow
 	Differs
@@ -103,7 +104,7 @@ const (
 )
 
 func (s State) String() string {
-	return [...]string{"no verdict", "ok", "no verdict", "bad link", "slow", "differs", "not measured", "wrong data"}[s]
+	return [...]string{"no verdict", "ok", "no verdict", "not measured", "bad link", "slow", "differs", "not measured", "wrong data"}[s]
 }
 
 // Finding is the verdict on a host.
@@ -123,4 +124,13 @@ func (f *Finding) Add(s State, reasons ...string) {
 	case s == f.State || s >= BadLink:
 		f.Reasons = append(f.Reasons, reasons...)
 	}
+}
+
+// Blame adds the reasons why the host is at fault. If other work held its cores meanwhile, as busy.Watch
+// describes it, the host is Busy instead.
+func (f *Finding) Blame(s State, otherWork string, reasons ...string) {
+	if otherWork != "" {
+		s, reasons = Busy, append([]string{"busy: " + otherWork}, reasons...)
+	}
+	f.Add(s, reasons...)
 }
