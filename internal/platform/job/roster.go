@@ -24,6 +24,8 @@ type Roster struct {
 	Mask     []int
 	// Hosts and Types count the job's hosts and kinds of hardware.
 	Hosts, Types int
+	// Inventory is that of this host, on its first rank only.
+	Inventory *record.Inventory
 
 	// The rest is on rank 0 only.
 	Positions []Position // by rank
@@ -39,8 +41,9 @@ type rankMask struct{ Host, Mask string }
 
 // description is sent by the first rank of each host.
 type description struct {
-	Node   record.Node
-	Memory int64
+	Node       record.Node
+	Memory     int64
+	NUMAMemory []int64
 }
 
 // CollectHosts works out the roster, given the CPUs that this rank may use. It is collective.
@@ -60,7 +63,9 @@ func CollectHosts(g *Group, mask []int) *Roster {
 
 	var mine *description
 	if r.LocalRank == 0 {
-		mine = &description{m.Node, m.Memory}
+		r.Inventory = m.ReadInventory()
+		mine = &description{m.Node, m.Memory, m.DomainMemory()}
+		mine.Node.Inventory = r.Inventory
 	}
 	types := FromRankZero(g, r.fold(ranks, Gather(g, mine)))
 	r.Hosts, r.Types, r.Type = len(types), slices.Max(types)+1, types[r.Host]
@@ -98,7 +103,7 @@ func (r *Roster) fold(ranks []rankMask, descriptions []*description) []int {
 				r.Nodes = append(r.Nodes, d.Node)
 			}
 			places[p.Host] = make([]record.RankPlace, p.LocalSize)
-			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: ranks[rank].Host, Memory: d.Memory, Ranks: places[p.Host]})
+			r.Nodes[n].Hosts = append(r.Nodes[n].Hosts, record.Host{Name: ranks[rank].Host, Memory: d.Memory, NUMAMemory: d.NUMAMemory, Ranks: places[p.Host]})
 		}
 		place := &places[p.Host][p.LocalRank]
 		*place = record.RankPlace{Rank: rank, Mask: ranks[rank].Mask}

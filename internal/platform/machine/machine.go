@@ -29,7 +29,7 @@ type CPU struct {
 
 // Machine is a node. What the system does not tell is left zero.
 type Machine struct {
-	record.Node // without Hosts
+	record.Node // without Inventory and Hosts
 	Host        string
 	Memory      int64
 	// HugePageBytes is the size of a transparent huge page.

@@ -9,7 +9,9 @@ type Node struct {
 	Governor  string `json:"governor,omitempty"`
 	HugePages string `json:"transparent_huge_pages,omitempty"` // always, madvise or never
 	Clock     string `json:"clock_source,omitempty"`
-	Hosts     []Host `json:"hosts"`
+	// Inventory is nil in older records.
+	Inventory *Inventory `json:"inventory,omitempty"`
+	Hosts     []Host     `json:"hosts"`
 }
 
 // Hardware is what nodes of one type have in common.
@@ -40,9 +42,11 @@ type NUMA struct {
 
 // Host is one node and the ranks on it.
 type Host struct {
-	Name   string      `json:"name"`
-	Memory int64       `json:"memory"`
-	Ranks  []RankPlace `json:"ranks"`
+	Name   string `json:"name"`
+	Memory int64  `json:"memory"`
+	// NUMAMemory has the bytes of each of Hardware.NUMA, if there are several.
+	NUMAMemory []int64     `json:"numa_memory,omitempty"`
+	Ranks      []RankPlace `json:"ranks"`
 }
 
 // RankPlace says where a rank ran, in the last point that placed it.
