@@ -29,6 +29,9 @@ type Sampling struct {
 	// AfterWarmup, if not nil, is called once, between the last untimed operation and the first timed one.
 	// It is the place to remove what the warm-up delivered.
 	AfterWarmup func()
+	// Turns, if not nil, makes a call without a Count one of several visits. AfterWarmup then comes before the
+	// warm-up of each visit but the first.
+	Turns *Turns
 }
 
 // AutoWarmup warms up for a tenth of the budget, and for at least two operations. It goes on to ten if
@@ -66,6 +69,8 @@ type Samples struct {
 	// Batch and Operations are the same on all ranks.
 	Batch      int
 	Operations int64
+	// Rounds are the numbers of samples that the visits took. There are none if all were taken in one block.
+	Rounds []int
 	// Noisy says that the budget ran out before the median settled.
 	Noisy bool
 }
@@ -82,13 +87,18 @@ func (ranks AllRanks) sample(plan Sampling, loop Loop, now func() time.Duration,
 	runtime.GOMAXPROCS(1)
 	t := &track{ranks: ranks, loop: loop, now: now}
 	budget := cmp.Or(plan.Budget, defaultBudget).Seconds()
-	t.warmLoop(plan, budget, ranks.Combine(tick.Seconds(), job.Max))
+	if !plan.Turns.begun() {
+		t.warmLoop(plan, budget, ranks.Combine(tick.Seconds(), job.Max))
+	}
 	if plan.AfterWarmup != nil {
 		plan.AfterWarmup()
 	}
-	if plan.Count > 0 {
+	switch {
+	case plan.Count > 0:
 		t.exactly(plan.Count)
-	} else {
+	case plan.Turns.begun() || plan.Turns != nil && plan.Turns.suit(t, budget, plan.Warmup):
+		t.visit(plan.Turns, plan.Warmup)
+	default:
 		t.adapt(budget)
 	}
 	if t.total == 0 {
@@ -146,6 +156,7 @@ func (t *track) call(n, batch int) float64 {
 	agreed[1] = stats.Sort(t.out.Times[len(t.out.Times)-min(n, firstBatches):]).Median()
 	t.ranks.Reduce(agreed, job.Max)
 	t.each, t.timed = agreed[0]/float64(n*batch), agreed[1]
+	t.least = min(t.each, cmp.Or(t.least, t.each))
 	t.calls++
 	return agreed[0]
 }

@@ -80,18 +80,6 @@ func (d *Driver) describePairsAll(l Library) {
 	}
 }
 
-// SweepAll emits the result of each size. It stops after one that fails its check, and then returns false.
-func (d *Driver) SweepAll(sizes []int64, measureAll func(size int64) record.Result) bool {
-	for _, size := range sizes {
-		res := measureAll(size)
-		d.Run.Emit(res)
-		if res.Error != "" {
-			return false
-		}
-	}
-	return true
-}
-
 // SampleBytes is the memory to reserve for the samples. It counts only where each operation is a sample.
 func SampleBytes(plan measure.Sampling) int64 {
 	const perSample = 64 // with the copies that the statistics need

@@ -55,12 +55,8 @@ func (s *sweep) sampling(size int) measure.Sampling {
 func (s *sweep) measureSizesAll() error {
 	for block, one := range s.blocks {
 		c := s.contents(one.element)
-		valid := s.SweepAll(one.sizes, func(size int64) record.Result {
-			res := s.measureSizeAll(c, int(size))
-			if block > 0 && size == one.sizes[0] {
-				res.Info[opensBlock] = record.Bool(true)
-			}
-			return res
+		valid := s.SweepAll(one.sizes, func(size int64) commsweep.Case {
+			return s.caseAt(c, int(size), block > 0 && size == one.sizes[0])
 		})
 		if !valid {
 			return nil
@@ -70,14 +66,14 @@ func (s *sweep) measureSizesAll() error {
 	return nil
 }
 
-func (s *sweep) measureSizeAll(c contents, size int) record.Result {
-	r := s.timedRound(c.element, size)
+func (s *sweep) caseAt(c contents, size int, opens bool) commsweep.Case {
+	var r *round // of the visit
 	timed := commsweep.Case{
 		Name: s.call, Sampling: s.sampling(size), Percentiles: osu.Tail.Get(s.Run),
-		Before: func() error {
-			wrong := s.checkUntimedAll(c, size)
+		Before: func() error { return s.checkUntimedAll(c, size) },
+		Prepare: func() {
+			r = s.timedRound(c.element, size)
 			s.prepare(r, c)
-			return wrong
 		},
 		Sample: func(plan measure.Sampling) (measure.Samples, error) { return s.sampleAll(r, c, plan) },
 	}
@@ -94,9 +90,13 @@ func (s *sweep) measureSizeAll(c contents, size int) record.Result {
 			return commsweep.Phases{Init: &r.Starting, Compute: &r.Computing, Test: &r.Testing, Wait: &r.Waiting}
 		}
 	}
-	res, timings := s.MeasureAll(timed)
-	s.report(&res, r, c, timings)
-	return res
+	timed.Report = func(res *record.Result, t measure.Timings) {
+		s.report(res, r, c, t)
+		if opens {
+			res.Info[opensBlock] = record.Bool(true)
+		}
+	}
+	return timed
 }
 
 // sampleAll times a round, and returns what this rank finds wrong in the data that it delivered.

@@ -112,7 +112,7 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 		}
 		return e.loop(op)(seconds, batch)
 	}
-	res, t := e.measureCaseAll(op, commsweep.Case{
+	e.MeasureAll(e.completeCase(op, commsweep.Case{
 		Name:   "shmem_" + routine.String(),
 		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, counted), nil },
 		After: func() error {
@@ -123,10 +123,11 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 			}
 			return wrong
 		},
-	})
-	res = e.nameAtomic(res, routine, width)
-	res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
-	e.Run.Emit(res)
+		Report: func(res *record.Result, t measure.Timings) {
+			*res = e.nameAtomic(*res, routine, width)
+			res.Metrics[bench.MessageRate.Name] = t.Rate(bench.MessageRate, float64(t.Timers))
+		},
+	}))
 }
 
 // checkLastSets runs on the owner of a contended word, after each PE has made so many calls.

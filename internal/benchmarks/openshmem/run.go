@@ -114,20 +114,25 @@ func (e *pe) loop(op *shmem.Operation) measure.Loop {
 	}
 }
 
-// measureCaseAll gives a result with the time of one operation.
-func (e *pe) measureCaseAll(op *shmem.Operation, c commsweep.Case) (record.Result, measure.Timings) {
+// completeCase gives a case its sampling, and its result the time of one operation. The case's own Report, if any, adds to that.
+func (e *pe) completeCase(op *shmem.Operation, c commsweep.Case) commsweep.Case {
+	own := c.Report
 	c.Sampling = e.sampling()
-	res, t := e.MeasureAll(c)
-	res.Params = e.params()
-	res.Variant, _ = e.lib.Function(op.Routine, op.Width) // it has run
-	res.Metrics[bench.Time.Name] = t.Time()
-	if e.kind == collective || e.kind == barrier {
-		res.Metrics[measure.SlowestTime.Name] = t.Slowest()
+	c.Report = func(res *record.Result, t measure.Timings) {
+		res.Params = e.params()
+		res.Variant, _ = e.lib.Function(op.Routine, op.Width) // it has run
+		res.Metrics[bench.Time.Name] = t.Time()
+		if e.kind == collective || e.kind == barrier {
+			res.Metrics[measure.SlowestTime.Name] = t.Slowest()
+		}
+		if !res.Valid {
+			res.Error = res.Variant + ": " + res.Error
+		}
+		if own != nil {
+			own(res, t)
+		}
 	}
-	if !res.Valid {
-		res.Error = res.Variant + ": " + res.Error
-	}
-	return res, t
+	return c
 }
 
 func (e *pe) barrierOperation() *shmem.Operation {
@@ -136,12 +141,11 @@ func (e *pe) barrierOperation() *shmem.Operation {
 
 func (e *pe) measureBarrierAll() {
 	op := e.barrierOperation()
-	res, _ := e.measureCaseAll(op, commsweep.Case{
+	e.MeasureAll(e.completeCase(op, commsweep.Case{
 		Name:   e.name,
 		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, e.loop(op)), nil },
 		After:  e.checkBarrierAll,
-	})
-	e.Run.Emit(res)
+	}))
 }
 
 // checkBarrierAll delays the first PE and then the last. The error is on the PE that did not wait.

@@ -22,16 +22,17 @@ func (e *pe) measureSizesAll() error {
 	if e.sends() && e.routine != shmem.SumReduce {
 		e.source.Fill(commsweep.Payload(e.Rank))
 	}
-	e.SweepAll(sizes, func(size int64) record.Result {
+	e.SweepAll(sizes, func(size int64) commsweep.Case {
 		if _, err := e.lib.Function(e.routine, e.widthAt(size)); err != nil {
-			res := record.Result{Params: e.params(), Skipped: fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)}
-			res.Params["size"] = record.Int(size)
-			return res
+			return commsweep.Case{Report: func(res *record.Result, _ measure.Timings) {
+				res.Params, res.Skipped = e.params(), fmt.Sprintf("sizes that are no multiple of %d bytes, because %v", e.element, err)
+				res.Params["size"] = record.Int(size)
+			}}
 		}
 		if e.windowed() && e.windowAt(size) < e.window {
 			e.Run.Notef("windows hold fewer than %d transfers where those would span over %d MiB; --window sets the number", e.window, e.windowSpan()>>20)
 		}
-		return e.measureSizeAll(size)
+		return e.caseAt(size)
 	})
 	return nil
 }
@@ -64,11 +65,12 @@ func (e *pe) sizedOperation(size int64) *shmem.Operation {
 	return op
 }
 
-func (e *pe) measureSizeAll(size int64) record.Result {
-	op, slots := e.sizedOperation(size), e.windowAt(size)
+func (e *pe) caseAt(size int64) commsweep.Case {
+	op, slots := &shmem.Operation{}, e.windowAt(size)
 	_, blocks := e.blocksAt(size)
 	dest := e.dest.Part(0, int(blocks*size+guard))
 	timed := commsweep.Case{Name: fmt.Sprintf("%s on %d bytes", e.name, size)}
+	timed.Prepare = func() { *op = *e.sizedOperation(size) }
 	timed.Sample = func(plan measure.Sampling) (measure.Samples, error) {
 		samples := sample(e.Run.All, plan, e.checkedLoop(op, dest))
 		e.Run.Phase("checking " + timed.Name)
@@ -89,13 +91,14 @@ func (e *pe) measureSizeAll(size int64) record.Result {
 			return commsweep.Phases{Init: &op.Starting, Compute: &op.Computing, Wait: &op.Waiting}
 		}
 	}
-	res, t := e.measureCaseAll(op, timed)
-	res.Params["size"] = record.Int(size)
-	if e.windowed() {
-		res.Params[window.Name] = record.Int(slots)
+	timed.Report = func(res *record.Result, t measure.Timings) {
+		res.Params["size"] = record.Int(size)
+		if e.windowed() {
+			res.Params[window.Name] = record.Int(slots)
+		}
+		e.addRates(res, t, size)
 	}
-	e.addRates(&res, t, size)
-	return res
+	return e.completeCase(op, timed)
 }
 
 // addRates gives the bandwidth of one pair, or into one PE of a collective, and a message rate's over
