@@ -22,7 +22,7 @@ func (in *invocation) dbShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
 	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
 	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
-	return reader(cmd, plainFormats, func(s *db.Store, w io.Writer, format string, words []string) error {
+	return reader(cmd, printer.Formats(printer.Table), func(s *db.Store, w io.Writer, format string, words []string) error {
 		if *id != "" {
 			words = append(words, *id)
 		}
@@ -37,6 +37,9 @@ func (in *invocation) dbShow() *cobra.Command {
 			return fault.Usagef("%s names %d runs; gobench db list shows them", words[0], len(runs))
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
+		if withRanks && !slices.Contains(plainFormats, format) {
+			return fault.Usagef("--format %s has no place for the ranks' figures; give %s", format, strings.Join(plainFormats, ", "))
+		}
 		if format == printer.Table || !withRanks {
 			printed, err := printer.Reprint(r, format, in.benchmarks.Declaration)
 			if err != nil {

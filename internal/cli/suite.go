@@ -74,6 +74,7 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 			return fmt.Errorf("%s: batch %s: %w", b.Place, b.ID, err)
 		}
 	}
+	q.SuiteName = s.Name
 	return in.supervise(cmd, &q.runRequest, s.Score)
 }
 

@@ -22,7 +22,13 @@ type File struct {
 	to   *os.File
 	path string // of the regular file, behind any symbolic links; empty for a stream
 	err  error
+	// Atomic is for a file that others may read at any moment. Commit then never writes into it, and replaces it even if
+	// that changes its owner.
+	Atomic bool
 }
+
+// IsStream reports whether each write goes out at once.
+func (f *File) IsStream() bool { return f.path == "" }
 
 // Stdout returns a File that writes to standard output.
 func Stdout() *File { return &File{to: os.Stdout} }
@@ -117,7 +123,7 @@ func (f *File) Write(data []byte) (n int, err error) {
 func (f *File) Commit() error {
 	if f.err == nil && f.path != "" {
 		err := f.replace()
-		if forbidden(err) {
+		if forbidden(err) && !f.Atomic {
 			err = f.overwrite()
 		}
 		f.err = f.named(err)
@@ -133,7 +139,7 @@ func (f *File) replace() error {
 		return err
 	}
 	defer func() { _ = next.Cleanup() }()
-	if err := copyOwnership(next.File, f.path); err != nil {
+	if err := copyOwnership(next.File, f.path); err != nil && !f.Atomic {
 		return err
 	}
 	if err := f.copyTo(next.File); err != nil {

@@ -29,9 +29,38 @@ type Lookup func(benchmark string) *bench.Declaration
 type document struct {
 	name string
 	new  func(io.Writer, *record.Record) Printer
+	// isState marks a format whose reader takes it for the present state of the machine.
+	isState bool
 }
 
-var documents = []document{{JSON, newJSON}, {CSV, newCSV}}
+var documents = []document{
+	{JSON, newJSON, false}, {CSV, newCSV, false},
+	{"prometheus", atEnd(prometheus), true}, {"junit", atEnd(junit), true}, {"drain", atEnd(drain), true},
+}
+
+// IsState reports whether a format's reader takes it for the present state of the machine. An older file in such a
+// format must not outlast a run that fails.
+func IsState(format string) bool {
+	return slices.ContainsFunc(documents, func(d document) bool { return d.name == format && d.isState })
+}
+
+// whole prints a format that needs the whole record.
+type whole struct{ print func() }
+
+func (whole) Row(*record.Result) {}
+func (whole) EndPoint()          {}
+
+func (w whole) End() error {
+	w.print()
+	return nil
+}
+
+// atEnd makes a printer of a function that formats a record. That function sees no secrets.
+func atEnd(format func(*record.Record) string) func(io.Writer, *record.Record) Printer {
+	return func(out io.Writer, r *record.Record) Printer {
+		return whole{func() { _, _ = io.WriteString(out, format(r.WithoutSecrets())) }}
+	}
+}
 
 // Formats returns the values of --format for a command whose tables have these layouts.
 func Formats(layouts ...string) []string {

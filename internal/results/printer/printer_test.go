@@ -87,7 +87,10 @@ func TestTablesTakeForeignRecords(t *testing.T) {
 func TestNoFormatPrintsASecret(t *testing.T) {
 	r := record.New([]string{"gobench"}, printer.Table, map[string]string{"api_key": "hunter2"})
 	r.Points, r.Swept = 2, []string{"$MY_TOKEN"}
-	r.Results = []record.Result{{Bench: "triad", Valid: true, Params: record.Values{"$MY_TOKEN": record.Text("hunter2")}}}
+	r.Results = []record.Result{{Bench: "triad", Valid: true, Params: record.Values{"$MY_TOKEN": record.Text("hunter2")}}, {
+		Case: "verdict", Valid: true, Params: record.Values{"host": record.Text("n1")},
+		Info: record.Values{"verdict": record.Text("slow"), "exclude": record.Bool(true), "reason": record.Text("MY_TOKEN=hunter2")},
+	}}
 	for _, format := range printer.Formats(printer.Table) {
 		got, err := printer.Reprint(r, format, all.Declaration)
 		if err != nil || strings.Contains(got, "hunter2") || !strings.Contains(got, "REDACTED") {

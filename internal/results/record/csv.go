@@ -25,8 +25,8 @@ func (r *Record) Rows(res *Result) [][]Value {
 	if reason := cmp.Or(res.Error, res.Skipped); reason != "" {
 		notes = append([]string{reason}, notes...)
 	}
-	if said := res.HostVerdict(); said != "" {
-		notes = append([]string{strings.TrimSuffix(said+": "+res.Info["reason"].String(), ": ")}, notes...)
+	if f, ok := res.Finding(); ok {
+		notes = append([]string{f.String()}, notes...)
 	}
 	labels := map[string]string{}
 	for name, value := range r.Labels {

@@ -77,3 +77,17 @@ func (res *Result) WithoutSecrets() *Result {
 	clean.Metrics = res.Metrics
 	return clean
 }
+
+// WithoutSecrets returns a copy whose labels, error, results and scores can be printed. It has no command and no variables.
+func (r *Record) WithoutSecrets() *Record {
+	data, _ := json.Marshal(&Record{Error: r.Error, SuiteName: r.SuiteName, Labels: r.Labels, Suite: r.Suite})
+	var texts Record
+	_ = json.Unmarshal(HideSecrets(data), &texts) // it has just been encoded
+	clean := *r
+	clean.Error, clean.Labels, clean.SuiteName, clean.Suite = texts.Error, texts.Labels, texts.SuiteName, texts.Suite
+	clean.Command, clean.Env, clean.Results = nil, nil, nil
+	for i := range r.Results {
+		clean.Results = append(clean.Results, *r.Results[i].WithoutSecrets())
+	}
+	return &clean
+}

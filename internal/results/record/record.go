@@ -29,21 +29,22 @@ var Statuses = []string{string(OK), string(Invalid), string(Failed), string(Time
 
 // Record is one run. Its figures are in base units: s, B, B/s, flop/s.
 type Record struct {
-	Format  int               `json:"format"`
-	ID      string            `json:"id"`
-	Status  Status            `json:"status"`
-	Verdict Verdict           `json:"verdict,omitempty"` // set by Judge, when the run ends or is read
-	Error   string            `json:"error,omitempty"`
-	Started time.Time         `json:"started"`
-	Seconds float64           `json:"seconds,omitempty"`
-	Command []string          `json:"command"`
-	Bench   string            `json:"bench,omitempty"` // the first that it was to measure, even if it has no results
-	Layout  string            `json:"layout"`          // of its tables: "table" or "osu"
-	Labels  map[string]string `json:"labels"`
-	Build   Build             `json:"build"`
-	Env     map[string]string `json:"env"`
-	Nodes   []Node            `json:"nodes"`
-	Launch  Launch            `json:"launch"`
+	Format    int               `json:"format"`
+	ID        string            `json:"id"`
+	Status    Status            `json:"status"`
+	Verdict   Verdict           `json:"verdict,omitempty"` // set by Judge, when the run ends or is read
+	Error     string            `json:"error,omitempty"`
+	Started   time.Time         `json:"started"`
+	Seconds   float64           `json:"seconds,omitempty"`
+	Command   []string          `json:"command"`
+	Bench     string            `json:"bench,omitempty"`      // the first that it was to measure, even if it has no results
+	SuiteName string            `json:"suite_name,omitempty"` // the suite that it was to run, even if it has no scores
+	Layout    string            `json:"layout"`               // of its tables: "table" or "osu"
+	Labels    map[string]string `json:"labels"`
+	Build     Build             `json:"build"`
+	Env       map[string]string `json:"env"`
+	Nodes     []Node            `json:"nodes"`
+	Launch    Launch            `json:"launch"`
 	// Points counts the parameter sets that were planned. Swept names the parameters that differ between
 	// them, and the variables, as "$NAME".
 	Points int      `json:"points"`

@@ -1,6 +1,9 @@
 package record
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Verdict says what a check or a suite made of the machine. Status only says whether it was measured.
 type Verdict string
@@ -23,14 +26,74 @@ func (res *Result) HostVerdict() string {
 	return res.Info["verdict"].String()
 }
 
+// JobCase is the case of a check's results that judge all hosts together, as on the time of a barrier.
+const JobCase = "job"
+
+// Finding is what a check said of a host, or of all hosts together.
+type Finding struct {
+	Verdict, Reason string // as the table has them: "slow", and why
+	Exclude         bool   // the host is in --exclude
+}
+
+// Finding returns what a result says, and whether it is a verdict at all.
+func (res *Result) Finding() (Finding, bool) {
+	if res.Case != "verdict" && res.Case != JobCase {
+		return Finding{}, false
+	}
+	f := Finding{res.Info["verdict"].String(), res.Info["reason"].String(), res.Info["exclude"].Bool()}
+	return f, f.Verdict != ""
+}
+
+// Unjudged is the verdict on what could not be judged.
+const Unjudged = "no verdict"
+
+// OK reports whether all was judged, and nothing fell short.
+func (f Finding) OK() bool { return f.Verdict == "ok" }
+
+// Unmeasured reports whether a test could not run, or other work disturbed it.
+func (f Finding) Unmeasured() bool { return strings.HasPrefix(f.Verdict, "not measured") }
+
+// Faulty reports whether the machine was found at fault. A finding that is neither this nor OK leaves that open.
+func (f Finding) Faulty() bool {
+	return f.Exclude && !f.Unmeasured() && f.Verdict != Unjudged || slices.Contains([]string{"slow", "differs", "bad link", "wrong data"}, f.Verdict)
+}
+
+// String is the finding as the table has it.
+func (f Finding) String() string { return strings.TrimSuffix(f.Verdict+": "+f.Reason, ": ") }
+
+// longestDrainReason has room for a fault and its cause.
+const longestDrainReason = 160
+
+// DrainReason returns why the host should be drained, or "" unless it is itself at fault. The text is one short
+// line of ASCII, without a character that a shell or scontrol would act on.
+func (f Finding) DrainReason() string {
+	if !f.Exclude || !f.Faulty() {
+		return ""
+	}
+	reason := strings.Join(strings.Fields(strings.Map(func(c rune) rune {
+		switch {
+		case c == ';':
+			return ','
+		case c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune(".,:%/+-_", c):
+			return c
+		}
+		return ' '
+	}, "gobench: "+f.String())), " ")
+	if len(reason) > longestDrainReason {
+		const more = " ..."
+		reason = reason[:strings.LastIndexByte(reason[:longestDrainReason-len(more)+1], ' ')] + more // a number is never cut
+	}
+	return reason
+}
+
 // Judge sets the verdict, once the status is known. fellShort says that the run, or a part of it, ended
 // with exit code 4. A journal or a record without a verdict does not tell that, so the results count too.
 func (r *Record) Judge(fellShort bool) {
 	judged, complete := false, r.Status == OK
 	for i := range r.Results {
-		if said := r.Results[i].HostVerdict(); said != "" {
-			judged, complete = true, complete && said == "ok"
-			fellShort = fellShort || slices.Contains([]string{"slow", "differs", "bad link", "wrong data"}, said)
+		if f, ok := r.Results[i].Finding(); ok {
+			judged, complete = true, complete && f.OK()
+			fellShort = fellShort || f.Faulty()
 		}
 	}
 	if r.Suite != nil {

@@ -38,6 +38,7 @@ type Options struct {
 	Command   []string
 	Format    string // one of printer.Formats
 	Tables    printer.Lookup
+	SuiteName string
 	Output    string
 	Labels    map[string]string
 	Workspace string
@@ -79,6 +80,7 @@ func (s *session) execute() {
 		}
 	}()
 
+	s.report.markStarted()
 	if err := s.join(); err != nil {
 		s.end(notJoined, err)
 	}

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/outfile"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/verdict"
 )
 
@@ -36,10 +38,14 @@ type output struct {
 	path    string
 	file    *outfile.File // nil until it is opened
 	written bool
+	refusal error // why it must not be opened
+	atomic  bool  // see outfile.File
 }
 
 func (o *output) open() (err error) {
 	switch {
+	case o.refusal != nil:
+		return o.refusal
 	case o.file != nil:
 	case o.path == "" || o.path == "-":
 		o.file = outfile.Stdout()
@@ -48,6 +54,7 @@ func (o *output) open() (err error) {
 		if err != nil {
 			return fmt.Errorf("--output: %w", err)
 		}
+		o.file.Atomic = o.atomic
 	}
 	return nil
 }
@@ -88,9 +95,23 @@ func (r *report) hasResults() bool {
 	return figures && (measuredHost || !verdicts)
 }
 
-// closeOutput replaces the file of --output, unless the run has failed without results.
+// markStarted replaces a file that tells the machine's state with one that says "incomplete". A run that is
+// killed then leaves no older verdict behind.
+func (r *report) markStarted() {
+	r.do(func() {
+		if r.Relay || !printer.IsState(r.Format) || r.out.open() != nil || r.out.file.IsStream() {
+			return // open reports the error, once all ranks can agree on it
+		}
+		if err := cmp.Or(printer.New(r.Format, r.out, r.record, r.Tables).End(), r.out.file.Commit()); err != nil {
+			r.out.refusal = fmt.Errorf("--output: %w; --format %s replaces the file in one step, so its folder must be writable", err, r.Format)
+		}
+		r.out.file, r.out.written = nil, false
+	})
+}
+
+// closeOutput replaces the file of --output, unless the run has failed without results and the file holds figures.
 func (r *report) closeOutput() error {
-	if code := fault.Code(r.failure); code == 0 || code == fault.Short || r.out.written && r.hasResults() {
+	if code := fault.Code(r.failure); code == 0 || code == fault.Short || r.out.written && (r.hasResults() || printer.IsState(r.Format)) {
 		return r.out.close()
 	}
 	if r.out.discard() {

@@ -50,10 +50,11 @@ func layoutOf(b *measure.Benchmark, format string) string {
 
 func newReport(b *measure.Benchmark, l launch.Launcher, o Options) *report {
 	r := &report{
-		Options: o, record: record.New(o.Command, layoutOf(b, o.Format), o.Labels), out: &output{path: o.Output},
+		Options: o, record: record.New(o.Command, layoutOf(b, o.Format), o.Labels), out: &output{path: o.Output, atomic: printer.IsState(o.Format)},
 		noted: map[string]bool{}, terminal: !o.Quiet && !o.Relay && stderrIsTerminal(), describes: b.Tool,
 	}
 	r.record.Bench, r.record.Env = b.Recorded(), record.Environment(os.Environ())
+	r.record.SuiteName = o.SuiteName
 	r.record.Launch = record.Launch{Ranks: max(1, l.Size), Launcher: string(l.Kind)}
 	r.printer = printer.New(o.Format, r.out, r.record, o.Tables)
 	r.rank.Store(int64(l.Rank))
@@ -295,6 +296,8 @@ func (r *report) conclude(err error) error {
 		if path := r.store(); path != "" && (r.failure == nil || slices.ContainsFunc(r.record.Results, printer.HasRow)) {
 			r.noteOnce(fmt.Sprintf("run %s is stored in %s", r.record.ID, path))
 		}
+		r.fail(r.printer.End())
+	} else if printer.IsState(r.Format) {
 		r.fail(r.printer.End())
 	}
 	r.fail(r.closeOutput())

@@ -71,6 +71,7 @@ func newSupervisor(first *measure.Benchmark, o Options) *supervisor {
 // run returns the failure that gives the exit code, which it has printed.
 func (s *supervisor) run(launches []Launch, swept []string, judge func(*record.Record) error) error {
 	s.watch(0, s.halt) // each launch keeps its own time, and may first wait in a queue
+	s.report.markStarted()
 	if err := s.report.open(); err != nil {
 		return s.report.finish(err)
 	}

@@ -1,0 +1,46 @@
+package record
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+)
+
+// CheckedHost is all that one check found on one host.
+type CheckedHost struct {
+	Finding
+	Point                 int
+	Name, SlurmName, Kind string
+	Metrics               map[string]Metric // those whose data was right
+}
+
+// CheckedHosts returns the hosts of each check in the run. If a check broke off, those that it had measured get no verdict.
+func (r *Record) CheckedHosts() (hosts []*CheckedHost) {
+	type key struct {
+		point int
+		name  string
+	}
+	known := map[key]*CheckedHost{}
+	for i := range r.Results {
+		res := &r.Results[i]
+		f, isVerdict := res.Finding()
+		k := key{res.Point, res.Params["host"].String()}
+		if k.name == "" || !isVerdict && res.Case != "node" {
+			continue
+		}
+		h := known[k]
+		if h == nil {
+			h = &CheckedHost{Finding: Finding{Verdict: Unjudged, Reason: "the check did not end"}, Point: k.point, Name: k.name, Metrics: map[string]Metric{}}
+			h.SlurmName, _, _ = strings.Cut(k.name, ".")
+			known[k], hosts = h, append(hosts, h)
+		}
+		h.SlurmName, h.Kind = cmp.Or(res.Info["slurm_name"].String(), h.SlurmName), cmp.Or(h.Kind, res.Info["kind"].String())
+		if isVerdict {
+			h.Finding = f
+		}
+		if res.Valid {
+			maps.Copy(h.Metrics, res.Metrics)
+		}
+	}
+	return hosts
+}
