@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +38,14 @@ func domainFlag(cmd *cobra.Command) *string {
 func (in *invocation) dbExport() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [RUN...]", Short: "Print the figures of some runs, or of all that the filters pick, a row each"}
 	filter := in.filterFlags(cmd)
+	kinds := []string{"figures", "hosts", "links"}
+	rows := cmd.Flags().String("rows", kinds[0], "`what` gets a row each: figures, or the hosts or links of checks, with their verdicts")
+	complete(cmd, "rows", kinds)
 	return reader(cmd, []string{printer.CSV, printer.JSON, printer.Table}, func(s *db.Store, w io.Writer, format string, words []string) error {
+		export := map[string]func(io.Writer, string, []string) error{"figures": db.Export, "hosts": db.ExportHosts, "links": db.ExportLinks}[strings.ToLower(*rows)]
+		if export == nil {
+			return fault.Usagef("--rows: %q is not one of %s", *rows, strings.Join(kinds, ", "))
+		}
 		f, err := filter()
 		if err != nil {
 			return err
@@ -54,7 +62,7 @@ func (in *invocation) dbExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return fault.With(fault.Usage, db.Export(w, format, paths))
+		return fault.With(fault.Usage, export(w, format, paths))
 	})
 }
 

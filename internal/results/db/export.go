@@ -41,11 +41,7 @@ func Export(w io.Writer, format string, paths []string) error {
 			more = append(more, res.Params[name])
 		}
 		for _, name := range labelNames {
-			var cell record.Value
-			if label, ok := r.Labels[name]; ok {
-				cell = record.Text(label)
-			}
-			more = append(more, cell)
+			more = append(more, cellOf(r.Labels, name, record.Text))
 		}
 		more = append(more, record.Text(string(r.Verdict)))
 		for _, row := range r.Rows(res) {
