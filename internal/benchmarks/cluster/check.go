@@ -51,6 +51,7 @@ type checker struct {
 	baseline baseline
 	hosts    []*host
 	findings []verdict.Finding
+	overall  verdict.Finding // on the collectives
 }
 
 // step is work for all ranks. The zero step ends a half of the check.
@@ -83,10 +84,14 @@ func (c *checker) runHalfAll(judge func()) {
 }
 
 func runCheck(r *measure.Run) (err error) {
-	c := &checker{r: r, rule: verdict.Rule{Tolerance: tolerance.Get(r), Expected: expect.Get(r), Allowed: allow.Get(r)}}
+	c := &checker{r: r, rule: verdict.Rule{Tolerance: tolerance.Get(r), Allowed: allow.Get(r)}}
+	c.rule.Expected, err = readContractAll(r)
+	if err != nil {
+		return err
+	}
 	// A lone host has no links, which is an error only if they were asked for.
 	withLinks := only.Get(r) != "nodes" && r.Hosts > 1 ||
-		only.Get(r) == "links" || c.rule.Expected[linkLatency]+c.rule.Expected[linkBandwidth] > 0
+		only.Get(r) == "links" || needsNetwork(c.rule.Expected)
 	c.burnIn = shareDuration(duration.Get(r), only.Get(r) != "links", withLinks)
 	var rounds verdict.RoundRobin
 	if withLinks {
@@ -119,6 +124,9 @@ func runCheck(r *measure.Run) (err error) {
 		defer c.timer.close()
 		s := c.timer.surveyAll(rounds)
 		c.runHalfAll(func() { fabric = c.judgeLinks(s) })
+		if err := c.judgeCollectivesAll(); err != nil {
+			return err
+		}
 	}
 	if r.Rank != 0 {
 		return nil
@@ -234,6 +242,9 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 	add("slow: ", verdict.Slow)
 	add("differs: ", verdict.Differs)
 	add("bad links among ", verdict.BadLink)
+	if c.overall.State == verdict.Slow {
+		short = append(short, "over all ranks: "+strings.Join(c.overall.Reasons, "; "))
+	}
 	switch {
 	case failure != nil:
 		return fmt.Errorf("could not measure %s: %w", hostList(named[verdict.Failed]), failure)
@@ -241,6 +252,8 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 		return fault.With(fault.Short, errors.New(strings.Join(short, "; ")))
 	case named[verdict.Busy] != nil:
 		return fmt.Errorf("could not measure %s: busy with other work; check again when that has ended", hostList(named[verdict.Busy]))
+	case c.overall.State == verdict.Busy:
+		return fmt.Errorf("could not measure the collectives: %s; check again when that has ended", c.overall.Reasons[0])
 	// One host with no reference is only being measured, as for a baseline.
 	case unjudged != "" && (len(c.hosts) > 1 || c.r.Given(baselineRun) || c.r.Given(expect)):
 		return fmt.Errorf("no verdict on %s; %s", hostList(named[verdict.Unjudged]), unjudged)

@@ -31,13 +31,7 @@ func checkFlags(a bench.Args) error {
 	if quick.Get(a) && a.Given(duration) {
 		return errors.New("give either --quick or --duration")
 	}
-	for _, m := range metrics {
-		ofLinks := m == linkLatency || m == linkBandwidth
-		if expect.Get(a)[m] > 0 && a.Given(only) && ofLinks != (only.Get(a) == "links") {
-			return fmt.Errorf("--expect names %s, which --only %s does not measure", m.Name, only.Get(a))
-		}
-	}
-	return nil
+	return checkExpected(a, expect.Get(a))
 }
 
 // parseTolerance reads a percentage, and returns it as a fraction.

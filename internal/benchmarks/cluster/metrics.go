@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"slices"
-	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
@@ -18,7 +17,13 @@ var (
 	linkBandwidth   = verdict.LinkBandwidth.Metric
 	linkLatency     = verdict.LinkLatency.Metric
 
-	metrics = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, bench.Flops, gatherBandwidth, linkBandwidth, linkLatency}
+	metrics = []bench.Metric{
+		memoryBandwidth, numaBandwidth, memoryLatency, bench.Flops, gatherBandwidth,
+
+		linkBandwidth, linkLatency,
+
+		allreduceLatency, allreduceBandwidth, barrierLatency,
+	}
 )
 
 // metricNamed returns the zero Metric for an unknown name.
@@ -31,8 +36,8 @@ func metricNamed(name string) bench.Metric {
 
 // figureNamed reads what verdict.Figure.String wrote.
 func figureNamed(name string) verdict.Figure {
-	metric := strings.TrimRight(name, "_0123456789")
-	return verdict.Figure{Metric: metricNamed(metric), Part: strings.TrimPrefix(name[len(metric):], "_")}
+	metric, part := record.SplitKey(name)
+	return verdict.Figure{Metric: metricNamed(metric), Part: part}
 }
 
 // ofAttempts returns a metric whose samples are the attempts, and whose value is the best.

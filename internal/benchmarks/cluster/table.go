@@ -1,8 +1,8 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,6 +22,9 @@ func printCheck(s *bench.Sheet, rows []record.Result) {
 		row := &rows[i]
 		width, cases[row.Case] = max(width, len(row.Params["host"].String())), append(cases[row.Case], row)
 	}
+	for _, row := range cases[contractCase] {
+		printContract(s, row)
+	}
 	if nodes := cases["node"]; nodes != nil {
 		printNodes(s, nodes, width)
 	}
@@ -37,20 +40,28 @@ func printCheck(s *bench.Sheet, rows []record.Result) {
 		}
 		s.Printf("\n")
 	}
+	if overall := cases[record.JobCase]; overall != nil {
+		printCollectives(s, overall)
+	}
 	if verdicts := cases["verdict"]; verdicts != nil {
 		printVerdicts(s, verdicts, width)
 	}
 }
 
-// cell writes a figure in its table unit, but a node's latency in ns.
-func cell(value float64, unit string, ofNode bool) string {
-	_, size := bench.TableUnit(unit)
-	switch {
-	case value == 0:
-		return "-"
-	case unit == "s" && ofNode:
-		size = 1e-9
+// tableUnit is bench.TableUnit, but a node's latency is in ns.
+func tableUnit(unit string, ofNode bool) (name string, size float64) {
+	if unit == "s" && ofNode {
+		return "ns", 1e-9
 	}
+	return bench.TableUnit(unit)
+}
+
+// cell writes a figure in its table unit.
+func cell(value float64, unit string, ofNode bool) string {
+	if value == 0 {
+		return "-"
+	}
+	_, size := tableUnit(unit, ofNode)
 	return fmt.Sprintf("%.1f", value/size)
 }
 
@@ -62,30 +73,100 @@ func attempts(m record.Metric) string {
 	return strings.Join(words, ", ")
 }
 
-func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
-	const line = "%-*s %5s %13s %17s %12s %10s %13s %8s\n"
-	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b *record.Result) int { return cmp.Compare(a.Info["kind"].String(), b.Info["kind"].String()) })
-	for i, row := range rows {
-		if i == 0 || row.Info["kind"] != rows[i-1].Info["kind"] {
-			s.Printf("Nodes with %s\n", row.Info["kind"])
-			s.Printf(line, width, "Host", "Cores", "Triad (MB/s)", "Worst NUMA (MB/s)", "Latency (ns)", "Gflop/s", "Gather (MB/s)", "Attempts")
-		}
-		numa, tries := 0.0, 0
-		for figure, m := range row.Metrics {
-			tries = max(tries, m.N)
-			if figureNamed(figure).Metric == numaBandwidth {
-				numa = min(cmp.Or(numa, m.Value), m.Value)
-			}
-		}
-		of := func(m bench.Metric) string { return cell(row.Metrics[m.Name].Value, m.Unit, true) }
-		s.Printf(line, width, row.Params["host"], row.Info["cores"], of(memoryBandwidth), cell(numa, numaBandwidth.Unit, true),
-			of(memoryLatency), of(bench.Flops), of(gatherBandwidth), strconv.Itoa(tries))
-	}
-	if slices.ContainsFunc(rows, func(row *record.Result) bool { return row.Info["in_cache"].Bool() }) {
-		s.Printf("The arrays may fit in cache, so Triad, NUMA, latency and gather are not figures of memory.\n")
+func printContract(s *bench.Sheet, row *record.Result) {
+	s.Printf("Expected, from %s\n", row.Params[expect.Name])
+	for _, name := range slices.Sorted(maps.Keys(row.Info)) {
+		figure, unit := bench.Shown(row.Info[name].Float(), metricNamed(name).Unit)
+		s.Printf("  %s = %s %s\n", name, figure, unit)
 	}
 	s.Printf("\n")
+}
+
+func printCollectives(s *bench.Sheet, rows []*record.Result) {
+	s.Printf("Over all %s\n", number.Plural(s.Record.Launch.Ranks, "rank"))
+	for _, row := range rows {
+		f, _ := row.Finding()
+		for _, name := range slices.Sorted(maps.Keys(row.Metrics)) {
+			figure, unit := bench.Shown(row.Metrics[name].Value, row.Metrics[name].Unit)
+			s.Printf("%-19s %12s %-4s  %s\n", name, figure, unit, f)
+		}
+	}
+	s.Printf("\n")
+}
+
+// worstByName returns a result's metrics by name. Of one that a host has several of, it takes the worst.
+func worstByName(row *record.Result) map[string]record.Metric {
+	worst := map[string]record.Metric{}
+	for key, m := range row.Metrics {
+		name, _ := record.SplitKey(key)
+		if other, seen := worst[name]; !seen || (m.Value > other.Value) == (m.Better == bench.Lower) {
+			worst[name] = m
+		}
+	}
+	return worst
+}
+
+// nodeColumns returns the metrics that any of the rows has: first those that this release knows, in their order.
+func nodeColumns(rows []*record.Result) (columns []bench.Metric) {
+	units := map[string]string{}
+	for _, row := range rows {
+		for name, m := range worstByName(row) {
+			units[name] = m.Unit
+		}
+	}
+	for _, m := range metrics {
+		if _, has := units[m.Name]; has {
+			columns = append(columns, m)
+			delete(units, m.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(units)) {
+		columns = append(columns, bench.Metric{Name: name, Unit: units[name]})
+	}
+	return columns
+}
+
+func printNodes(s *bench.Sheet, rows []*record.Result, width int) {
+	kinds := map[string][]*record.Result{}
+	for _, row := range rows {
+		kinds[row.Info["kind"].String()] = append(kinds[row.Info["kind"].String()], row)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		s.Printf("Nodes with %s\n", kind)
+		printKind(s, kinds[kind], width)
+	}
+	if slices.ContainsFunc(rows, func(row *record.Result) bool { return len(worstByName(row)) < len(row.Metrics) }) {
+		s.Printf("Of a metric that a node has for several parts, such as its NUMA nodes, the worst is shown.\n")
+	}
+	if slices.ContainsFunc(rows, func(row *record.Result) bool { return row.Info["in_cache"].Bool() }) {
+		s.Printf("The arrays may fit in cache, so the figures of memory, NUMA nodes and gathers are those of the cache.\n")
+	}
+	s.Printf("\n")
+}
+
+func printKind(s *bench.Sheet, rows []*record.Result, width int) {
+	columns := nodeColumns(rows)
+	line := func(host, cores, attempts string, cell func(bench.Metric) string) {
+		text := fmt.Sprintf("%-*s %5s", width, host, cores)
+		for _, m := range columns {
+			text += fmt.Sprintf(" %*s", max(10, len(m.Name)), cell(m))
+		}
+		s.Printf("%s\n", strings.TrimRight(fmt.Sprintf("%s %8s", text, attempts), " "))
+	}
+	line("Host", "Cores", "Attempts", func(m bench.Metric) string { return m.Name })
+	line("", "", "", func(m bench.Metric) string {
+		unit, _ := tableUnit(m.Unit, true)
+		return "(" + unit + ")"
+	})
+	for _, row := range rows {
+		worst, tries := worstByName(row), 0
+		for _, m := range row.Metrics {
+			tries = max(tries, m.N)
+		}
+		line(row.Params["host"].String(), row.Info["cores"].String(), strconv.Itoa(tries), func(m bench.Metric) string {
+			return cell(worst[m.Name].Value, m.Unit, true)
+		})
+	}
 }
 
 func printLinks(s *bench.Sheet, row *record.Result, latency, bandwidth bench.Metric) {
@@ -96,16 +177,16 @@ func printLinks(s *bench.Sheet, row *record.Result, latency, bandwidth bench.Met
 	s.Printf("%s among %d ends, %s; bandwidth with messages of %s\n", number.Plural(int(row.Info["links"].Int()), "link"),
 		row.Info["ends"].Int(), how, number.FormatSize(row.Params[messageSize.Name].Int()))
 	t, b := row.Metrics[latency.Name], row.Metrics[bandwidth.Name]
-	s.Printf("%-18s %12s %12s %12s\n", "", "Best", "Median", "Worst")
-	s.Printf("%-18s %12.2f %12.2f %12.2f\n", "Latency (us)", t.Min*1e6, t.Median*1e6, t.Max*1e6)
-	s.Printf("%-18s %12.1f %12.1f %12.1f\n", "Bandwidth (MB/s)", b.Max/1e6, b.Median/1e6, b.Min/1e6)
+	s.Printf("%-21s %12s %12s %12s\n", "", "Best", "Median", "Worst")
+	s.Printf("%-21s %12.2f %12.2f %12.2f\n", linkLatency.Name+" (us)", t.Min*1e6, t.Median*1e6, t.Max*1e6)
+	s.Printf("%-21s %12.1f %12.1f %12.1f\n", linkBandwidth.Name+" (MB/s)", b.Max/1e6, b.Median/1e6, b.Min/1e6)
 	for _, list := range []struct {
 		bench.Metric
 		title, line string
 		scale       float64
 	}{
-		{latency, "Highest latency (us)", "%12.2f %6.0f%%  %s <-> %s\n", 1e6},
-		{bandwidth, "Lowest bandwidth (MB/s)", "%12.1f %6.0f%%  %s -> %s\n", 1e-6},
+		{latency, "Highest " + linkLatency.Name + " (us)", "%12.2f %6.0f%%  %s <-> %s\n", 1e6},
+		{bandwidth, "Lowest " + linkBandwidth.Name + " (MB/s)", "%12.1f %6.0f%%  %s -> %s\n", 1e-6},
 	} {
 		s.Printf("\n%s, also in percent of the median\n", list.title)
 		for place := 1; row.Info[worstKey(list.Metric, place, "value")].IsNumber(); place++ {

@@ -88,9 +88,9 @@ func shareHeadlines(sides [2][]row) {
 
 // metricsOf returns the metrics to compare: the headline, the one named, or "all" that have a direction.
 func metricsOf(res *record.Result, want string) []string {
-	want = cmp.Or(want, res.Headline)
+	named := res.Keys(cmp.Or(want, res.Headline))
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(name string) bool {
-		return res.Metrics[name].Value <= 0 || name != want && (want != "all" || res.Metrics[name].Better == "")
+		return res.Metrics[name].Value <= 0 || !slices.Contains(named, name) && (want != "all" || res.Metrics[name].Better == "")
 	})
 }
 

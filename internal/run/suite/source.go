@@ -91,8 +91,13 @@ func sourceOf(typed string, b *bench.Declaration) (source, error) {
 	if one, ok := tpbench[name]; ok && (one.fact != nil || slices.Contains(known, one.metric)) {
 		return one, nil
 	}
-	switch {
-	case !slices.Contains(known, s.metric):
+	for _, key := range known {
+		if name, _ := record.MetricName(b.Name, key); name == s.metric {
+			s.metric = key
+		}
+	}
+	switch whole, _ := record.SplitKey(s.metric); {
+	case !slices.Contains(known, s.metric) && !slices.Contains(known, whole):
 		return s, fmt.Errorf("%s has no metric %q%s; it has %s", b.Name, typed,
 			fault.Suggest(name, append(slices.Sorted(maps.Keys(tpbench)), known...)), strings.Join(known, ", "))
 	case isStream && s.caseName != "" && !slices.Contains(streamCases, s.caseName):

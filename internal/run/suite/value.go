@@ -49,7 +49,7 @@ func (p *parser) value(n *yaml.Node, b *Batch, index int, benchmark *bench.Decla
 	v.source, err = sourceOf(name, benchmark)
 	p.check(n, err)
 	for _, m := range benchmark.Metrics {
-		if m.Name == v.metric {
+		if whole, _ := record.SplitKey(v.metric); m.Name == v.metric || m.Name == whole {
 			v.Unit, v.Better = cmp.Or(v.unit, m.Unit), m.Better
 		}
 	}
@@ -100,7 +100,6 @@ func (v *value) take(r *record.Record, results []record.Result) (float64, error)
 	why := "no result has it"
 	for i := range results {
 		res := &results[i]
-		m, has := res.Metrics[v.metric]
 		switch {
 		case res.Skipped != "":
 			why = "skipped: " + res.Skipped
@@ -109,12 +108,14 @@ func (v *value) take(r *record.Record, results []record.Result) (float64, error)
 		case !v.matches(res):
 		case v.fact != nil && v.fact(res).IsNumber():
 			figures = append(figures, v.fact(res).Float())
-		case has:
-			figure, err := v.figure(m, r.Setting(res).Launch.CounterHz)
-			if err != nil {
-				return 0, err
+		default:
+			for _, key := range res.Keys(v.metric) {
+				figure, err := v.figure(res.Metrics[key], r.Setting(res).Launch.CounterHz)
+				if err != nil {
+					return 0, err
+				}
+				figures = append(figures, figure)
 			}
-			figures = append(figures, figure)
 		}
 	}
 	if figures == nil {
