@@ -34,6 +34,8 @@ struct CUuuid_st; // 16 bytes
 	F(cuFuncSetAttribute, (gb_cuda_function f, unsigned attribute, int value), (f, attribute, value)) \
 	F(cuMemGetInfo_v2, (size_t *available, size_t *total), (available, total)) \
 	F(cuMemAlloc_v2, (gb_cuda_pointer *p, size_t bytes), (p, bytes)) \
+	F(cuMemAllocManaged, (gb_cuda_pointer *p, size_t bytes, unsigned flags), (p, bytes, flags)) \
+	F(cuMemPrefetchAsync, (gb_cuda_pointer p, size_t bytes, int device, gb_cuda_stream s), (p, bytes, device, s)) \
 	F(cuMemFree_v2, (gb_cuda_pointer p), (p)) \
 	F(cuMemHostRegister_v2, (void *p, size_t bytes, unsigned flags), (p, bytes, flags)) \
 	F(cuMemHostUnregister, (void *p), (p)) \
@@ -61,6 +63,8 @@ struct CUuuid_st; // 16 bytes
 	K(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
 	K(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
 	K(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+	K(CU_MEM_ATTACH_GLOBAL, 1) \
+	K(CU_DEVICE_CPU, -1) \
 	K(CU_LAUNCH_PARAM_END_AS_INT, 0) \
 	K(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
 	K(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2)

@@ -22,9 +22,10 @@ import (
 //go:embed kernels.ptx
 var ptx string
 
-// Device is a GPU with the kernels loaded. Its methods may be called only while it is the last that Use returned.
+// Device is an open GPU. Its methods may be called only while it is the last that Select or Use returned.
 type Device struct {
 	GPU
+	handle     C.int
 	context    C.gb_cuda_context
 	module     C.gb_cuda_module
 	start, end C.gb_cuda_event
@@ -34,39 +35,40 @@ type Device struct {
 // Pointer is an address that the device knows: of its own memory, or of the host's.
 type Pointer uint64
 
-// Use makes one of the GPUs the one that all calls go to, until the next Use, even one that fails. It stays
-// set up for the life of the process.
-func (d *Driver) Use(ordinal int) (*Device, error) {
-	if dev := d.used[ordinal]; dev != nil {
-		return dev, dev.failure("selecting it", C.gb_cuCtxSetCurrent(dev.context))
+// Select makes one of the GPUs the one that all calls go to, until the next Select, even one that fails. It
+// stays open for the life of the process. It loads no kernels, so it serves only memory and copies.
+func (d *Driver) Select(ordinal int) (*Device, error) {
+	dev := d.used[ordinal]
+	if dev == nil {
+		dev = &Device{GPU: d.GPUs[ordinal]}
+		var device C.int
+		var context C.gb_cuda_context
+		code := C.gb_cuDeviceGet(&device, C.int(ordinal))
+		if code == 0 {
+			cgo.KeepSignals(func() { code = C.gb_cuDevicePrimaryCtxRetain(&context, device) })
+		}
+		if err := dev.failure("opening it", code); err != nil {
+			return nil, err
+		}
+		dev.handle, dev.context, d.used[ordinal] = device, context, dev
 	}
-	dev := &Device{GPU: d.GPUs[ordinal]}
-	if dev.Major < leastCapability {
-		return nil, fmt.Errorf("GPU %d (%s) has compute capability %d.%d, and gobench needs %d.0 or later",
-			ordinal, dev.Name, dev.Major, dev.Minor, leastCapability)
-	}
-	var err error
-	cgo.KeepSignals(func() { err = dev.setUp() })
-	if err != nil {
-		return nil, err
-	}
-	d.used[ordinal] = dev
-	return dev, nil
+	return dev, dev.failure("selecting it", C.gb_cuCtxSetCurrent(dev.context))
 }
 
-func (d *Device) setUp() (err error) {
-	var device C.int
-	var context C.gb_cuda_context
-	code := C.gb_cuDeviceGet(&device, C.int(d.Ordinal))
-	if code == 0 {
-		code = C.gb_cuDevicePrimaryCtxRetain(&context, device)
+// Use is Select, with the kernels loaded.
+func (d *Driver) Use(ordinal int) (*Device, error) {
+	if g := d.GPUs[ordinal]; g.Major < leastCapability {
+		return nil, fmt.Errorf("GPU %d (%s) has compute capability %d.%d, and gobench needs %d.0 or later",
+			ordinal, g.Name, g.Major, g.Minor, leastCapability)
 	}
-	if code == 0 {
-		code = C.gb_cuCtxSetCurrent(context)
+	dev, err := d.Select(ordinal)
+	if err == nil && dev.hold.c == nil {
+		cgo.KeepSignals(func() { err = dev.loadKernels() })
 	}
-	if err := d.failure("opening it", code); err != nil {
-		return err
-	}
+	return dev, err
+}
+
+func (d *Device) loadKernels() (err error) {
 	image := C.CString(ptx)
 	defer C.free(unsafe.Pointer(image))
 	var module C.gb_cuda_module
@@ -77,7 +79,7 @@ func (d *Device) setUp() (err error) {
 	if err := d.failure("creating events", cmp.Or(C.gb_cuEventCreate(&start, 0), C.gb_cuEventCreate(&end, 0))); err != nil {
 		return err
 	}
-	d.context, d.module, d.start, d.end = context, module, start, end
+	d.module, d.start, d.end = module, start, end
 	d.hold, err = d.Kernel("hold", Shape{Blocks: 1, Threads: 1}, 0)
 	return err
 }
@@ -104,7 +106,26 @@ func (d *Device) Alloc(bytes int64) (Pointer, error) {
 	return Pointer(p), d.failure(fmt.Sprintf("allocating %d bytes", bytes), code)
 }
 
-// Free returns what Alloc gave.
+// AllocManaged is Alloc for memory whose pages move to the processor that uses them.
+func (d *Device) AllocManaged(bytes int64) (Pointer, error) {
+	var p C.gb_cuda_pointer
+	code := C.gb_cuMemAllocManaged(&p, C.size_t(bytes), C.GB_CU_MEM_ATTACH_GLOBAL)
+	return Pointer(p), d.failure(fmt.Sprintf("allocating %d bytes of managed memory", bytes), code)
+}
+
+// Migrate moves managed memory to the device or to the host, and waits for that.
+func (d *Device) Migrate(p Pointer, bytes int64, toHost bool) error {
+	to := d.handle
+	if toHost {
+		to = C.GB_CU_DEVICE_CPU
+	}
+	return cmp.Or(d.failure("moving managed memory", C.gb_cuMemPrefetchAsync(C.gb_cuda_pointer(p), C.size_t(bytes), to, nil)), d.Wait())
+}
+
+// Wait returns when all earlier work is done.
+func (d *Device) Wait() error { return d.failure("waiting for it", C.gb_cuCtxSynchronize()) }
+
+// Free returns what Alloc or AllocManaged gave.
 func (d *Device) Free(p Pointer) error {
 	return d.failure("freeing memory", C.gb_cuMemFree_v2(C.gb_cuda_pointer(p)))
 }

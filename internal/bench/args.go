@@ -74,6 +74,19 @@ func (a Args) set(p *Param, text string) (err error) {
 	return err
 }
 
+// With returns a copy in which a parameter has a valid text for its value or, if that is empty, none.
+// It is for a benchmark that settles a parameter as it runs.
+func (a Args) With(p Declared, text string) Args {
+	a.values, a.parsed = maps.Clone(a.values), maps.Clone(a.parsed)
+	if name := p.declared().Name; text == "" {
+		delete(a.values, name)
+		delete(a.parsed, name)
+	} else if err := a.set(p.declared(), text); err != nil {
+		panic(err)
+	}
+	return a
+}
+
 // Value returns a parameter's value as the record has it, for code that handles parameters of any type.
 func (a Args) Value(p Declared) record.Value { return a.values[p.declared().Name] }
 

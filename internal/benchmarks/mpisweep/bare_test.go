@@ -46,7 +46,7 @@ func (t *test) besideBare(r *measure.Run, name string, settings ...bench.Setting
 	if err != nil {
 		return err
 	}
-	return t.runAll(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), "", func(s *sweep) error {
+	return t.runAll(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), func(s *sweep) error {
 		sizes := s.blocks[0].sizes
 		if t.sweeps() {
 			sizes = []int64{1, large}

@@ -11,6 +11,7 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/mpi"
 )
 
@@ -81,17 +82,16 @@ var (
 // Benchmarks returns each test under gobench's name and under OSU's.
 func Benchmarks() (all []*measure.Benchmark) {
 	for _, t := range tests {
-		var where memories
 		b := measure.Benchmark{
 			Declaration: bench.Declaration{
 				Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
 				Axes:    []string{"size", datatype.Name},
 				Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
-				Words: where.read,
+				Words: readBuffers,
 				Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
 			},
-			Join: measure.MPI,
-			Run:  func(r *measure.Run) error { return t.runAll(r, where, (*sweep).measureSizesAll) },
+			Join: selectingGPU(measure.MPI),
+			Run:  func(r *measure.Run) error { return t.runAll(r, (*sweep).measureSizesAll) },
 		}
 		alias := b
 		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+t.name, b.Name, []string{osu.Layout, "table"}
@@ -137,6 +137,7 @@ func (t *test) params() []*bench.Param {
 	add(t.rooted(), rootRank)
 	add(t.overlaps, testCalls)
 	add(t.sweeps(), offCache, hugePages)
+	add(true, accelerator, buffers, gpu.Ordinals)
 	return append(params, measure.Pin.Param)
 }
 
@@ -155,7 +156,7 @@ func (t *test) metrics() []bench.Metric {
 // check refuses what is wrong on any number of ranks.
 func (t *test) check(a bench.Args) error {
 	_, err := t.series(a)
-	return err
+	return cmp.Or(err, checkBuffers(a))
 }
 
 // autoCache is the value of --off-cache that stands for the rank's share of the caches.

@@ -84,12 +84,15 @@ func (r *relay) Emit(res record.Result) {
 }
 
 // library is an MPI installation.
-type library struct{ mpirun, mpicc string }
+type library struct {
+	mpirun, mpicc string
+	front         string // goes first in LD_PRELOAD
+}
 
 // underEach runs a test under Debian's two libraries and, if it needs no compiler, those of
 // GOBENCH_TEST_MPI.
 func underEach(t *testing.T, further bool, test func(*testing.T, library)) {
-	all := map[string]library{"openmpi": {"mpirun.openmpi", "mpicc.openmpi"}, "mpich": {"mpirun.mpich", "mpicc.mpich"}}
+	all := map[string]library{"openmpi": {"mpirun.openmpi", "mpicc.openmpi", ""}, "mpich": {"mpirun.mpich", "mpicc.mpich", ""}}
 	for _, prefix := range filepath.SplitList(os.Getenv("GOBENCH_TEST_MPI")) {
 		if further {
 			all[filepath.Base(prefix)] = library{mpirun: filepath.Join(prefix, "bin", "mpiexec")}
@@ -134,7 +137,7 @@ func (l library) launch(t *testing.T, ranks int, traced bool, lines []string) ou
 	if _, err := os.Stat(preload); err != nil {
 		t.Fatal(built)
 	}
-	stderr := run(l.mpirun, "-np", strconv.Itoa(ranks), "env", "LD_PRELOAD="+preload,
+	stderr := run(l.mpirun, "-np", strconv.Itoa(ranks), "env", "LD_PRELOAD="+l.front+preload,
 		"gobench", "several", "--format", "json", "--output", "run.json", "--no-record", "--timeout", "100")
 	var rec record.Record
 	if text, _ := os.ReadFile(filepath.Join(o.dir, "run.json")); json.Unmarshal(text, &rec) != nil {

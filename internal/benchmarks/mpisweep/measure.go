@@ -133,7 +133,7 @@ func (s *sweep) sampleAll(r *round, c contents, plan measure.Sampling) (samples 
 
 // loop counts a round trip as two operations' time.
 func (s *sweep) loop(r *round) measure.Loop {
-	return func(seconds []float64, batch int) error {
+	return s.returningPages(func(seconds []float64, batch int) error {
 		err := s.library.Time(&r.Loop, seconds, batch)
 		if s.flow == mpi.PingPong {
 			for i := range seconds {
@@ -141,7 +141,7 @@ func (s *sweep) loop(r *round) measure.Loop {
 			}
 		}
 		return err
-	}
+	})
 }
 
 func (s *sweep) report(res *record.Result, r *round, c contents, t measure.Timings) {

@@ -46,7 +46,7 @@ func (s *sweep) prepare(r *round, c contents) {
 // withWindow lets use read and write this rank's window, if the test has one.
 func (s *sweep) withWindow(use func(memory commsweep.Buffer)) {
 	if s.window != nil {
-		s.Run.Must(s.window.Access(func(memory []byte) { use(commsweep.Host(memory)) }))
+		s.Run.Must(s.window.Access(func(memory []byte) { use(s.buffer(memory)) }))
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
-	"gobench/internal/platform/memory"
 	"gobench/mpi"
 )
 
@@ -19,6 +18,7 @@ import (
 type sweep struct {
 	*test
 	*commsweep.Driver
+	placement
 	library *mpi.Library
 	blocks  []series // of the table
 
@@ -32,7 +32,7 @@ type sweep struct {
 }
 
 // runAll sets a sweep up. Its buffers last until work returns.
-func (t *test) runAll(r *measure.Run, where memories, work func(*sweep) error) error {
+func (t *test) runAll(r *measure.Run, work func(*sweep) error) error {
 	s := &sweep{
 		test: t, Driver: commsweep.New(r), library: r.All.Job.(job.MPI).Library,
 		flow: t.flow, messages: max(1, int(windowSize.Get(r))), root: rootRank.Get(r),
@@ -40,7 +40,7 @@ func (t *test) runAll(r *measure.Run, where memories, work func(*sweep) error) e
 	if err := cmp.Or(s.takeRoles(), s.chooseSizes()); err != nil {
 		return err
 	}
-	if err := where.checkAll(r); err != nil {
+	if err := s.openGPUsAll(); err != nil {
 		return err
 	}
 	s.explain()
@@ -135,24 +135,26 @@ func (s *sweep) allocateAll(place *measure.Placement) (free func(), err error) {
 	}
 	send, receive, window = commsweep.RoundUp(send, commsweep.Page), commsweep.RoundUp(receive, commsweep.Page), commsweep.RoundUp(window, commsweep.Page)
 	bytes := int64(send + receive + window)
-	if err := s.reserveAll(bytes); err != nil {
+	if err := s.reserveAll(s.hostBytes(bytes)); err != nil {
 		return nil, err
 	}
-	block, err := memory.Alloc(bytes, memory.Policy{SmallPages: !hugePages.Get(s.Run)})
-	s.Run.Must(err)
-	s.send, s.receive = commsweep.Host(block.Bytes[:send]), commsweep.Host(block.Bytes[send:][:receive])
+	block, freeBlock, err := s.allocateBlockAll(bytes)
+	if err != nil {
+		return nil, err
+	}
+	s.send, s.receive = s.buffer(block[:send]), s.buffer(block[send:][:receive])
 	if s.class != oneSided {
-		return block.Free, nil
+		return freeBlock, nil
 	}
 	s.Run.Phase("making the window")
-	s.window, err = s.library.OpenWindow(winOptions.Get(s.Run), syncOption.Get(s.Run), block.Bytes[send+receive:])
+	s.window, err = s.library.OpenWindow(winOptions.Get(s.Run), syncOption.Get(s.Run), block[send+receive:])
 	if err != nil {
 		s.Run.Must(fmt.Errorf("%w; the library may not offer -w %s on this transport", err, winOptions.Get(s.Run)))
 	}
 	return func() {
 		s.Run.Phase("freeing the window")
 		s.Run.Must(s.window.Close())
-		block.Free()
+		freeBlock()
 	}, nil
 }
 

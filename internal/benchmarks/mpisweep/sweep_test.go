@@ -303,7 +303,7 @@ func TestEveryCheckCanFail(t *testing.T) {
 func TestMegabytesAreWarmedLonger(t *testing.T) {
 	const line = "latency message_size=2M:2M iterations=1"
 	scripttest.Need(t, "mpirun.mpich")
-	o := library{"mpirun.mpich", "mpicc.mpich"}.launch(t, 2, true, []string{line, line + " warmup=2"})
+	o := library{mpirun: "mpirun.mpich", mpicc: "mpicc.mpich"}.launch(t, 2, true, []string{line, line + " warmup=2"})
 	for i, warm := range []int{40, 2} {
 		if sends := len(o.trace(t, i, 0, "Send")); sends != 1+warm+1+1 {
 			t.Errorf("%d sends, want a check, %d to warm up, one timed and a check", sends, warm)

@@ -21,7 +21,7 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	if t.class != oneSided && !t.inStep() {
 		s.Printf("\n")
 	}
-	osu.Title(s, t.title)
+	osu.Title(s, titleOf(t.title, first))
 	switch p := first.Params; {
 	case t.class == oneSided:
 		s.Printf("# Window creation: %s\n# Synchronization: %s\n", creations[p[winOptions.Name].String()], syncs[p[syncOption.Name].String()])

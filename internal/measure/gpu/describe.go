@@ -10,6 +10,8 @@ import (
 	"gobench/internal/results/record"
 )
 
+const infoBuses = "gpu_bus_ids"
+
 // describe gives the facts of rank 0's GPU, but names every model and driver in the job, lists the
 // bus addresses by rank, and sums the peak over all.
 func describe(byRank []rankGPU) record.Values {
@@ -29,7 +31,7 @@ func describe(byRank []rankGPU) record.Values {
 	g := byRank[0].GPU
 	return record.Values{
 		record.InfoGPU: distinct(names), record.InfoGPUDriver: distinct(drivers), record.InfoGPUCount: record.Int(len(byRank)),
-		"gpu_bus_ids": record.Text(strings.Join(buses, ",")), "gpu_capability": record.Text(fmt.Sprint(g.Major, ".", g.Minor)),
+		infoBuses: record.Text(strings.Join(buses, ",")), "gpu_capability": record.Text(fmt.Sprint(g.Major, ".", g.Minor)),
 		"gpu_multiprocessors": record.Int(g.Multiprocessors), "gpu_memory": record.Int(g.Memory), "gpu_l2": record.Int(g.L2),
 		"gpu_memory_clock": record.Float(g.MemoryClock), "gpu_bus_bits": record.Int(g.BusBits), "peak_bandwidth": record.Float(peak),
 	}
@@ -55,7 +57,7 @@ func Model(info record.Values) string {
 
 // Banner is the lines about the GPUs for the head of a table.
 func Banner(info record.Values) string {
-	where := "at " + info["gpu_bus_ids"].String()
+	where := "at " + info[infoBuses].String()
 	if n := info[record.InfoGPUCount].Int(); n > 1 {
 		where = fmt.Sprintf("for %d GPUs, one a rank", n)
 	}
@@ -85,7 +87,7 @@ func (d *Device) NoteShare(what string, info record.Values) {
 // Locate names a rank's host and, if it used one, its GPU.
 func Locate(nodes []record.Node, info record.Values, rank int) string {
 	host, _ := record.Locate(nodes, rank)
-	if buses := strings.Split(info["gpu_bus_ids"].String(), ","); rank < len(buses) && buses[rank] != "" {
+	if buses := strings.Split(info[infoBuses].String(), ","); rank < len(buses) && buses[rank] != "" {
 		return host + ", GPU " + buses[rank]
 	}
 	return host

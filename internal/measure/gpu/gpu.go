@@ -115,7 +115,7 @@ func OpenOnAllRanks(r *measure.Run, threading measure.Threading) (*Device, error
 	driver, err := Driver()
 	var ordinal int
 	if err == nil {
-		ordinal, err = choose(r, len(driver.GPUs))
+		ordinal, err = choose(r.Args, r.LocalRank, r.LocalSize, len(driver.GPUs))
 	}
 	if err := r.All.Agree(err); err != nil {
 		return nil, err
@@ -152,17 +152,17 @@ func Use(r *measure.Run, ordinal int, threads *measure.Placement) (*Device, erro
 	return &Device{Properties: dev.GPU, Threads: threads, vendor: dev, run: r, sample: make([]float64, 1), Info: describe([]rankGPU{{dev.GPU, driver.Version}})}, nil
 }
 
-func choose(r *measure.Run, count int) (int, error) {
-	if !r.Given(Ordinals) {
+func choose(a bench.Args, localRank, localSize, count int) (int, error) {
+	if !a.Given(Ordinals) {
 		// The remainder serves a launcher that shows each rank only the GPUs near it, or only its own.
-		return r.LocalRank % count, nil
+		return localRank % count, nil
 	}
-	list := Ordinals.Get(r)
+	list := Ordinals.Get(a)
 	ordinal := list[0]
-	if len(list) >= r.LocalSize {
-		ordinal = list[r.LocalRank]
+	if len(list) >= localSize {
+		ordinal = list[localRank]
 	} else if len(list) > 1 {
-		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", r.Value(Ordinals), number.Plural(len(list), "GPU"), r.LocalSize)
+		return 0, fault.Usagef("--device %s names %s, but the node runs %d ranks", a.Value(Ordinals), number.Plural(len(list), "GPU"), localSize)
 	}
 	if ordinal >= count {
 		return 0, fmt.Errorf("there is no GPU %d: the driver shows %s, numbered from 0", ordinal, number.Plural(count, "GPU"))
@@ -179,14 +179,21 @@ type rankGPU struct {
 // refuseSharing matters because ranks on one GPU take turns: each would time only its own turn, and
 // their rates would add up to more than the GPU can do.
 func refuseSharing(r *measure.Run, byRank []rankGPU) error {
+	if ranks, g := firstShared(r, byRank); ranks != "" {
+		return fmt.Errorf("%s would share GPU %d (%s); start one rank for each GPU, and give each its own", ranks, g.Ordinal, g.BusID)
+	}
+	return nil
+}
+
+// firstShared names the first two ranks that have the same GPU, if any do.
+func firstShared(r *measure.Run, byRank []rankGPU) (ranks string, g cuda.GPU) {
 	first := map[string]int{}
 	for rank, s := range byRank {
 		key := strconv.Itoa(r.Positions[rank].Host) + " " + s.GPU.UUID
-		if other, taken := first[key]; taken {
-			return fmt.Errorf("ranks %d and %d on %s would share GPU %d (%s); start one rank for each GPU, and give each its own",
-				other, rank, r.HostOf(rank), s.GPU.Ordinal, s.GPU.BusID)
+		if other, taken := first[key]; taken && s.GPU.UUID != "" {
+			return fmt.Sprintf("ranks %d and %d on %s", other, rank, r.HostOf(rank)), s.GPU
 		}
 		first[key] = rank
 	}
-	return nil
+	return "", g
 }

@@ -1,6 +1,7 @@
 // A libcuda.so.1 for tests. It has two small GPUs, runs gobench's kernels on the CPU, and refuses what
 // a real driver would. Its clock is made up, so that tests can tell what a figure must be: a launch or
 // a copy takes 1 ms on GPU 0 and 2 ms on GPU 1, and `hold` takes a second.
+// The host cannot touch its memory: see hidden.h.
 //
 //	DRIVER_VERSION, DRIVER_MAJOR  the CUDA version, and the compute capability
 //	DRIVER_MEBIBYTES              the memory of each GPU
@@ -12,7 +13,8 @@
 //	DRIVER_IDLE=KERNEL            of those launches, or of the copies, numbered from 1, the ones from DRIVER_IDLE_FROM to
 //	                              DRIVER_IDLE_TO (the last) do nothing
 //	DRIVER_THREADS=N              a launch takes 1 us longer for each thread that it has over or under N
-//	DRIVER_LOG=FILE               a line for each launch: the kernel, its threads in a block and its shared bytes
+//	DRIVER_LOG=FILE               a line for each launch: the kernel, its threads in a block and its shared bytes; and for each
+//	                              move of managed memory: "migrate", the GPU or -1 for the host, and the bytes
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -22,6 +24,7 @@
 #include <unistd.h>
 
 #include "cuda/api.h"
+#include "hidden.h"
 #include "threads.h"
 
 #include "../../go_heap.h"
@@ -47,8 +50,14 @@ struct CUfunc_st {
 
 static struct CUctx_st contexts[GPUS] = {{0, 0}, {1, 0}};
 static __thread struct CUctx_st *current;
-static struct { char *start; size_t bytes; } arrays[MOST_ARRAYS];
+static struct { char *start; size_t bytes; int managed; } arrays[MOST_ARRAYS];
 static double now;
+static int copying; // a copy to the device may still be under way
+
+#pragma GCC visibility push(default)
+int test_driver_gpu(void) { return current ? current->gpu : -1; }
+int test_driver_copying(void) { return copying; }
+#pragma GCC visibility pop
 
 static int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
@@ -134,7 +143,7 @@ unsigned cuCtxSetCurrent(gb_cuda_context context) { return current = context, 0;
 
 unsigned cuCtxSynchronize(void) {
 	IN_CONTEXT
-	return 0;
+	return copying = 0;
 }
 
 unsigned cuModuleLoadData(gb_cuda_module *module, const void *image) {
@@ -174,8 +183,7 @@ unsigned cuMemGetInfo_v2(size_t *available, size_t *total) {
 static size_t whole_pages(size_t bytes) { return (bytes + getpagesize() - 1) / getpagesize() * getpagesize(); }
 
 // An array holds rubbish, and ends at a page that faults.
-unsigned cuMemAlloc_v2(gb_cuda_pointer *p, size_t bytes) {
-	IN_CONTEXT
+static unsigned allocate(gb_cuda_pointer *p, size_t bytes, int managed) {
 	if (bytes == 0)
 		return INVALID_VALUE;
 	bytes = (bytes + 7) / 8 * 8;
@@ -186,17 +194,27 @@ unsigned cuMemAlloc_v2(gb_cuda_pointer *p, size_t bytes) {
 		char *mapping = mmap(NULL, room + getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 		if (mapping == MAP_FAILED || mprotect(mapping + room, getpagesize(), PROT_NONE) != 0)
 			break;
-		arrays[i].start = memset(mapping + room - bytes, 0xa5, bytes), arrays[i].bytes = bytes;
+		arrays[i].start = memset(mapping + room - bytes, 0xa5, bytes), arrays[i].bytes = bytes, arrays[i].managed = managed;
 		current->used += bytes;
-		return *p = (gb_cuda_pointer)arrays[i].start, 0;
+		return *p = (gb_cuda_pointer)arrays[i].start | HIDDEN, 0;
 	}
 	return OUT_OF_MEMORY;
+}
+
+unsigned cuMemAlloc_v2(gb_cuda_pointer *p, size_t bytes) {
+	IN_CONTEXT
+	return allocate(p, bytes, 0);
+}
+
+unsigned cuMemAllocManaged(gb_cuda_pointer *p, size_t bytes, unsigned flags) {
+	IN_CONTEXT
+	return flags == GB_CU_MEM_ATTACH_GLOBAL ? allocate(p, bytes, 1) : INVALID_VALUE;
 }
 
 unsigned cuMemFree_v2(gb_cuda_pointer p) {
 	IN_CONTEXT
 	for (int i = 0; i < MOST_ARRAYS; i++) {
-		if (!p || arrays[i].start != (char *)p)
+		if (!is_hidden(p) || arrays[i].start != reveal(p))
 			continue;
 		size_t bytes = arrays[i].bytes, room = whole_pages(bytes);
 		munmap(arrays[i].start + bytes - room, room + getpagesize());
@@ -213,21 +231,39 @@ unsigned cuMemHostRegister_v2(void *p, size_t bytes, unsigned flags) {
 
 unsigned cuMemHostUnregister(void *p) { return p ? 0 : INVALID_VALUE; }
 
+// on_device returns the number of the array that holds the bytes, from 1, or 0.
 static int on_device(gb_cuda_pointer p, size_t bytes) {
-	for (int i = 0; i < MOST_ARRAYS; i++)
-		if (arrays[i].start && (char *)p >= arrays[i].start && (char *)p + bytes <= arrays[i].start + arrays[i].bytes)
-			return 1;
+	for (int i = 0; i < MOST_ARRAYS && is_hidden(p); i++)
+		if (arrays[i].start && reveal(p) >= arrays[i].start && reveal(p) + bytes <= arrays[i].start + arrays[i].bytes)
+			return i + 1;
 	return 0;
+}
+
+static void note(const char *name, long a, long b) {
+	FILE *log = getenv("DRIVER_LOG") ? fopen(getenv("DRIVER_LOG"), "a") : NULL;
+	if (log) {
+		fprintf(log, "%s %ld %ld\n", name, a, b);
+		fclose(log);
+	}
+}
+
+unsigned cuMemPrefetchAsync(gb_cuda_pointer p, size_t bytes, int device, gb_cuda_stream s) {
+	IN_CONTEXT
+	int array = on_device(p, bytes);
+	if (s || !array || !arrays[array - 1].managed)
+		return INVALID_VALUE;
+	note("migrate", device, bytes);
+	return copying = 1, 0;
 }
 
 unsigned cuMemcpyHtoD_v2(gb_cuda_pointer to, const void *from, size_t bytes) {
 	IN_CONTEXT
-	return on_device(to, bytes) && !in_go_heap(from) ? (memcpy((void *)to, from, bytes), 0) : INVALID_VALUE;
+	return on_device(to, bytes) && !in_go_heap(from) ? (memcpy(reveal(to), from, bytes), copying = 1, 0) : INVALID_VALUE;
 }
 
 unsigned cuMemcpyDtoH_v2(void *to, gb_cuda_pointer from, size_t bytes) {
 	IN_CONTEXT
-	return on_device(from, bytes) && !in_go_heap(to) ? (memcpy(to, (void *)from, bytes), 0) : INVALID_VALUE;
+	return on_device(from, bytes) && !in_go_heap(to) ? (memcpy(to, reveal(from), bytes), copying = 0) : INVALID_VALUE;
 }
 
 unsigned cuMemcpyAsync(gb_cuda_pointer to, gb_cuda_pointer from, size_t bytes, gb_cuda_stream s) {
@@ -235,7 +271,7 @@ unsigned cuMemcpyAsync(gb_cuda_pointer to, gb_cuda_pointer from, size_t bytes, g
 	if (s || in_go_heap((void *)to) || in_go_heap((void *)from) || !(on_device(to, bytes) || on_device(from, bytes)))
 		return INVALID_VALUE;
 	if (!idle("copy"))
-		memcpy((void *)to, (void *)from, bytes - 8 * faulty("DRIVER_SKIP", "copy"));
+		memcpy(reveal(to), reveal(from), bytes - 8 * faulty("DRIVER_SKIP", "copy"));
 	now += current->gpu + 1;
 	return 0;
 }
@@ -247,13 +283,12 @@ unsigned cuLaunchKernel(gb_cuda_function f, unsigned gx, unsigned gy, unsigned g
 		extra[0] != (void *)GB_CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT || extra[2] != (void *)GB_CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT ||
 		extra[4] || *(size_t *)extra[3] != 8 * f->words)
 		return INVALID_VALUE;
-	FILE *log = getenv("DRIVER_LOG") ? fopen(getenv("DRIVER_LOG"), "a") : NULL;
-	if (log) {
-		fprintf(log, "%s %u %u\n", f->name, bx, shared);
-		fclose(log);
-	}
+	note(f->name, bx, shared);
 	u64 a[12] = {0};
 	memcpy(a, extra[1], 8 * f->words);
+	for (size_t i = 0; i < f->words; i++)
+		if (on_device(a[i], 0))
+			a[i] = (u64)reveal(a[i]);
 	int skip = faulty("DRIVER_SKIP", f->name);
 	gridDim.x = gx, blockDim.x = bx;
 	// Backwards, so that no check can count on the order of overlapping stores.
