@@ -57,6 +57,7 @@ static const char *bind_symbols(void) {
 #include "job.h"
 #include "time_loop.h"
 #include "barrier.h"
+#include "soak.h"
 
 const gb_mpi_abi GB_ABI = {
 	.bind = bind_symbols,

@@ -17,6 +17,7 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(barrier, (void), ()) \
 	CALL(time_barriers, (double hz, double *seconds, int n), (hz, seconds, n)) \
 	CALL(poll_barriers, (double hz, int64_t work, double *inside, double *elapsed, double *polls, int n), (hz, work, inside, elapsed, polls, n)) \
+	CALL(soak_burst, (gb_mpi_soak *soak, double *seconds, double *held, int n), (soak, seconds, held, n)) \
 	CALL(reduce, (double *values, int n, int op), (values, n, op)) \
 	CALL(broadcast, (void *data, int n), (data, n)) \
 	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \

@@ -44,4 +44,12 @@ typedef struct {
 	int64_t compute, starting, computing, testing, waiting;
 } gb_mpi_loop;
 
+// Soak in soak.go describes the fields. schedstat is the thread's open file of that name.
+typedef struct {
+	const char *data;
+	char *in;
+	int step, steps, small, large, large_count, peer, origin, schedstat;
+	int64_t done, wrong;
+} gb_mpi_soak;
+
 #endif
