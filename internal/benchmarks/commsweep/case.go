@@ -25,6 +25,8 @@ type Case struct {
 	Name        string // such as "MPI_Send of 8 bytes"
 	Sampling    measure.Sampling
 	Percentiles []float64
+	// Bytes go one way between the ranks of a pair, in the time that a sample gives for an operation.
+	Bytes int64
 
 	// Before and After run once, outside the timing.
 	Before, After func() error
@@ -84,6 +86,7 @@ func (d *Driver) visitAll(m *measurement) {
 	d.Run.Timing("timing " + m.Name)
 	samples, wrong := m.Sample(m.Sampling)
 	m.samples.Add(samples)
+	d.path.count(samples.Operations, m.Bytes)
 	m.wrong = cmp.Or(m.wrong, d.Run.All.Agree(wrong))
 }
 
@@ -99,6 +102,7 @@ func (d *Driver) resultAll(m *measurement) (res record.Result) {
 	if rounds := len(m.samples.Rounds); rounds > 0 {
 		res.Info[infoRounds] = record.Int(rounds)
 	}
+	d.path.describe(&res, m.Bytes, timings)
 	var wrong error
 	if m.Overlap != nil {
 		wrong = d.measureOverlapAll(m.Case, m.samples, timings, &res)

@@ -4,9 +4,6 @@
 package commsweep
 
 import (
-	"maps"
-	"strings"
-
 	"gobench/internal/measure"
 	"gobench/internal/results/record"
 )
@@ -19,6 +16,8 @@ type Driver struct {
 	Pairs, Peer int
 	Origin      bool          // this rank is the lower of its pair
 	Info        record.Values // goes into every result
+
+	path *pairPath // nil off rank 0, and without pairs
 }
 
 // New returns a driver without pairs.
@@ -45,7 +44,7 @@ type Library struct {
 	Layer    string // the messaging layer, if the library names it
 	// AllocateAll makes the buffers, once for all sizes.
 	AllocateAll func(*measure.Placement) (free func(), err error)
-	// ProbeAll moves measure.ProbeBytes to rank 0 from its peer.
+	// ProbeAll moves measure.ProbeBytes to rank 0 from its peer, the way that the test will. It is nil if it cannot.
 	ProbeAll func()
 }
 
@@ -64,20 +63,11 @@ func (d *Driver) RunAll(l Library, work func() error) error {
 	if d.Pairs > 0 {
 		d.describePairsAll(l)
 	}
-	return work()
-}
-
-func (d *Driver) describePairsAll(l Library) {
-	d.Run.Phase("exchanging the first messages")
-	if d.Rank != 0 {
-		l.ProbeAll()
-		return
+	if err := work(); err != nil {
+		return err
 	}
-	transport := strings.Trim(l.Layer+", "+measure.ProbeTransport(l.ProbeAll), ", ")
-	maps.Copy(d.Info, d.Run.NotePairs(d.Pairs, d.Size/2, transport))
-	if d.Size%2 == 1 {
-		d.Run.Notef("%s %d has no partner and stands by", l.RankWord, d.Size-1)
-	}
+	d.path.note(d.Run)
+	return nil
 }
 
 // SampleBytes is the memory to reserve for the samples. It counts only where each operation is a sample.

@@ -44,7 +44,10 @@ func (t *test) runAll(r *measure.Run, work func(*sweep) error) error {
 		return err
 	}
 	s.explain()
-	library := commsweep.Library{RankWord: "rank", Layer: s.library.Transport(), AllocateAll: s.allocateAll, ProbeAll: s.probeAll}
+	library := commsweep.Library{RankWord: "rank", Layer: s.library.Transport(), AllocateAll: s.allocateAll}
+	if s.class != oneSided { // a window may have another path than messages
+		library.ProbeAll = s.probeAll
+	}
 	return s.RunAll(library, func() error { return work(s) })
 }
 

@@ -114,6 +114,7 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 	}
 	e.MeasureAll(e.completeCase(op, commsweep.Case{
 		Name:   "shmem_" + routine.String(),
+		Bytes:  int64(width),
 		Sample: func(plan measure.Sampling) (measure.Samples, error) { return sample(e.Run.All, plan, counted), nil },
 		After: func() error {
 			mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)

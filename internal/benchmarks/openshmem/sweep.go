@@ -69,7 +69,7 @@ func (e *pe) caseAt(size int64) commsweep.Case {
 	op, slots := &shmem.Operation{}, e.windowAt(size)
 	_, blocks := e.blocksAt(size)
 	dest := e.dest.Part(0, int(blocks*size+guard))
-	timed := commsweep.Case{Name: fmt.Sprintf("%s on %d bytes", e.name, size)}
+	timed := commsweep.Case{Name: fmt.Sprintf("%s on %d bytes", e.name, size), Bytes: size}
 	timed.Prepare = func() { *op = *e.sizedOperation(size) }
 	timed.Sample = func(plan measure.Sampling) (measure.Samples, error) {
 		samples := sample(e.Run.All, plan, e.checkedLoop(op, dest))
