@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,8 +41,8 @@ A verdict, and so a pass of --fail-under, takes at least four launches a side.`,
 			return err
 		}
 		result := compare.Runs(a, b, *metric)
-		if i := slices.IndexFunc(result.A, func(id string) bool { return slices.Contains(result.B, id) }); i >= 0 {
-			return fault.Usagef("run %s is on both sides", result.A[i])
+		if id := record.OnBothSides(a, b); id != "" {
+			return fault.Usagef("run %s is on both sides; to compare its settings, give each as RUN:name=value", id)
 		}
 		if len(result.Points) == 0 && *floor > 0 && len(result.Failures) > 0 {
 			return result.Gate(*floor)

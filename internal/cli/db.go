@@ -37,12 +37,13 @@ func domainFlag(cmd *cobra.Command) *string {
 
 func (in *invocation) dbExport() *cobra.Command {
 	cmd := &cobra.Command{Use: "export [RUN...]", Short: "Print the figures of some runs, or of all that the filters pick, a row each"}
+	cmd.Long = cmd.Short + ".\n\n" + db.SelectorHelp
 	filter := in.filterFlags(cmd)
 	kinds := []string{"figures", "hosts", "links"}
 	rows := cmd.Flags().String("rows", kinds[0], "`what` gets a row each: figures, or the hosts or links of checks, with their verdicts")
 	complete(cmd, "rows", kinds)
 	return reader(cmd, []string{printer.CSV, printer.JSON, printer.Table}, func(s *db.Store, w io.Writer, format string, words []string) error {
-		export := map[string]func(io.Writer, string, []string) error{"figures": db.Export, "hosts": db.ExportHosts, "links": db.ExportLinks}[strings.ToLower(*rows)]
+		export := map[string]func(io.Writer, string, []db.Choice) error{"figures": db.Export, "hosts": db.ExportHosts, "links": db.ExportLinks}[strings.ToLower(*rows)]
 		if export == nil {
 			return fault.Usagef("--rows: %q is not one of %s", *rows, strings.Join(kinds, ", "))
 		}
@@ -53,16 +54,16 @@ func (in *invocation) dbExport() *cobra.Command {
 		if len(words) > 0 && !reflect.ValueOf(f).IsZero() {
 			return fault.Usagef("give either runs or filters, not both")
 		}
-		paths, err := s.Select(words...)
+		choices, err := s.Select(words...)
 		if len(words) == 0 {
 			var runs []db.Summary
 			runs, err = s.List(f)
-			paths = s.Files(runs)
+			choices = db.Whole(s.Files(runs))
 		}
 		if err != nil {
 			return err
 		}
-		return fault.With(fault.Usage, export(w, format, paths))
+		return fault.With(fault.Usage, export(w, format, choices))
 	})
 }
 

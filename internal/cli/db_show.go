@@ -20,6 +20,7 @@ import (
 
 func (in *invocation) dbShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
+	cmd.Long = cmd.Short + ".\n\n" + db.SelectorHelp
 	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
 	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
 	return reader(cmd, printer.Formats(printer.Table), func(s *db.Store, w io.Writer, format string, words []string) error {
@@ -34,7 +35,7 @@ func (in *invocation) dbShow() *cobra.Command {
 			return err
 		}
 		if len(runs) > 1 {
-			return fault.Usagef("%s names %d runs; gobench db list shows them", words[0], len(runs))
+			return fault.Usagef("%s names %d runs, from %s to %s; db show takes one, and db export, scaling and report take several", words[0], len(runs), runs[0].ID, runs[len(runs)-1].ID)
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
 		if withRanks && !slices.Contains(plainFormats, format) {
@@ -57,9 +58,13 @@ func (in *invocation) dbShow() *cobra.Command {
 	})
 }
 
+func statusText(r *record.Record) string {
+	return strings.TrimSuffix(string(r.Status)+": "+r.Error, ": ")
+}
+
 func setting(r *record.Record) string {
 	rows := [][]string{
-		{"run", r.ID}, {"status", strings.TrimSuffix(string(r.Status)+": "+r.Error, ": ")}, {"verdict", string(r.Verdict)},
+		{"run", r.Name()}, {"status", statusText(r)}, {"verdict", string(r.Verdict)},
 		{"started", r.Started.Local().Format(time.DateTime + " MST")}, {"command", shellquote.Join(r.Command...)},
 	}
 	if len(r.Labels) > 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/base/ordered"
+	"gobench/internal/bench"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/benchmarks/user"
 	"gobench/internal/measure"
@@ -28,7 +30,7 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 	if len(q.stages) == 1 {
 		return errors.New("run needs a --kernel; see gobench list")
 	}
-	if err := q.resolve(); err != nil {
+	if err := cmp.Or(q.resolve(), q.checkWrapperDims()); err != nil {
 		return err
 	}
 	if !cmd.Flags().Changed("format") {
@@ -44,6 +46,9 @@ func (in *invocation) run(cmd *cobra.Command, q *runRequest) error {
 		if _, err := q.schedule(s, passedOn(cmd.Flags())); err != nil {
 			return err
 		}
+	}
+	if q.rounds > 0 {
+		q.launches = inRounds(q.launches, q.rounds)
 	}
 	return in.supervise(cmd, q, nil)
 }
@@ -103,7 +108,7 @@ func (q *runRequest) plan(s *stage) (harness.Plan, error) {
 	return planOf(b, spec)
 }
 
-// schedule adds one launch of a stage for each set of its variables, and returns their points.
+// schedule adds one launch of a stage for each set of values of its wrappers and variables, and returns their points.
 func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) {
 	plan, err := q.plan(s)
 	if err != nil {
@@ -112,41 +117,71 @@ func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) 
 	if layouts := plan.Benchmark.Layouts; slices.Contains(layouts[1:], q.Format) {
 		flags = append(flags, "--format="+q.Format)
 	}
-	command, err := q.command(s)
-	if err != nil {
-		return 0, err
-	}
-	n, err := sweep.Count(s.envDims)
+	wrapperDims := q.wrapperDims(s)
+	dims := slices.Concat(wrapperDims, s.envDims)
+	n, err := sweep.Count(dims)
 	if err != nil {
 		return 0, err
 	}
 	points = n * len(plan.Points)
 	q.points += points
-	if q.points > sweep.MostPoints {
+	if q.points*max(1, q.rounds) > sweep.MostPoints {
 		return 0, sweep.ErrTooMany
 	}
+	shares, err := q.shares(s, plan)
+	if err != nil {
+		return 0, err
+	}
 	for i := range n {
-		l := harness.Launch{Plan: plan, Command: slices.Concat(command, flags), Env: slices.Concat(s.env, sweep.At(s.envDims, i))}
-		for _, v := range l.Env {
-			if strings.ContainsAny(v.Name, " \t\"'") {
-				return 0, fmt.Errorf("%q is not the name of a variable", v.Name)
-			}
-			if len(q.chain(s)) > 0 {
-				l.Command = append(l.Command, "--setenv", v.Name+"="+v.Text)
-			}
+		values := sweep.At(dims, i)
+		filled, env := values[:len(wrapperDims)], slices.Concat(s.env, values[len(wrapperDims):])
+		command, err := q.command(s, filled)
+		if err != nil {
+			return 0, err
 		}
-		q.launches = append(q.launches, l)
+		setenv, err := q.setenv(s, env)
+		if err != nil {
+			return 0, err
+		}
+		for _, share := range shares {
+			words := slices.Concat(command, repeatFlag("--kargs-dim", share.dims), flags, setenv)
+			q.launches = append(q.launches, harness.Launch{Plan: share.plan, Command: words, Env: env, Filled: filled})
+		}
 	}
 	return points, nil
 }
 
+// setenv returns the flags that carry variables past a stage's wrappers, to other nodes.
+func (q *runRequest) setenv(s *stage, env []bench.Setting) (words []string, err error) {
+	for _, v := range env {
+		if strings.ContainsAny(v.Name, " \t\"'") {
+			return nil, fmt.Errorf("%q is not the name of a variable", v.Name)
+		}
+		if len(q.chain(s)) > 0 {
+			words = append(words, "--setenv", v.Name+"="+v.Text)
+		}
+	}
+	return words, nil
+}
+
+func repeatFlag(flag string, values []string) (words []string) {
+	for _, value := range values {
+		words = append(words, flag, value)
+	}
+	return words
+}
+
 var launcherName = regexp.MustCompile(`(^|/)(mpirun|mpiexec|oshrun|srun|prterun)[^/]*$`)
 
-// command returns a stage's wrappers, then gobench with its benchmark and parameters.
-func (q *runRequest) command(s *stage) ([]string, error) {
+// command returns a stage's wrappers, then gobench with its benchmark and plain parameters.
+func (q *runRequest) command(s *stage, filled []bench.Setting) ([]string, error) {
+	chain, err := sweep.Fill(q.chain(s), filled)
+	if err != nil {
+		return nil, fmt.Errorf("--wrapper-dim: %w", err)
+	}
 	var words []string
 	remote := false // a wrapper behind a launcher may be installed only on the nodes that it runs on
-	for _, wrapper := range q.chain(s) {
+	for _, wrapper := range chain {
 		if _, err := exec.LookPath(wrapper[0]); err != nil && !remote {
 			return nil, fmt.Errorf("cannot run the wrapper: %w", err)
 		}
@@ -158,13 +193,7 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 		return nil, fault.With(fault.Failed, err)
 	}
 	words = append(words, self, q.in.qualify(s.kernel, q.Workspace))
-	for _, text := range s.kargs {
-		words = append(words, "--kargs", text)
-	}
-	for _, text := range s.dims {
-		words = append(words, "--kargs-dim", text)
-	}
-	return words, nil
+	return append(words, repeatFlag("--kargs", s.kargs)...), nil
 }
 
 // varying names the parameters and variables in which a run's points differ: those swept, and those
@@ -172,6 +201,9 @@ func (q *runRequest) command(s *stage) ([]string, error) {
 func varying(launches []harness.Launch) (names []string) {
 	var variables []string
 	for _, l := range launches {
+		for _, v := range l.Filled {
+			names = append(names, v.Name)
+		}
 		names = append(names, l.Swept...)
 		for _, v := range l.Env {
 			variables = append(variables, v.Name)
@@ -222,8 +254,8 @@ func showLaunches(w io.Writer, launches []harness.Launch) error {
 // runAsRank serves `mpirun gobench run …`. The launch has been made, and cannot be made again.
 func (in *invocation) runAsRank(q *runRequest) error {
 	s := q.stages[1]
-	if len(q.stages) > 2 || len(q.chain(s)) > 0 || len(s.envDims) > 0 {
-		return fmt.Errorf("under %s, run takes one --kernel and no --wrapper or --kenvs-dim; start it plainly, with the launcher as its --wrapper", in.launcher.Kind)
+	if len(q.stages) > 2 || len(q.chain(s)) > 0 || len(s.envDims) > 0 || q.rounds > 0 {
+		return fmt.Errorf("under %s, run takes one --kernel and no --wrapper, --kenvs-dim or --rounds; start it plainly, with the launcher as its --wrapper", in.launcher.Kind)
 	}
 	for _, v := range s.env {
 		if err := os.Setenv(v.Name, v.Text); err != nil {

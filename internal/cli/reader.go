@@ -45,8 +45,7 @@ var plainFormats = []string{printer.Table, printer.JSON, printer.CSV}
 func (in *invocation) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report RUN... --output report.html", Short: "Draw runs on one page of HTML that works offline", GroupID: tools, Args: cobra.MinimumNArgs(1),
-		Long: `Draw runs on one page of HTML that works offline. A RUN is an id or its beginning,
-last or last~N, a label as name=value, a record file or a workspace.`,
+		Long: "Draw runs on one page of HTML that works offline.\n\n" + db.SelectorHelp,
 	}
 	return reader(cmd, []string{"html"}, func(s *db.Store, w io.Writer, _ string, words []string) error {
 		runs, err := s.Load(words...)

@@ -26,6 +26,7 @@ type stage struct {
 	kargs, dims    []string
 	env            []bench.Setting
 	envDims        []sweep.Dim
+	wrapperDims    []sweep.Dim
 	wrappers       [][]string
 	overrideGlobal bool
 }
@@ -36,6 +37,7 @@ type runRequest struct {
 	in     *invocation
 	stages []*stage
 	dryRun bool
+	rounds int // 0 without --rounds
 
 	launches []harness.Launch // of the stages that have been scheduled
 	points   int              // of those launches
@@ -49,7 +51,8 @@ and the rest go on.`
 
 const runExample = `  gobench run --kernel stream_mpi --kargs stream_array_size=268435456 \
       --wrapper mpirun --wrapper-args '-np 2 --map-by core --bind-to core'
-  gobench run --kernel stream --kargs ntest=20 --kargs-dim 'stream_array_size=mul(@,4)(1e6,1e6,1e8,0)'`
+  gobench run --kernel stream --kargs ntest=20 --kargs-dim 'stream_array_size=mul(@,4)(1e6,1e6,1e8,0)'
+  gobench run --kernel stream_mpi --wrapper mpirun --wrapper-args '-np {np}' --wrapper-dim 'np=[1,2,4,8]' --rounds 3`
 
 func (in *invocation) runCommand() *cobra.Command {
 	q := &runRequest{in: in, stages: []*stage{{}}}
@@ -65,6 +68,7 @@ func (in *invocation) runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	q.addStageFlags(flags)
+	flags.Func("rounds", "launch each setting by itself this many `times`, in a new random order each round", q.setRounds)
 	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "show the launches and their points, and run nothing")
 	flags.Func("outargs", "TPBench's `unit_cast=0|1,sigbit_trim=N`, which gets a warning and has no effect", checkOutargs)
 	q.add(cmd, []string{printer.Table, osu.Layout}, true)
@@ -146,6 +150,11 @@ func (q *runRequest) addStageFlags(flags *pflag.FlagSet) {
 		chain[len(chain)-1] = append(chain[len(chain)-1], words...)
 		return err
 	})
+	flags.Func("wrapper-dim", "sweep the {NAME} in the wrappers, with a launch for each value: `NAME=[a,b,c]` or a recurrence", func(text string) error {
+		d, err := sweep.ParseWrapperDim(text)
+		q.latest().wrapperDims = append(q.latest().wrapperDims, d)
+		return err
+	})
 	flags.BoolFunc("override-global", "leave out the global wrappers for this kernel; also -og", ofKernel(func(s *stage, text string) (err error) {
 		s.overrideGlobal, err = strconv.ParseBool(text)
 		return err
@@ -167,6 +176,27 @@ func (q *runRequest) chain(s *stage) [][]string {
 		return s.wrappers
 	}
 	return slices.Concat(q.stages[0].wrappers, s.wrappers)
+}
+
+// wrapperDims returns the axes, global or its own, that a stage's wrappers mention.
+func (q *runRequest) wrapperDims(s *stage) []sweep.Dim {
+	return slices.DeleteFunc(slices.Concat(q.stages[0].wrapperDims, s.wrapperDims), func(d sweep.Dim) bool { return !sweep.Mentions(q.chain(s), d) })
+}
+
+// checkWrapperDims refuses an axis that would change no launch.
+func (q *runRequest) checkWrapperDims() error {
+	for i, s := range q.stages {
+		users := []*stage{s}
+		if i == 0 {
+			users = q.stages[1:]
+		}
+		for _, d := range s.wrapperDims {
+			if !slices.ContainsFunc(users, func(s *stage) bool { return sweep.Mentions(q.chain(s), d) }) {
+				return fmt.Errorf("--wrapper-dim: no wrapper of its kernel has %s; write it where the value goes, as in --wrapper mpirun --wrapper-args '-np %[1]s'", d.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // passedOn are the flags of `run` that its launches need.

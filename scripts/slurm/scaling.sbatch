@@ -36,5 +36,7 @@ for step in "${steps[@]}"; do
 	srun --nodes="$nodes" --ntasks=$((nodes * ranks)) --ntasks-per-node="$ranks" --hint=nomultithread \
 		"$gobench" "$@" "${label[@]}" --label "nodes=$nodes" || code=$?
 done
+# A job of one core has nothing to compare, which is no failure of its launch.
+"$gobench" scaling "slurm_job=$SLURM_JOB_ID" || true
 echo "To plot the study: gobench report slurm_job=$SLURM_JOB_ID --output scaling.html"
 exit "$code"

@@ -72,7 +72,7 @@ func (b *baseline) add(res *record.Result, hardware verdict.Inventory) error {
 func readBaseline(r *measure.Run) (b baseline, err error) {
 	word := baselineRun.Get(r)
 	// The other ways to name a run need the index, which a running job must not wait for.
-	if _, err := os.Stat(word); word == "last" || err != nil && (strings.HasPrefix(word, "last") || strings.ContainsAny(word, "=,")) {
+	if _, err := os.Stat(word); word == "last" || err != nil && (strings.HasPrefix(word, "last") || strings.ContainsAny(word, "=,") || strings.Contains(word, "..") && !strings.Contains(word, "/")) {
 		return b, fault.Usagef("--baseline takes the id of a run or its file, not %q; see gobench db list --bench check", word)
 	}
 	store, err := db.Open(r.Site.Workspace)

@@ -18,9 +18,9 @@ type row struct {
 }
 
 // ExportHosts writes a row for each host of each check, with its verdict and a column for each metric.
-func ExportHosts(w io.Writer, format string, paths []string) error {
+func ExportHosts(w io.Writer, format string, choices []Choice) error {
 	columns := []string{"host", "verdict", "reason", "exclude", "slurm_name", "drain_reason", "kind"}
-	return exportRows(w, format, paths, "hosts: only gobench check judges them", columns, func(r *record.Record, visit func(row)) {
+	return exportRows(w, format, choices, "hosts: only gobench check judges them", columns, func(r *record.Record, visit func(row)) {
 		for _, h := range r.CheckedHosts() {
 			figures := map[string]float64{}
 			for key, m := range h.Metrics {
@@ -35,9 +35,9 @@ func ExportHosts(w io.Writer, format string, paths []string) error {
 }
 
 // ExportLinks writes a row for each link that was measured, with its verdict and a column for each metric.
-func ExportLinks(w io.Writer, format string, paths []string) error {
+func ExportLinks(w io.Writer, format string, choices []Choice) error {
 	columns := []string{"from", "to", "verdict", "reason", "attempts"}
-	return exportRows(w, format, paths, "links: only gobench check and mpi_links measure them", columns, func(r *record.Record, visit func(row)) {
+	return exportRows(w, format, choices, "links: only gobench check and mpi_links measure them", columns, func(r *record.Record, visit func(row)) {
 		for l := range r.Links() {
 			visit(row{l.Point, []record.Value{record.Text(l.From), record.Text(l.To), record.Text(l.Verdict), record.Text(l.Reason), record.Int(l.Attempts)}, l.Figures})
 		}
@@ -45,10 +45,10 @@ func ExportLinks(w io.Writer, format string, paths []string) error {
 }
 
 // exportRows reads the files twice, to hold only one at a time: first for the names of the figures.
-func exportRows(w io.Writer, format string, paths []string, lacking string, columns []string, rows func(*record.Record, func(row))) error {
+func exportRows(w io.Writer, format string, choices []Choice, lacking string, columns []string, rows func(*record.Record, func(row))) error {
 	each := func(visit func(*record.Record, row)) error {
-		for _, path := range paths {
-			r, err := record.Read(path)
+		for _, c := range choices {
+			r, err := c.Read()
 			if err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func exportRows(w io.Writer, format string, paths []string, lacking string, colu
 	if err != nil {
 		return err
 	}
-	if count == 0 && len(paths) > 0 {
+	if count == 0 && len(choices) > 0 {
 		return fault.Usagef("these runs hold no %s", lacking)
 	}
 	figureNames, labelNames := slices.Sorted(maps.Keys(figures)), slices.Sorted(maps.Keys(labels))

@@ -13,9 +13,9 @@ import (
 
 // Export writes a row for each metric of each result and for each score, with a column for every
 // parameter and label. It reads the files twice, to hold only one at a time.
-func Export(w io.Writer, format string, paths []string) error {
+func Export(w io.Writer, format string, choices []Choice) error {
 	params, labels := record.Values{}, map[string]string{} // only their names count
-	err := readEach(paths, func(r *record.Record, res *record.Result) {
+	err := readEach(choices, func(r *record.Record, res *record.Result) {
 		maps.Copy(params, res.Params)
 		maps.Copy(labels, r.Labels)
 	})
@@ -32,7 +32,7 @@ func Export(w io.Writer, format string, paths []string) error {
 	}
 	t := NewRowWriter(w, format, append(columns, "verdict")...)
 	defer t.End()
-	return readEach(paths, func(r *record.Record, res *record.Result) {
+	return readEach(choices, func(r *record.Record, res *record.Result) {
 		setting := r.Setting(res)
 		more := []record.Value{
 			record.Text(r.Started.UTC().Format(time.RFC3339)), record.Text(string(r.Status)), record.Text(Abbreviate(hostNames(setting.Nodes))), record.Text(setting.Launch.Library),
@@ -50,9 +50,9 @@ func Export(w io.Writer, format string, paths []string) error {
 	})
 }
 
-func readEach(paths []string, visit func(*record.Record, *record.Result)) error {
-	for _, path := range paths {
-		r, err := record.Read(path)
+func readEach(choices []Choice, visit func(*record.Record, *record.Result)) error {
+	for _, c := range choices {
+		r, err := c.Read()
 		if err != nil {
 			return err
 		}

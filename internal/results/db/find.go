@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,7 +15,6 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
-	"gobench/internal/base/ordered"
 	"gobench/internal/results/record"
 )
 
@@ -57,10 +55,8 @@ func (f Filter) where() (clause string, args []any) {
 	}
 	for _, param := range f.Params {
 		parts := strings.SplitN(param, "=", 2)
-		if n, err := number.Size(parts[len(parts)-1]); len(parts) == 2 && err == nil {
-			parts = append(parts, strconv.FormatInt(n, 10))
-		} else if x, err := number.Real(parts[len(parts)-1]); len(parts) == 2 && err == nil {
-			parts = append(parts, record.Float(x).String())
+		if len(parts) == 2 {
+			parts = append(parts[:1], spellings(parts[1])...)
 		}
 		has(paramFact, strings.ReplaceAll(parts[0], "-", "_"), parts[1:]...)
 	}
@@ -141,67 +137,19 @@ func (s *Store) Resolve(word string) (string, error) {
 	return ids[0], nil
 }
 
+// safeIDLength is how much of an id cannot be a slip.
+const safeIDLength = 6
+
 // ResolveToDelete is Resolve, but refuses a beginning so short that a slip could match it.
 func (s *Store) ResolveToDelete(word string) (string, error) {
-	const leastCharacters = 6
 	id, err := s.Resolve(word)
-	if err == nil && len(word) < leastCharacters && word != id && !strings.HasPrefix(word, "last") {
-		return "", fault.Usagef("%q is too short to delete by; give at least %d characters of the id, such as %s", word, leastCharacters, id)
+	if err != nil && (strings.ContainsAny(word, "=,") || runRange.MatchString(word)) {
+		return "", fault.Usagef("%q is no id; runs are deleted whole and one by one, by id, last or last~N", word)
+	}
+	if err == nil && len(word) < safeIDLength && word != id && !strings.HasPrefix(word, "last") {
+		return "", fault.Usagef("%q is too short to delete by; give at least %d characters of the id, such as %s", word, safeIDLength, id)
 	}
 	return id, err
-}
-
-// Select returns the files of the runs that some words name, each once. A word is a record file, a workspace,
-// a label as name=value, what Resolve takes, or several of these with commas.
-func (s *Store) Select(words ...string) (paths []string, err error) {
-	for _, word := range words {
-		more, err := s.selectOne(word)
-		if err != nil && strings.Contains(word, ",") {
-			more, err = s.Select(strings.Split(word, ",")...)
-		}
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, more...)
-	}
-	return ordered.Unique(paths), nil
-}
-
-func (s *Store) selectOne(word string) ([]string, error) {
-	// A stray file named like an id, or `last`, does not hide the run.
-	id, notStored := s.Resolve(word)
-	if notStored == nil {
-		return []string{s.paths[id]}, nil
-	}
-	if info, err := os.Stat(word); err == nil && info.IsDir() {
-		return s.readable(word)
-	} else if err == nil {
-		return []string{word}, nil
-	}
-	if !strings.Contains(word, "=") {
-		return nil, notStored
-	}
-	found, err := s.List(Filter{Labels: []string{word}})
-	if err == nil && len(found) == 0 {
-		err = fault.Usagef("no run in %s has the label %s", s.Dir, word)
-	}
-	return s.Files(found), err
-}
-
-// readable returns the files of a workspace, without those that it adds to the problems.
-func (s *Store) readable(workspace string) ([]string, error) {
-	paths, err := FilesAt(workspace)
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, err := record.Read(path)
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			s.elsewhere = append(s.elsewhere, err.Error())
-		}
-		return err != nil
-	})
-	if err == nil && len(paths) == 0 {
-		err = fault.Usagef("%s has no run that can be read", workspace)
-	}
-	return paths, err
 }
 
 // Problems name the files that were passed over. The workspace's own are known once a query has been made.
@@ -230,25 +178,4 @@ func FilesAt(path string) ([]string, error) {
 		err = fault.Usagef("%s is no workspace with runs in it", path)
 	}
 	return slices.Sorted(maps.Values(stored)), err
-}
-
-// Load reads the runs that some words name, each once, oldest first.
-func (s *Store) Load(words ...string) ([]*record.Record, error) {
-	paths, err := s.Select(words...)
-	if err != nil {
-		return nil, err
-	}
-	var runs []*record.Record
-	seen := map[string]bool{} // two files may hold one run
-	for _, path := range paths {
-		r, err := record.Read(path)
-		if err != nil {
-			return nil, fault.With(fault.Usage, err)
-		}
-		if !seen[r.ID] {
-			seen[r.ID], runs = true, append(runs, r)
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b *record.Record) int { return a.Started.Compare(b.Started) })
-	return runs, nil
 }

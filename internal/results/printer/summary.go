@@ -4,11 +4,13 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gobench/internal/base/ordered"
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
+	"gobench/internal/results/scaling"
 )
 
 // printPointTitle begins with #, which readers of OSU's tables pass over.
@@ -57,6 +59,18 @@ func summary(r *record.Record) string {
 		rows = append(rows, append(row, res.Case, res.Variant, metric, figure, unit, status(res), res.HostVerdict()))
 	}
 	return "\n# Summary\n" + text.Table(rows)
+}
+
+// speedups is the table that follows the summary where the wrappers were swept over ranks or nodes.
+func speedups(r *record.Record) string {
+	if !slices.ContainsFunc(r.Swept, func(name string) bool { return strings.HasPrefix(name, "{") }) {
+		return ""
+	}
+	studies := scaling.Of([]*record.Record{r}, scaling.Options{})
+	if len(studies) == 0 {
+		return ""
+	}
+	return "\n# Scaling\n" + scaling.Table(studies)
 }
 
 // scores prints a suite's values, and then `id: value` for each score that is shown, as TPBench does.

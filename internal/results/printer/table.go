@@ -91,6 +91,7 @@ func (p *tables) End() error {
 	if (r.Points > 1 || p.unknown) && len(r.Results) > 0 {
 		_, _ = io.WriteString(p.out, summary(r))
 	}
+	_, _ = io.WriteString(p.out, speedups(r))
 	if r.Suite != nil {
 		_, _ = io.WriteString(p.out, scores(r.Suite, r.Verdict))
 	}

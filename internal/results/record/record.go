@@ -46,7 +46,7 @@ type Record struct {
 	Nodes     []Node            `json:"nodes"`
 	Launch    Launch            `json:"launch"`
 	// Points counts the parameter sets that were planned. Swept names the parameters that differ between
-	// them, and the variables, as "$NAME".
+	// them, the variables, as "$NAME", and the axes of the wrappers, as "{NAME}".
 	Points int      `json:"points"`
 	Swept  []string `json:"swept,omitempty"`
 	// Parts are the launches that `gobench run` made. Env, Nodes and Launch above are the first one's.
@@ -101,7 +101,7 @@ type Result struct {
 	Point int    `json:"point"`
 	Part  int    `json:"part"` // its launch, in Record.Parts
 	Case  string `json:"case,omitempty"`
-	// Params hold the variables of --kenvs too, as "$NAME".
+	// Params hold the variables of --kenvs too, as "$NAME", and the values of --wrapper-dim, as "{NAME}".
 	Params  Values `json:"params"`
 	Variant string `json:"variant,omitempty"`
 	// Valid says that the data was checked and found right.

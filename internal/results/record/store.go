@@ -161,6 +161,9 @@ func Import(workspace, from string) (added bool, err error) {
 	if !validID.MatchString(r.ID) {
 		return false, fmt.Errorf("%s is damaged: %.40q is no id", from, r.ID)
 	}
+	if r.Selection != "" {
+		return false, fmt.Errorf("%s holds only the results of run %s with %s; import the whole run", from, r.ID, r.Selection)
+	}
 	stem, suffix := filepath.Join(workspace, runsFolder, r.ID), recordSuffix
 	if strings.HasSuffix(from, journalSuffix) {
 		suffix = journalSuffix

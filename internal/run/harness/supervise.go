@@ -26,6 +26,8 @@ type Launch struct {
 	// Command is the wrappers, gobench and its arguments, without --relay.
 	Command []string
 	Env     []bench.Setting
+	// Filled are the placeholders of the wrappers, such as {np}, with the values that Command has for them.
+	Filled []bench.Setting
 }
 
 // String shows the launch as a shell would take it.
@@ -198,6 +200,9 @@ func (a *attempt) add(res record.Result) {
 	}
 	for _, v := range a.Env {
 		res.Params["$"+v.Name] = record.Text(v.Text)
+	}
+	for _, v := range a.Filled {
+		res.Params[v.Name] = record.Text(v.Text)
 	}
 	a.report.do(func() { a.report.keep(res) })
 }
