@@ -51,6 +51,26 @@ _Static_assert(sizeof(CUuuid) == 16, "CUuuid");
 	}
 }
 
+func TestNVMLDeclarationsMatchTheHeader(t *testing.T) {
+	header := toolkit(t, "include/nvml.h", "targets/*/include/nvml.h")
+	compile := func(rows string) ([]byte, error) {
+		cc := exec.Command("cc", "-fsyntax-only", "-Wno-deprecated-declarations", "-I.", "-include", header, "-x", "c", "-")
+		cc.Stdin = strings.NewReader(`#include "nvml/api.h"
+#define F(name, parameters, arguments) _Static_assert(__builtin_types_compatible_p(__typeof__(name), unsigned parameters), #name);
+#define K(name, value) _Static_assert(name == value, #name);
+#define S(theirs, ours, field) _Static_assert(sizeof(theirs) == sizeof(ours) && offsetof(theirs, field) == offsetof(ours, field), #theirs);
+` + rows)
+		return cc.CombinedOutput()
+	}
+	if out, err := compile(`GB_NVML_FUNCTIONS(F) GB_NVML_CONSTANTS(K)
+S(nvmlPciInfo_t, gb_nvml_pci, busId) S(nvmlMemory_t, gb_nvml_memory, total) S(nvmlViolationTime_t, gb_nvml_violation, violationTime)`); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+	if _, err := compile("F(nvmlDeviceGetCount_v2, (long *n), ())"); err == nil {
+		t.Error("a wrong declaration passes")
+	}
+}
+
 // ptxas refuses an instruction that is newer than the version that the file states.
 func TestPTXAssembles(t *testing.T) {
 	ptxas := toolkit(t, "bin/ptxas")

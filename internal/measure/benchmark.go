@@ -8,6 +8,8 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
 )
 
 var usagef = fault.Usagef
@@ -20,6 +22,17 @@ type Benchmark struct {
 	// Run measures one point and emits its results. It runs on every rank and must return on all at
 	// the same step: an error that only some may see goes through Agree, or else to Must.
 	Run func(*Run) error
+	// AddToInventory, if set, adds facts about a host that take too long to ask for in every run.
+	AddToInventory func(*record.Inventory)
+}
+
+// ReadInventory reads this host's inventory, for the record of a run.
+func (b *Benchmark) ReadInventory() *record.Inventory {
+	inv := machine.Here().ReadInventory()
+	if b.AddToInventory != nil {
+		b.AddToInventory(inv)
+	}
+	return inv
 }
 
 // MPI is the Join of a benchmark that needs MPI.

@@ -33,7 +33,7 @@ func inventories(run *record.Record) map[string]verdict.Inventory {
 	}
 	for _, node := range nodes {
 		for _, h := range node.Hosts {
-			all[h.Name] = inventoryOf(h.Name, node.Hardware, h.Memory)
+			all[h.Name] = verdict.NewInventory(&node, &h)
 		}
 	}
 	return all

@@ -10,6 +10,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
@@ -32,8 +33,9 @@ not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for
 			Axes:   []string{"host", "from", "to"}, Metrics: metrics, Check: checkFlags,
 			Table: bench.Table{Foot: printCheck},
 		},
-		Join: measure.MPIIfLaunched,
-		Run:  runCheck,
+		Join:           measure.MPIIfLaunched,
+		Run:            runCheck,
+		AddToInventory: gpu.AddToInventory,
 	}, linksBenchmark()}
 }
 
@@ -45,6 +47,8 @@ type checker struct {
 	cpus   []int // of all the host's ranks, on its first
 	timer  *linkTimer
 	burnIn burnIn
+
+	observer *observer // on a host's first rank
 
 	// The rest is on rank 0 only.
 	rule     verdict.Rule
@@ -128,6 +132,7 @@ func runCheck(r *measure.Run) (err error) {
 			return err
 		}
 	}
+	c.explainAll()
 	if r.Rank != 0 {
 		return nil
 	}
@@ -217,6 +222,7 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 				"exclude": record.Bool(someMeasured && f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Kind()),
 			},
 		}
+		h.noteCounters(res.Info)
 		if fabric.Typical != nil {
 			for figure, value := range fabric.Typical[i] {
 				m := figure.Exactly(value)
@@ -241,6 +247,7 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 	}
 	add("slow: ", verdict.Slow)
 	add("differs: ", verdict.Differs)
+	add("errors: ", verdict.Errors)
 	add("bad links among ", verdict.BadLink)
 	if c.overall.State == verdict.Slow {
 		short = append(short, "over all ranks: "+strings.Join(c.overall.Reasons, "; "))

@@ -34,17 +34,6 @@ func (h *host) kind() string { return h.Kind() + ", on " + number.Plural(h.Reach
 
 func (h *host) inCache() bool { return h.Bytes < h.BeyondCache }
 
-func inventoryOf(name string, hardware record.Hardware, memory int64) verdict.Inventory {
-	h := verdict.Inventory{
-		Name: name, Processor: hardware.Processor, Cores: hardware.Cores, CPUs: hardware.CPUs, NUMANodes: len(hardware.NUMA),
-		Memory: memory, Features: hardware.Features,
-	}
-	if n := len(hardware.Caches); n > 0 {
-		h.Cache = hardware.Caches[n-1].Bytes // they are sorted by level and size
-	}
-	return h
-}
-
 // describeHostsAll gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts, and
 // compares their hardware.
 func (c *checker) describeHostsAll() (err error) {
@@ -62,23 +51,32 @@ func (c *checker) describeHostsAll() (err error) {
 	masks = job.FromRankZero(c.r.All.Group, masks)
 	if c.r.LocalRank == 0 {
 		c.self, err = c.describe(masks[c.r.Host])
+		c.observer = newObserver(c.r.Inventory)
 	}
 	if err := c.r.All.Agree(err); err != nil {
 		return err
 	}
 	c.hosts = gatherByHostAll(c.r, c.self)
 	fixSlurmNames(c.hosts)
-	var hardware []verdict.Inventory
-	for _, h := range c.hosts {
-		hardware = append(hardware, h.Inventory)
-	}
-	c.findings = c.rule.Inventories(hardware)
+	c.findings = c.rule.Inventories(c.inventories())
 	return nil
+}
+
+func (c *checker) inventories() (all []verdict.Inventory) {
+	for _, h := range c.hosts {
+		all = append(all, h.Inventory)
+	}
+	return all
 }
 
 func (c *checker) describe(mask string) (h *host, err error) {
 	m := machine.Here()
-	h = &host{Inventory: inventoryOf(m.Host, m.Hardware, m.Memory), Bytes: cmp.Or(perNode.Get(c.r), measure.NodeBeyondCache())}
+	node := m.Node
+	node.Inventory = c.r.Inventory
+	h = &host{
+		Inventory: verdict.NewInventory(&node, &record.Host{Name: m.Host, Memory: m.Memory, NUMAMemory: m.DomainMemory()}),
+		Bytes:     cmp.Or(perNode.Get(c.r), measure.NodeBeyondCache()),
+	}
 	h.Slurm = launch.DaemonGetenv(nodeNameVariable)
 	// Under mpirun a rank's own variable may be a copy of another node's. Only among several hosts does that show.
 	if kind := c.r.Site.Launcher.Kind; h.Slurm == "" && (c.r.Hosts > 1 || kind == launch.Slurm || kind == launch.None) {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -20,6 +21,9 @@ import (
 	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
+	"gobench/internal/platform/machine/machinetest"
+	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
 	"gobench/internal/testkit/scripttest"
 )
@@ -86,10 +90,21 @@ func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
 		case is("\x00\x00") && first:
 			parts[rank] = s.links(at)
 		case is("\x00\x00"):
-		case (is(`{"Name":`) || is(`{"Node":`) || is(`{"Figures":`) || is("null")) && !first:
+		case (is(`{"Name":`) || is(`{"Node":`) || is(`{"Risen":`) || is(`{"Figures":`) || is("null")) && !first:
 			parts[rank] = []byte("null")
 		case is(`{"Name":`):
-			parts[rank], _ = json.Marshal(host{Inventory: s.inventory(name, at), Reached: ranksPerHost})
+			node, h := describeSynthetic(at)
+			h.Name = name
+			parts[rank], _ = json.Marshal(host{Inventory: verdict.NewInventory(node, h), Reached: ranksPerHost})
+		case is(`{"Node":`):
+			node, h := describeSynthetic(at)
+			parts[rank], _ = json.Marshal(struct {
+				Node       *record.Node
+				Memory     int64
+				NUMAMemory []int64
+			}{node, h.Memory, h.NUMAMemory})
+		case is(`{"Risen":`):
+			parts[rank], _ = json.Marshal(s.observed(at))
 		case is(`{"Figures":`) || is("null"):
 			parts[rank], _ = json.Marshal(s.report(at))
 		case is(`{"Code":`) && rank > 0:
@@ -101,13 +116,38 @@ func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
 	return parts, nil
 }
 
-// inventory gives every host its own amount of memory, as kernels do.
-func (s *synthetic) inventory(name string, at int) verdict.Inventory {
-	h := verdict.Inventory{Name: name, Processor: "synthetic", Cores: ranksPerHost, CPUs: ranksPerHost, NUMANodes: 2, Memory: 512<<30 - int64(at)<<12}
-	if at == lostMemory {
-		h.Memory /= 2
+// syntheticServer has 8 GPUs and 8 adapters.
+var syntheticServer = sync.OnceValue(func() *machine.Machine {
+	tree := machinetest.Server()
+	for n := 2; n < 8; n++ {
+		tree.PutInfiniBand(n, 8+n, n%2)
+		tree.PutGPU(16+n, n%2)
 	}
-	return h
+	m := machine.Read(tree.FS())
+	m.Processor, m.Cores, m.CPUs, m.Inventory = "synthetic", ranksPerHost, ranksPerHost, m.ReadInventory()
+	return m
+})
+
+// describeSynthetic gives every host its own amount of memory, as kernels do, and one of two BIOS versions.
+func describeSynthetic(at int) (*record.Node, *record.Host) {
+	node, inv, memory := syntheticServer().Node, *syntheticServer().Inventory, 512<<30-int64(at)<<12
+	node.Inventory, inv.BIOS = &inv, fmt.Sprint("2.", at%2)
+	switch at {
+	case lostMemory:
+		memory /= 2
+	case slowNode:
+		node.HugePages = "never"
+	}
+	return &node, &record.Host{Memory: memory, NUMAMemory: []int64{memory / 2, memory / 2}}
+}
+
+// observed has every host send some packets again.
+func (s *synthetic) observed(at int) verdict.Observed {
+	risen := record.Counters{"mlx5_0": {record.Retries: 1 + s.random.Int64N(100)}}
+	if at == slowNIC {
+		risen.Add("mlx5_0", record.PortErrors, 70)
+	}
+	return verdict.Observed{Risen: risen}
 }
 
 func (s *synthetic) links(end int) []byte {

@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -30,7 +31,8 @@ func Benchmarks() []*measure.Benchmark {
 			}
 			return j, err
 		},
-		Run: func(r *measure.Run) error { return run(r, joinError) },
+		Run:            func(r *measure.Run) error { return run(r, joinError) },
+		AddToInventory: gpu.AddToInventory,
 	}}
 }
 

@@ -16,7 +16,11 @@ func printNodes(s *bench.Sheet, _ *record.Result) {
 	for _, node := range s.Record.Nodes {
 		var hosts, caches, domains []string
 		for _, h := range node.Hosts {
-			hosts = append(hosts, fmt.Sprintf("%s (%s)", h.Name, number.FormatSize(h.Memory)))
+			var parts []string
+			for _, bytes := range h.NUMAMemory {
+				parts = append(parts, number.FormatSize(bytes))
+			}
+			hosts = append(hosts, fmt.Sprintf("%s (%s%s)", h.Name, number.FormatSize(h.Memory), with(": ", strings.Join(parts, " + "))))
 		}
 		for _, c := range node.Caches {
 			caches = append(caches, fmt.Sprintf("L%d %d x %s", c.Level, c.Count, number.FormatSize(c.Bytes)))
@@ -32,6 +36,9 @@ func printNodes(s *bench.Sheet, _ *record.Result) {
 		line(s, "NUMA", cmp.Or(strings.Join(domains, "; "), "unknown"))
 		line(s, "System", fmt.Sprintf("Linux %s; governor %s; transparent huge pages %s; clock source %s", node.Kernel,
 			cmp.Or(node.Governor, "unknown"), cmp.Or(node.HugePages, "unknown"), cmp.Or(node.Clock, "unknown")))
+		if node.Inventory != nil {
+			printInventory(s, node.Inventory)
+		}
 		s.Printf("\n")
 	}
 }

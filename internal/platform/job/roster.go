@@ -46,8 +46,9 @@ type description struct {
 	NUMAMemory []int64
 }
 
-// CollectHosts works out the roster, given the CPUs that this rank may use. It is collective.
-func CollectHosts(g *Group, mask []int) *Roster {
+// CollectHosts works out the roster, given the CPUs that this rank may use. It is collective. A host's first rank
+// calls inventory, unless that is nil.
+func CollectHosts(g *Group, mask []int, inventory func() *record.Inventory) *Roster {
 	m := machine.Here()
 	r := &Roster{Mask: mask}
 	ranks := Gather(g, rankMask{m.Host, machine.FormatList(mask)})
@@ -63,7 +64,9 @@ func CollectHosts(g *Group, mask []int) *Roster {
 
 	var mine *description
 	if r.LocalRank == 0 {
-		r.Inventory = m.ReadInventory()
+		if inventory != nil {
+			r.Inventory = inventory()
+		}
 		mine = &description{m.Node, m.Memory, m.DomainMemory()}
 		mine.Node.Inventory = r.Inventory
 	}

@@ -69,6 +69,15 @@ func differences(a, b []*record.Record, rows [2][]row, identity map[string][]str
 	x, y := aspectsOf(a, rows[0], identity), aspectsOf(b, rows[1], identity)
 	all := maps.Clone(x)
 	maps.Copy(all, y)
+	// What an older record did not hold is no difference.
+	if runs := slices.Concat(a, b); slices.ContainsFunc(runs, func(r *record.Record) bool { _, known := r.InventoryFacts(); return !known }) {
+		for _, r := range runs {
+			facts, _ := r.InventoryFacts()
+			for _, f := range facts {
+				delete(all, f.Name)
+			}
+		}
+	}
 	list := []Difference{}
 	for _, what := range slices.Sorted(maps.Keys(all)) {
 		if d := (Difference{what, x.show(what), y.show(what)}); d.A != d.B {

@@ -104,3 +104,6 @@ func PCIAddress(text string) string {
 	}
 	return fmt.Sprintf("%04s:%s", strings.TrimLeft(domain, "0"), rest)
 }
+
+// GPUName names the GPU at a place in Inventory.GPUs.
+func GPUName(number int) string { return fmt.Sprint("GPU ", number) }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"gobench/internal/base/number"
+	"gobench/internal/results/record"
 )
 
-// Inventory is a host's hardware. A zero is an unknown fact, which is never a fault.
+// Inventory is a host's hardware, and how it is set up. A zero is an unknown fact, which is never a fault.
 type Inventory struct {
 	Name string
 	// Processor is the model. Hosts that have the same are peers.
@@ -18,167 +18,197 @@ type Inventory struct {
 	// Cache is the bytes in one last-level cache.
 	Cache, Memory int64
 	// Features are its instruction sets, the widest last.
-	Features []string
+	Features                    []string
+	Domains                     []Domain // if there are several
+	Kernel, Governor, HugePages string
+	record.Inventory
+	Observed
+}
+
+// Domain is the memory of a NUMA node.
+type Domain struct {
+	ID    int
+	Bytes int64
+}
+
+// Observed is what a host showed during the tests.
+type Observed struct {
+	// Risen has the rise of each error counter.
+	Risen record.Counters
+	// LoadedPCIe has the speed of each GPU's link while it was in use, by the GPU's number.
+	LoadedPCIe map[int]float64
+}
+
+// NewInventory describes a host of a record.
+func NewInventory(node *record.Node, host *record.Host) Inventory {
+	h := Inventory{
+		Name: host.Name, Processor: node.Processor, Cores: node.Cores, CPUs: node.CPUs, NUMANodes: len(node.NUMA),
+		Memory: host.Memory, Features: node.Features, Kernel: node.Kernel, Governor: node.Governor, HugePages: node.HugePages,
+	}
+	if n := len(node.Caches); n > 0 {
+		h.Cache = node.Caches[n-1].Bytes // they are sorted by level and size
+	}
+	for i := range min(len(node.NUMA), len(host.NUMAMemory)) {
+		h.Domains = append(h.Domains, Domain{node.NUMA[i].ID, host.NUMAMemory[i]})
+	}
+	if node.Inventory != nil {
+		h.Inventory = *node.Inventory
+	}
+	return h
 }
 
 // Kind is the same for hosts whose kernels should run equally fast.
 func (h *Inventory) Kind() string {
 	var words []string
-	for _, f := range facts {
-		if v := f.of(h); v.amount > 0 && f.typ != capacity {
-			words = append(words, v.text)
+	for _, f := range kindFacts {
+		if v := f.of(h); v != nil && v[0].text != "" {
+			words = append(words, v[0].text)
 		}
 	}
 	return fmt.Sprintf("%s (%s)", h.Processor, strings.Join(words, ", "))
 }
 
-// factType says which values of a fact are faults.
-type factType int
-
-const (
-	setting  factType = iota // any other value
-	resource                 // less
-	capacity                 // less by over memoryMargin; peers may have more, since that changes no speed
-)
-
-// memoryMargin allows for what firmware and kernels keep for themselves.
-const memoryMargin = 0.05
-
-type factValue struct {
-	amount float64
-	text   string
-}
-
-// fact is one property of an Inventory. Each is defined so that a fault changes one fact only.
-type fact struct {
-	name string
-	typ  factType
-	of   func(*Inventory) factValue
-}
-
-var facts = []fact{
-	{"cores", resource, func(h *Inventory) factValue { return factValue{float64(h.Cores), number.Plural(h.Cores, "core")} }},
-	{"smt", setting, func(h *Inventory) factValue {
-		threads := float64(h.CPUs) / float64(max(h.Cores, 1))
-		if threads == 1 {
-			return factValue{threads, "no SMT"}
-		}
-		return factValue{threads, fmt.Sprintf("%.4g threads per core", threads)}
-	}},
-	{"numa", setting, func(h *Inventory) factValue {
-		return factValue{float64(h.NUMANodes), number.Plural(h.NUMANodes, "NUMA node")}
-	}},
-	{"cache", resource, func(h *Inventory) factValue {
-		return factValue{float64(h.Cache), "last-level caches of " + number.FormatSize(h.Cache)}
-	}},
-	{"isa", resource, func(h *Inventory) factValue {
-		if len(h.Features) == 0 {
-			return factValue{}
-		}
-		return factValue{float64(len(h.Features)), "instructions up to " + h.Features[len(h.Features)-1]}
-	}},
-	{"memory", capacity, func(h *Inventory) factValue {
-		return factValue{float64(h.Memory), fmt.Sprintf("%.1f GiB of memory", float64(h.Memory)/(1<<30))}
-	}},
-}
-
-// Facts returns the names that Rule.Allowed may hold.
-func Facts() (names []string) {
-	for _, f := range facts {
-		names = append(names, f.name)
-	}
-	return names
-}
-
-// lacks reports whether a host with one amount would be at fault, if the other amount is the right one.
-func (f fact) lacks(amount, right float64) bool {
-	switch {
-	case amount == 0 || right == 0:
-		return false
-	case f.typ == setting:
-		return amount != right
-	case f.typ == capacity:
-		return amount < right*(1-memoryMargin)
-	}
-	return amount < right
-}
-
-// group is a value of a fact, and the number of peers that have it or, for a capacity, nearly have it.
+// group is a value of a fact, and the number of peers that have it or nearly have it.
 type group struct {
 	factValue
 	hosts int
 }
 
-// groups returns the values among each processor model, the most common first.
-func (f fact) groups(hosts []Inventory) map[string][]group {
-	counts := map[string]map[factValue]int{}
-	for i := range hosts {
-		h := &hosts[i]
-		if counts[h.Processor] == nil {
-			counts[h.Processor] = map[factValue]int{}
-		}
-		if v := f.of(h); v.amount > 0 {
-			counts[h.Processor][v]++
-		}
+// peersHave completes "where": "63 peers have 64 cores".
+func (g group) peersHave(adjective string) string {
+	if g.hosts == 1 {
+		return fmt.Sprintf("1 %speer has %s", adjective, g.text)
 	}
-	all := map[string][]group{}
-	for model, count := range counts {
-		var exact []group
-		for v, n := range count {
-			exact = append(exact, group{v, n})
+	return fmt.Sprintf("%d %speers have %s", g.hosts, adjective, g.text)
+}
+
+// slot says which values of a fact are compared with each other.
+type slot struct {
+	processor    string
+	withGPUs     bool
+	place, parts int
+}
+
+// census has the values of one fact among some hosts.
+type census struct {
+	*fact
+	ofDevices bool
+	groups    map[slot][]group // the most common first
+	byName    map[[2]string]*Inventory
+}
+
+func (c *census) slot(h *Inventory, place, parts int) slot {
+	return slot{h.Processor, c.ofDevices && len(h.GPUs) > 0, place, parts}
+}
+
+// takeCensus returns the census of each fact, always in the same order.
+func takeCensus(hosts []Inventory) (all []*census) {
+	byName := map[[2]string]*Inventory{}
+	for i := range hosts {
+		byName[[2]string{hosts[i].Name, hosts[i].Processor}] = &hosts[i]
+	}
+	for i, f := range slices.Concat(hostFacts, deviceFacts) {
+		c := &census{&f, i >= len(hostFacts), map[slot][]group{}, byName}
+		counts := map[slot]map[factValue]int{}
+		for i := range hosts {
+			values := f.of(&hosts[i])
+			for place, v := range values {
+				if s := c.slot(&hosts[i], place, len(values)); v.text != "" {
+					if counts[s] == nil {
+						counts[s] = map[factValue]int{}
+					}
+					counts[s][factValue{amount: v.amount, text: v.text}]++
+				}
+			}
 		}
-		for _, g := range exact {
-			all[model] = append(all[model], group{g.factValue, f.alike(g.amount, exact)})
+		for s, count := range counts {
+			c.groups[s] = f.group(count)
 		}
-		slices.SortFunc(all[model], func(a, b group) int {
-			return cmp.Or(cmp.Compare(b.hosts, a.hosts), cmp.Compare(b.amount, a.amount), cmp.Compare(a.text, b.text))
-		})
+		all = append(all, c)
 	}
 	return all
 }
 
-func (f fact) same(a, b float64) bool { return !f.lacks(a, b) && !f.lacks(b, a) }
-
-func (f fact) alike(amount float64, exact []group) (hosts int) {
-	for _, g := range exact {
-		if f.same(amount, g.amount) {
-			hosts += g.hosts
-		}
+func (f *fact) group(counts map[factValue]int) []group {
+	var exact []group
+	for v, n := range counts {
+		exact = append(exact, group{v, n})
 	}
-	return hosts
+	// In this order, the values that are nearly the same as one lie around it.
+	slices.SortFunc(exact, func(a, b group) int { return cmp.Or(cmp.Compare(a.amount, b.amount), cmp.Compare(a.text, b.text)) })
+	groups := slices.Clone(exact)
+	from, to, hosts := 0, 0, 0
+	for i, g := range exact {
+		for ; to < len(exact) && (to <= i || f.same(g.factValue, exact[to].factValue)); to++ {
+			hosts += exact[to].hosts
+		}
+		for ; !f.same(g.factValue, exact[from].factValue); from++ {
+			hosts -= exact[from].hosts
+		}
+		groups[i].hosts = hosts
+	}
+	slices.SortFunc(groups, func(a, b group) int {
+		return cmp.Or(cmp.Compare(b.hosts, a.hosts), cmp.Compare(b.amount, a.amount), cmp.Compare(a.text, b.text))
+	})
+	return groups
 }
 
-// largestOther returns the largest group beside which an amount is a fault, and the size of the amount's own group.
-func (f fact) largestOther(amount float64, groups []group) (other group, own int) {
-	for _, g := range groups {
-		if other.hosts == 0 && f.lacks(amount, g.amount) {
-			other = g
-		}
-		if own == 0 && f.same(amount, g.amount) {
-			own = g.hosts
-		}
-	}
-	return other, own
+// standing is how one of a host's values stands in a census.
+type standing struct {
+	known bool  // the census has values to compare it with
+	other group // the largest group beside which it is a fault
+	own   int   // the size of its own group
+	// self is the value of the host of the same name, if the census has it.
+	self factValue
 }
 
-// Inventories names the hosts whose hardware differs from their peers', or from the baseline's where that
-// has their processor model. It finds nothing, not even OK, for the others.
+func (c *census) standing(h *Inventory, values []factValue, place int) (s standing) {
+	for _, g := range c.groups[c.slot(h, place, len(values))] {
+		s.known = true
+		if s.other.hosts == 0 && c.lacks(values[place], g.factValue) {
+			s.other = g
+		}
+		if s.own == 0 && c.same(values[place], g.factValue) {
+			s.own = g.hosts
+		}
+	}
+	if self := c.byName[[2]string{h.Name, h.Processor}]; self != nil {
+		if was := c.of(self); len(was) == len(values) {
+			s.self = was[place]
+		}
+	}
+	return s
+}
+
+// fellFrom returns the baseline's value that v is worse than, if any. It compares a host with its earlier self if there
+// is one, and else with its earlier peers.
+func (f *fact) fellFrom(v factValue, then standing) (was string) {
+	switch {
+	case then.self.text == "" && then.other.hosts > then.own:
+		return then.other.text
+	case f.typ == setting && then.own > then.other.hosts: // it has gone back to the setting of most of its peers
+	case f.lacks(v, then.self):
+		return then.self.text
+	}
+	return ""
+}
+
+// Inventories names the hosts whose hardware differs from the baseline's, or from their peers' where the baseline
+// lacks the fact. It finds nothing, not even OK, for the others.
 func (r Rule) Inventories(hosts []Inventory) []Finding {
-	findings, earlier := make([]Finding, len(hosts)), map[[2]string]*Inventory{}
-	for i, h := range r.Earlier {
-		earlier[[2]string{h.Name, h.Processor}] = &r.Earlier[i]
-	}
-	for _, f := range facts {
-		if slices.Contains(r.Allowed, f.name) {
+	findings, earlier := make([]Finding, len(hosts)), takeCensus(r.Earlier)
+	for n, now := range takeCensus(hosts) {
+		if now.name == "" || slices.Contains(r.Allowed, now.name) {
 			continue
 		}
-		now, then := f.groups(hosts), f.groups(r.Earlier)
 		for i := range hosts {
-			h := &hosts[i]
-			if groups := then[h.Processor]; groups != nil {
-				f.compareWithBaseline(&findings[i], f.of(h), earlier[[2]string{h.Name, h.Processor}], groups)
-			} else {
-				f.compareWithPeers(&findings[i], f.of(h), now[h.Processor])
+			values := now.of(&hosts[i])
+			for place, v := range values {
+				if then := earlier[n].standing(&hosts[i], values, place); !then.known && then.self.text == "" {
+					now.compareWithPeers(&findings[i], v, now.standing(&hosts[i], values, place))
+				} else if was := now.fellFrom(v, then); was != "" {
+					findings[i].Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v, was))
+				}
 			}
 		}
 	}
@@ -186,35 +216,14 @@ func (r Rule) Inventories(hosts []Inventory) []Finding {
 }
 
 // compareWithPeers blames only a minority. Without a majority, a design cannot be told from a fault.
-func (f fact) compareWithPeers(finding *Finding, v factValue, groups []group) {
-	other, own := f.largestOther(v.amount, groups)
-	if other.hosts == 0 {
+func (f *fact) compareWithPeers(finding *Finding, v factValue, s standing) {
+	if s.other.hosts == 0 {
 		return
 	}
-	peers := "1 peer has"
-	if other.hosts > 1 {
-		peers = fmt.Sprint(other.hosts, " peers have")
-	}
-	switch reason := fmt.Sprintf("%s, where %s %s", v.text, peers, other.text); {
-	case other.hosts > own:
+	switch reason := fmt.Sprintf("%s, where %s", v, s.other.peersHave("")); {
+	case s.other.hosts > s.own:
 		finding.Add(Differs, reason)
-	case other.hosts == own || f.typ == resource:
+	case !v.spare && (s.other.hosts == s.own || f.typ == resource):
 		finding.Add(Unjudged, reason+" (if that is meant, give --allow "+f.name+" or --baseline)")
-	}
-}
-
-// compareWithBaseline compares a host with its earlier self, if there is one, and else with its earlier peers.
-func (f fact) compareWithBaseline(finding *Finding, v factValue, self *Inventory, groups []group) {
-	other, own := f.largestOther(v.amount, groups)
-	if self == nil || f.of(self).amount == 0 {
-		if other.hosts > own {
-			finding.Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v.text, other.text))
-		}
-		return
-	}
-	// A host that has gone back to the setting of most of its peers has been repaired.
-	repaired := f.typ == setting && own > other.hosts
-	if was := f.of(self); f.lacks(v.amount, was.amount) && !repaired {
-		finding.Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v.text, was.text))
 	}
 }

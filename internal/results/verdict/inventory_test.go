@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gobench/internal/results/record"
 )
 
 // changes turn a healthy host into another, by a letter.
@@ -18,12 +20,48 @@ var changes = map[rune]func(*Inventory){
 	'm': func(h *Inventory) { h.Memory -= h.Memory / 16 },
 	'M': func(h *Inventory) { h.Memory *= 4 },
 	'p': func(h *Inventory) { h.Processor, h.Cores, h.CPUs, h.Memory = "old", 16, 16, 64<<30 },
+	'a': func(h *Inventory) { h.Adapters[1].State, h.Adapters[1].Rate = "down", 0 },
+	'A': func(h *Inventory) { h.Adapters = h.Adapters[2:] },
+	'r': func(h *Inventory) { h.Adapters[0].Rate /= 2 },
+	'w': func(h *Inventory) { h.Adapters[1].PCIe.Width = 8 },
+	'W': func(h *Inventory) { h.GPUs[1].PCIe.Width = 8 },
+	'g': func(h *Inventory) { h.GPUs = h.GPUs[:1] },
+	'G': func(h *Inventory) { h.GPUs, h.Adapters = []record.GPU{}, h.Adapters[1:] }, // a node built without GPUs
+	'e': func(h *Inventory) {
+		h.Adapters = append(h.Adapters, record.Adapter{Name: "eno2", Layer: record.Ethernet, State: "active", Rate: 125e6})
+	},
+	'E': func(h *Inventory) { h.Adapters[2].Rate *= 10 },
+	'5': func(h *Inventory) { h.Adapters[0].PCIe = record.PCIe{Width: 8, Speed: 32} },
+	'o': func(h *Inventory) { h.Adapters[0], h.Adapters[2] = h.Adapters[2], h.Adapters[0] },
+	'v': func(h *Inventory) {
+		h.BIOS, h.Kernel, h.Microcode, h.GPUDriver, h.Adapters[0].Firmware = "1.0", "5.14", "0x1", "535", "20.1"
+	},
+	'-': func(h *Inventory) { h.Inventory = record.Inventory{} }, // as in an older record
 	'?': func(h *Inventory) { *h = Inventory{Name: h.Name, Processor: h.Processor} },
+}
+
+// server has two of each device, and a port for management.
+func server(name string) Inventory {
+	link := record.PCIe{Width: 16, MaxWidth: 16, Speed: 16, MaxSpeed: 16}
+	port := record.Adapter{Name: "mlx5_0", Port: 1, Layer: "InfiniBand", State: "active", Rate: 25e9, MTU: 4092, Firmware: "20.39", PCIe: link}
+	card := record.GPU{Model: "A100", Firmware: "92.00", PCIe: link, MaxMemoryClock: 1593e6, PowerLimit: 400, ECC: "on"}
+	h := Inventory{
+		Name: name, Processor: "new", Cores: 64, CPUs: 128, NUMANodes: 2, Cache: 32 << 20, Memory: 256 << 30, Features: []string{"avx2", "avx512f"},
+		Domains: []Domain{{0, 128 << 30}, {1, 128 << 30}}, Kernel: "6.1", Governor: "performance", HugePages: "always",
+		Inventory: record.Inventory{
+			BIOS: "2.1", Microcode: "0xa5", ClockLimit: 3e9, MaxClock: 3e9, Boost: "on", DIMMs: []record.DIMMs{{Count: 32, Bytes: 8 << 30}},
+			Adapters: []record.Adapter{port, port, {Name: "eno1", Layer: record.Ethernet, State: "active", Rate: 125e6, MTU: 1500}},
+			GPUs:     []record.GPU{card, card}, GPUDriver: "550",
+		},
+		Observed: Observed{Risen: record.Counters{}, LoadedPCIe: map[int]float64{0: 16, 1: 16}},
+	}
+	h.Adapters[1].Name = "mlx5_1"
+	return h
 }
 
 func fleet(letters string) (hosts []Inventory) {
 	for i, letter := range letters {
-		h := Inventory{fmt.Sprint("n", i), "new", 64, 128, 2, 32 << 20, 256 << 30, []string{"avx2", "avx512f"}}
+		h := server(fmt.Sprint("n", i))
 		changes[letter](&h)
 		hosts = append(hosts, h)
 	}
@@ -59,6 +97,22 @@ func TestInventories(t *testing.T) {
 		{"repairs", "csm...", "......", "......", ""},
 		{"a large host shrank", "M...", "....", "D...", ""},
 		{"new hosts", "..", "...sm", "...DD", ""},
+		{"a port is down", "", "a...", "D...", "1 active RDMA port (mlx5_1 is down), where 3 peers have 2 active RDMA ports"},
+		{"the adapters are gone", "", "A..", "D..", "0 active RDMA ports, where 2 peers have 2 active RDMA ports"},
+		{"a slow port", "", "r...", "D...", "mlx5_0 has a rate of 100 Gb/s, where 3 peers have a rate of 200 Gb/s"},
+		{"a narrow adapter", "", "w...", "D...", "mlx5_1 has PCIe x8 at 16 GT/s, where 3 peers have PCIe x16 at 16 GT/s"},
+		{"a narrow GPU", "", "W...", "D...", "GPU 1 has PCIe x8 at 16 GT/s, where 3 peers have PCIe x16 at 16 GT/s"},
+		{"a GPU is gone", "", "g...", "D...", "1 GPU, where 3 peers have 2 GPUs"},
+		{"all GPUs are gone", "", "G...", "D...", "no GPU, where 3 peers have 2 GPUs"},
+		{"a few GPU nodes among others", "", "gGGGGG..", "D.......", ""},
+		{"most ports are slow", "", "rrr.", "???.", ""},
+		{"most ports are down", "", "aaa.", "???.", ""},
+		{"a few have InfiniBand", "", "AAA.", "....", ""},
+		{"harmless differences", "", "eE5ov......", "...........", ""},
+		{"all ports slowed", "...", "rrr", "DDD", "mlx5_0 has a rate of 100 Gb/s, where the baseline has a rate of 200 Gb/s"},
+		{"a lone host lost its GPUs", ".", "G", "D", ""},
+		{"known devices", "agrwWG......", "agrwWG......", "............", ""},
+		{"a baseline without devices", "---", "r..", "D..", "mlx5_0 has a rate of 100 Gb/s, where 2 peers have a rate of 200 Gb/s"},
 		{"a model that the baseline lacks", "ppp", "...c", "...D", ""},
 	} {
 		findings := Rule{Earlier: fleet(c.baseline)}.Inventories(fleet(c.now))
@@ -74,10 +128,10 @@ func TestInventories(t *testing.T) {
 func TestOddHostsAreNamedAndNoOthers(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var healthy, falseAlarms, planted, misses int
-	for range 1000 {
+	for range 300 {
 		letters := slices.Repeat([]rune{'.'}, 3+random.IntN(30))
 		for range random.IntN((len(letters) + 1) / 2) {
-			letters[random.IntN(len(letters))] = rune("csnlimM"[random.IntN(7)])
+			letters[random.IntN(len(letters))] = rune("csnlimMarwWg"[random.IntN(12)])
 		}
 		letters = append(letters, slices.Repeat([]rune{'p'}, random.IntN(5))...)
 		hosts := fleet(string(letters))

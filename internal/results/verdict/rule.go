@@ -99,12 +99,13 @@ const (
 	BadLink
 	Slow
 	Differs
+	Errors // its error counters rose, or a GPU reports a fault
 	Failed
 	Wrong
 )
 
 func (s State) String() string {
-	return [...]string{"no verdict", "ok", "no verdict", "not measured", "bad link", "slow", "differs", "not measured", "wrong data"}[s]
+	return [...]string{"no verdict", "ok", "no verdict", "not measured", "bad link", "slow", "differs", "errors", "not measured", "wrong data"}[s]
 }
 
 // Finding is the verdict on a host.
@@ -112,6 +113,14 @@ type Finding struct {
 	State State
 	// Reasons begin with those for State. The reasons for lesser faults follow.
 	Reasons []string
+	// Short are the figures that fell short, for which Causes looks for a cause.
+	Short []Figure
+}
+
+// Merge is Add for a whole finding.
+func (f *Finding) Merge(other Finding) {
+	f.Add(other.State, other.Reasons...)
+	f.Short = append(f.Short, other.Short...)
 }
 
 // Add merges another finding into this one.

@@ -131,7 +131,7 @@ func (s *session) run(g *job.Group) error {
 	}
 	mask, err := machine.Affinity()
 	g.Must(err)
-	s.roster = job.CollectHosts(g, mask)
+	s.roster = job.CollectHosts(g, mask, s.Benchmark.ReadInventory)
 	s.report.begin(len(s.Points), s.Swept, s.roster.Nodes)
 	for s.point = s.report.From; s.point < len(s.Points); s.point++ {
 		r := measure.NewRun(g, s.roster, s.site, s.Points[s.point], s)

@@ -103,7 +103,7 @@ func (q Request) Run(b *measure.Benchmark, m bench.Metric, settings ...bench.Set
 		return Result{}, err
 	}
 	c, lone := &collector{caller: q.Caller}, job.NewGroup(job.Lone{}, q.Caller.All.Fatal)
-	r := measure.NewRun(lone, job.CollectHosts(lone, q.CPUs), job.Site{}, args, c)
+	r := measure.NewRun(lone, job.CollectHosts(lone, q.CPUs, nil), job.Site{}, args, c)
 	defer r.Phase("")
 	if err := b.Run(r); err != nil {
 		return Result{}, err

@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"gobench/internal/measure/gpu"
+	"gobench/internal/platform/machine"
+	"gobench/internal/results/record"
+	"gobench/internal/results/verdict"
+)
+
+// observer watches a host's error counters and GPU links during the tests, on its first rank.
+type observer struct {
+	inventory *record.Inventory
+	// The system and NVML may count the same PCIe errors, so they are kept apart.
+	system, nvml record.Counters
+	loadedPCIe   map[int]float64
+}
+
+func newObserver(inventory *record.Inventory) *observer {
+	return &observer{inventory, machine.Here().ReadCounters(inventory), gpu.ReadCounters(inventory), map[int]float64{}}
+}
+
+// copied notes the speed of a GPU's link just after a copy, before the GPU lowers it again.
+func (o *observer) copied(address string) {
+	if n := o.inventory.GPUAt(address); n >= 0 {
+		o.loadedPCIe[n] = max(o.loadedPCIe[n], machine.Here().PCIeNow(address).Speed)
+	}
+}
+
+func (o *observer) finish() *verdict.Observed {
+	risen := machine.Here().ReadCounters(o.inventory).Since(o.system)
+	for part, events := range gpu.ReadCounters(o.inventory).Since(o.nvml) {
+		for e, n := range events {
+			risen.Add(part, e, max(0, n-risen[part][e]))
+		}
+	}
+	return &verdict.Observed{Risen: risen, LoadedPCIe: o.loadedPCIe}
+}
+
+// explainAll ends the tests. Rank 0 adds to its findings what the hosts' error counters showed, and why figures fell short.
+func (c *checker) explainAll() {
+	c.r.Phase("reading the error counters")
+	var mine *verdict.Observed
+	if c.observer != nil {
+		mine = c.observer.finish()
+	}
+	for i, observed := range gatherByHostAll(c.r, mine) {
+		c.hosts[i].Observed = *observed
+	}
+	hosts := c.inventories()
+	c.rule.Errors(hosts, c.findings)
+	c.rule.Causes(hosts, c.findings)
+}
+
+// counterPrefix makes the key under which a host's verdict keeps the rise of a counter, over all its parts.
+const counterPrefix = "counter_"
+
+func (h *host) noteCounters(info record.Values) {
+	for _, events := range h.Risen {
+		for e, n := range events {
+			info[counterPrefix+string(e)] = record.Int(info[counterPrefix+string(e)].Int() + n)
+		}
+	}
+}
