@@ -224,6 +224,8 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 		}
 		h.noteCounters(res.Info)
 		if fabric.Typical != nil {
+			links := fabric.Findings[i]
+			res.Info[record.InfoLinksVerdict], res.Info[record.InfoLinksReason] = record.Text(links.State.String()), record.Text(strings.Join(links.Reasons, "; "))
 			for figure, value := range fabric.Typical[i] {
 				m := figure.Exactly(value)
 				m.Stat = string(bench.Median)

@@ -1,8 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Link is all that one run found on one link.
@@ -43,14 +45,14 @@ func (r *Record) Links() iter.Seq[Link] {
 
 // linkReader has the results of one point that bear on its links.
 type linkReader struct {
-	survey   *Result
-	names    map[string]string // of the survey's metrics, by key
-	verdicts map[string]*Result
-	retests  map[[2]string]*Result
+	survey  *Result
+	names   map[string]string // of the survey's metrics, by key
+	ends    map[string]Finding
+	retests map[[2]string]*Result
 }
 
 func (r *Record) newLinkReader(survey *Result) *linkReader {
-	j := &linkReader{survey, map[string]string{}, map[string]*Result{}, map[[2]string]*Result{}}
+	j := &linkReader{survey, map[string]string{}, map[string]Finding{}, map[[2]string]*Result{}}
 	for key, m := range survey.Metrics {
 		if m.Links != nil {
 			j.names[key], _ = MetricName(survey.Bench, key)
@@ -60,7 +62,7 @@ func (r *Record) newLinkReader(survey *Result) *linkReader {
 		switch res := &r.Results[i]; {
 		case res.Point != survey.Point:
 		case res.HostVerdict() != "":
-			j.verdicts[res.Params["host"].String()] = res
+			j.ends[res.Params["host"].String()] = res.linksFinding()
 		case res.Case == "link":
 			j.retests[[2]string{res.Params["from"].String(), res.Params["to"].String()}] = res
 		}
@@ -99,23 +101,65 @@ func (j *linkReader) link(ends []string, from, to int) Link {
 	return l
 }
 
+// judge gives a link the verdict that names it, or else that on the links of its worse end.
 func (j *linkReader) judge(l Link, retest *Result) Finding {
-	if retest != nil {
-		switch reason := retest.Info["reason"].String(); {
-		case !retest.Valid:
-			return Finding{Verdict: "wrong data", Reason: retest.Error}
-		case reason != "":
-			return Finding{Verdict: "slow", Reason: reason}
-		}
+	from, to := j.ends[l.From], j.ends[l.To]
+	worse, name := from, l.From
+	if rankOfEnd(to) > rankOfEnd(from) {
+		worse, name = to, l.To
+	}
+	if reason := cmp.Or(from.about(l.To), to.about(l.From)); reason != "" && !worse.Unmeasured() {
+		return Finding{Verdict: badLink, Reason: reason}
+	}
+	switch {
+	case worse.Verdict == "" && retest != nil && retest.Info["reason"].String() != "":
+		return Finding{Verdict: badLink, Reason: retest.Info["reason"].String()}
+	case worse.Verdict == "":
+		return Finding{Verdict: Unjudged}
+	// A link that falls short and is not measured again leaves both of its ends without a verdict.
+	case (from.OK() || to.OK()) && (worse.OK() || worse.Verdict == badLink):
 		return Finding{Verdict: "ok"}
+	case worse.Verdict == badLink:
+		return Finding{Verdict: Unjudged, Reason: "both ends have other links that are bad"}
 	}
-	for _, end := range []string{l.From, l.To} {
-		if j.verdicts[end] == nil {
-			return Finding{Verdict: Unjudged}
-		}
-		if said := j.verdicts[end].HostVerdict(); said != "ok" {
-			return Finding{Verdict: Unjudged, Reason: end + ": " + said}
-		}
+	return Finding{Verdict: worse.Verdict, Reason: name + ": " + worse.Reason}
+}
+
+const badLink = "bad link"
+
+// The keys in the Info of a host's verdict that hold the finding on its links alone.
+const (
+	InfoLinksVerdict = "links_verdict"
+	InfoLinksReason  = "links_reason"
+)
+
+// linksFinding returns the finding on a host's links. Where the record lacks it, the verdict on the host may tell.
+func (res *Result) linksFinding() Finding {
+	if verdict := res.Info[InfoLinksVerdict].String(); verdict != "" {
+		return Finding{Verdict: verdict, Reason: res.Info[InfoLinksReason].String()}
 	}
-	return Finding{Verdict: "ok"}
+	if f, _ := res.Finding(); f.OK() || f.Verdict == badLink {
+		return f
+	}
+	return Finding{}
+}
+
+// rankOfEnd orders the findings on a link's ends by how much they say against the link.
+func rankOfEnd(f Finding) int {
+	switch {
+	case f.OK():
+		return 0
+	case f.Verdict == badLink:
+		return 1
+	case !f.Faulty():
+		return 2
+	}
+	return 3
+}
+
+// about returns what the finding on a host says of its link to another, if anything.
+func (f Finding) about(other string) string {
+	_, reason, _ := strings.Cut(f.Reason, "link with "+other+": ")
+	reason, _, _ = strings.Cut(reason, "; ")
+	return reason
 }

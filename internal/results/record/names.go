@@ -30,11 +30,8 @@ func MetricName(bench, key string) (name, part string) {
 
 // Keys returns the keys in Metrics that a word stands for: it is a key itself, or the name of a metric.
 func (res *Result) Keys(word string) []string {
-	if _, ok := res.Metrics[word]; ok {
-		return []string{word}
-	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(key string) bool {
 		name, _ := MetricName(res.Bench, key)
-		return name != word
+		return key != word && name != word
 	})
 }
