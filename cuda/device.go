@@ -57,9 +57,9 @@ func (d *Driver) Select(ordinal int) (*Device, error) {
 
 // Use is Select, with the kernels loaded.
 func (d *Driver) Use(ordinal int) (*Device, error) {
-	if g := d.GPUs[ordinal]; g.Major < leastCapability {
+	if g := d.GPUs[ordinal]; g.Major < LeastCapability {
 		return nil, fmt.Errorf("GPU %d (%s) has compute capability %d.%d, and gobench needs %d.0 or later",
-			ordinal, g.Name, g.Major, g.Minor, leastCapability)
+			ordinal, g.Name, g.Major, g.Minor, LeastCapability)
 	}
 	dev, err := d.Select(ordinal)
 	if err == nil && dev.hold.c == nil {

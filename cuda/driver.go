@@ -22,13 +22,14 @@ import (
 // The oldest CUDA and compute capability that accept the PTX; scripts/generate-ptx sets both.
 const (
 	leastVersion    = 10000
-	leastCapability = 5
+	LeastCapability = 5
 )
 
-// Open's error wraps one of these where the machine has no real driver, or no GPU that the process may use.
+// Open's error wraps one of these where the machine has no real driver, an old one, or no GPU that the process may use.
 var (
-	ErrNoDriver = errors.New("no NVIDIA driver")
-	ErrNoGPU    = errors.New("the NVIDIA driver shows no GPU")
+	ErrNoDriver  = errors.New("no NVIDIA driver")
+	ErrNoGPU     = errors.New("the NVIDIA driver shows no GPU")
+	ErrOldDriver = errors.New("the NVIDIA driver is too old")
 )
 
 // Driver is the loaded and started driver.
@@ -75,8 +76,8 @@ func Open(name string) (*Driver, error) {
 	missing := C.gb_cuda_bind()
 	var version C.int
 	if C.gb_cuDriverGetVersion(&version) == 0 && version < leastVersion {
-		return nil, fmt.Errorf("the NVIDIA driver is too old: %s supports %s, and gobench needs %s (driver 410) or later",
-			path, cudaVersion(int(version)), cudaVersion(leastVersion))
+		return nil, fmt.Errorf("%w: %s supports %s, and gobench needs %s (driver 410) or later",
+			ErrOldDriver, path, cudaVersion(int(version)), cudaVersion(leastVersion))
 	}
 	if missing != nil {
 		return nil, fmt.Errorf("the NVIDIA driver %s lacks %s", path, C.GoString(missing))

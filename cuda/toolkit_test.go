@@ -94,7 +94,7 @@ func TestPTXIsCurrentAndForOldDrivers(t *testing.T) {
 		digest.Write(text)
 	}
 	for _, line := range []string{
-		fmt.Sprintf("// Sources: %x", digest.Sum(nil)), ".version 6.3", fmt.Sprintf(".target sm_%d0", leastCapability), ".address_size 64",
+		fmt.Sprintf("// Sources: %x", digest.Sum(nil)), ".version 6.3", fmt.Sprintf(".target sm_%d0", LeastCapability), ".address_size 64",
 	} {
 		if !strings.Contains(ptx, "\n"+line+"\n") {
 			t.Errorf("kernels.ptx lacks the line %q; run scripts/generate-ptx", line)

@@ -50,7 +50,7 @@ func (b *baseline) add(res *record.Result, hardware verdict.Inventory) error {
 		b.hasLinks = true
 	}
 	for name, m := range res.Metrics {
-		b.figures.Add(kind, figureNamed(name), m.Value)
+		b.figures.Add(verdict.KindWith(kind, res.Info[name+modelSuffix].String()), figureNamed(name), m.Value)
 	}
 	for key, value := range res.Info {
 		name, isVariant := strings.CutSuffix(key, variantSuffix)

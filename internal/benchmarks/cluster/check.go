@@ -22,9 +22,11 @@ func Benchmarks() []*measure.Benchmark {
 		Declaration: bench.Declaration{
 			Name: "check", Summary: "Acceptance and health of a cluster: names the slow nodes and links",
 			Help: `Every node measures its memory, arithmetic and gathers on all cores that its ranks may use,
-and then every link between nodes is timed. A figure is compared with the median of the
+and each GPU. Then every link between nodes is timed. A figure is compared with the median of the
 nodes of its kind, of which there must be 3, or with --baseline; and with --expect.
-It is slow only if it falls short twice more, measured alone. A host differs if it has less
+Without those, a node's cores, NUMA nodes and GPUs are compared with each other and with their
+peaks. A figure is slow only if it falls short twice more, measured alone and undisturbed.
+A host differs if it has less
 hardware, or another SMT or NUMA layout, than most with its processor, or than in --baseline.
 
 The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
@@ -42,11 +44,12 @@ not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for
 // checker is one rank's part in a check. Rank 0 decides each step and broadcasts it to the others.
 // All ranks must call the methods whose names end in All.
 type checker struct {
-	r      *measure.Run
-	self   *host // on a host's first rank
-	cpus   []int // of all the host's ranks, on its first
-	timer  *linkTimer
-	burnIn burnIn
+	r        *measure.Run
+	hardware hardware // on a host's first rank
+	self     *host    // on a host's first rank
+	cpus     []int    // of all the host's ranks, on its first
+	timer    *linkTimer
+	burnIn   burnIn
 
 	observer *observer // on a host's first rank
 
@@ -117,7 +120,8 @@ func runCheck(r *measure.Run) (err error) {
 	}
 
 	if only.Get(r) != "links" {
-		c.runHalfAll(c.judgeNodes)
+		first := c.prepareHostsAll()
+		c.runHalfAll(func() { c.judgeNodes(first) })
 	}
 	var fabric verdict.Fabric
 	if withLinks {

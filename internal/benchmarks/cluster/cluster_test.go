@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"math"
 	"os/exec"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"gobench/internal/benchmarks/cluster/probe"
-	"gobench/internal/platform/machine"
 	"gobench/internal/results/verdict"
 	"gobench/internal/testkit/scripttest"
 )
@@ -72,24 +68,5 @@ func TestExpected(t *testing.T) {
 				t.Errorf("%s: got %g, want %g", text, got, want)
 			}
 		}
-	}
-}
-
-func TestEachNUMANodeGetsItsOwnCores(t *testing.T) {
-	files := fstest.MapFS{}
-	put := func(name, text string) { files["sys/devices/system/"+name] = &fstest.MapFile{Data: []byte(text)} }
-	put("cpu/online", "0-7")
-	put("node/online", "0-3")
-	put("node/has_memory", "0-1,3")
-	for id := range 4 {
-		put(fmt.Sprintf("node/node%d/cpulist", id), fmt.Sprintf("%d-%d", 2*id, 2*id+1))
-	}
-	got := nodeTests[1].tasks(machine.Read(files), probe.Request{CPUs: []int{0, 1, 3, 4, 5}, Bytes: 1000})
-	want := []task{
-		{figureNamed("numa_bandwidth_0"), probe.Request{CPUs: []int{0, 1}, Bytes: 500}},
-		{figureNamed("numa_bandwidth_1"), probe.Request{CPUs: []int{3}, Bytes: 500}},
-	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -68,6 +68,9 @@ func pretendTimes(seconds []float64, batch int, slow bool) {
 func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
 	seen := map[verdict.Figure]bool{}
 	return func(test nodeTest, t task) (probe.Result, error) {
+		if t.GPU != nil || t.figure == burnInFigure && os.Getenv("BURN") != "" { // the driver's double has a clock of its own
+			return t.measure(t.Request)
+		}
 		host, first := machine.Here().Host, !seen[t.figure]
 		seen[t.figure] = true
 		has := func(fault string) bool { return slices.Contains(faults, host+":"+t.figure.String()+":"+fault) }
@@ -79,6 +82,18 @@ func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
 		res := probe.Result{Value: 100, Variant: probe.Variant{{Name: "isa", Text: host + os.Getenv("CHOICE")}}}
 		if has("always") || has("once") && first {
 			res.Value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[test.Better]
+		}
+		if t.reduce != nil {
+			res.ByThread = slices.Repeat([]float64{100}, t.Threads())
+			if res.Value < 100 {
+				res.ByThread[len(res.ByThread)-1] = 30
+			}
+		}
+		if t.figure.Metric == coreClock {
+			res.Value = t.part.Peak * res.Value / 100
+		}
+		if has("warns") {
+			res.Warnings = []string{fmt.Sprintf("%d%% of the memory of %s is remote", len(host+t.figure.Name), host)}
 		}
 		if has("wrong") || has("wrong-once") && first {
 			res.Wrong = "a[7] is 1, not 2"

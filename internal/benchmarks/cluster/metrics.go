@@ -19,6 +19,7 @@ var (
 
 	metrics = []bench.Metric{
 		memoryBandwidth, numaBandwidth, memoryLatency, bench.Flops, gatherBandwidth,
+		cpulessBandwidth, coreFlops, coreClock, gpuBandwidth, hostToDevice, deviceToHost,
 
 		linkBandwidth, linkLatency,
 

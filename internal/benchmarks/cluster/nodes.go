@@ -25,6 +25,8 @@ type nodeStep struct {
 	Variants map[string]variants
 	// Bytes are the sizes of the baseline's arrays, by kind. They take the place of the default.
 	Bytes map[string]int64
+	// Again says that the figures fell short, so that the hosts watch for other work.
+	Again bool
 }
 
 // sleepAll is a barrier that does not spin, since a host's first rank needs the others' cores.
@@ -36,11 +38,56 @@ func (c *checker) sleepAll() {
 	}
 }
 
+// preparation is what a host found before its figures are taken.
+type preparation struct {
+	Wrong, Failed, Warning string `json:",omitempty"`
+	BurntIn                int64  `json:",omitempty"` // bytes of memory
+}
+
+// prepareHostsAll finds each host's GPUs, and runs any burn-in. It returns the outcomes on rank 0, by host.
+func (c *checker) prepareHostsAll() []*preparation {
+	c.r.Phase("looking for GPUs")
+	var mine *preparation
+	if c.r.LocalRank == 0 {
+		cards, warning, err := findCards(c.r.Inventory)
+		mine, c.hardware = &preparation{Warning: warning}, hardware{machine.Here(), cards, machine.Virtual()}
+		if err != nil {
+			mine.Failed = err.Error()
+		}
+	}
+	if c.burnIn.nodes > 0 {
+		c.burnInAll(mine)
+	}
+	return gatherByHostAll(c.r, mine)
+}
+
+// request is for the whole of this host.
+func (c *checker) request(bytes map[string]int64) probe.Request {
+	return probe.Request{Caller: c.r, CPUs: c.cpus, Bytes: cmp.Or(bytes[c.self.kind()], c.self.Bytes), Quick: quick.Get(c.r)}
+}
+
+// watched returns the CPUs on which other work would excuse a task. Where the job has only a part of the node,
+// work on the rest takes memory bandwidth and power from it.
+func (c *checker) watched() []int {
+	cpus := slices.Clone(c.cpus)
+	if m := machine.Here(); 4*c.self.Reached < 3*m.Cores {
+		for _, domain := range m.NUMA {
+			more, _ := machine.ParseList(domain.CPUs) // empty if it has none
+			cpus = append(cpus, more...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(cpus)))
+}
+
 // measureAll takes a step, and returns the reports on rank 0, by host.
 func (c *checker) measureAll(s nodeStep) []*nodeReport {
 	var mine *nodeReport
+	var watched []int
 	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
-		mine = &nodeReport{Figures: map[string]float64{}, Variants: variants{}}
+		mine = newNodeReport()
+		if s.Again {
+			watched = c.watched()
+		}
 	}
 	for _, test := range nodeTests {
 		if s.Figures != nil && !slices.ContainsFunc(s.Figures, func(f verdict.Figure) bool { return f.Metric == test.Metric }) {
@@ -48,11 +95,13 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 		}
 		c.r.Phase("measuring " + test.Name + " on the nodes")
 		if mine != nil {
-			kind := c.self.kind()
-			whole := probe.Request{Caller: c.r, CPUs: c.cpus, Bytes: cmp.Or(s.Bytes[kind], c.self.Bytes), Variant: s.Variants[kind][test.variantOf]}
-			for _, t := range test.tasks(machine.Here(), whole) {
+			whole := c.request(s.Bytes)
+			if whole.Variant = s.Variants[c.self.kind()][test.variantOf]; whole.Variant == nil {
+				whole.Variant = mine.Variants[test.variantOf]
+			}
+			for _, t := range test.tasks(c.hardware, whole) {
 				if s.Figures == nil || slices.Contains(s.Figures, t.figure) {
-					mine.run(test, t)
+					mine.run(test, t, watched)
 				}
 			}
 		}
@@ -73,12 +122,16 @@ func gatherByHostAll[T any](r *measure.Run, mine *T) (all []*T) {
 
 // chooseVariants takes the baseline's variants, and has the first host of every other kind try them out.
 // Hosts that each chose for themselves would not run the same instructions. Wrong data in such a trial
-// counts against its node.
+// counts against its node. The only host of a kind needs no trial, and chooses as it is measured.
 func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
 	chosen, trial := map[string]variants{}, nodeStep{}
 	maps.Copy(chosen, c.baseline.variants)
+	alike := map[string]int{}
+	for _, h := range c.hosts {
+		alike[h.kind()]++
+	}
 	for i, h := range c.hosts {
-		if _, known := chosen[h.kind()]; !known {
+		if _, known := chosen[h.kind()]; !known && alike[h.kind()] > 1 {
 			chosen[h.kind()], trial.Hosts = nil, append(trial.Hosts, i)
 		}
 	}
@@ -91,7 +144,7 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
 		c.broadcastAll(step{Nodes: &trial})
 		reports := c.measureAll(trial)
 		for _, i := range trial.Hosts {
-			chosen[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, reports[i].Wrong
+			chosen[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, cmp.Or(nodes[i].Wrong, reports[i].Wrong)
 		}
 	}
 	return chosen
@@ -110,6 +163,7 @@ func (c *checker) prepareNodes() []verdict.Node {
 	for i, h := range c.hosts {
 		n := &nodes[i]
 		n.Kind, n.Attempts = h.kind(), map[verdict.Figure][]float64{}
+		n.Parts, n.OtherWork = map[verdict.Figure]verdict.Part{}, map[verdict.Figure]string{}
 		n.WhyNoPeers = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
 		if most := mostCores[h.Kind()]; h.Reached < most {
 			n.WhyNoPeers = fmt.Sprintf("its ranks reach %s, and a peer's %d (bind the ranks alike on all hosts)", number.Plural(h.Reached, "core"), most)
@@ -120,61 +174,108 @@ func (c *checker) prepareNodes() []verdict.Node {
 			c.findings[i].Add(verdict.Unjudged, "the baseline has no node with "+n.Kind+" (bind the ranks as they were, or take a new baseline)")
 		}
 		if h.inCache() {
-			n.InCache = []bench.Metric{memoryBandwidth, numaBandwidth, memoryLatency, gatherBandwidth}
+			n.InCache = []bench.Metric{memoryBandwidth, numaBandwidth, cpulessBandwidth, memoryLatency, gatherBandwidth}
 		}
 	}
 	return nodes
 }
 
-// judgeNodes is rank 0's part in the first half of the check.
-func (c *checker) judgeNodes() {
-	nodes, warnings := c.prepareNodes(), make([][]string, len(c.hosts))
+// addTo adds what a host reports to its node. Of a figure's warnings, those of the last attempt are kept.
+func (n *nodeReport) addTo(node *verdict.Node, warnings map[string][]string) {
+	for name, value := range n.Figures {
+		figure := figureNamed(name)
+		node.Attempts[figure], node.Parts[figure] = append(node.Attempts[figure], value), n.Parts[name]
+		node.OtherWork[figure] = cmp.Or(n.OtherWork[name], node.OtherWork[figure])
+		delete(warnings, name)
+	}
+	maps.Copy(warnings, n.Warnings)
+	node.Wrong, node.Failed, node.Held = cmp.Or(node.Wrong, n.Wrong), cmp.Or(node.Failed, n.Failed), cmp.Or(node.Held, n.Held)
+}
+
+// judgeNodes is rank 0's part in the first half of the check. It gets the outcomes of prepareHostsAll.
+func (c *checker) judgeNodes(first []*preparation) {
+	nodes, names, warnings := c.prepareNodes(), make([]string, len(c.hosts)), make([]map[string][]string, len(c.hosts))
 	c.warnOfMasks()
 	c.warnOfCaches()
+	for i, p := range first {
+		names[i], warnings[i] = c.hosts[i].Name, map[string][]string{}
+		nodes[i].Wrong, nodes[i].Failed = p.Wrong, p.Failed
+		if p.Warning != "" {
+			warnings[i][""] = []string{p.Warning}
+		}
+	}
 	chosen := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []verdict.Figure) {
-		s := nodeStep{hosts, figures, chosen, c.baseline.bytes}
+		s := nodeStep{Hosts: hosts, Figures: figures, Variants: chosen, Bytes: c.baseline.bytes, Again: hosts != nil}
 		c.broadcastAll(step{Nodes: &s})
 		for i, report := range c.measureAll(s) {
 			if report == nil {
 				continue
 			}
-			for name, value := range report.Figures {
-				figure := figureNamed(name)
-				nodes[i].Attempts[figure] = append(nodes[i].Attempts[figure], value)
+			if chosen[nodes[i].Kind] == nil {
+				chosen[nodes[i].Kind] = report.Variants
 			}
-			nodes[i].Wrong, nodes[i].Failed, warnings[i] = cmp.Or(nodes[i].Wrong, report.Wrong), report.Failed, append(warnings[i], report.Warnings...)
+			report.addTo(&nodes[i], warnings[i])
+			for _, figure := range figures {
+				if _, taken := report.Figures[figure.String()]; !taken {
+					nodes[i].Held = cmp.Or(nodes[i].Held, figure.String()+" no longer had room")
+				}
+			}
 		}
 	}
 	measure(nil, nil)
+	for i := range nodes {
+		for _, test := range nodeTests {
+			if !slices.ContainsFunc(nodes[i].Figures(), func(f verdict.Figure) bool { return f.Metric == test.Metric }) {
+				nodes[i].Lacks = append(nodes[i].Lacks, test.Metric)
+			}
+		}
+	}
 	findings := c.rule.Nodes(nodes, func(i int, figures []verdict.Figure) { measure([]int{i}, figures) })
 
+	folded := foldWarnings(names, warnings)
 	for i, n := range nodes {
-		h := c.hosts[i]
 		c.findings[i].Add(findings[i].State, findings[i].Reasons...)
-		res := record.Result{
-			Case: "node", Params: record.Values{"host": record.Text(h.Name)}, Valid: n.Wrong == "",
-			Warnings: slices.Compact(slices.Sorted(slices.Values(warnings[i]))), Metrics: map[string]record.Metric{},
-			Info: record.Values{
-				"kind": record.Text(n.Kind), "cores": record.Int(h.Reached), "array_bytes": record.Int(h.Bytes),
-				"in_cache": record.Bool(h.inCache()),
-			},
+		res := nodeResult(c.hosts[i], &n, chosen[n.Kind])
+		res.Warnings = folded[i]
+		if first[i].BurntIn > 0 {
+			res.Info["burn_in_bytes"] = record.Int(first[i].BurntIn)
 		}
-		if n.Wrong != "" {
-			res.Error = h.Name + ": " + n.Wrong
-		}
-		for figure, attempts := range n.Attempts {
-			res.Metrics[figure.String()] = ofAttempts(figure.Metric, attempts)
-		}
-		for name, variant := range chosen[n.Kind] {
-			res.Info[name+variantSuffix] = record.Text(variant.String())
+		if len(nodes) == 1 {
+			res.Info["parts"] = record.Text(c.judgeAlone(&n))
 		}
 		c.r.Emit(res)
 	}
 }
 
-// variantSuffix makes the key under which a node's result keeps the variant of a figure.
-const variantSuffix = "_variant"
+func nodeResult(h *host, n *verdict.Node, chosen variants) record.Result {
+	res := record.Result{
+		Case: "node", Params: record.Values{"host": record.Text(h.Name)}, Valid: n.Wrong == "", Metrics: map[string]record.Metric{},
+		Info: record.Values{
+			"kind": record.Text(n.Kind), "cores": record.Int(h.Reached), "array_bytes": record.Int(h.Bytes),
+			"in_cache": record.Bool(h.inCache()),
+		},
+	}
+	if n.Wrong != "" {
+		res.Error = h.Name + ": " + n.Wrong
+	}
+	for figure, attempts := range n.Attempts {
+		res.Metrics[figure.String()] = ofAttempts(figure.Metric, attempts)
+		if model := n.Parts[figure].Model; model != "" {
+			res.Info[figure.String()+modelSuffix] = record.Text(model)
+		}
+	}
+	for name, variant := range chosen {
+		res.Info[name+variantSuffix] = record.Text(variant.String())
+	}
+	return res
+}
+
+// These make the keys under which a node's result keeps the variant of a figure, and the model of its part.
+const (
+	variantSuffix = "_variant"
+	modelSuffix   = "_model"
+)
 
 func (c *checker) warnOfCaches() {
 	var names []string

@@ -22,12 +22,20 @@ func TestMain(m *testing.M) {
 	scripttest.Main(m, own, node.Benchmarks(), spatter.Benchmarks(), doctor.Benchmarks(), mpisweep.Benchmarks(), openshmem.Benchmarks(), stream.Benchmarks())
 }
 
-func TestScripts(t *testing.T) { scripttest.Run(t, "cluster") }
+// noteCores is for scripts that take some cores away, or compare them.
+func noteCores(t *testing.T) {
+	if mask, _ := machine.Affinity(); machine.Here().CoresIn(mask) > 1 {
+		t.Setenv("SEVERAL_CORES", "1")
+	}
+}
+
+func TestScripts(t *testing.T) {
+	noteCores(t)
+	scripttest.Run(t, "cluster")
+}
 
 func TestOnHosts(t *testing.T) {
-	if mask, _ := machine.Affinity(); machine.Here().CoresIn(mask) > 1 {
-		t.Setenv("SEVERAL_CORES", "1") // for scripts that take some away
-	}
+	noteCores(t)
 	runOnClusters(t, "cluster/hosts")
 }
 

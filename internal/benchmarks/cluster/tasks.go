@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/cluster/probe"
+	"gobench/internal/benchmarks/cudacopy"
 	"gobench/internal/benchmarks/node"
 	"gobench/internal/benchmarks/spatter"
+	"gobench/internal/benchmarks/stream"
 	"gobench/internal/measure"
-	"gobench/internal/platform/machine"
 	"gobench/internal/results/verdict"
 )
 
@@ -19,74 +19,125 @@ import (
 type nodeTest struct {
 	bench.Metric
 	measure probe.Func
+	split   func(h hardware, whole probe.Request) []task
 	// variantOf names the metric whose variant this test runs, if its kernel has variants.
 	variantOf string
 }
 
 var nodeTests = []nodeTest{
-	{memoryBandwidth, node.ProbeTriad, memoryBandwidth.Name},
-	{numaBandwidth, node.ProbeTriad, memoryBandwidth.Name},
-	{memoryLatency, node.ProbeLatency, ""},
-	{bench.Flops, node.ProbeFlops, bench.Flops.Name},
-	{gatherBandwidth, spatter.ProbeGather, gatherBandwidth.Name},
+	{memoryBandwidth, node.ProbeTriad, wholeNode, memoryBandwidth.Name},
+	{numaBandwidth, node.ProbeTriad, eachDomain, memoryBandwidth.Name},
+	{cpulessBandwidth, node.ProbeTriad, eachCPUlessDomain, memoryBandwidth.Name},
+	{memoryLatency, node.ProbeLatency, wholeNode, ""},
+	{bench.Flops, node.ProbeFlops, wholeNode, bench.Flops.Name},
+	{coreFlops, node.ProbeCores, allCores, ""},
+	{coreClock, node.ProbeClock, firstCore, ""},
+	{gatherBandwidth, spatter.ProbeGather, wholeNode, gatherBandwidth.Name},
+	{gpuBandwidth, stream.ProbeGPU, eachGPUMemory, ""},
+	{hostToDevice, cudacopy.ProbeToDevice, eachGPULink, ""},
+	{deviceToHost, cudacopy.ProbeToHost, eachGPULink, ""},
 }
 
-// task is a test on some of a node's CPUs.
+// task is a test on a node, or on a part of it.
 type task struct {
-	figure verdict.Figure
 	probe.Request
+	figure  verdict.Figure
+	part    verdict.Part
+	measure probe.Func
+	// reduce, if set, makes the figure and the part from each thread's figure.
+	reduce func(byThread []float64) (float64, verdict.Part)
+	// skipped says why the task cannot run, where that is no fault of the node.
+	skipped string
 }
 
-// tasks returns one task, or one for each NUMA node that has memory and some of the CPUs.
-func (test nodeTest) tasks(m *machine.Machine, whole probe.Request) (tasks []task) {
-	if test.Metric != numaBandwidth {
-		return []task{{verdict.Figure{Metric: test.Metric}, whole}}
-	}
-	for _, id := range m.MemoryDomains() {
-		part := whole
-		part.CPUs = slices.DeleteFunc(slices.Clone(whole.CPUs), func(cpu int) bool { return m.CPU(cpu).Domain != id })
-		if len(part.CPUs) > 0 {
-			tasks = append(tasks, task{verdict.Figure{Metric: test.Metric, Part: strconv.Itoa(id)}, part})
-		}
-	}
-	for i, t := range tasks {
-		// A thread's first touch places its pages. Several NUMA nodes may lie under one cache.
-		tasks[i].Bytes = min(whole.Bytes, max(whole.Bytes/int64(len(tasks)), measure.CacheMultiple*m.CacheBytesOf(t.CPUs)))
+func (test nodeTest) tasks(h hardware, whole probe.Request) []task {
+	tasks := test.split(h, whole)
+	for i := range tasks {
+		tasks[i].figure.Metric, tasks[i].measure = test.Metric, test.measure
 	}
 	return tasks
 }
 
 // runTask is a variable so that tests can have nodes that are slow or wrong.
-var runTask = func(test nodeTest, t task) (probe.Result, error) { return test.measure(t.Request) }
+var runTask = func(_ nodeTest, t task) (probe.Result, error) { return t.measure(t.Request) }
 
 // variants are the kernels' variants on one kind of host, by the name of the metric.
 type variants map[string]probe.Variant
 
-// nodeReport is what one host measured in one step.
+// nodeReport is what one host measured in one step. The maps are by the name of the figure.
 type nodeReport struct {
-	Figures       map[string]float64 // by name
-	Variants      variants
-	Warnings      []string
-	Wrong, Failed string
+	Figures   map[string]float64
+	Variants  variants
+	Parts     map[string]verdict.Part `json:",omitempty"`
+	OtherWork map[string]string       `json:",omitempty"`
+	Warnings  map[string][]string     `json:",omitempty"`
+	// Wrong is what a data check found. Failed and Held say why a task could not run: for a fault, or for other work.
+	Wrong, Failed, Held string
+
+	// last is the task before, with its result.
+	last       task
+	lastResult probe.Result
 }
 
-// run runs a task, and adds its outcome to the report.
-func (n *nodeReport) run(test nodeTest, t task) {
-	name := t.figure.String()
-	res, err := runTask(test, t)
-	if lack, ok := errors.AsType[*measure.MemoryError](err); ok {
-		// The kernel knows neither the job's ranks nor the flags of check.
-		err = &measure.MemoryError{Cause: lack.Cause, Advice: "lower --per-node"}
+func newNodeReport() *nodeReport {
+	return &nodeReport{
+		Figures: map[string]float64{}, Variants: variants{}, Parts: map[string]verdict.Part{}, OtherWork: map[string]string{}, Warnings: map[string][]string{},
 	}
-	if err != nil {
-		n.Failed = cmp.Or(n.Failed, name+": "+err.Error())
+}
+
+// run runs a task, and adds its outcome to the report. watched are the CPUs on which to look for other work, if any.
+func (n *nodeReport) run(test nodeTest, t task, watched []int) {
+	name, label := t.figure.String(), t.figure.Label(t.part)
+	if t.skipped != "" {
+		n.Warnings[name] = []string{"not measured: " + t.skipped}
 		return
 	}
-	if res.Wrong != "" {
-		n.Wrong = cmp.Or(n.Wrong, name+": "+res.Wrong)
+	// The only NUMA node of a host is not measured again.
+	if test.Metric == numaBandwidth && n.last.figure.Metric == memoryBandwidth && slices.Equal(t.CPUs, n.last.CPUs) && t.Bytes == n.last.Bytes {
+		t.measure = func(probe.Request) (probe.Result, error) { return n.lastResult, nil }
 	}
-	n.Figures[name], n.Warnings = res.Value, append(n.Warnings, res.Warnings...)
+	otherWork := func() string { return "" }
+	if watched != nil {
+		otherWork = watchCores(watched)
+	}
+	res, err := runTask(test, t)
+	if err != nil {
+		n.noteFailure(t, res, err)
+		return
+	}
+	res.OtherWork = cmp.Or(res.OtherWork, otherWork())
+	n.last, n.lastResult = t, res
+	if res.Wrong != "" {
+		n.Wrong = cmp.Or(n.Wrong, label+": "+res.Wrong)
+	}
+	if res.ByThread != nil {
+		res.Value, t.part = t.reduce(res.ByThread)
+	}
+	if res.Remote { // it then says nothing of this part's memory
+		t.part.Group = ""
+	}
+	n.Figures[name], n.Warnings[name] = res.Value, res.Warnings
+	if t.part != (verdict.Part{}) {
+		n.Parts[name] = t.part
+	}
+	if res.OtherWork != "" {
+		n.OtherWork[name] = res.OtherWork
+	}
 	if test.variantOf == name {
 		n.Variants[name] = res.Variant
+	}
+}
+
+func (n *nodeReport) noteFailure(t task, res probe.Result, err error) {
+	lack, short := errors.AsType[*measure.MemoryError](err)
+	switch label := t.figure.Label(t.part); {
+	case short && t.MemNode != nil: // it may be a GPU's, or too small for the arrays
+		n.Warnings[t.figure.String()] = []string{"not measured: " + lack.Cause}
+	case short: // the kernel knows neither the job's ranks nor the flags of check
+		n.Failed = cmp.Or(n.Failed, label+": "+(&measure.MemoryError{Cause: lack.Cause, Advice: "lower --per-node"}).Error())
+	case t.GPU != nil && res.OtherWork != "":
+		n.Held = cmp.Or(n.Held, t.part.Name+": "+res.OtherWork)
+	default:
+		n.Failed = cmp.Or(n.Failed, label+": "+err.Error())
 	}
 }

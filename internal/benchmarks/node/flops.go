@@ -78,12 +78,7 @@ func measurePeak[T compute.Float](s *setup, isa kernels.ISA, op, name string) (r
 		}),
 		Reset: func() { s.team.Do(func(worker int) { clear(results(worker)) }) },
 		Check: func(int64) error {
-			want := slices.Clone(first)
-			for range rounds {
-				for i, v := range want {
-					want[i] = next(v)
-				}
-			}
+			want := replay(first, rounds, next)
 			return s.team.Try(func(worker int) error {
 				for i, got := range results(worker) {
 					if got != want[i] {
@@ -96,4 +91,15 @@ func measurePeak[T compute.Float](s *setup, isa kernels.ISA, op, name string) (r
 	})
 	res.Variant = s.run.All.ByType(string(isa))
 	return res, nil
+}
+
+// replay returns the lanes after some rounds, without the kernel.
+func replay[T compute.Float](first []T, rounds int, next func(T) T) []T {
+	want := slices.Clone(first)
+	for range rounds {
+		for i, v := range want {
+			want[i] = next(v)
+		}
+	}
+	return want
 }

@@ -134,7 +134,7 @@ func Benchmarks() []*measure.Benchmark { return []*measure.Benchmark{benchmark} 
 // ProbeGather measures the bandwidth of gathering one element of each cache line, in B/s.
 func ProbeGather(q probe.Request) (probe.Result, error) {
 	const eightLines, bytes = "UNIFORM:8:8:NR", 512 // that an iteration passes over
-	return q.Run(benchmark, bench.Bandwidth, bench.Setting{Name: outerPattern.Name, Text: eightLines}, probe.Set(count, q.Bytes/bytes))
+	return q.Run(benchmark, bench.Bandwidth, bench.Setting{Name: outerPattern.Name, Text: eightLines}, probe.Set(count, q.Bytes/bytes), probe.Set(runs, q.Samples(10)))
 }
 
 func parsePattern(text string) (pattern.Pattern, error) {

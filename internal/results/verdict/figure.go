@@ -28,6 +28,14 @@ func (f Figure) String() string {
 	return f.Name + "_" + f.Part
 }
 
+// Label is String with the name of the part, if it has one: "core_flops (CPU 17)".
+func (f Figure) Label(p Part) string {
+	if p.Name == "" {
+		return f.String()
+	}
+	return f.String() + " (" + p.Name + ")"
+}
+
 // compare is negative if a is worse than b, and positive if it is better.
 func (f Figure) compare(a, b float64) int {
 	if f.Better == bench.Lower {

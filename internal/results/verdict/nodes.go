@@ -15,36 +15,58 @@ type Node struct {
 	Kind string
 	// Attempts are the values of each figure, in the order taken.
 	Attempts map[Figure][]float64
+	// Parts are the hardware behind some figures, and OtherWork is what else used it during an attempt.
+	Parts     map[Figure]Part
+	OtherWork map[Figure]string
+	// Lacks are the metrics for which the node has no hardware.
+	Lacks []bench.Metric
 	// InCache are the metrics whose arrays were too small to measure memory.
 	InCache []bench.Metric
 	// WhyNoPeers is the reason to give if the node has too few peers, with what would help.
 	WhyNoPeers string
-	// Wrong says what a data check found, and Failed why a kernel could not run.
-	Wrong, Failed string
+	// Wrong says what a data check found, and Failed why a kernel could not run. Held is other work that kept one from running.
+	Wrong, Failed, Held string
 }
 
-// figures returns the node's figures in the order of their names.
-func (n *Node) figures() []Figure {
+// Figures returns the node's figures in the order of their names.
+func (n *Node) Figures() []Figure {
 	return slices.SortedFunc(maps.Keys(n.Attempts), func(a, b Figure) int { return cmp.Compare(a.String(), b.String()) })
 }
 
+func (n *Node) key(figure Figure) Key { return Key{KindWith(n.Kind, n.Parts[figure].Model), figure} }
+
+// limitOf goes by the host's own parts only where peers and baseline say nothing, since what all hosts of a kind
+// have is their design. outside says that the limit rests on more than the host itself.
+func (r Rule) limitOf(n *Node, figure Figure, ofPeers map[Key]limit) (l limit, outside bool) {
+	l, p := ofPeers[n.key(figure)], n.Parts[figure]
+	outside = l.worst > 0 || r.Expected[figure.Metric] > 0
+	if l.worst == 0 || p.Varies {
+		if own := r.ownLimit(n, figure); l.worst == 0 || own.worst < l.worst {
+			l = own
+		}
+	}
+	l.part = p
+	return r.withExpected(l), outside
+}
+
 // Nodes judges hosts that have been measured once. It calls again for each suspect, which must add an
-// attempt at those figures to that node, or else set Wrong or Failed.
+// attempt at those figures to that node, or else set Wrong, Failed or Held.
 func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Finding {
-	var limits map[Key]limit
+	var ofPeers map[Key]limit
 	short := func(n *Node) []Figure {
-		return slices.DeleteFunc(n.figures(), func(figure Figure) bool {
-			return !limits[Key{n.Kind, figure}].misses(figure.best(n.Attempts[figure]))
+		return slices.DeleteFunc(n.Figures(), func(figure Figure) bool {
+			l, _ := r.limitOf(n, figure, ofPeers)
+			return !l.misses(figure.best(n.Attempts[figure]))
 		})
 	}
 	// Each suspect has one attempt in a turn, so that a passing disturbance is less likely to meet two.
 	// The medians are taken anew in each turn: if many nodes were disturbed at first, a slow one would pass.
 	for more := true; more; {
-		more, limits = false, r.limits(peersOf(nodes))
+		more, ofPeers = false, r.peerLimits(peersOf(nodes))
 		for i := range nodes {
 			n := &nodes[i]
 			open := slices.DeleteFunc(short(n), func(figure Figure) bool { return len(n.Attempts[figure]) >= mostAttempts })
-			if n.Wrong == "" && n.Failed == "" && len(open) > 0 {
+			if n.Wrong == "" && n.Failed == "" && n.Held == "" && len(open) > 0 {
 				again(i, open)
 				more = true
 			}
@@ -58,37 +80,60 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Find
 			f.Add(Wrong, n.Wrong)
 		case n.Failed != "":
 			f.Add(Failed, n.Failed)
+		case n.Held != "":
+			f.Blame(Failed, n.Held)
 		default:
-			*f = r.coverage(n, limits)
+			*f = r.coverage(n, ofPeers, len(nodes) == 1)
+			var otherWork string
+			var doubtful []string
 			for _, figure := range short(n) {
-				f.Add(Slow, limits[Key{n.Kind, figure}].explain(figure.best(n.Attempts[figure])))
+				l, _ := r.limitOf(n, figure, ofPeers)
+				if reason := l.explain(figure.best(n.Attempts[figure])); n.OtherWork[figure] == "" {
+					f.Add(Slow, reason)
+				} else {
+					otherWork, doubtful = cmp.Or(otherWork, n.OtherWork[figure]), append(doubtful, reason)
+				}
+			}
+			if doubtful != nil {
+				f.Blame(Slow, otherWork, doubtful...)
 			}
 		}
 	}
 	return findings
 }
 
-// coverage is the finding on a node of which no figure falls short.
-func (r Rule) coverage(n *Node, limits map[Key]limit) (f Finding) {
-	var judged, cached []string
-	all := true
-	for _, figure := range n.figures() {
-		if limits[Key{n.Kind, figure}].worst == 0 {
+// coverage is the finding on a node of which no figure falls short. Only a node that is checked alone can be OK
+// by its own parts.
+func (r Rule) coverage(n *Node, ofPeers map[Key]limit, alone bool) (f Finding) {
+	var judged, cached, missing []string
+	all, anyOutside := true, false
+	for _, figure := range n.Figures() {
+		l, outside := r.limitOf(n, figure, ofPeers)
+		if l.worst == 0 {
 			all = false
 			continue
 		}
-		judged = append(judged, figure.String())
+		judged, anyOutside = append(judged, figure.Name), anyOutside || outside
 		if r.Expected[figure.Metric] > 0 && slices.Contains(n.InCache, figure.Metric) {
 			cached = append(cached, figure.Name)
 		}
 	}
-	switch {
-	case judged == nil:
+	for _, m := range n.Lacks {
+		if r.Expected[m] > 0 {
+			missing = append(missing, m.Name)
+		}
+	}
+	switch names := strings.Join(slices.Compact(judged), ", "); {
+	case missing != nil:
+		f.Add(Unjudged, fmt.Sprintf("--expect names %s, which this host does not have", strings.Join(missing, " and ")))
+	case judged == nil || !anyOutside && !alone:
 		f.Add(Unjudged, n.WhyNoPeers)
 	case cached != nil:
 		f.Add(Unjudged, fmt.Sprintf("%s in cache cannot satisfy --expect (raise --per-node)", strings.Join(slices.Compact(cached), " and ")))
+	case !anyOutside:
+		f.Add(OK, fmt.Sprintf("compared only with itself, in %s (the rest needs %d nodes of its kind, --baseline or --expect)", names, LeastPeers))
 	case !all:
-		f.Add(OK, "of its kernels, judged only "+strings.Join(judged, ", "))
+		f.Add(OK, "of its kernels, judged only "+names)
 	default:
 		f.Add(OK)
 	}
@@ -100,7 +145,7 @@ func peersOf(nodes []Node) Peers {
 	for _, n := range nodes {
 		for figure, attempts := range n.Attempts {
 			if n.Wrong == "" {
-				peers.Add(n.Kind, figure, figure.best(attempts))
+				peers.Add(n.key(figure).Kind, figure, figure.best(attempts))
 			}
 		}
 	}

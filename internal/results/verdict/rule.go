@@ -50,11 +50,28 @@ type limit struct {
 	figure           Figure
 	worst, reference float64
 	source           string
+	part             Part
 }
 
 func (l limit) misses(value float64) bool { return l.worst > 0 && l.figure.compare(value, l.worst) < 0 }
 
+// limits come from the baseline or the peers, and from the expected values.
 func (r Rule) limits(peers Peers) map[Key]limit {
+	limits := r.peerLimits(peers)
+	for key, l := range limits {
+		limits[key] = r.withExpected(l)
+	}
+	return limits
+}
+
+func (r Rule) withExpected(l limit) limit {
+	if expected := r.Expected[l.figure.Metric]; expected > 0 && !l.misses(expected) {
+		l.worst, l.reference, l.source = expected, expected, "expected value"
+	}
+	return l
+}
+
+func (r Rule) peerLimits(peers Peers) map[Key]limit {
 	limits := map[Key]limit{}
 	for key, values := range peers {
 		l := limit{figure: key.Figure}
@@ -70,9 +87,6 @@ func (r Rule) limits(peers Peers) map[Key]limit {
 		if key.Figure == LinkLatency {
 			l.worst *= hopMargin
 		}
-		if expected := r.Expected[key.Figure.Metric]; expected > 0 && !l.misses(expected) {
-			l = limit{key.Figure, expected, expected, "expected value"}
-		}
 		limits[key] = l
 	}
 	return limits
@@ -84,7 +98,7 @@ func (l limit) explain(value float64) string {
 	if value > l.reference {
 		side = "above"
 	}
-	return fmt.Sprintf("%s %.1f%% %s the %s", l.figure, percent, side, l.source)
+	return fmt.Sprintf("%s %.1f%% %s the %s", l.figure.Label(l.part), percent, side, l.source)
 }
 
 // State is the kind of verdict on a host. Of two states, the greater counts.

@@ -12,6 +12,8 @@
 //	DRIVER_FAULTY_GPU=N           the last two hold for that GPU only
 //	DRIVER_IDLE=KERNEL            of those launches, or of the copies, numbered from 1, the ones from DRIVER_IDLE_FROM to
 //	                              DRIVER_IDLE_TO (the last) do nothing
+//	DRIVER_LAUNCH_US_N, DRIVER_COPY_US_N  the microseconds of a launch and of a copy on GPU N
+//	DRIVER_HELD=N                 another process holds so many MiB of GPU 1
 //	DRIVER_THREADS=N              a launch takes 1 us longer for each thread that it has over or under N
 //	DRIVER_LOG=FILE               a line for each launch: the kernel, its threads in a block and its shared bytes; and for each
 //	                              move of managed memory: "migrate", the GPU or -1 for the host, and the bytes
@@ -62,6 +64,14 @@ int test_driver_copying(void) { return copying; }
 static int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 #define MEMORY ((size_t)setting("DRIVER_MEBIBYTES", 32) << 20)
+
+static double milliseconds(const char *what) {
+	char name[40];
+	snprintf(name, sizeof name, "DRIVER_%s_US_%d", what, current->gpu);
+	return setting(name, 1000 * (current->gpu + 1)) / 1e3;
+}
+
+static size_t unused(void) { return MEMORY - current->used - ((size_t)setting("DRIVER_HELD", 0) << 20) * current->gpu; }
 
 static int faulty(const char *variable, const char *name) {
 	const char *start = getenv(variable);
@@ -177,7 +187,7 @@ unsigned cuFuncSetAttribute(gb_cuda_function f, unsigned attribute, int value) {
 
 unsigned cuMemGetInfo_v2(size_t *available, size_t *total) {
 	IN_CONTEXT
-	return *available = MEMORY - current->used, *total = MEMORY, 0;
+	return *available = unused(), *total = MEMORY, 0;
 }
 
 static size_t whole_pages(size_t bytes) { return (bytes + getpagesize() - 1) / getpagesize() * getpagesize(); }
@@ -187,7 +197,7 @@ static unsigned allocate(gb_cuda_pointer *p, size_t bytes, int managed) {
 	if (bytes == 0)
 		return INVALID_VALUE;
 	bytes = (bytes + 7) / 8 * 8;
-	for (int i = 0; i < MOST_ARRAYS && bytes <= MEMORY - current->used; i++) {
+	for (int i = 0; i < MOST_ARRAYS && bytes <= unused(); i++) {
 		if (arrays[i].start)
 			continue;
 		size_t room = whole_pages(bytes);
@@ -272,7 +282,7 @@ unsigned cuMemcpyAsync(gb_cuda_pointer to, gb_cuda_pointer from, size_t bytes, g
 		return INVALID_VALUE;
 	if (!idle("copy"))
 		memcpy(reveal(to), reveal(from), bytes - 8 * faulty("DRIVER_SKIP", "copy"));
-	now += current->gpu + 1;
+	now += milliseconds("COPY");
 	return 0;
 }
 
@@ -298,7 +308,7 @@ unsigned cuLaunchKernel(gb_cuda_function f, unsigned gx, unsigned gy, unsigned g
 				f->run(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
 	if (faulty("DRIVER_STRAY", f->name))
 		((u64 *)a[0])[1] += 1 << 20;
-	now += strcmp(f->name, "hold") == 0 ? 1000 : current->gpu + 1;
+	now += strcmp(f->name, "hold") == 0 ? 1000 : milliseconds("LAUNCH");
 	if (getenv("DRIVER_THREADS"))
 		now += 1e-3 * llabs((long long)gx * bx - setting("DRIVER_THREADS", 0));
 	return 0;

@@ -3,16 +3,13 @@
 package probe
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
-	"gobench/internal/platform/job"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
 )
@@ -30,14 +27,24 @@ type Request struct {
 	// Bytes is the size of an array, over all threads.
 	Bytes   int64
 	Variant Variant
+	// MemNode, if set, is the NUMA node of the arrays, and GPU the one to use.
+	MemNode *int
+	GPU     *gpu.Properties
+	Quick   bool
 }
 
 // Result is what a kernel measured.
 type Result struct {
-	Value   float64
-	Variant Variant
+	Value float64
+	// ByThread takes the place of Value where each thread has its own. It is in the order of Request.Pinned.
+	ByThread []float64
+	Variant  Variant
 	// Wrong is what the data check found. It is empty if the data was right.
 	Wrong string
+	// Remote says that the arrays did not lie on the threads' NUMA nodes.
+	Remote bool
+	// OtherWork says what else was using the GPU. It is also set beside an error.
+	OtherWork string
 	// Warnings leave out those about caches, since the caller chose the size.
 	Warnings []string
 }
@@ -84,51 +91,13 @@ func ParseVariant(text string) (v Variant, err error) {
 // Threads is the number of threads that will run the kernel.
 func (q Request) Threads() int { return machine.Here().CoresIn(q.CPUs) }
 
-// Set gives a parameter a value.
-func Set[T int64 | string](p bench.Typed[T], value T) bench.Setting {
-	return bench.Setting{Name: p.Name, Text: fmt.Sprint(value)}
-}
+// Pinned returns the CPU of each thread.
+func (q Request) Pinned() []int { return machine.Here().Spread(q.CPUs, q.Threads()) }
 
-// Run runs a benchmark that has one result with these settings, and returns the value of one metric.
-// The request's variant outranks the settings.
-func (q Request) Run(b *measure.Benchmark, m bench.Metric, settings ...bench.Setting) (Result, error) {
-	// A list of CPUs outranks OMP_PLACES and OMP_PROC_BIND, which could leave cores unchecked.
-	var pin []string
-	for _, cpu := range machine.Here().Spread(q.CPUs, q.Threads()) {
-		pin = append(pin, strconv.Itoa(cpu))
+// Samples returns how many to take of the usual number.
+func (q Request) Samples(usual int64) int64 {
+	if q.Quick {
+		return usual * 2 / 5
 	}
-	placement := []bench.Setting{Set(measure.Threads, int64(q.Threads())), {Name: measure.Pin.Name, Text: strings.Join(pin, ",")}}
-	args, err := b.Resolve(slices.Concat(placement, settings, q.Variant))
-	if err != nil {
-		return Result{}, err
-	}
-	c, lone := &collector{caller: q.Caller}, job.NewGroup(job.Lone{}, q.Caller.All.Fatal)
-	r := measure.NewRun(lone, job.CollectHosts(lone, q.CPUs, nil), job.Site{}, args, c)
-	defer r.Phase("")
-	if err := b.Run(r); err != nil {
-		return Result{}, err
-	}
-	if c.result.Skipped != "" {
-		return Result{}, errors.New(c.result.Skipped)
-	}
-	out := Result{Value: c.result.Metrics[m.Name].Value, Variant: variantOf(&c.result)}
-	if !c.result.Valid {
-		out.Wrong = cmp.Or(c.result.Error, "the data was not checked")
-	}
-	for _, w := range c.result.Warnings {
-		if !r.IsCacheWarning(w) {
-			out.Warnings = append(out.Warnings, fmt.Sprintf("gobench %s, inside check: %s", b.Name, w))
-		}
-	}
-	return out, nil
+	return usual
 }
-
-// collector is the measure.Reporter that keeps the result.
-type collector struct {
-	caller *measure.Run
-	result record.Result
-}
-
-func (c *collector) Progress(string)        { c.caller.Progress() }
-func (c *collector) Note(string)            {} // the result repeats the warnings
-func (c *collector) Emit(res record.Result) { c.result = res }
