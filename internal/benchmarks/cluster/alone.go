@@ -52,31 +52,18 @@ func (c *checker) judgeAlone(n *verdict.Node) string {
 	return strings.Join(append(describeParts(n), adapters...), "\n")
 }
 
-// printParts follows the table of the nodes. It has the words on a lone host, or else each host's worst GPU and
-// memory without CPUs, if there are any.
-func printParts(s *bench.Sheet, rows []*record.Result, width int) {
-	const line = "%-*s %17s %17s %14s %16s\n"
-	var table []string
-	var burnt []int64
-	for _, row := range rows {
-		worst := map[bench.Metric]float64{}
-		for name, m := range row.Metrics {
-			metric := figureNamed(name).Metric
-			worst[metric] = min(cmp.Or(worst[metric], m.Value), m.Value)
-		}
-		if of := func(m bench.Metric) string { return cell(worst[m], m.Unit, true) }; worst[cpulessBandwidth]+worst[gpuBandwidth] > 0 {
-			table = append(table, fmt.Sprintf(line, width, row.Params["host"], of(cpulessBandwidth), of(gpuBandwidth), of(hostToDevice), of(deviceToHost)))
-		}
-		if bytes := row.Info["burn_in_bytes"].Int(); bytes > 0 {
-			burnt = append(burnt, bytes)
-		}
-	}
+// printParts follows the table of the nodes, with the words on a lone host and the extent of a burn-in.
+func printParts(s *bench.Sheet, rows []*record.Result) {
 	if words := rows[0].Info["parts"].String(); words != "" {
 		s.Printf("%s\n\n", words)
-	} else if table != nil {
-		s.Printf("The worst part of each host\n"+line+"%s\n", width, "Host", "No CPUs (MB/s)", "GPU Triad (MB/s)", "To GPU (MB/s)", "From GPU (MB/s)", strings.Join(table, ""))
 	}
-	if burnt != nil {
-		s.Printf("The burn-in covered at least %s of each host's memory.\n\n", number.FormatSize(slices.Min(burnt)))
+	var least int64
+	for _, row := range rows {
+		if bytes := row.Info["burn_in_bytes"].Int(); bytes > 0 {
+			least = min(cmp.Or(least, bytes), bytes)
+		}
+	}
+	if least > 0 {
+		s.Printf("The burn-in covered at least %s of each host's memory.\n\n", number.FormatSize(least))
 	}
 }

@@ -16,27 +16,23 @@ var burnInFigure = verdict.Figure{Metric: bench.Metric{Name: "burn-in"}}
 // its preparation. It comes before the figures, so that those are taken on hot nodes.
 func (c *checker) burnInAll(mine *preparation) {
 	c.r.Phase("burning the nodes in")
-	start, over := time.Now(), false
 	// All ranks meet between rounds, so that none times out while it waits.
-	more := func() bool {
-		if !over {
-			c.sleepAll()
-			over = c.r.All.Any(time.Since(start) >= c.burnIn.nodes)
-			c.r.Progress()
-		}
-		return !over
+	meet := func(working bool) bool {
+		c.sleepAll()
+		c.r.Progress()
+		return c.r.All.Any(working)
 	}
-	if mine != nil {
-		n := c.burnHost(start, more)
+	if start := time.Now(); mine != nil {
+		n := c.burnHost(func(share time.Duration) bool { return meet(true) && time.Since(start) < share })
 		mine.Wrong, mine.Failed, mine.BurntIn = n.Wrong, cmp.Or(mine.Failed, n.Failed), int64(n.Figures[burnInFigure.Name])
 	}
-	for more() {
-		time.Sleep(10 * time.Millisecond)
+	for meet(false) {
+		continue
 	}
 }
 
 // burnHost gives half of the time to GPUs and memory without CPUs, if there are any, and then the rest to the main memory.
-func (c *checker) burnHost(start time.Time, more func() bool) *nodeReport {
+func (c *checker) burnHost(within func(time.Duration) bool) *nodeReport {
 	n, whole := newNodeReport(), c.request(nil)
 	healthy := func() bool { return n.Wrong == "" && n.Failed == "" }
 	var others []func()
@@ -47,12 +43,12 @@ func (c *checker) burnHost(start time.Time, more func() bool) *nodeReport {
 			}
 		}
 	}
-	for i := 0; len(others) > 0 && healthy() && time.Since(start) < c.burnIn.nodes/2 && more(); i++ {
+	for i := 0; len(others) > 0 && healthy() && within(c.burnIn.nodes/2); i++ {
 		others[i%len(others)]()
 	}
 	if healthy() {
 		n.run(nodeTest{}, task{Request: whole, figure: burnInFigure, measure: func(q probe.Request) (probe.Result, error) {
-			return node.BurnIn(q, !c.r.Given(perNode), more)
+			return node.BurnIn(q, !c.r.Given(perNode), func() bool { return within(c.burnIn.nodes) })
 		}}, nil)
 	}
 	return n

@@ -27,7 +27,7 @@ func printCheck(s *bench.Sheet, rows []record.Result) {
 	}
 	if nodes := cases["node"]; nodes != nil {
 		printNodes(s, nodes, width)
-		printParts(s, nodes, width)
+		printParts(s, nodes)
 	}
 	for _, row := range cases["links"] {
 		printLinks(s, row, linkLatency, linkBandwidth)

@@ -97,7 +97,7 @@ func (n *nodeReport) run(test nodeTest, t task, watched []int) {
 		t.measure = func(probe.Request) (probe.Result, error) { return n.lastResult, nil }
 	}
 	otherWork := func() string { return "" }
-	if watched != nil {
+	if watched != nil && test.Metric != gpuBandwidth { // the device alone runs and times that
 		otherWork = watchCores(watched)
 	}
 	res, err := runTask(test, t)

@@ -63,7 +63,6 @@ func BurnIn(q probe.Request, grow bool, more func() bool) (probe.Result, error) 
 				if err != nil {
 					return err
 				}
-				defer r.block.Free()
 				all = append(all, r)
 			}
 			r := all[visit%len(all)]
@@ -81,6 +80,10 @@ func BurnIn(q probe.Request, grow bool, more func() bool) (probe.Result, error) 
 		emitCheck(s, wrong)
 		return nil
 	})
+	for _, r := range all {
+		r.block.Free()
+		more() // to free all at once could take longer than the time-out
+	}
 	res.Value = float64(3 * q.Bytes * int64(len(all)))
 	return res, err
 }

@@ -68,7 +68,7 @@ func TestBurnInFindsABitThatFlipsAtRest(t *testing.T) {
 	for _, c := range []struct {
 		grow           bool
 		flipAt, visits int
-	}{{false, 0, 6}, {false, 3, 4}, {true, 0, 6}} {
+	}{{false, 0, 6}, {false, 3, 5}, {true, 0, 6}} {
 		blocks = nil
 		visits := 1
 		res, err := BurnIn(q, c.grow, func() bool {

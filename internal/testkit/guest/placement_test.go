@@ -71,6 +71,17 @@ func testPlacement(t *testing.T) {
 		}
 	})
 	t.Run("record", testRecordedPlacement)
+	t.Run("check", testCheckedMemories)
+}
+
+func testCheckedMemories(t *testing.T) {
+	r, _ := runGobench(t, nil, scripttest.Program(), "check", "--quick", "--per-node", "1MiB", "--tolerance", "99")
+	for _, name := range []string{"numa_bandwidth_0", "numa_bandwidth_1", "cpuless_bandwidth_2", "core_flops"} {
+		if res := r.Results[0]; !res.Valid || res.Metrics[name].Value <= 0 {
+			t.Errorf("%s is missing in %+v", name, res)
+		}
+	}
+	t.Log(r.Results[0].Info["parts"])
 }
 
 // awaitPlacement starts a long stream, and asks the kernel, not gobench, where its threads and pages are.
