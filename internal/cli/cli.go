@@ -94,7 +94,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 	root.SetHelpCommandGroupID(tools)
 	root.SetCompletionCommandGroupID(tools)
 	root.AddCommand(in.listCommand(), versionCommand(), in.runCommand(), in.kernelCommand(),
-		in.dbCommand(), compareCommand(), in.suiteCommand(), in.reportCommand(), scalingCommand())
+		in.dbCommand(), compareCommand(), in.abCommand(), in.suiteCommand(), in.reportCommand(), scalingCommand())
 	if len(args) > 0 && user.Named(args[0]) {
 		root.AddCommand(in.userCommand(args))
 	}

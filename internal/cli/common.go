@@ -92,19 +92,28 @@ func (c *common) resolve() (err error) {
 	if !slices.Contains(timers, c.timer) {
 		return fmt.Errorf("--timer: %q is not one of %s", c.timer, strings.Join(timers, ", "))
 	}
-	c.Cycles, c.Labels = c.timer != timers[0], map[string]string{}
-	for _, label := range c.labels {
-		name, value, ok := strings.Cut(label, "=")
-		if !ok || name == "" {
-			return fmt.Errorf("--label: %q is not name=value", label)
-		}
-		c.Labels[name] = value
+	c.Cycles = c.timer != timers[0]
+	c.Labels, err = parseLabels(c.labels)
+	if err != nil {
+		return err
 	}
-	c.Timeout, err = parseTimeout(c.timeout)
+	c.Timeout, err = parseDuration("timeout", c.timeout)
 	return err
 }
 
-func parseTimeout(text string) (time.Duration, error) {
+func parseLabels(pairs []string) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, label := range pairs {
+		name, value, ok := strings.Cut(label, "=")
+		if !ok || name == "" {
+			return nil, fmt.Errorf("--label: %q is not name=value", label)
+		}
+		labels[name] = value
+	}
+	return labels, nil
+}
+
+func parseDuration(flag, text string) (time.Duration, error) {
 	const longest = 1e9 // seconds, well within a Duration
 	seconds, err := number.Real(text)
 	if err != nil {
@@ -113,7 +122,7 @@ func parseTimeout(text string) (time.Duration, error) {
 		seconds = d.Seconds()
 	}
 	if err != nil || seconds < 0 || seconds > longest {
-		return 0, fmt.Errorf("--timeout: %q is not a time such as 300, 90s or 5m", text)
+		return 0, fmt.Errorf("--%s: %q is not a time such as 300, 90s or 5m", flag, text)
 	}
 	return time.Duration(seconds * float64(time.Second)), nil
 }

@@ -41,7 +41,9 @@ func (in *invocation) dbShow() *cobra.Command {
 		if withRanks && !slices.Contains(plainFormats, format) {
 			return fault.Usagef("--format %s has no place for the ranks' figures; give %s", format, strings.Join(plainFormats, ", "))
 		}
-		if format == printer.Table || !withRanks {
+		if format == printer.Table && r.Experiment != nil && len(r.Experiment.Rounds) > 0 {
+			_ = printExperiment(w, format, r) // the writer keeps its error
+		} else if format == printer.Table || !withRanks {
 			printed, err := printer.Reprint(r, format, in.benchmarks.Declaration)
 			if err != nil {
 				return err

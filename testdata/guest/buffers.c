@@ -10,7 +10,7 @@ static long seen;
 static void look(const char *call, const void *buffer) {
 	seen++;
 	if (in_go_heap(buffer))
-		fprintf(stderr, "Go's memory reached MPI_%s\n", call);
+		fprintf(stderr, "Go's memory reached MPI_%s at %p, near %s\n", call, buffer, getenv("TEST_GO_HEAP"));
 }
 
 int MPI_Finalize(void) {

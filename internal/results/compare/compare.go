@@ -1,22 +1,39 @@
-// Package compare compares two sets of runs, point by point.
+// Package compare judges whether one set of launches is faster or slower than another. A launch counts once:
+// its samples share its placement and its pages, so they say nothing of the next launch.
 package compare
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"gobench/internal/base/ordered"
 	"gobench/internal/results/record"
 )
 
+const (
+	// Alpha is the share of whole comparisons of equal sides that may show a change.
+	Alpha = 0.05
+	// DefaultMargin is the largest difference that counts as none.
+	DefaultMargin = 0.05
+)
+
+// Question says what to compare.
+type Question struct {
+	Metric string // empty for each benchmark's headline, or "all"
+	Margin float64
+}
+
 // Comparison is B against A.
 type Comparison struct {
+	Answer   []string  `json:"answer"` // the points' verdicts in words
+	NameA    string    `json:"name_a"`
+	NameB    string    `json:"name_b"`
 	A        []string  `json:"a"` // the runs' ids
 	B        []string  `json:"b"`
 	Failures []Failure `json:"failures"`
-	// InTurns says that neither side's launches all came before the other's.
+	Margin   float64   `json:"margin"`
+	// InTurns says that the sides' launches alternate, so that a drift of the machine touches both alike.
 	InTurns     bool         `json:"in_turns"`
 	Differences []Difference `json:"differences"`
 	Points      []Point      `json:"points"`
@@ -26,6 +43,8 @@ type Comparison struct {
 	// WarningsA and WarningsB are the warnings that the sides' figures carry, each once.
 	WarningsA []string `json:"warnings_a"`
 	WarningsB []string `json:"warnings_b"`
+	// Changes are the change points of a history.
+	Changes []Change `json:"changes,omitempty"`
 }
 
 // Point is one metric of one row of a table, on both sides.
@@ -36,125 +55,91 @@ type Point struct {
 	Metric string        `json:"metric"`
 	Unit   string        `json:"unit"`
 	Outcome
-	directed bool // it is better one way
+	better string // "higher", "lower", or empty for a metric that is better neither way
 }
 
-func (p Point) String() string {
-	return strings.Join(strings.Fields(fmt.Sprint(p.Bench, " ", p.Case, " ", p.Params, " ", p.Metric)), " ")
+func (p Point) String() string { return words(p.Bench, p.Case, p.Params.String(), p.Metric) }
+
+func words(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
-// row is one of a run's Figures.
-type row struct {
-	record.Result
-	run string
-}
+// launch is the unit of every test.
+type launch = record.LaunchFigures
 
-func rowsOf(runs []*record.Record) (rows []row) {
+// launchesOf returns the launches of some runs, oldest first.
+func launchesOf(runs ...*record.Record) (all []launch) {
 	for _, r := range runs {
-		for _, res := range r.Figures() {
-			rows = append(rows, row{res, r.ID})
-		}
+		all = append(all, r.ByLaunch()...)
 	}
-	return rows
+	slices.SortStableFunc(all, func(a, b launch) int { return a.Started.Compare(b.Started) })
+	return all
 }
 
-// identities returns, for each benchmark, the parameters that tell its rows apart: those that vary
-// within a side, and the message size. Any other that differs is part of what is being compared.
-func identities(sides [2][]row) map[string][]string {
-	names := map[string][]string{}
-	for _, side := range sides {
-		byBench := map[string][]record.Values{}
-		for _, r := range side {
-			byBench[r.Bench] = append(byBench[r.Bench], r.Params)
-		}
-		for name, params := range byBench {
-			names[name] = slices.Concat(names[name], record.Varying(params), []string{record.SizeParam})
-		}
+// Runs compares the checked figures of two sets of runs. Where their launches are too few for a test of their
+// own, it calls stored for other runs, from which it takes the spread between launches.
+func Runs(a, b []*record.Record, q Question, stored func() []*record.Record) Comparison {
+	m := match(launchesOf(a...), launchesOf(b...), q.Metric)
+	d := design{level: Alpha, margin: q.Margin}
+	if d.lacksLaunches(m.shared()) {
+		m.addSpread(launchesOf(stored()...))
 	}
-	return names
-}
-
-// shareHeadlines gives rows with the same metrics the headline of the first, since releases may choose differently.
-func shareHeadlines(sides [2][]row) {
-	first := map[string]string{}
-	for _, side := range sides {
-		for i, r := range side {
-			key := fmt.Sprint(r.Bench, slices.Sorted(maps.Keys(r.Metrics)))
-			first[key] = cmp.Or(first[key], r.Headline)
-			side[i].Headline = first[key]
-		}
-	}
-}
-
-// metricsOf returns the metrics to compare: the headline, the one named, or "all" that have a direction.
-func metricsOf(res *record.Result, want string) []string {
-	named := res.Keys(cmp.Or(want, res.Headline))
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(res.Metrics)), func(name string) bool {
-		return res.Metrics[name].Value <= 0 || !slices.Contains(named, name) && (want != "all" || res.Metrics[name].Better == "")
-	})
-}
-
-// Runs compares the checked figures of two sets of runs. Each has one or more, oldest first.
-func Runs(a, b []*record.Record, metric string) Comparison {
-	sides := [2][]row{rowsOf(a), rowsOf(b)}
-	shareHeadlines(sides)
-	identity := identities(sides)
-	type match struct {
-		Point
-		series
-	}
-	var order []*match
-	matches := map[string]*match{}
-	for side, rows := range sides {
-		repeats := map[[2]string]int{} // a run may hold the same point twice, which is not two launches
-		for _, r := range rows {
-			for _, name := range metricsOf(&r.Result, metric) {
-				p := Point{Bench: r.Bench, Case: r.Case, Params: r.Params.Only(identity[r.Bench]), Metric: name, Unit: r.Metrics[name].Unit}
-				repeats[[2]string{r.run, p.String()}]++
-				key := fmt.Sprint(p, repeats[[2]string{r.run, p.String()}], p.Unit)
-				if matches[key] == nil {
-					matches[key] = &match{Point: p}
-					order = append(order, matches[key])
-				}
-				matches[key].add(side, r.run, r.Metrics[name])
-			}
-		}
-	}
-
-	c := Comparison{A: ids(a), B: ids(b), Differences: differences(a, b, sides, identity), Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}}
-	c.WarningsA, c.WarningsB = warnings(sides[0]), warnings(sides[1])
-	c.Failures = append(append([]Failure{}, failures("A", a)...), failures("B", b)...)
-	c.InTurns = a[0].Started.Before(b[len(b)-1].Started) && b[0].Started.Before(a[len(a)-1].Started)
-	var shared []*series
-	for _, m := range order {
-		switch {
-		case m.runs[1] == nil:
-			c.OnlyInA = append(c.OnlyInA, m.String())
-		case m.runs[0] == nil:
-			c.OnlyInB = append(c.OnlyInB, m.String())
-		default:
-			m.directed = m.better != ""
-			c.Points, shared = append(c.Points, m.Point), append(shared, &m.series)
-		}
-	}
-	for i, outcome := range judge(shared) {
-		c.Points[i].Outcome = outcome
-	}
+	c := m.compare("A", "B", d)
+	c.Failures = slices.Concat(c.Failures, failures("A", a), failures("B", b))
+	c.A, c.B = names(a), names(b)
 	return c
 }
 
-func warnings(rows []row) []string {
+func (m *matching) compare(nameA, nameB string, d design) Comparison {
+	c := Comparison{
+		NameA: nameA, NameB: nameB, A: runsOf(m.sides[0]), B: runsOf(m.sides[1]), Failures: []Failure{}, Margin: d.margin,
+		Differences: differences(m.sides, m.identity), WarningsA: warnings(m.sides[0]), WarningsB: warnings(m.sides[1]),
+		Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}, InTurns: true,
+	}
+	shared := m.shared()
+	for i, outcome := range d.judge(shared) {
+		shared[i].Outcome = outcome
+		c.Points = append(c.Points, shared[i].Point)
+		c.InTurns = c.InTurns && (d.paired || shared[i].inTurns())
+	}
+	for _, s := range m.series {
+		if s.figures[1] == nil {
+			c.OnlyInA = append(c.OnlyInA, s.String())
+		} else if s.figures[0] == nil {
+			c.OnlyInB = append(c.OnlyInB, s.String())
+		}
+	}
+	c.Answer = c.answer()
+	return c
+}
+
+// NothingInCommon says why there are no points.
+func (c Comparison) NothingInCommon() error {
+	return fmt.Errorf("the sides have no checked figure in common; %s has %s, and %s has %s", c.NameA, FirstFew(c.OnlyInA), c.NameB, FirstFew(c.OnlyInB))
+}
+
+func warnings(launches []launch) []string {
 	all := []string{}
-	for _, r := range rows {
-		all = append(all, r.Warnings...)
+	for _, l := range launches {
+		for _, res := range l.Figures {
+			all = append(all, res.Warnings...)
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-func ids(runs []*record.Record) (list []string) {
+func names(runs []*record.Record) (list []string) {
 	for _, r := range runs {
-		list = append(list, r.ID)
+		list = append(list, r.Name())
 	}
 	return list
+}
+
+func runsOf(launches []launch) []string {
+	list := []string{}
+	for _, l := range launches {
+		list = append(list, l.Run.Name())
+	}
+	return ordered.Unique(list)
 }

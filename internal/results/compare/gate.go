@@ -14,7 +14,7 @@ import (
 
 // Failure is a run that did not end well. Those of its figures that were checked are still compared.
 type Failure struct {
-	Side   string        `json:"side"` // "A" or "B"
+	Side   string        `json:"side"` // its name
 	ID     string        `json:"id"`
 	Status record.Status `json:"status"` // invalid if it found wrong data, however it ended
 	Error  string        `json:"error,omitempty"`
@@ -46,9 +46,12 @@ func FirstFew(names []string) string {
 	return text.Line(strings.Join(names, ", "))
 }
 
-// Gate returns nil only if every run ended well, and B has every point of A, from enough launches to judge
-// it, at a ratio of floor or more. Otherwise it gives every reason. The first sets the exit code: wrong data,
-// then a regression that was shown, then whatever could not be judged.
+// tooSlowToPass is a ratio that no gate passes. Launches that cannot show so great a loss are too few.
+const tooSlowToPass = 1 / 1.5
+
+// Gate returns nil only if every run ended well, B has every point of A, and no point is shown to be under the
+// floor or lacks the launches to show it. Otherwise it gives every reason. The first sets the exit code: wrong
+// data, then a regression that was shown, then whatever could not be judged.
 func (c Comparison) Gate(floor float64) error {
 	var wrong, unfinished []string
 	for _, f := range c.Failures {
@@ -58,20 +61,14 @@ func (c Comparison) Gate(floor float64) error {
 			unfinished = append(unfinished, fmt.Sprintf("%s of %s (%s)", f.ID, f.Side, f.Status))
 		}
 	}
-	under, needed := map[string][]string{}, map[string][]int{}
-	var unjudged []string // noise may have lifted these over the floor
-	for _, p := range c.Points {
-		switch {
-		case !p.directed:
-			continue
-		case p.Ratio < floor:
-			under[p.Verdict] = append(under[p.Verdict], fmt.Sprintf("%s (%.3f)", p, p.Ratio))
-		case p.Verdict == Undecided:
-			unjudged = append(unjudged, p.String())
-		default:
-			continue
+	var shown, open []string
+	for _, p := range c.Under(floor) {
+		named := fmt.Sprintf("%s (%.3f)", p, p.Ratio)
+		if p.Verdict == Worse || p.Verdict == Same && p.CI95[1] < 1 {
+			shown = append(shown, named)
+		} else if p.Basis == "" || p.Ratio < tooSlowToPass {
+			open = append(open, named)
 		}
-		needed[p.Verdict] = append(needed[p.Verdict], p.Needed)
 	}
 
 	var reasons []string
@@ -80,25 +77,17 @@ func (c Comparison) Gate(floor float64) error {
 	if wrong != nil {
 		refuse(fault.Invalid, "these runs failed their data check: "+text.Line(strings.Join(wrong, ", ")))
 	}
-	if points := under[Worse]; points != nil {
-		refuse(fault.Short, fmt.Sprintf("side B is clearly under %g of A in %s", floor, FirstFew(points)))
+	if shown != nil {
+		refuse(fault.Short, fmt.Sprintf("%s is worse than %s, and under %g of it, in %s", c.NameB, c.NameA, floor, FirstFew(shown)))
 	}
 	if unfinished != nil {
 		refuse(fault.Failed, "these runs did not measure everything: "+text.Line(strings.Join(unfinished, ", ")))
 	}
-	if points := under[Undecided]; points != nil {
-		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, with too few launches to tell that from noise; it takes %d launches a side",
-			floor, FirstFew(points), slices.Max(needed[Undecided])))
-	}
-	if unjudged != nil {
-		refuse(fault.Failed, fmt.Sprintf("there are too few launches to judge %s; it takes %d launches a side", FirstFew(unjudged), slices.Max(needed[Undecided])))
-	}
-	if points := under[Same]; points != nil && under[Worse] == nil {
-		refuse(fault.Failed, fmt.Sprintf("side B is under %g of A in %s, but the launches vary too much to tell that from noise; it takes about %d launches a side",
-			floor, FirstFew(points), slices.Min(needed[Same])))
+	if open != nil {
+		refuse(fault.Failed, fmt.Sprintf("%s is under %g of %s in %s, with too few launches to tell that from noise", c.NameB, floor, c.NameA, FirstFew(open)))
 	}
 	if len(c.OnlyInA) > 0 {
-		refuse(fault.Failed, "side B has no checked figure for "+FirstFew(c.OnlyInA))
+		refuse(fault.Failed, c.NameB+" has no checked figure for "+FirstFew(c.OnlyInA))
 	}
 	if code == 0 {
 		return nil
@@ -106,7 +95,12 @@ func (c Comparison) Gate(floor float64) error {
 	return fault.With(code, errors.New(strings.Join(reasons, "\n")))
 }
 
+// Under returns the points that are better one way, and whose ratio is under the floor.
+func (c Comparison) Under(floor float64) []Point {
+	return slices.DeleteFunc(slices.Clone(c.Points), func(p Point) bool { return p.better == "" || p.Ratio >= floor })
+}
+
 // Directed reports whether some point is better one way, so that a gate has something to judge.
 func (c Comparison) Directed() bool {
-	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.directed })
+	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.better != "" })
 }

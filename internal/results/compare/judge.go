@@ -1,14 +1,11 @@
 package compare
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
+	"slices"
 
 	"gobench/internal/bench"
-	"gobench/internal/results/record"
 	"gobench/internal/results/stats"
 )
 
@@ -18,14 +15,21 @@ const (
 	Worse     = "worse"
 	Higher    = "higher" // for a metric that is better neither way
 	Lower     = "lower"
-	Same      = "no clear change"
-	Undecided = "too few to tell"
+	Same      = "same"
+	Undecided = "undecided"
 )
 
-// Outcome is how B's figures compare with A's. A launch counts once: its samples share its placement and
-// its pages, so they say nothing of the next launch.
+// What a verdict rests on.
+const (
+	ByRounds   = "rounds"
+	ByLaunches = "launches"
+	BySpread   = "spread"
+	ByGross    = "gross"
+)
+
+// Outcome is how B's figures compare with A's.
 type Outcome struct {
-	Over string `json:"over"` // what NA and NB count: "launches"
+	Over string `json:"over"` // what NA and NB count: "launches" or "rounds"
 	// A and B are the medians of the launches' figures.
 	A  float64 `json:"a"`
 	B  float64 `json:"b"`
@@ -37,112 +41,167 @@ type Outcome struct {
 	CI95    []float64 `json:"ci95,omitempty"`
 	P       *float64  `json:"p"`
 	Verdict string    `json:"verdict"`
-	// Needed is the launches a side that an Undecided point needs for any test. For one without a clear
-	// change, it estimates those that would show a change of the size seen.
-	Needed int `json:"launches_needed,omitempty"`
+	Basis   string    `json:"basis,omitempty"` // empty if the launches are too few for any test
+	// Needed estimates the further rounds, or launches a side, that would decide an Undecided point.
+	Needed int `json:"more_needed,omitempty"`
 }
+
+// Changed reports whether the verdict is one of the four that show a change.
+func (o Outcome) Changed() bool { return o.Verdict != Same && o.Verdict != Undecided }
 
 const (
-	// alpha is the share of whole comparisons of equal sides that may show a change.
-	alpha      = 0.05
-	mostNeeded = 1000
+	// GrossFactor is a change that needs no test. Equal launches differ by up to four times where their
+	// ranks share a cache in one launch and not in the next.
+	GrossFactor = 5
+	// MostRounds limits an experiment, and the estimate of what one needs.
+	MostRounds = 1000
 )
 
-// series is one point's figure from each launch that has it.
-type series struct {
-	better  string
-	runs    [2][]string // of A and of B
-	figures [2][]float64
+// design says how the launches were made, and how to judge them.
+type design struct {
+	paired bool    // the n-th launches of A and B come from one round
+	level  float64 // the chance of a false change that this judgement may spend
+	margin float64
 }
 
-// add reduces a launch to the figure of its table. A median stands for a mean, which one stall can double.
-func (s *series) add(side int, run string, m record.Metric) {
-	figure := m.Value
-	if m.Stat == string(bench.Mean) && m.Median > 0 {
-		figure = m.Median
-	}
-	s.better = cmp.Or(s.better, m.Better)
-	s.runs[side], s.figures[side] = append(s.runs[side], run), append(s.figures[side], figure)
-}
+// finding is the test of one point, on logarithms of speeds. Its interval is shift ± reach.
+type finding struct{ shift, reach, p float64 }
 
-// logSpeeds returns A's figures and then B's as logarithms that rise with the speed.
-func (s *series) logSpeeds() (logs []float64) {
-	sign := 1.0
-	if s.better == bench.Lower {
-		sign = -1
-	}
-	for _, side := range s.figures {
-		for _, figure := range side {
-			logs = append(logs, sign*math.Log(figure))
-		}
-	}
-	return logs
-}
-
-func (s *series) fewest() int { return min(len(s.runs[0]), len(s.runs[1])) }
-
-// leastLaunches returns how many launches a side it takes for their rarest split to be rarer than level.
-func leastLaunches(level float64) int {
+// least returns how many launches a side it takes for their rarest order to be rarer than the level.
+func (d design) least(level float64) int {
 	n := 1
-	for 2/splitsOf(n, n) > level {
+	for d.paired && 2/math.Exp2(float64(n)) > level || !d.paired && 2/splitsOf(n, n) > level {
 		n++
 	}
 	return n
 }
 
-// judge returns the outcome of each point. All have a figure on both sides.
-func judge(points []*series) []Outcome {
-	// Points that come from the same launches are tested together. The groups share alpha equally.
+// groupsOf returns the places of the points that come from the same launches. They are tested together, and
+// the groups share the level equally.
+func groupsOf(points []*series) [][]int {
 	groups := map[string][]int{}
 	for i, s := range points {
-		if s.fewest() >= leastLaunches(alpha) {
-			key := fmt.Sprint(s.runs)
-			groups[key] = append(groups[key], i)
-		}
+		key := s.launches()
+		groups[key] = append(groups[key], i)
 	}
-	share := 1 / float64(max(1, len(groups)))
-	least := leastLaunches(alpha * share)
+	return slices.Collect(maps.Values(groups))
+}
+
+// lacksLaunches reports whether some point has too few launches for a permutation test.
+func (d design) lacksLaunches(points []*series) bool {
+	least := d.least(d.level / float64(max(1, len(groupsOf(points)))))
+	return slices.ContainsFunc(points, func(s *series) bool { return s.fewest() < least })
+}
+
+// judge returns the outcome of each point. All have a figure on both sides.
+func (d design) judge(points []*series) []Outcome {
 	outcomes := make([]Outcome, len(points))
-	for i, s := range points {
-		a, b := stats.Sort(s.figures[0]).Median(), stats.Sort(s.figures[1]).Median()
-		outcomes[i] = Outcome{Over: "launches", A: a, B: b, NA: len(s.runs[0]), NB: len(s.runs[1]), Ratio: b / a, Verdict: Undecided, Needed: least}
-		if s.better == bench.Lower {
-			outcomes[i].Ratio = a / b
-		}
-	}
+	groups := groupsOf(points)
 	for _, members := range groups {
-		if points[members[0]].fewest() < least {
-			continue
-		}
-		var logs [][]float64
+		var group []*series
 		for _, i := range members {
-			logs = append(logs, points[i].logSpeeds())
+			group = append(group, points[i])
 		}
-		for k, found := range permutationTest(logs, outcomes[members[0]].NA, share) {
-			outcomes[members[k]].conclude(found, points[members[k]].better, len(points))
+		level := d.level / float64(len(groups))
+		basis, found := d.test(group, level)
+		for k, s := range group {
+			o := d.describe(s)
+			o.Needed = d.least(level) - s.fewest()
+			if found[k] != nil {
+				d.conclude(&o, s, *found[k], level)
+				o.Basis = basis
+			}
+			if up, gross := s.gross(); gross && o.Verdict == Undecided {
+				o.Verdict, o.Basis, o.CI95, o.P, o.Needed = s.direction(up), ByGross, nil, nil, 0
+			}
+			outcomes[members[k]] = o
 		}
 	}
 	return outcomes
 }
 
-func (o *Outcome) conclude(found finding, better string, points int) {
-	o.P, o.Needed = &found.p, 0
-	// The interval is centred on the trimmed means, which skew can set apart from the medians.
-	o.CI95 = []float64{min(math.Exp(found.shift-found.margin), o.Ratio), max(math.Exp(found.shift+found.margin), o.Ratio)}
-	up, down := Better, Worse
-	if better == "" {
-		up, down = Higher, Lower
-	}
+// test takes the strongest test that the launches allow. A point that can have none has no finding.
+func (d design) test(group []*series, level float64) (basis string, found []*finding) {
+	first := group[0]
 	switch {
-	case found.p <= alpha && o.CI95[0] > 1:
-		o.Verdict = up
-	case found.p <= alpha && o.CI95[1] < 1:
-		o.Verdict = down
-	default:
-		// The error falls with the root of the launches. This many show the change four times in five.
-		z := distuv.UnitNormal.Quantile(1-alpha/2/float64(points)) + distuv.UnitNormal.Quantile(0.8)
-		have := min(o.NA, o.NB)
-		needed := float64(have)*math.Pow(z*found.stdErr/math.Log(o.Ratio), 2) + 2
-		o.Verdict, o.Needed = Same, max(have+1, int(min(math.Ceil(needed), mostNeeded)))
+	case first.fewest() < d.least(level):
+		return BySpread, spreadTest(group, level)
+	case d.paired && len(first.figures[0]) == len(first.figures[1]):
+		return ByRounds, pairedTest(group, level)
 	}
+	return ByLaunches, unpairedTest(group, level)
+}
+
+func (d design) describe(s *series) Outcome {
+	var medians [2]float64
+	for side, figures := range s.figures {
+		var values []float64
+		for _, f := range figures {
+			values = append(values, f.value)
+		}
+		medians[side] = stats.Sort(values).Median()
+	}
+	o := Outcome{Over: ByLaunches, A: medians[0], B: medians[1], NA: len(s.figures[0]), NB: len(s.figures[1]), Ratio: medians[1] / medians[0], Verdict: Undecided}
+	if s.better == bench.Lower {
+		o.Ratio = o.A / o.B
+	}
+	if d.paired {
+		o.Over = ByRounds
+	}
+	return o
+}
+
+func (d design) conclude(o *Outcome, s *series, f finding, level float64) {
+	if d.paired {
+		o.Ratio = math.Exp(f.shift)
+	}
+	// The interval is centred on a mean, which skew can set apart from the medians.
+	low, high := min(math.Exp(f.shift-f.reach), o.Ratio), max(math.Exp(f.shift+f.reach), o.Ratio)
+	p := min(1, f.p*Alpha/level)
+	if low <= 1 && high >= 1 { // the interval may be wider than the test's own
+		p = max(p, Alpha)
+	}
+	o.CI95, o.P, o.Needed = []float64{low, high}, &p, 0
+	margin := math.Log1p(d.margin)
+	// Launches that are not made in turns also differ by the drift of the machine, so a change must be a real one in size.
+	large := d.paired || s.inTurns() || math.Abs(math.Log(o.Ratio)) > margin
+	switch {
+	case math.Log(low) >= -margin && math.Log(high) <= margin:
+		o.Verdict = Same
+	case f.p <= level && large && (low > 1 || high < 1):
+		o.Verdict = s.direction(low > 1)
+	default:
+		// The reach falls with the root of the launches, and must leave out either no change or the margin.
+		// The reserve allows for the chance that the next launches show less.
+		const reserve = 1.3
+		have, enough := s.fewest(), max(math.Abs(f.shift), margin-math.Abs(f.shift))
+		o.Needed = max(1, int(min(math.Ceil(reserve*float64(have)*math.Pow(f.reach/enough, 2))-float64(have), MostRounds)))
+	}
+}
+
+func (p Point) direction(up bool) string {
+	switch {
+	case p.better == "" && up:
+		return Higher
+	case p.better == "":
+		return Lower
+	case up:
+		return Better
+	}
+	return Worse
+}
+
+// gross reports whether even the best sample of one side is far slower than every figure of the other. Other
+// work on the machine seldom slows every sample.
+func (s *series) gross() (up, gross bool) {
+	for slow := range s.figures {
+		best := math.Inf(-1)
+		for _, f := range s.figures[slow] {
+			best = max(best, f.best)
+		}
+		if slices.Min(speeds(s.figures[1-slow]))-best >= math.Log(GrossFactor) {
+			return slow == 0, true
+		}
+	}
+	return false, false
 }

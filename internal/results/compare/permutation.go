@@ -13,59 +13,139 @@ import (
 )
 
 const (
-	// triedSplits is how many splits of the launches are tried at the level alpha, if there are more.
-	triedSplits = 2000
 	// leastError keeps t finite where a coarse clock gives every launch of a side the same figure.
 	leastError = 1e-4
 	// rounding is how far two values of t may differ and count as equal.
 	rounding = 1e-9
 )
 
-// contrast is Yuen's comparison of two trimmed means. Up to five launches a side, it is Welch's.
-type contrast struct {
-	shift, stdErr float64 // of B from A
-	freedom       float64
-}
+// seeded is the source of random orders. The seed is fixed, so the same runs always get the same verdict.
+func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// triedOrders is how many orders of the launches a test tries, if there are more.
+func triedOrders(level float64) int { return max(2000, int(10/level)) }
+
+// contrast is an estimate of B's speed less A's.
+type contrast struct{ shift, stdErr, freedom float64 }
 
 func (c contrast) t() float64 { return math.Abs(c.shift) / c.stdErr }
 
+func (c contrast) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: c.freedom} }
+
 // trimmed returns the mean of sorted values without the outer fifths, its variance, and the degrees of
-// freedom. It overwrites the outer values.
+// freedom. Up to five values are all kept. It overwrites the outer values.
 func trimmed(sorted []float64) (mean, variance, freedom float64) {
 	n, cut := len(sorted), (len(sorted)-1)/5
 	for i := range cut {
 		sorted[i], sorted[n-1-i] = sorted[cut], sorted[n-1-cut]
 	}
 	kept := float64(n - 2*cut)
-	variance = stat.Variance(sorted, nil) * float64(n-1) / (kept * (kept - 1))
+	sum, squares := 0.0, 0.0 // around the middle value, which keeps the sums small
+	for _, x := range sorted {
+		sum, squares = sum+(x-sorted[n/2]), squares+(x-sorted[n/2])*(x-sorted[n/2])
+	}
+	variance = (squares - sum*sum/float64(n)) / (kept * (kept - 1))
 	return stat.Mean(sorted[cut:n-cut], nil), max(variance, leastError*leastError/2), kept - 1
 }
 
-// ranking is one point's figures, prepared for many splits.
-type ranking struct {
-	figures []float64
-	order   []int // the launches, by rising figure
-	sides   [2][]float64
+// contrasts returns a point's contrast when its launches are given to the sides in some order of 0 and 1.
+type contrasts func(order []int) contrast
+
+// permutationTest compares each point's t with the greatest t of all points in each of the tried orders
+// (Westfall and Young). That holds the error rate over all points, however the figures are distributed and
+// correlated. Each point's standard error is taken to be the given times larger than it seems.
+func permutationTest(points []contrasts, actual []int, tried [][]int, level, widening float64) (found []*finding) {
+	greatest := make([]float64, len(tried))
+	for _, contrastIn := range points {
+		for i, order := range tried {
+			greatest[i] = max(greatest[i], contrastIn(order).t())
+		}
+	}
+	slices.Sort(greatest)
+	critical := greatest[len(greatest)-1-int(level*float64(len(greatest)))]
+	for _, contrastIn := range points {
+		c := contrastIn(actual)
+		asGreat := len(greatest) - sort.SearchFloat64s(greatest, c.t()*(1-rounding))
+		// A large change narrows the spread of the other orders, so Student's t sets a floor.
+		found = append(found, &finding{
+			shift: c.shift, reach: widening * c.stdErr * max(critical, c.student().Quantile(1-level/2)),
+			p: max(float64(asGreat)/float64(len(greatest)), 2*c.student().Survival(c.t()/widening)),
+		})
+	}
+	return found
 }
 
-func rank(figures []float64) *ranking {
-	r := &ranking{figures: figures}
-	for launch := range figures {
-		r.order = append(r.order, launch)
+// rising returns the places of values in the order of a key.
+func rising(values []float64, key func(float64) float64) (places []int) {
+	for i := range values {
+		places = append(places, i)
 	}
-	slices.SortFunc(r.order, func(i, j int) int { return cmp.Compare(figures[i], figures[j]) })
-	return r
+	slices.SortFunc(places, func(i, j int) int { return cmp.Compare(key(values[i]), key(values[j])) })
+	return places
 }
 
-// contrast compares the sides of a split, which has 0 for each launch of A and 1 for each of B.
-func (r *ranking) contrast(split []int) contrast {
-	r.sides[0], r.sides[1] = r.sides[0][:0], r.sides[1][:0]
-	for _, launch := range r.order {
-		r.sides[split[launch]] = append(r.sides[split[launch]], r.figures[launch])
+// pairedTest takes the difference within each round, and lets the sides of whole rounds change places.
+func pairedTest(group []*series, level float64) []*finding {
+	var points []contrasts
+	for _, s := range group {
+		gains := speeds(s.figures[1])
+		for round, f := range s.figures[0] {
+			gains[round] -= f.speed
+		}
+		bySize, sorted := rising(gains, math.Abs), make([]float64, len(gains))
+		points = append(points, func(swapped []int) contrast {
+			low, high := 0, len(sorted)-1
+			for _, round := range slices.Backward(bySize) {
+				if gain := gains[round] * float64(1-2*swapped[round]); gain < 0 {
+					sorted[low], low = gain, low+1
+				} else {
+					sorted[high], high = gain, high-1
+				}
+			}
+			mean, variance, freedom := trimmed(sorted)
+			return contrast{mean, math.Sqrt(variance), freedom}
+		})
 	}
-	a, va, fa := trimmed(r.sides[0])
-	b, vb, fb := trimmed(r.sides[1])
-	return contrast{shift: b - a, stdErr: math.Sqrt(va + vb), freedom: (va + vb) * (va + vb) / (va*va/fa + vb*vb/fb)}
+	rounds := group[0].fewest()
+	return permutationTest(points, make([]int, rounds), swaps(rounds, triedOrders(level)), level, 1)
+}
+
+// swaps returns every choice of rounds to swap or, if there are more than most, none and random others.
+func swaps(rounds, most int) [][]int {
+	if math.Exp2(float64(rounds)) <= float64(most) {
+		return combin.Cartesian(slices.Repeat([]int{2}, rounds))
+	}
+	all, random := [][]int{make([]int, rounds)}, seeded()
+	for len(all) < most {
+		swapped := make([]int, rounds)
+		for i := range swapped {
+			swapped[i] = random.IntN(2)
+		}
+		all = append(all, swapped)
+	}
+	return all
+}
+
+// unpairedTest is Yuen's comparison of two trimmed means, and lets whole launches change sides.
+func unpairedTest(group []*series, level float64) []*finding {
+	var points []contrasts
+	for _, s := range group {
+		all := slices.Concat(speeds(s.figures[0]), speeds(s.figures[1]))
+		bySpeed := rising(all, func(speed float64) float64 { return speed })
+		var sides [2][]float64
+		points = append(points, func(split []int) contrast {
+			sides[0], sides[1] = sides[0][:0], sides[1][:0]
+			for _, launch := range bySpeed {
+				sides[split[launch]] = append(sides[split[launch]], all[launch])
+			}
+			a, va, fa := trimmed(sides[0])
+			b, vb, fb := trimmed(sides[1])
+			return contrast{b - a, math.Sqrt(va + vb), (va + vb) * (va + vb) / (va*va/fa + vb*vb/fb)}
+		})
+	}
+	inA, inB := len(group[0].figures[0]), len(group[0].figures[1])
+	actual := slices.Concat(make([]int, inA), slices.Repeat([]int{1}, inB))
+	return permutationTest(points, actual, splits(actual, inA, triedOrders(level)), level, driftWidening(group))
 }
 
 // splitsOf counts the ways to split launches into sides of n and m.
@@ -74,7 +154,7 @@ func splitsOf(n, m int) float64 {
 }
 
 // splits returns every split with sides as large as the real one's or, if there are more than most, the
-// real one and random others. The seed is fixed, so the same runs always get the same verdict.
+// real one and random others. A split has 0 for each launch of A and 1 for each of B.
 func splits(actual []int, inA, most int) (all [][]int) {
 	if splitsOf(inA, len(actual)-inA) <= float64(most) {
 		for _, chosen := range combin.Combinations(len(actual), inA) {
@@ -86,45 +166,11 @@ func splits(actual []int, inA, most int) (all [][]int) {
 		}
 		return all
 	}
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seeded()
 	for all = append(all, actual); len(all) < most; {
 		split := slices.Clone(actual)
 		random.Shuffle(len(split), func(i, j int) { split[i], split[j] = split[j], split[i] })
 		all = append(all, split)
 	}
 	return all
-}
-
-// finding is the test of one point. Its interval is shift ± margin.
-type finding struct {
-	contrast
-	p, margin float64
-}
-
-// permutationTest compares each point's t with the greatest t of all points when whole launches change
-// sides (Westfall and Young). That holds the error rate over all points, however the figures are
-// distributed and correlated. Each point has a figure for each launch, and the first inA are A's. The test
-// may spend the given share of alpha.
-func permutationTest(points [][]float64, inA int, share float64) (found []finding) {
-	actual := slices.Concat(make([]int, inA), slices.Repeat([]int{1}, len(points[0])-inA))
-	tried := splits(actual, inA, max(triedSplits, int(triedSplits/10/share)))
-	greatest := make([]float64, len(tried))
-	for _, figures := range points {
-		r := rank(figures)
-		for i, split := range tried {
-			greatest[i] = max(greatest[i], r.contrast(split).t())
-		}
-		found = append(found, finding{contrast: r.contrast(actual)})
-	}
-	slices.Sort(greatest)
-	critical := greatest[len(greatest)-1-int(alpha*share*float64(len(greatest)))]
-	for i := range found {
-		f := &found[i]
-		asGreat := len(greatest) - sort.SearchFloat64s(greatest, f.t()*(1-rounding))
-		// A large change narrows the spread of the other splits, so Student's t sets a floor.
-		student := distuv.StudentsT{Sigma: 1, Nu: f.freedom}
-		f.p = min(1, max(float64(asGreat)/float64(len(greatest)), 2*student.Survival(f.t()))/share)
-		f.margin = f.stdErr * max(critical, student.Quantile(1-alpha*share/2))
-	}
-	return found
 }

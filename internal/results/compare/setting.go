@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -31,48 +32,72 @@ func (a aspects) show(what string) string {
 	return strings.Join(slices.Compact(a[what]), " / ")
 }
 
-func aspectsOf(runs []*record.Record, rows []row, identity map[string][]string) aspects {
+// Variables returns those of a launch that its user may have set.
+func Variables(r *record.Record) map[string]string {
+	env := maps.Clone(r.Env)
+	maps.DeleteFunc(env, func(name, _ string) bool { return plumbing.MatchString(name) })
+	return env
+}
+
+// softwareOf is the same for launches with the same library and variables.
+func softwareOf(l launch) string { return fmt.Sprint(l.Run.Launch.Library, Variables(l.Run)) }
+
+// settingOf returns a launch's run without its other launches. A suite's scores rest on all of them.
+func settingOf(l launch) *record.Record {
+	alone := *l.Run
+	if l.Figures[0].Bench != record.SuiteBench {
+		alone.Parts = nil
+	}
+	return &alone
+}
+
+func aspectsOf(launches []launch, identity map[string][]string) aspects {
 	a := aspects{}
-	for _, r := range runs {
-		for _, f := range r.Facts() {
+	for _, l := range launches {
+		for _, f := range settingOf(l).Facts() {
 			a.note(f.Name, f.Value)
 		}
-		for _, p := range r.Launches() {
-			for name, value := range p.Env {
-				if !plumbing.MatchString(name) {
-					a.note("variable "+name, value)
-				}
-			}
+		for name, value := range Variables(l.Run) {
+			a.note("variable "+name, value)
 		}
-	}
-	for _, r := range rows {
-		if r.Variant != "" {
-			a.note("variant of "+r.Bench, r.Variant)
-		}
-		if streams, ok := r.Info["streams"]; ok { // which tuning may have chosen
-			a.note("streams of "+r.Bench, streams.String())
-		}
-		if r.GPUs != nil {
-			a.note("GPU", r.GPUs.Model)
-			a.note("GPU driver", r.GPUs.Driver)
-		}
-		for name, value := range r.Params {
-			if name != "ranks" && !slices.Contains(identity[r.Bench], name) {
-				a.note("parameter "+name+" of "+r.Bench, value.String())
-			}
+		for _, res := range l.Figures {
+			a.noteRow(res, identity[res.Bench])
 		}
 	}
 	return a
 }
 
-func differences(a, b []*record.Record, rows [2][]row, identity map[string][]string) []Difference {
-	x, y := aspectsOf(a, rows[0], identity), aspectsOf(b, rows[1], identity)
+func (a aspects) noteRow(res record.Result, identity []string) {
+	if res.Variant != "" {
+		a.note("variant of "+res.Bench, res.Variant)
+	}
+	if streams, ok := res.Info["streams"]; ok { // which tuning may have chosen
+		a.note("streams of "+res.Bench, streams.String())
+	}
+	if res.GPUs != nil {
+		a.note("GPU", res.GPUs.Model)
+		a.note("GPU driver", res.GPUs.Driver)
+	}
+	for name, value := range res.Params {
+		if name == "ranks" || name == record.SideParam || slices.Contains(identity, name) {
+			continue
+		}
+		if variable, ok := strings.CutPrefix(name, "$"); ok {
+			a.note("variable "+variable, record.Hide(variable, value.String()))
+		} else {
+			a.note("parameter "+name+" of "+res.Bench, value.String())
+		}
+	}
+}
+
+func differences(sides [2][]launch, identity map[string][]string) []Difference {
+	x, y := aspectsOf(sides[0], identity), aspectsOf(sides[1], identity)
 	all := maps.Clone(x)
 	maps.Copy(all, y)
 	// What an older record did not hold is no difference.
-	if runs := slices.Concat(a, b); slices.ContainsFunc(runs, func(r *record.Record) bool { _, known := r.InventoryFacts(); return !known }) {
-		for _, r := range runs {
-			facts, _ := r.InventoryFacts()
+	if both := slices.Concat(sides[:]...); slices.ContainsFunc(both, func(l launch) bool { _, known := settingOf(l).InventoryFacts(); return !known }) {
+		for _, l := range both {
+			facts, _ := settingOf(l).InventoryFacts()
 			for _, f := range facts {
 				delete(all, f.Name)
 			}

@@ -97,9 +97,14 @@ func (r *Record) describeOlder() {
 		r.Bench = format1Bench(r.Command)
 	}
 	for i := range r.Results {
-		if res := &r.Results[i]; reflect.ValueOf(res.Description).IsZero() {
-			f := format1FamilyOf(res.Bench)
-			res.Describe(strings.Fields(f.metrics), format1Axes, f.mainCase, f.plot)
-		}
+		r.Results[i].DescribeOlder()
+	}
+}
+
+// DescribeOlder adds the Description to a result of a release that had none.
+func (res *Result) DescribeOlder() {
+	if reflect.ValueOf(res.Description).IsZero() {
+		f := format1FamilyOf(res.Bench)
+		res.Describe(strings.Fields(f.metrics), format1Axes, f.mainCase, f.plot)
 	}
 }

@@ -17,6 +17,7 @@ func (r *Record) Narrow(selection string, keep func(result int) bool) *Record {
 		}
 	}
 	some := *r
+	some.Experiment = nil // whose rounds are no longer whole
 	some.Selection = strings.TrimPrefix(r.Selection+":"+selection, ":")
 	some.Results, some.Parts, some.Suite = []Result{}, nil, nil
 	places := map[int]int{} // of the parts that stay

@@ -50,9 +50,10 @@ type Record struct {
 	Points int      `json:"points"`
 	Swept  []string `json:"swept,omitempty"`
 	// Parts are the launches that `gobench run` made. Env, Nodes and Launch above are the first one's.
-	Parts   []Part   `json:"parts,omitempty"`
-	Results []Result `json:"results"`
-	Suite   *Suite   `json:"suite,omitempty"`
+	Parts      []Part      `json:"parts,omitempty"`
+	Results    []Result    `json:"results"`
+	Suite      *Suite      `json:"suite,omitempty"`
+	Experiment *Experiment `json:"experiment,omitempty"`
 	// Selection says which results were chosen, in a record that holds only a part of its run.
 	Selection string `json:"selection,omitempty"`
 }

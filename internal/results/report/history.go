@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -54,35 +53,4 @@ func history(title string, track []row) chart {
 	return c
 }
 
-// setting is what a row was asked to measure, and on what. Hosts and the versions of software are left
-// out: a history is there to show what they change.
-func (r row) setting() record.Values {
-	values, launches, sources := maps.Clone(r.Params), r.run.Launches(), []record.Result{*r.Result}
-	if r.Bench == record.SuiteBench && r.run.Suite != nil {
-		values["file"] = record.Text(fmt.Sprintf("%.8s", r.run.Suite.SHA256))
-		sources = r.run.Results
-	} else if r.Part >= 0 && r.Part < len(launches) {
-		launches = launches[r.Part:][:1]
-	}
-	found := map[string][]string{}
-	for _, res := range sources {
-		if res.GPUs != nil {
-			found["gpu"] = append(found["gpu"], res.GPUs.Model)
-		}
-	}
-	for _, p := range launches {
-		found["ranks"] = append(found["ranks"], fmt.Sprint(p.Launch.Ranks))
-		found["abi"] = append(found["abi"], p.Launch.ABI)
-		for _, node := range p.Nodes {
-			found["processor"] = append(found["processor"], node.Processor)
-		}
-		found["nodes"] = append(found["nodes"], fmt.Sprint(len(record.Hosts(p.Nodes))))
-	}
-	for name, all := range found {
-		values[name] = record.Text(strings.Trim(strings.Join(slices.Compact(slices.Sorted(slices.Values(all))), ","), ","))
-	}
-	if threads, ok := r.Info["threads"]; ok { // which may come from OMP_NUM_THREADS or the mask
-		values["threads"] = threads
-	}
-	return values
-}
+func (r row) setting() record.Values { return r.run.Conditions(r.Result) }

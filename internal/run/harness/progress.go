@@ -17,7 +17,9 @@ func stderrIsTerminal() bool {
 func (r *report) showPhase(point int, phase string) {
 	if r.terminal {
 		r.do(func() {
-			if r.record.Points > 1 {
+			if r.turn != nil {
+				phase = r.turn.phase()
+			} else if r.record.Points > 1 {
 				phase = fmt.Sprintf("%d of %d points done; %s", point, r.record.Points, phase)
 			}
 			columns := 80

@@ -35,6 +35,7 @@ type report struct {
 	noted    map[string]bool
 	terminal bool // stderr shows the phase
 	finished bool
+	turn     *sideTurn // nil but in a launch of an experiment
 	// describes marks a tool such as doctor, whose results have no figures.
 	describes bool
 	// shutdownError is what the stored record says of the library's shutdown: errNoShutdown while that goes on.
@@ -76,7 +77,7 @@ func (r *report) do(f func()) {
 func (r *report) note(text string) { r.do(func() { r.noteOnce(text) }) }
 
 func (r *report) noteOnce(text string) {
-	if r.Quiet || r.noted[text] {
+	if r.Quiet || r.noted[text] || r.turn != nil {
 		return
 	}
 	r.noted[text] = true
@@ -215,6 +216,7 @@ func (r *report) fail(err error) {
 	if err == nil {
 		return
 	}
+	err = r.turn.blame(err)
 	r.short = r.short || fault.Code(err) == fault.Short
 	if severity(err) > severity(r.failure) {
 		r.failure = err
@@ -238,7 +240,7 @@ func (r *report) endPoint(point int, err error) {
 				err = errors.New(res.Error)
 			}
 		}
-		if err != nil && r.record.Points > 1 {
+		if err != nil && r.record.Points > 1 && r.turn == nil {
 			err = fmt.Errorf("point %d: %w", point, err)
 		}
 		r.fail(err)
@@ -266,7 +268,7 @@ func statusOf(err error) record.Status {
 func (r *report) finish(err error) (failure error) {
 	late := r.rank.Load() == 0
 	r.do(func() {
-		late, r.finished, failure = false, true, err
+		late, r.finished, r.turn, failure = false, true, nil, err
 		if !r.Relay {
 			failure = r.conclude(err)
 		} else if err != nil {

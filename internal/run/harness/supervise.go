@@ -88,6 +88,10 @@ func (s *supervisor) run(launches []Launch, swept []string, judge func(*record.R
 		}
 		s.first += len(l.Points)
 	}
+	return s.finishWith(judge)
+}
+
+func (s *supervisor) finishWith(judge func(*record.Record) error) error {
 	var verdict error
 	if judge != nil {
 		s.report.do(func() { verdict = judge(s.report.record) })
@@ -204,13 +208,17 @@ func (a *attempt) add(res record.Result) {
 	for _, v := range a.Filled {
 		res.Params[v.Name] = record.Text(v.Text)
 	}
-	a.report.do(func() { a.report.keep(res) })
+	a.report.do(func() {
+		if a.report.turn.counts(&res) {
+			a.report.keep(res)
+		}
+	})
 }
 
 // passOn prints what a wrapper or a kernel printed, where it cannot spoil JSON or CSV.
 func (r *report) passOn(line []byte) {
 	r.do(func() {
-		if printer.IsDocument(r.Format) {
+		if printer.IsDocument(r.Format) || r.turn != nil {
 			_, _ = os.Stderr.Write(line)
 		} else {
 			_, _ = r.out.Write(line)

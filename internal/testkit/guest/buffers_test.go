@@ -22,7 +22,7 @@ func TestNoGoMemoryReachesMPI(t *testing.T) {
 	r, stderr := runGobench(t, []string{"OMPI_MCA_mpi_yield_when_idle=1"},
 		append([]string{"mpirun.openmpi", "-np", "2", "-x", "LD_PRELOAD=" + library, scripttest.Program()}, eachCommand("mpi")...)...)
 	checkSteps(t, r, "mpi")
-	reached := regexp.MustCompile(`Go's memory reached \w+`).FindAllString(stderr, -1)
+	reached := regexp.MustCompile(`Go's memory reached .*`).FindAllString(stderr, 20)
 	for _, complaint := range slices.Compact(slices.Sorted(slices.Values(reached))) {
 		t.Error(complaint)
 	}

@@ -1,0 +1,150 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"gobench/internal/bench"
+	"gobench/internal/results/record"
+)
+
+// figure is what one launch measured at one point.
+type figure struct {
+	launch  string
+	started time.Time
+	value   float64
+	// speed is the value's logarithm, with the sign that makes it rise with the speed. best is that of the best sample.
+	speed, best float64
+}
+
+// figureOf takes the figure of the launch's table. A median stands for a mean, which one stall can double.
+func figureOf(l launch, m record.Metric) figure {
+	f := figure{launch: l.ID, started: l.Started, value: m.Value}
+	if m.Stat == string(bench.Mean) && m.Median > 0 {
+		f.value = m.Median
+	}
+	if m.Better == bench.Lower {
+		f.speed, f.best = -math.Log(f.value), -math.Log(min(f.value, cmp.Or(m.Min, f.value)))
+	} else {
+		f.speed, f.best = math.Log(f.value), math.Log(max(f.value, m.Max))
+	}
+	return f
+}
+
+func speeds(figures []figure) (all []float64) {
+	for _, f := range figures {
+		all = append(all, f.speed)
+	}
+	return all
+}
+
+// series is one point's figure from each launch that has it.
+type series struct {
+	Point
+	figures [2][]figure // of A and of B, oldest first
+	// others are the figures of further launches, in groups that each have one setting and one level.
+	others [][]figure
+}
+
+func (s *series) fewest() int { return min(len(s.figures[0]), len(s.figures[1])) }
+
+// launches is the same for points that come from the same launches.
+func (s *series) launches() string {
+	var ids [2][]string
+	for side, figures := range s.figures {
+		for _, f := range figures {
+			ids[side] = append(ids[side], f.launch)
+		}
+	}
+	return fmt.Sprint(ids)
+}
+
+// inTurns reports whether the side changes often, in the order of time. A random order changes it at every
+// second launch, and blocks change it once.
+func (s *series) inTurns() bool {
+	a, b := s.figures[0], s.figures[1]
+	changes, last := -1, -1
+	for len(a)+len(b) > 0 {
+		side := 0
+		if len(a) == 0 || len(b) > 0 && b[0].started.Before(a[0].started) {
+			side, b = 1, b[1:]
+		} else {
+			a = a[1:]
+		}
+		if side != last {
+			changes, last = changes+1, side
+		}
+	}
+	return changes > (s.fewest()+1)/2
+}
+
+// matching is the points of two sides.
+type matching struct {
+	sides  [2][]launch
+	metric string
+	// identity has, for each benchmark, the parameters that tell its rows apart: those that vary within a
+	// side, and the message size. Any other that differs is part of what is being compared.
+	identity map[string][]string
+	// headlines gives rows with the same metrics the headline of the first, since releases may choose differently.
+	headlines map[string]string
+	series    []*series
+	byKey     map[string]*series
+}
+
+func match(a, b []launch, metric string) *matching {
+	m := &matching{sides: [2][]launch{a, b}, metric: metric, identity: map[string][]string{}, headlines: map[string]string{}, byKey: map[string]*series{}}
+	for _, side := range m.sides {
+		byBench := map[string][]record.Values{}
+		for _, l := range side {
+			for _, res := range l.Figures {
+				byBench[res.Bench] = append(byBench[res.Bench], res.Params)
+			}
+		}
+		for name, params := range byBench {
+			m.identity[name] = slices.Concat(m.identity[name], record.Varying(params), []string{record.SizeParam})
+		}
+	}
+	for side, launches := range m.sides {
+		for _, l := range launches {
+			m.each(l, func(key string, p Point, f figure) {
+				if m.byKey[key] == nil {
+					m.byKey[key] = &series{Point: p}
+					m.series = append(m.series, m.byKey[key])
+				}
+				m.byKey[key].figures[side] = append(m.byKey[key].figures[side], f)
+			})
+		}
+	}
+	return m
+}
+
+// each visits the figures of a launch that are to be compared.
+func (m *matching) each(l launch, visit func(key string, p Point, f figure)) {
+	repeats := map[string]int{} // a launch may hold the same point twice, which is not two launches
+	for _, res := range l.Figures {
+		metrics := slices.Sorted(maps.Keys(res.Metrics))
+		kind := fmt.Sprint(res.Bench, metrics)
+		m.headlines[kind] = cmp.Or(m.headlines[kind], res.Headline)
+		want := cmp.Or(m.metric, m.headlines[kind])
+		named := res.Keys(want)
+		for _, name := range metrics {
+			metric := res.Metrics[name]
+			if metric.Value <= 0 || !slices.Contains(named, name) && (want != "all" || metric.Better == "") {
+				continue
+			}
+			p := Point{Bench: res.Bench, Case: res.Case, Params: res.Params.Only(m.identity[res.Bench]), Metric: name, Unit: metric.Unit, better: metric.Better}
+			key := p.String() + " " + p.Unit
+			repeats[key]++
+			visit(fmt.Sprint(key, " ", repeats[key]), p, figureOf(l, metric))
+		}
+	}
+}
+
+// shared returns the points that both sides have.
+func (m *matching) shared() []*series {
+	return slices.DeleteFunc(slices.Clone(m.series), func(s *series) bool { return s.fewest() == 0 })
+}
