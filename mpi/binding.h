@@ -58,6 +58,7 @@ static const char *bind_symbols(void) {
 #include "time_loop.h"
 #include "barrier.h"
 #include "soak.h"
+#include "traffic_loops.h"
 
 const gb_mpi_abi GB_ABI = {
 	.bind = bind_symbols,

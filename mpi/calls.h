@@ -5,6 +5,7 @@
 
 #include "../cgo/reduce.h"
 #include "loop.h"
+#include "traffic.h"
 
 // GB_TEXT_MAX holds any implementation's version or error string.
 enum { GB_TEXT_MAX = 1 << 15 };
@@ -18,6 +19,9 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(time_barriers, (double hz, double *seconds, int n), (hz, seconds, n)) \
 	CALL(poll_barriers, (double hz, int64_t work, double *inside, double *elapsed, double *polls, int n), (hz, work, inside, elapsed, polls, n)) \
 	CALL(soak_burst, (gb_mpi_soak *soak, double *seconds, double *held, int n), (soak, seconds, held, n)) \
+	CALL(open_group, (int number, int place), (number, place)) \
+	CALL(close_group, (void), ()) \
+	CALL(traffic_loop, (gb_mpi_traffic *traffic, double *seconds, int n), (traffic, seconds, n)) \
 	CALL(reduce, (double *values, int n, int op), (values, n, op)) \
 	CALL(broadcast, (void *data, int n), (data, n)) \
 	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \

@@ -8,6 +8,7 @@ import (
 	"gobench/internal/benchmarks/cluster"
 	"gobench/internal/benchmarks/cudacopy"
 	"gobench/internal/benchmarks/doctor"
+	"gobench/internal/benchmarks/fabric"
 	"gobench/internal/benchmarks/gather"
 	"gobench/internal/benchmarks/mpisweep"
 	"gobench/internal/benchmarks/node"
@@ -25,6 +26,7 @@ func All() []*measure.Benchmark {
 		cluster.Benchmarks(),
 		cudacopy.Benchmarks(),
 		doctor.Benchmarks(),
+		fabric.Benchmarks(),
 		gather.Benchmarks(),
 		mpisweep.Benchmarks(),
 		node.Benchmarks(),

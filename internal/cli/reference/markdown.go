@@ -11,6 +11,7 @@ import (
 	"gobench/internal/benchmarks/barrier"
 	"gobench/internal/benchmarks/cluster"
 	"gobench/internal/benchmarks/cudacopy"
+	"gobench/internal/benchmarks/fabric"
 	"gobench/internal/benchmarks/gather"
 	"gobench/internal/benchmarks/mpisweep"
 	"gobench/internal/benchmarks/node"
@@ -43,6 +44,7 @@ var sections = []section{
 	{"[Gather](gather.md)", gather.Benchmarks, false},
 	{"[GPU copies](cuda.md)", cudacopy.Benchmarks, false},
 	{"[MPI](mpi.md)", mpisweep.Benchmarks, false},
+	{"[The fabric under load](fabric.md)", fabric.Benchmarks, false},
 	{"[OpenSHMEM](shmem.md)", openshmem.Benchmarks, false},
 	{"[OpenSHMEM with OSU's flags](shmem.md)", openshmem.Benchmarks, true},
 	{"[Barriers](barrier.md)", barrier.Benchmarks, false},

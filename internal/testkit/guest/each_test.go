@@ -57,6 +57,10 @@ func stepsOf(runtime string) (steps []step) {
 			s = step{b.Name, fmt.Sprintf("min=1K max=1K ntimes=%d window=2", timed), timed * 128}
 		case has("reduce_scatter"): // half of a message stays where it is
 			s.packets /= 2
+		case has("congestion"): // it needs 4 ranks, and has the loop of the next two
+			continue
+		case has("_ring") || has("bisection"):
+			s.settings += fmt.Sprintf(" size=%d bandwidth_size=%[1]d rings=1", large)
 		case has("links"):
 			s.settings = "size=64K"
 		}
