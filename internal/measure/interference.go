@@ -5,6 +5,11 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"gobench/internal/platform/job"
+	"gobench/internal/results/record"
 )
 
 // waited returns how long the calling thread has been ready to run while its CPU ran something else, or 0 where the
@@ -39,10 +44,59 @@ func (w *cpuWatch) collectWarnings(ranks AllRanks) []string {
 	if w.threads == nil {
 		return nil
 	}
-	// Another process takes the CPU for a time slice. A shorter wait is for an interrupt, or for a thread of Go's.
-	const timeSlice = time.Millisecond
-	if !ranks.Any(slices.Max(w.waits) > max(w.elapsed/10, timeSlice)) || w.threads.Crowded { // Place has warned of that
+	hosts := ranks.hostsWhere(waitedLong(slices.Max(w.waits), w.elapsed))
+	if len(hosts) == 0 {
 		return nil
 	}
-	return []string{"a thread waited for its CPU for over a tenth of the samples; stop what else runs there, or pin to other cores"}
+	return []string{record.OnHosts("a thread waited for its CPU for over a tenth of the samples; stop what else runs there, or pin to other cores", hosts)}
+}
+
+func waitedLong(wait, elapsed time.Duration) bool {
+	// Another process takes the CPU for a time slice. A shorter wait is for an interrupt, or for a thread of Go's.
+	const timeSlice = time.Millisecond
+	return wait > max(elapsed/10, timeSlice)
+}
+
+// hostsWhere returns, on rank 0, the host of each rank that waited. Where ranks share a CPU it returns none, since
+// Place has warned of that.
+func (ranks AllRanks) hostsWhere(waited bool) (hosts []string) {
+	if ranks.run.crowded || !ranks.Any(waited) {
+		return nil
+	}
+	for rank, theirs := range job.Gather(ranks.Group, waited) {
+		if theirs {
+			hosts = append(hosts, ranks.run.HostOf(rank))
+		}
+	}
+	return hosts
+}
+
+// ForgetBriefWaits takes the samples of loops that were timed in turns. If other work had little of their time
+// together, it was a passing event, which the samples show if it matters.
+func ForgetBriefWaits(band []*Samples) {
+	var wait, elapsed time.Duration
+	for _, s := range band {
+		wait, elapsed = wait+s.Waited, elapsed+s.Elapsed
+	}
+	for _, s := range band {
+		if !waitedLong(wait, elapsed) {
+			s.Waited = 0
+		}
+	}
+}
+
+const disturbed = "disturbed: stalls or other work put the figure in doubt; look for other work on the nodes, or use the median in the record"
+
+// stallFactor is how far stalls must lift a mean above the median to count.
+const stallFactor = 1.25
+
+// inDoubt says that the mean of these times may be far from the machine's: stalls have lifted it, or the rounds
+// disagree so much that its standard error is as large as that.
+func inDoubt(times []float64) bool {
+	if len(times) < leastSamples {
+		return false
+	}
+	means, medians := byRound(times)
+	mean, deviation := stat.MeanStdDev(means, nil)
+	return mean > stallFactor*stat.Mean(medians, nil) || mean > stallFactor*(mean-stat.StdErr(deviation, float64(len(means))))
 }

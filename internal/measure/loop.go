@@ -17,8 +17,8 @@ type Loop func(seconds []float64, batch int) error
 
 // Sampling says how much of a Loop to run.
 type Sampling struct {
-	// Count is the exact number of timed operations. With 0, sampling goes on until the median is
-	// known to within 2% on every rank, or the Budget is spent.
+	// Count is the exact number of timed operations. With 0, there are rounds of Turns, or else sampling goes
+	// on until the median is known to within 2% on every rank, or the Budget is spent.
 	Count  int64
 	Budget time.Duration
 	// Warmup is the number of untimed operations before them, or AutoWarmup. It is exact if Count is;
@@ -69,10 +69,8 @@ type Samples struct {
 	// Batch and Operations are the same on all ranks.
 	Batch      int
 	Operations int64
-	// Rounds are the numbers of samples that the visits took. There are none if all were taken in one block.
-	Rounds []int
-	// Noisy says that the budget ran out before the median settled.
-	Noisy bool
+	// Elapsed is how long the sampling took, and Waited how much of that other work had this rank's CPU.
+	Elapsed, Waited time.Duration
 }
 
 // Sample warms up and times a loop in C, within the current phase. Collect makes metrics of what it returns.
@@ -93,14 +91,16 @@ func (ranks AllRanks) sample(plan Sampling, loop Loop, now func() time.Duration,
 	if plan.AfterWarmup != nil {
 		plan.AfterWarmup()
 	}
+	start, waitedBefore := now(), waited()
 	switch {
 	case plan.Count > 0:
 		t.exactly(plan.Count)
-	case plan.Turns.begun() || plan.Turns != nil && plan.Turns.suit(t, budget, plan.Warmup):
-		t.visit(plan.Turns, plan.Warmup)
+	case plan.Turns.begun() || plan.Turns != nil && plan.Turns.plan(t, budget, plan.Warmup):
+		t.visit(plan.Turns)
 	default:
 		t.adapt(budget)
 	}
+	t.out.Elapsed, t.out.Waited = now()-start, waited()-waitedBefore
 	if t.total == 0 {
 		t.out.Times = nil
 	}
@@ -156,7 +156,6 @@ func (t *track) call(n, batch int) float64 {
 	agreed[1] = stats.Sort(t.out.Times[len(t.out.Times)-min(n, firstBatches):]).Median()
 	t.ranks.Reduce(agreed, job.Max)
 	t.each, t.timed = agreed[0]/float64(n*batch), agreed[1]
-	t.least = min(t.each, cmp.Or(t.least, t.each))
 	t.calls++
 	return agreed[0]
 }
@@ -190,13 +189,17 @@ func (t *track) warmExactly(count int64, batched bool) {
 }
 
 // warmFor makes calls that grow, so that the last is free of first-time costs and tells what an
-// operation takes. The first does not count towards the time.
+// operation takes. The first does not count towards the time. Neither does a stall, which would also
+// spoil the estimates, so those are the least that any call has shown.
 func (t *track) warmFor(budget float64, batched bool) {
 	const leastOperations = 10
 	seconds := budget / 10
 	t.warm(1, batched)
-	for spent := 0.0; spent < seconds || t.out.Operations < leastOperations && spent < budget; {
-		spent += t.warm(t.fit(seconds/2, 1, 8*t.out.Operations), batched)
+	for useful, spent := 0.0, 0.0; spent < budget && (useful < seconds || t.out.Operations < leastOperations); {
+		each, timed, before := t.each, t.timed, t.out.Operations
+		spent += t.warm(t.fit(seconds/2, 1, 8*before), batched)
+		t.each, t.timed = min(t.each, each), min(t.timed, timed)
+		useful += t.each * float64(t.out.Operations-before)
 	}
 }
 
@@ -216,12 +219,10 @@ func (t *track) adapt(budget float64) {
 	spent := t.call(max(leastSamples, t.fit(budget/4, batch, firstSingles)), batch)
 	for {
 		n := len(t.out.Times)
-		unsettled := t.ranks.Any(t.total > 0 && !stats.Sort(t.out.Times).Within(precision))
 		switch {
 		case spent >= budget || n >= mostAutoSamples:
-			t.out.Noisy = unsettled
 			return
-		case unsettled:
+		case t.ranks.Any(t.total > 0 && !stats.Sort(t.out.Times).Within(precision)):
 			spent += t.call(t.fit(budget-spent, batch, int64(min(n, mostAutoSamples-n))), batch)
 		case spent < budget/5 && n < firstSingles: // the warm-up was slower, or the calls are capped
 			spent += t.call(t.fit(budget/4-spent, batch, int64(firstSingles-n)), batch)

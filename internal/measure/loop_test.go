@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +21,7 @@ func (unheard) Note(string)        {}
 func (unheard) Emit(record.Result) {}
 
 func runOn(j job.Job) *Run {
-	return NewRun(job.NewGroup(j, func(err error) { panic(err) }), &job.Roster{}, job.Site{}, bench.Args{}, unheard{})
+	return NewRun(job.NewGroup(j, func(err error) { panic(err) }), &job.Roster{HostNames: []string{"node7"}, Positions: make([]job.Position, j.Size())}, job.Site{}, bench.Args{}, unheard{})
 }
 
 const inventedTick = 25 * time.Nanosecond
@@ -72,7 +71,7 @@ func TestCountsAreObeyedExactly(t *testing.T) {
 		}
 		v := steady(cost)
 		s := v.sample(plan)
-		if s.Operations != plan.Count || v.done != plan.Count+plan.Warmup || s.Noisy {
+		if s.Operations != plan.Count || v.done != plan.Count+plan.Warmup {
 			t.Fatalf("%d operations are reported of %d made", s.Operations, v.done)
 		}
 		if batch := int64(s.Batch); int64(len(s.Times)) != (plan.Count+batch-1)/batch || !plan.Batched && batch != 1 {
@@ -131,7 +130,7 @@ func TestASteadyLoopTakesAboutAQuarterOfTheBudget(t *testing.T) {
 			return cost
 		}}
 		s := v.sample(Sampling{Warmup: AutoWarmup, Batched: true, Budget: 100 * time.Millisecond})
-		if timed := s.Mean * float64(s.Operations); s.Noisy || timed < 0.019 || timed > 0.03 || s.Mean > 1.01*cost.Seconds() {
+		if timed := s.Mean * float64(s.Operations); timed < 0.019 || timed > 0.03 || s.Mean > 1.01*cost.Seconds() {
 			t.Errorf("operations of %v: %g s are timed, with a mean of %g", cost, timed, s.Mean)
 		}
 	}
@@ -157,8 +156,8 @@ func TestNoiseIsSampledUntilItSettlesOrTheBudgetEnds(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		v := &invented{cost: func(int64) time.Duration { return time.Duration(2e6 * (1 + spread*random.Float64())) }}
 		s := v.sample(Sampling{Warmup: AutoWarmup, Budget: budget})
-		if s.Noisy != noisy || (v.clock > budget) != noisy || v.clock > budget*5/4 {
-			t.Errorf("spread %g: noisy is %v after %v and %d samples", spread, s.Noisy, v.clock, len(s.Times))
+		if (v.clock > budget) != noisy || v.clock > budget*5/4 {
+			t.Errorf("spread %g: it ends after %v and %d samples", spread, v.clock, len(s.Times))
 		}
 	}
 }
@@ -173,7 +172,7 @@ func TestLongRunsShowProgress(t *testing.T) {
 func TestARankThatStandsByHasNoTimes(t *testing.T) {
 	v := steady(time.Microsecond)
 	v.standBy = true
-	if s := v.sample(Sampling{Warmup: AutoWarmup}); s.Times != nil || s.Mean != 0 || s.Noisy || s.Operations < leastSamples {
+	if s := v.sample(Sampling{Warmup: AutoWarmup}); s.Times != nil || s.Mean != 0 || s.Operations < leastSamples {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -240,7 +239,7 @@ func TestTimingsOverRanks(t *testing.T) {
 	ranks := []Samples{{Times: []float64{1, 1, 4}, Mean: 2}, {}, {Times: []float64{3, 11, 4}, Mean: 6}}
 	m := newMeeting(len(ranks))
 	for i := range ranks {
-		ranks[i].Batch, ranks[i].Operations, ranks[i].Noisy = 5, 15, true
+		ranks[i].Batch, ranks[i].Operations = 5, 15
 	}
 	for rank := 1; rank < len(ranks); rank++ {
 		other := m
@@ -248,7 +247,7 @@ func TestTimingsOverRanks(t *testing.T) {
 		go runOn(other).All.Collect(ranks[rank], 99)
 	}
 	all := runOn(m).All.Collect(ranks[0], 99)
-	if all.Timers != 2 || len(all.Warnings) != 1 || !strings.HasPrefix(all.Warnings[0], "noisy") {
+	if all.Timers != 2 || len(all.Warnings) != 0 {
 		t.Errorf("got %+v", all)
 	}
 	if got := all.Time(); got.Value != 4 || got.Batch != 5 || !slices.Equal(got.Samples, []float64{2, 6, 4}) || got.Percentiles["p99"] != 6 ||
@@ -262,15 +261,5 @@ func TestTimingsOverRanks(t *testing.T) {
 	if got := all.Rate(bench.Bandwidth, 24); got.Value != 6 || got.Percentiles["p99"] != 4 ||
 		!slices.Equal(got.Ranks.Values, []float64{6, 0, 2}) || got.Ranks.Mean != 3 || got.Ranks.Slowest != 2 {
 		t.Errorf("the rate is %+v, over ranks %+v", got, got.Ranks)
-	}
-}
-
-func TestWarningsAboutSamples(t *testing.T) {
-	even := slices.Repeat([]float64{1}, 20)
-	for want, times := range map[string][]float64{"": even, "disturbed": append(even, 10), "samples are too short": {1e-12}} {
-		warnings := runOn(job.Lone{}).All.Collect(Samples{Times: times, Mean: 1, Batch: 1}).Warnings
-		if got := strings.Join(warnings, ""); !strings.HasPrefix(got, want) || len(warnings) != min(1, len(want)) {
-			t.Errorf("the warnings are %q, want %q", warnings, want)
-		}
 	}
 }

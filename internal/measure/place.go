@@ -46,6 +46,7 @@ func (ranks AllRanks) Place(t Threading) (*Placement, error) {
 		p = r.recordPlacement(byRank)
 	}
 	p = job.FromRankZero(ranks.Group, p)
+	r.crowded = p.Crowded
 	p.domains = threadDomains(m, threads, cpus, r.Mask)
 	p.Team, err = team.Start(threads, cpus, !p.Crowded)
 	if err := ranks.Agree(err); err != nil {

@@ -33,7 +33,7 @@ func (s *Sampler) OwnSeconds(series int) []float64 { return s.tracks[series].own
 // CollectResults ends the sampling, and returns a result for each series. Those are complete on rank 0, for Emit.
 func (s *Sampler) CollectResults() []record.Result {
 	s.ranks.run.Phase("collecting the times")
-	disturbed := s.watch.collectWarnings(s.ranks)
+	busy := s.watch.collectWarnings(s.ranks)
 	results := make([]record.Result, len(s.tracks))
 	var wrong error
 	for i, t := range slices.Backward(s.tracks) {
@@ -44,7 +44,7 @@ func (s *Sampler) CollectResults() []record.Result {
 		}
 		times := s.collectTimings(t)
 		results[i] = record.Result{
-			Case: t.Name, Info: record.Values{}, Metrics: s.collectMetrics(t, times), Warnings: slices.Concat(disturbed, s.warnings(t, times)),
+			Case: t.Name, Info: record.Values{}, Metrics: s.collectMetrics(t, times), Warnings: slices.Concat(busy, s.warnings(t, times)),
 		}
 		SetVerdict(&results[i], wrong)
 	}

@@ -31,6 +31,7 @@ type Run struct {
 	warnings []string
 	inCache  map[string]bool // the texts of CacheWarningf
 	timing   bool
+	crowded  bool // as the last Placement
 }
 
 // AllRanks has the collective calls: every rank must make them, in the same order.

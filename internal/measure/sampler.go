@@ -101,7 +101,6 @@ type track struct {
 	wrong, wrongSample error
 
 	each  float64 // seconds that an operation takes from the budget, with what is untimed around it
-	least float64 // the least that each has been
 	timed float64 // seconds that the median sample showed for one
 	calls int
 }

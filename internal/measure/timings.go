@@ -37,12 +37,13 @@ type Timings struct {
 	best            int           // the sample that gives a Series its figure under MeanOfRanks
 	stat            bench.Stat
 	percents        []float64
+	inRounds        bool // the interval comes from the rounds
 }
 
 // Collect brings together what the ranks sampled. The metrics will have the given percentiles beside
 // the usual ones.
 func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
-	t := Timings{Batch: s.Batch, Operations: s.Operations, stat: bench.Mean, percents: percents}
+	t := Timings{Batch: s.Batch, Operations: s.Operations, inRounds: true, stat: bench.Mean, percents: percents}
 	t.Timers = int(ranks.Combine(float64(min(1, len(s.Times))), job.Sum))
 	n := int(ranks.Combine(float64(len(s.Times)), job.Max))
 	if n == 0 {
@@ -54,18 +55,15 @@ func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
 		slowest = ranks.combineEach(s.Times, n, job.Max, asIs)
 	}
 	t.byRank = ranks.gatherOwn(s.Mean, s.Times, t.Timers > 1 && n*t.Timers <= keptOwnSamples)
+	busy := ranks.hostsWhere(waitedLong(s.Waited, s.Elapsed))
 	if ranks.Rank != 0 {
 		return t
 	}
 	t.byRule, t.slowest = mean, slowest
-	if s.Noisy {
-		t.Warnings = append(t.Warnings, "noisy: a median was not known to within 2% when its time was up; look for other work on the nodes, or give a count of iterations")
+	if len(busy) > 0 || inDoubt(mean) {
+		t.Warnings = append(t.Warnings, record.OnHosts(disturbed, busy))
 	}
-	sorted := stats.Sort(mean)
-	if len(sorted) >= leastSamples && sorted.Mean() > 1.25*sorted.Median() {
-		t.Warnings = append(t.Warnings, "disturbed: slow samples lift a mean time more than a quarter above its median; look for other work on the nodes, or use the median in the record")
-	}
-	if sorted.Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
+	if stats.Sort(mean).Median()*float64(s.Batch) < 10*ClockTick().Seconds() {
 		t.Warnings = append(t.Warnings, tooShort)
 	}
 	return t
@@ -161,6 +159,9 @@ func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds f
 	}
 	out := m.Summarise(times, t.stat, figure)
 	out.Ranks = byRank
+	if t.inRounds {
+		out.CI95 = intervalOfRounds(times, figure, out.Median)
+	}
 	if t.Batch > 1 {
 		out.Batch = t.Batch
 	}
@@ -174,4 +175,15 @@ func (t Timings) describe(m bench.Metric, times []float64, figure func(seconds f
 		}
 	}
 	return out
+}
+
+// intervalOfRounds is the 95% interval of the median within one launch. Neighbouring samples share the state of the
+// machine, so only the rounds' medians count as evidence.
+func intervalOfRounds(times []float64, figure func(seconds float64) float64, median float64) []float64 {
+	_, medians := byRound(times)
+	low, high, ok := stats.Sort(medians).MedianInterval()
+	if !ok {
+		return nil
+	}
+	return []float64{min(figure(low), figure(high), median), max(figure(low), figure(high), median)}
 }

@@ -4,93 +4,107 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"gobench/internal/platform/job"
+	"gobench/internal/results/stats"
 )
 
-const (
-	// leastRounds give a median its interval, and together take a third of the budget.
-	leastRounds    = 8
-	visitsInBudget = 3 * leastRounds
-	// Rounds go on while the standard error of their mean is over this part of it.
-	settledError = 0.05
-)
+// rounds is the number of visits to each loop. It is the same for all, and so are the counts of a loop's visits:
+// only then does a slow spell of the machine weigh alike in every figure.
+const rounds = 10
 
-// Turns paces the visits to a loop that is sampled in turns with others, so that a slow spell of the machine
-// falls on all alike. Each call of Sample with it is one visit. It is the same on all ranks.
+// Turns paces the visits to a loop that is sampled in turns with others. Each call of Sample with it is one
+// visit. It is the same on all ranks.
 type Turns struct {
 	// SetUp is the seconds that the caller spends on each visit, outside Sample.
 	SetUp float64
+	// KeepStalls says that no visit is repeated, since the slowest samples are asked for.
+	KeepStalls bool
+	// Visits counts those made, and Repeats those of them that were made again after a stall.
+	Visits, Repeats int
 
 	batch         int
-	each          float64 // the least seconds that an operation has taken from the budget
-	budget, spent float64
-	means         []float64 // of each visit, on the slowest rank
+	leadIn, timed int     // the samples of a visit that only warm up, and those that count
+	seconds       float64 // of a visit
+	left          float64 // of the budget, after the visits that count
 }
 
-// Wanted says that the loop needs another visit. It needs none if the first took all samples in one block.
+// Wanted says that the loop needs another visit. It needs none if the first call took all samples in one block,
+// or if it has become so slow that its budget is spent.
 func (u *Turns) Wanted() bool {
-	n := len(u.means)
-	return n > 0 && (n < leastRounds || n < visitsInBudget && u.spent < u.budget && standardError(u.means) > settledError)
+	return u.begun() && u.Visits < rounds && (u.left > 0 || u.Visits*u.timed < leastSamples)
 }
 
-// Seconds is about what the visits that are surely still to come will take.
+// Seconds is about what the visits still to come will take.
 func (u *Turns) Seconds() float64 {
 	if !u.Wanted() {
 		return 0
 	}
-	return float64(leastRounds-len(u.means)) * (u.SetUp + u.spent/float64(len(u.means)))
+	return float64(rounds-u.Visits) * u.seconds
 }
 
-func (u *Turns) begun() bool { return u != nil && len(u.means) > 0 }
+func (u *Turns) begun() bool { return u != nil && u.Visits > 0 }
 
-// standardError is that of the mean of the rounds, as a part of that mean.
-func standardError(means []float64) float64 {
-	mean, deviation := stat.MeanStdDev(means, nil)
-	return stat.StdErr(deviation, float64(len(means))) / mean
+// plan gives the visits a third of the budget, once the first warm-up has told what an operation takes. Other loops
+// have the caches between two visits, so each warms up again: ten operations if they are quick, and two in any case.
+// It returns false if the visits would overrun the budget, or be too long for one call each.
+func (u *Turns) plan(t *track, budget float64, warmup int64) bool {
+	batch := float64(t.out.Batch)
+	fitting := budget / 3 / rounds / t.each
+	timed := math.Floor(max(2, min(0.8*fitting/batch, firstSingles/rounds)))
+	leadIn := math.Ceil(max(timed/4, max(2, min(10, fitting), float64(warmup))/batch))
+	u.batch, u.leadIn, u.timed, u.left = t.out.Batch, int(leadIn), int(timed), budget
+	u.seconds = u.SetUp + (leadIn+timed)*batch*t.each
+	return u.seconds < min(budget/rounds, callTime.Seconds()) && leadIn < mostPerCall
 }
 
-// counts divides a visit into samples that only warm up, and samples that count. Other loops have had the
-// caches since the last visit, so the warm-up has ten operations if they are quick, and two in any case.
-func (u *Turns) counts(warmup int64) (leadIn, timed int) {
-	fitting := u.budget / visitsInBudget / u.each
-	timed = int(max(2, min(0.8*fitting/float64(u.batch), firstSingles/leastRounds)))
-	operations := max(2, min(10, fitting), float64(warmup))
-	return max(timed/4, int(math.Ceil(operations/float64(u.batch)))), timed
-}
-
-// suit says, after the first warm-up, whether a loop is worth coming back to. It is not if the least visits
-// would overrun the budget, or if they alone would fill a second, which leaves no room for others' turns.
-func (u *Turns) suit(t *track, budget float64, warmup int64) bool {
-	u.batch, u.each, u.budget = t.out.Batch, t.least, budget
-	leadIn, timed := u.counts(warmup)
-	visit := u.SetUp + float64((leadIn+timed)*u.batch)*u.each
-	return leastRounds*visit < budget && budget/visitsInBudget*leastRounds < 1 && leadIn < mostPerCall
-}
-
-// visit takes the samples of one round. Its warm-up is in the same call into C, so no pause follows it. The
-// first visit has had its own, before AfterWarmup, so that a check can tell what timed operations delivered.
-func (t *track) visit(u *Turns, warmup int64) {
-	leadIn, n := u.counts(warmup)
-	if !u.begun() {
-		leadIn = 0
+// visit takes the samples of one round. If a stall falls into them, they are taken once more, at once. Those count
+// whatever they show, so a cost that recurs stays in the figure.
+func (t *track) visit(u *Turns) {
+	// The warm-up is in the same call into C, so that no pause follows it. The first visit has had its own, before
+	// AfterWarmup, so that a check can tell what timed operations delivered.
+	leadIn := u.leadIn * min(1, u.Visits)
+	u.Visits++
+	seconds, stalled := t.takeRound(u, leadIn)
+	if stalled && !u.KeepStalls {
+		u.Repeats++
+		seconds, _ = t.takeRound(u, u.leadIn)
 	}
-	elapsed := t.take(leadIn+n, u.batch)
-	t.out = Samples{Times: t.out.Times[leadIn:], Batch: u.batch, Operations: int64(n * u.batch), Rounds: []int{n}}
+	u.left -= seconds
+}
+
+// takeRound returns the same on all ranks.
+func (t *track) takeRound(u *Turns, leadIn int) (seconds float64, stalled bool) {
+	t.out.Times = t.out.Times[:0]
+	seconds = t.take(leadIn+u.timed, u.batch)
+	t.out = Samples{Times: t.out.Times[leadIn:], Batch: u.batch, Operations: int64(u.timed * u.batch)}
 	t.total = floats.Sum(t.out.Times) * float64(u.batch)
 
-	agreed := []float64{elapsed, t.total / float64(t.out.Operations)}
-	t.ranks.Reduce(agreed, job.Max)
-	u.each = min(u.each, agreed[0]/float64((leadIn+n)*u.batch))
-	u.spent, u.means = u.spent+agreed[0], append(u.means, agreed[1])
+	// The median is the lower one, as two samples may be all.
+	own := stats.Sort(t.out.Times)
+	worst := []float64{seconds, own.Mean(), own[(len(own)-1)/2]}
+	t.ranks.Reduce(worst, job.Max)
+	return worst[0], worst[1] > stallFactor*worst[2]
 }
 
 // Add appends the samples of a further visit.
 func (s *Samples) Add(visit Samples) {
+	if s.Operations == 0 {
+		*s = visit
+		return
+	}
 	whole := s.Mean*float64(s.Operations) + visit.Mean*float64(visit.Operations)
-	s.Times, s.Rounds = append(s.Times, visit.Times...), append(s.Rounds, visit.Rounds...)
-	s.Batch, s.Operations = visit.Batch, s.Operations+visit.Operations
+	s.Times, s.Operations = append(s.Times, visit.Times...), s.Operations+visit.Operations
 	s.Mean = whole / float64(s.Operations)
-	s.Noisy = visit.Noisy
+	s.Waited, s.Elapsed = s.Waited+visit.Waited, s.Elapsed+visit.Elapsed
+}
+
+// byRound returns the mean and the median of each round. Samples that were taken in one block are cut into as many parts.
+func byRound(times []float64) (means, medians []float64) {
+	n := min(rounds, len(times))
+	for i := range n {
+		round := stats.Sort(times[i*len(times)/n : (i+1)*len(times)/n])
+		means, medians = append(means, round.Mean()), append(medians, round.Median())
+	}
+	return means, medians
 }

@@ -46,6 +46,11 @@ func (d *Driver) finishBandAll(band []*measurement) bool {
 			}
 		}
 	}
+	var samples []*measure.Samples
+	for _, m := range band {
+		samples = append(samples, &m.samples)
+	}
+	measure.ForgetBriefWaits(samples)
 	for _, m := range band {
 		res := d.resultAll(m)
 		d.Run.Emit(res)

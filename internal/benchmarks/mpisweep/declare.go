@@ -21,7 +21,7 @@ var (
 	})
 	iterations = bench.Count(bench.Param{
 		Name: "iterations", Short: "i", Min: 1, Max: measure.MostOperations,
-		Help: "timed iterations for each size (default: until the median is known to 2%, or --budget is spent)",
+		Help: "timed iterations for each size (default: short rounds, in turns with the other sizes, within --budget)",
 	})
 	warmup = bench.Count(bench.Param{
 		Name: "warmup", Short: "x", Max: measure.MostOperations,

@@ -130,7 +130,7 @@ type Metric struct {
 	Max    float64 `json:"max"`
 	// Mean of a rate is the work over the mean time.
 	Mean float64   `json:"mean"`
-	CI95 []float64 `json:"ci95,omitempty"` // of the median; needs six samples
+	CI95 []float64 `json:"ci95,omitempty"` // of the median, within one launch; needs six samples
 	N    int       `json:"n"`
 	// Batch is the number of operations that one sample is the mean of, if more than one.
 	Batch int `json:"batch,omitempty"`

@@ -190,9 +190,6 @@ func (r *report) keep(res record.Result) {
 	if r.journal != nil {
 		r.checkStored(r.journal.Add(&res))
 	}
-	for _, w := range res.Warnings {
-		r.noteOnce("warning: " + w)
-	}
 	if res.Skipped != "" {
 		r.noteOnce("skipped: " + res.Skipped)
 	}
@@ -282,6 +279,11 @@ func (r *report) finish(err error) (failure error) {
 }
 
 func (r *report) conclude(err error) error {
+	for _, w := range r.record.Warnings() {
+		if !r.noted["warning: "+w.Text] { // by Warnf, when it came up
+			r.noteOnce("warning: " + w.String())
+		}
+	}
 	r.fail(err)
 	r.record.Status = statusOf(r.failure)
 	if statusOf(err) == record.Timeout { // even after a more severe failure
