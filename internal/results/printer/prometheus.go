@@ -73,7 +73,7 @@ func oneIf(condition bool) float64 {
 
 // unitSuffixes end the names of families, as is the custom in Prometheus.
 var unitSuffixes = map[string]string{
-	"s": "_seconds", "B": "_bytes", "B/s": "_bytes_per_second", "flop/s": "_per_second", "1/s": "_per_second", "%": "_percent",
+	"s": "_seconds", "B": "_bytes", "B/s": "_bytes_per_second", "flop/s": "_per_second", "1/s": "_per_second", "%": "_percent", "Hz": "_hertz",
 }
 
 // prometheus prints a run in the text format that node_exporter's textfile collector reads.
