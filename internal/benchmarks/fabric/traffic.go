@@ -85,7 +85,7 @@ func (n *network) visitAll(s *series, p part) {
 		s.wrong = cmp.Or(s.wrong, check())
 		return err
 	})
-	s.count, samples.Noisy = samples.Operations, false // the spread is one of the figures
+	s.count = samples.Operations
 	s.samples.Add(samples)
 	s.loadBytes += float64(t.LoadOperations) * float64(len(p.to)*p.bytes)
 	s.loadTime += t.LoadTime
