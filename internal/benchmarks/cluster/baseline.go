@@ -69,6 +69,28 @@ func (b *baseline) add(res *record.Result, hardware verdict.Inventory) error {
 	return nil
 }
 
+// noteIfLacking notes a figure of a host that the baseline, if there is one, cannot judge.
+func (b *baseline) noteIfLacking(h *host, kind string, figure verdict.Figure) {
+	if b.figures != nil && b.figures[verdict.Key{Kind: kind, Figure: figure}] == nil {
+		h.notInBaseline = append(h.notInBaseline, figure.String())
+	}
+}
+
+// tellWhatTheBaselineLacks keeps a host that passes from seeming to have passed a comparison that was not made.
+func (c *checker) tellWhatTheBaselineLacks() {
+	knowsDevices := func(h verdict.Inventory) bool { return h.Adapters != nil || h.GPUs != nil }
+	older := c.baseline.hosts != nil && !slices.ContainsFunc(c.baseline.hosts, knowsDevices)
+	for i, h := range c.hosts {
+		lacking := slices.Sorted(slices.Values(h.notInBaseline))
+		if older && len(h.Adapters)+len(h.GPUs) > 0 {
+			lacking = append(lacking, "its devices")
+		}
+		if lacking != nil {
+			c.findings[i].Add(verdict.OK, "not in the baseline, so not compared with it: "+strings.Join(lacking, ", "))
+		}
+	}
+}
+
 func readBaseline(r *measure.Run) (b baseline, err error) {
 	word := baselineRun.Get(r)
 	// The other ways to name a run need the index, which a running job must not wait for.

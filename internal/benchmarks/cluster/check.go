@@ -26,11 +26,11 @@ and each GPU. Then every link between nodes is timed. A figure is compared with 
 nodes of its kind, of which there must be 3, or with --baseline; and with --expect.
 Without those, a node's cores, NUMA nodes and GPUs are compared with each other and with their
 peaks. A figure is slow only if it falls short twice more, measured alone and undisturbed.
-A host differs if it has less
-hardware, or another SMT or NUMA layout, than most with its processor, or than in --baseline.
+A host differs if it has less hardware, or another SMT or NUMA layout, than most with its
+processor, or than in --baseline. A slow host's line says what sets it apart.
 
-The exit code is 4 if something is slow or differs, 3 for wrong data, and 1 if a host could
-not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
+The exit code is 4 if something is slow, differs or counts errors, 3 for wrong data, and 1 if a host
+could not be measured or judged. The hosts to avoid are printed as --exclude=LIST, for sbatch and srun.`,
 			Params: bench.List(only, quick, duration, tolerance, baselineRun, expect, allow, perNode, messageSize, serial, sample),
 			Axes:   []string{"host", "from", "to"}, Metrics: metrics, Check: checkFlags,
 			Table: bench.Table{Foot: printCheck},

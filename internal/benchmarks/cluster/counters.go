@@ -19,10 +19,13 @@ func newObserver(inventory *record.Inventory) *observer {
 	return &observer{inventory, machine.Here().ReadCounters(inventory), gpu.ReadCounters(inventory), map[int]float64{}}
 }
 
-// copied notes the speed of a GPU's link just after a copy, before the GPU lowers it again.
-func (o *observer) copied(address string) {
-	if n := o.inventory.GPUAt(address); n >= 0 {
-		o.loadedPCIe[n] = max(o.loadedPCIe[n], machine.Here().PCIeNow(address).Speed)
+// ran notes the speed of a GPU's link just after a task on it, before the GPU lowers it again.
+func (o *observer) ran(t task) {
+	if t.GPU == nil {
+		return
+	}
+	if n := o.inventory.GPUAt(t.GPU.BusID); n >= 0 {
+		o.loadedPCIe[n] = max(o.loadedPCIe[n], machine.Here().PCIeNow(t.GPU.BusID).Speed)
 	}
 }
 
@@ -46,6 +49,7 @@ func (c *checker) explainAll() {
 	for i, observed := range gatherByHostAll(c.r, mine) {
 		c.hosts[i].Observed = *observed
 	}
+	c.tellWhatTheBaselineLacks()
 	hosts := c.inventories()
 	c.rule.Errors(hosts, c.findings)
 	c.rule.Causes(hosts, c.findings)

@@ -27,6 +27,8 @@ type host struct {
 	Reached, Allocated int
 	// Bytes are in an array. It takes BeyondCache to outgrow the caches of the reached cores.
 	Bytes, BeyondCache int64
+	// notInBaseline names its figures that the baseline lacks.
+	notInBaseline []string
 }
 
 // kind is what hosts must have in common for their kernels to be compared.

@@ -102,6 +102,7 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 			for _, t := range test.tasks(c.hardware, whole) {
 				if s.Figures == nil || slices.Contains(s.Figures, t.figure) {
 					mine.run(test, t, watched)
+					c.observer.ran(t)
 				}
 			}
 		}
@@ -157,12 +158,9 @@ func (c *checker) prepareNodes() []verdict.Node {
 	for _, h := range c.hosts {
 		mostCores[h.Kind()] = max(mostCores[h.Kind()], h.Reached)
 	}
-	if c.r.Given(baselineRun) && len(c.baseline.bytes) == 0 {
-		c.r.Warnf("the baseline has no kernels, so the nodes are compared with each other")
-	}
 	for i, h := range c.hosts {
 		n := &nodes[i]
-		n.Kind, n.Attempts = h.kind(), map[verdict.Figure][]float64{}
+		n.Name, n.Kind, n.Attempts = h.Name, h.kind(), map[verdict.Figure][]float64{}
 		n.Parts, n.OtherWork = map[verdict.Figure]verdict.Part{}, map[verdict.Figure]string{}
 		n.WhyNoPeers = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
 		if most := mostCores[h.Kind()]; h.Reached < most {
@@ -172,6 +170,8 @@ func (c *checker) prepareNodes() []verdict.Node {
 			h.Bytes = cmp.Or(bytes, h.Bytes)
 		} else if len(c.baseline.bytes) > 0 {
 			c.findings[i].Add(verdict.Unjudged, "the baseline has no node with "+n.Kind+" (bind the ranks as they were, or take a new baseline)")
+		} else if c.r.Given(baselineRun) {
+			c.findings[i].Add(verdict.Unjudged, "the baseline has no kernels (give --only links, or take a new baseline)")
 		}
 		if h.inCache() {
 			n.InCache = []bench.Metric{memoryBandwidth, numaBandwidth, cpulessBandwidth, memoryLatency, gatherBandwidth}
@@ -235,7 +235,10 @@ func (c *checker) judgeNodes(first []*preparation) {
 
 	folded := foldWarnings(names, warnings)
 	for i, n := range nodes {
-		c.findings[i].Add(findings[i].State, findings[i].Reasons...)
+		c.findings[i].Merge(findings[i])
+		for _, figure := range n.Figures() {
+			c.baseline.noteIfLacking(c.hosts[i], verdict.KindWith(n.Kind, n.Parts[figure].Model), figure)
+		}
 		res := nodeResult(c.hosts[i], &n, chosen[n.Kind])
 		res.Warnings = folded[i]
 		if first[i].BurntIn > 0 {

@@ -206,7 +206,8 @@ func TestScale(t *testing.T) {
 	}
 	for want, count := range map[string]int{
 		"\n--exclude=node[0007,0011,0013]\n": 1, "  ok\n": 1995, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
-		"\nnode0007  slow: memory_bandwidth ": 1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: link with node0030: ": 1,
+		"; likely cause: transparent huge pages never, where 1995 healthy peers have ": 1,
+		"\nnode0007  slow: memory_bandwidth ":                                          1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: link with node0030: ": 1,
 	} {
 		if got := strings.Count(out, want); got != count {
 			t.Errorf("the table has %q %d times, want %d", want, got, count)

@@ -19,6 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	own := Benchmarks()
 	useSyntheticHosts(own[0])
+	usePrivateTree()
 	scripttest.Main(m, own, node.Benchmarks(), spatter.Benchmarks(), doctor.Benchmarks(), mpisweep.Benchmarks(), openshmem.Benchmarks(), stream.Benchmarks())
 }
 

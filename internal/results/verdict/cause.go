@@ -77,7 +77,7 @@ func (r Rule) Causes(hosts []Inventory, findings []Finding) {
 	}
 	finder := causeFinder{takeCensus(healthy), takeCensus(r.Earlier), countRises(healthy)}
 	for i := range findings {
-		if f := &findings[i]; f.Short != nil && f.State >= BadLink {
+		if f := &findings[i]; f.Short != nil && f.State != Busy {
 			f.Reasons = append(f.Reasons, finder.explain(&hosts[i], f)...)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // Node is what one host's kernels gave.
 type Node struct {
-	Kind string
+	Name, Kind string
 	// Attempts are the values of each figure, in the order taken.
 	Attempts map[Figure][]float64
 	// Parts are the hardware behind some figures, and OtherWork is what else used it during an attempt.
@@ -73,7 +73,7 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Find
 		}
 	}
 
-	findings := make([]Finding, len(nodes))
+	findings, doubts := make([]Finding, len(nodes)), r.doubtNodes(nodes, again)
 	for i := range nodes {
 		switch n, f := &nodes[i], &findings[i]; {
 		case n.Wrong != "":
@@ -84,12 +84,13 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Find
 			f.Blame(Failed, n.Held)
 		default:
 			*f = r.coverage(n, ofPeers, len(nodes) == 1)
+			f.Merge(doubts[i])
 			var otherWork string
 			var doubtful []string
 			for _, figure := range short(n) {
 				l, _ := r.limitOf(n, figure, ofPeers)
 				if reason := l.explain(figure.best(n.Attempts[figure])); n.OtherWork[figure] == "" {
-					f.Add(Slow, reason)
+					f.Merge(Finding{State: Slow, Reasons: []string{reason}, Short: []Figure{figure}})
 				} else {
 					otherWork, doubtful = cmp.Or(otherWork, n.OtherWork[figure]), append(doubtful, reason)
 				}

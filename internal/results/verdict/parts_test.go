@@ -11,9 +11,9 @@ import (
 
 func TestOtherWorkExcusesOnlyItsOwnFigure(t *testing.T) {
 	for busy, want := range map[string]Finding{
-		"":     {Slow, []string{"part_1 50.0% below the median", "rate_at_low_latency 50.0% below the median"}},
-		"rate": {Slow, []string{"part_1 50.0% below the median"}},
-		"both": {Busy, []string{"busy: x", "part_1 50.0% below the median", "rate_at_low_latency 50.0% below the median"}},
+		"":     {State: Slow, Reasons: []string{"part_1 50.0% below the median", "rate_at_low_latency 50.0% below the median"}},
+		"rate": {State: Slow, Reasons: []string{"part_1 50.0% below the median"}},
+		"both": {State: Busy, Reasons: []string{"busy: x", "part_1 50.0% below the median", "rate_at_low_latency 50.0% below the median"}},
 	} {
 		var nodes []Node
 		for _, value := range []float64{50, 100, 100} {

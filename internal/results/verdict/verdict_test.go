@@ -52,7 +52,7 @@ func states(findings []Finding) (all []State) {
 func judgeNodes(r Rule, figure Figure, kinds string, attempts ...[]float64) ([]Finding, []Node) {
 	var nodes []Node
 	for i, a := range attempts {
-		nodes = append(nodes, Node{Kind: kinds[i%len(kinds):][:1], Attempts: map[Figure][]float64{figure: {a[0]}}})
+		nodes = append(nodes, Node{Name: fmt.Sprint("n", i), Kind: kinds[i%len(kinds):][:1], Attempts: map[Figure][]float64{figure: {a[0]}}})
 	}
 	return r.Nodes(nodes, func(i int, _ []Figure) {
 		taken := nodes[i].Attempts[figure]

@@ -5,6 +5,7 @@
 //
 //	DRIVER_VERSION, DRIVER_MAJOR  the CUDA version, and the compute capability
 //	DRIVER_MEBIBYTES              the memory of each GPU
+//	DRIVER_FIRST_BUS              the PCI bus of GPU 0
 //	DRIVER_STUB                   it starts as the toolkit's stub does
 //	DRIVER_FAIL=FUNCTION          that function fails
 //	DRIVER_SKIP=KERNEL            kernels whose names begin so leave out their first thread; "copy" leaves out the last word
@@ -122,7 +123,7 @@ unsigned cuDeviceGet(int *device, int ordinal) {
 
 unsigned cuDeviceGetName(char *name, int room, int device) { return (void)device, snprintf(name, room, "Test GPU"), 0; }
 
-unsigned cuDeviceGetPCIBusId(char *id, int room, int device) { return snprintf(id, room, "0000:0%d:00.0", device), 0; }
+unsigned cuDeviceGetPCIBusId(char *id, int room, int device) { return snprintf(id, room, "0000:0%d:00.0", setting("DRIVER_FIRST_BUS", 0) + device), 0; }
 
 unsigned cuDeviceGetUuid(struct CUuuid_st *id, int device) { return memset(id, device + 1, 16), 0; }
 

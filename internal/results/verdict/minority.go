@@ -1,0 +1,117 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// A median is the figure of the healthy hosts only while most are healthy. The functions of this file look for a
+// minority that is far better, and then pass none of the others.
+
+// farBelow reports whether a value is worse than another by twice the tolerance, or twice its default if that is more.
+func (r Rule) farBelow(figure Figure, value, other float64) bool {
+	share := 1 - max(r.Tolerance, 0.1)
+	return figure.compare(value, other) < 0 && min(value, other) < share*share*max(value, other)
+}
+
+// minority is how many hosts it takes to put the rest in doubt. Among thousands, a few readings are lucky.
+func minority(hosts int) int { return 1 + hosts/50 }
+
+// restsOnMedian reports whether the peers are all that a figure is compared with.
+func (r Rule) restsOnMedian(key Key, hosts int) bool {
+	return hosts >= LeastPeers && len(r.Baseline[key]) == 0 && r.Expected[key.Figure.Metric] == 0
+}
+
+func belowMinority(figure Figure, value, better float64, whose string) Finding {
+	side := "below"
+	if value > better {
+		side = "above"
+	}
+	return Finding{State: Unjudged, Short: []Figure{figure}, Reasons: []string{fmt.Sprintf(
+		"%s %.1f%% %s %s, as on most hosts of its kind (if that is meant, give --baseline)", figure, 100*math.Abs(value/better-1), side, whose)}}
+}
+
+// doubtNodes returns a finding on each node, which is empty for those that are not in doubt. It calls again as Nodes does,
+// for a typical node: most may have been slow only for the moment, or only while all were measured at once.
+func (r Rule) doubtNodes(nodes []Node, again func(node int, figures []Figure)) []Finding {
+	findings, members := make([]Finding, len(nodes)), map[Key][]int{}
+	for i := range nodes {
+		for _, figure := range nodes[i].Figures() {
+			if n := &nodes[i]; n.Wrong+n.Failed+n.Held == "" && !n.Parts[figure].Varies {
+				members[n.key(figure)] = append(members[n.key(figure)], i)
+			}
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(members), func(a, b Key) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Figure.String(), b.Figure.String()))
+	}) {
+		figure, group := key.Figure, members[key]
+		if !r.restsOnMedian(key, len(group)) {
+			continue
+		}
+		// Later attempts were made alone, so only first ones show what the others should have reached.
+		first := func(i int) float64 { return nodes[i].Attempts[figure][0] }
+		best := func(i int) float64 { return figure.best(nodes[i].Attempts[figure]) }
+		slices.SortStableFunc(group, func(a, b int) int { return figure.compare(first(b), first(a)) })
+		fast := group[minority(len(group))-1]
+		slices.SortStableFunc(group, func(a, b int) int { return figure.compare(best(b), best(a)) })
+		typical := group[(len(group)-1)/2]
+		slow := func(i int) bool { return r.farBelow(figure, best(i), first(fast)) }
+		for n := &nodes[typical]; slow(typical) && len(n.Attempts[figure]) < mostAttempts && n.Wrong+n.Failed+n.Held == ""; {
+			again(typical, []Figure{figure})
+		}
+		for _, i := range group {
+			if slow(typical) && slow(i) {
+				findings[i].Merge(belowMinority(figure, best(i), first(fast), "that of "+nodes[fast].Name))
+			}
+		}
+	}
+	return findings
+}
+
+// bestLink is an end's link with the most bandwidth in its slower direction.
+type bestLink struct {
+	Pair
+	bandwidth float64
+}
+
+// DoubtLinks is like doubtNodes for the bandwidth of links. A link is only as fast as its slower end, so it goes by
+// each host's best link. It calls again as Links does.
+func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) []Finding {
+	slower := func(reading Reading) float64 { return min(reading.Bandwidth[0], reading.Bandwidth[1]) }
+	best, findings, kinds := make([]bestLink, len(ends)), make([]Finding, len(ends)), map[string][]int{}
+	for p, reading := range s.All() {
+		for _, end := range p {
+			if slower(reading) > best[end].bandwidth && !reading.Wrong && ends[p[0]].Kind == ends[p[1]].Kind {
+				best[end] = bestLink{p, slower(reading)}
+			}
+		}
+	}
+	for end := range ends {
+		if best[end].bandwidth > 0 {
+			kinds[ends[end].Kind] = append(kinds[ends[end].Kind], end)
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		group := kinds[kind]
+		if !r.restsOnMedian(Key{kind, LinkBandwidth}, len(group)) {
+			continue
+		}
+		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(best[b].bandwidth, best[a].bandwidth) })
+		fast, typical := best[group[minority(len(group))-1]], best[group[(len(group)-1)/2]]
+		slow := func(link bestLink) bool { return r.farBelow(LinkBandwidth, link.bandwidth, fast.bandwidth) }
+		for attempt := 1; attempt < mostAttempts && slow(typical); attempt++ {
+			fast.bandwidth, typical.bandwidth = min(fast.bandwidth, slower(again(fast.Pair))), max(typical.bandwidth, slower(again(typical.Pair)))
+		}
+		for _, end := range group {
+			if slow(typical) && slow(best[end]) {
+				whose := fmt.Sprintf("that between %s and %s", ends[fast.Pair[0]].Name, ends[fast.Pair[1]].Name)
+				findings[end] = belowMinority(LinkBandwidth, best[end].bandwidth, fast.bandwidth, whose)
+			}
+		}
+	}
+	return findings
+}
