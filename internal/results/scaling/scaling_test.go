@@ -83,6 +83,9 @@ func TestStudies(t *testing.T) {
 	threads := func(n int) func(*record.Record) {
 		return func(r *record.Record) { r.Results[0].Info = record.Values{"threads": record.Int(n)} }
 	}
+	over := func(transport, job string) func(*record.Record) {
+		return func(r *record.Record) { r.Env = map[string]string{"UCX_TLS": transport, "SLURM_JOB_ID": job} }
+	}
 	noTime := func(r *record.Record) { delete(r.Results[0].Metrics, "time") }
 	overlap := func(r *record.Record) {
 		r.Results[0].Metrics["overlap"] = bench.Metric{Unit: "%", Better: bench.Higher}.Exactly(50)
@@ -120,6 +123,11 @@ func TestStudies(t *testing.T) {
 			runs: runs("b", on(1, 1, 8, 8).and(library("x")), on(1, 2, 8, 4).and(library("x")), on(1, 1, 8, 8).and(library("y")), on(1, 2, 8, 8).and(library("y"))),
 			want: "library=x strong 1:1/1/0/0 2:2/1/0/0; library=y strong 1:1/1/0/0 2:1/0.5/0/0",
 		},
+		"two transports": {
+			runs: runs("b", on(1, 1, 8, 8).and(over("sm", "1")), on(1, 2, 8, 4).and(over("sm", "2")), on(1, 1, 8, 8).and(over("tcp", "3")), on(1, 2, 8, 8).and(over("tcp", "4"))),
+			want: "$UCX_TLS=sm strong 1:1/1/0/0 2:2/1/0/0; $UCX_TLS=tcp strong 1:1/1/0/0 2:1/0.5/0/0",
+		},
+		"two jobs":       {runs: runs("b", on(1, 1, 8, 8).and(over("sm", "1")), on(1, 2, 8, 8).and(over("sm", "1")), on(1, 2, 8, 2).and(over("sm", "2"))), want: "strong 1:1/1/0/0 2:2.5/1.25/0/0"},
 		"a lone process": {runs: runs("b", on(1, 1, 8, 8), on(1, 2, 8, 4).and(library("x"))), want: "strong 1:1/1/0/0 2:2/1/0/0"},
 
 		"other sizes":   {runs: runs("b", on(1, 1, 8, 8).with("size", record.Int(8)), on(1, 2, 8, 4).with("size", record.Int(9))), want: "1 rank on 1 node has size=8, and 2 ranks on 1 node has size=9"},

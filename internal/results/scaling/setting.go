@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"gobench/internal/base/number"
+	"gobench/internal/results/compare"
 	"gobench/internal/results/record"
 )
 
 // figure is one metric of a checked result, with the job that measured it.
 type figure struct {
 	record.Result
+	run            *record.Record // as its launch saw it
 	metric, launch string
 	nodes, ranks   int
 	// setting is what the figures of a study share, and following what changes with the size of their job.
@@ -30,7 +32,7 @@ func figuresOf(runs []*record.Record, metric string) (figures []figure) {
 				name := cmp.Or(metric, res.Headline)
 				if m := res.Metrics[name]; m.Value > 0 && l.Run.Launch.Ranks > 0 && ofWholeJob(res, m) {
 					figures = append(figures, figure{
-						Result: res, metric: name, launch: l.ID, nodes: max(1, len(record.Hosts(l.Run.Nodes))), ranks: l.Run.Launch.Ranks,
+						Result: res, run: l.Run, metric: name, launch: l.ID, nodes: max(1, len(record.Hosts(l.Run.Nodes))), ranks: l.Run.Launch.Ranks,
 						setting: settingOf(res, l.Run), following: record.Values{},
 					})
 				}
@@ -82,10 +84,11 @@ func groupBy(figures []figure, key func(figure) string) (groups [][]figure) {
 	return groups
 }
 
-// mayFollow reports whether a parameter may change within a study: an axis of the wrappers, or a number
-// that may be derived from the ranks. A message size or a row of a table never does.
+// mayFollow reports whether a parameter may change within a study: an axis of the wrappers, a variable that a launcher
+// may have set, or a number that may be derived from the ranks. A message size or a row of a table never does.
 func (f figure) mayFollow(name string) bool {
-	return strings.HasPrefix(name, "{") ||
+	_, given := f.Params[name]
+	return strings.HasPrefix(name, "{") || strings.HasPrefix(name, "$") && !given ||
 		f.setting[name].IsNumber() && name != record.SizeParam && name != threadsKey && !slices.Contains(f.Axes, name)
 }
 
@@ -111,10 +114,30 @@ func settings(figures []figure) (groups [][]figure) {
 		}
 	}
 	for _, alike := range groupBy(figures, func(f figure) string { return f.key(f.mayFollow) }) {
+		addVariables(alike)
 		separateFollowing(alike)
 		groups = append(groups, groupBy(alike, figure.wholeKey)...)
 	}
 	return groups
+}
+
+// addVariables adds to the settings the variables in which separate runs differ. Those that one run sweeps are parameters already.
+func addVariables(figures []figure) {
+	if len(groupBy(figures, func(f figure) string { return f.run.ID })) == 1 {
+		return
+	}
+	sets := make([]record.Values, len(figures))
+	for i, f := range figures {
+		sets[i] = record.Values{}
+		for name, value := range compare.Variables(f.run) {
+			sets[i]["$"+name] = record.Text(value)
+		}
+	}
+	for _, name := range record.Varying(sets) {
+		for i, f := range figures {
+			f.setting[name] = cmp.Or(f.setting[name], sets[i][name], record.Text(""))
+		}
+	}
 }
 
 func distinct(figures []figure, name string) int {
