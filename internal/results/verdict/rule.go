@@ -134,14 +134,16 @@ type Finding struct {
 // Merge is Add for a whole finding.
 func (f *Finding) Merge(other Finding) {
 	f.Add(other.State, other.Reasons...)
-	f.Short = append(f.Short, other.Short...)
+	if other.State == f.State || other.State >= BadLink { // its reasons were kept
+		f.Short = append(f.Short, other.Short...)
+	}
 }
 
 // Add merges another finding into this one.
 func (f *Finding) Add(s State, reasons ...string) {
 	switch {
 	case s > f.State && f.State < BadLink:
-		f.State, f.Reasons = s, slices.Clone(reasons)
+		*f = Finding{State: s, Reasons: slices.Clone(reasons)}
 	case s > f.State:
 		f.State, f.Reasons = s, slices.Concat(reasons, f.Reasons)
 	case s == f.State || s >= BadLink:
