@@ -64,7 +64,7 @@ type checker struct {
 // step is work for all ranks. The zero step ends a half of the check.
 type step struct {
 	Nodes *nodeStep
-	Link  *verdict.Pair
+	Link  *linkStep
 }
 
 // broadcastAll gives all ranks the step of rank 0, which must then take it too.
@@ -125,13 +125,12 @@ func runCheck(r *measure.Run) (err error) {
 	}
 	var fabric verdict.Fabric
 	if withLinks {
-		c.timer, err = openTimerAll(r, false)
+		c.timer, err = openTimerAll(r, false, mostLanes)
 		if err != nil {
 			return err
 		}
 		defer c.timer.close()
-		s := c.timer.surveyAll(rounds)
-		c.runHalfAll(func() { fabric = c.judgeLinks(s) })
+		fabric = c.checkLinksAll(rounds)
 		if err := c.judgeCollectivesAll(); err != nil {
 			return err
 		}
@@ -149,65 +148,6 @@ func runCheck(r *measure.Run) (err error) {
 func freeGarbage() {
 	debug.SetGCPercent(10)
 	debug.FreeOSMemory()
-}
-
-// judgeLinks is rank 0's part in the second half of the check, once every link has been timed.
-func (c *checker) judgeLinks(s *verdict.Survey) verdict.Fabric {
-	links := c.timer.result(s, linkLatency, linkBandwidth)
-	freeGarbage()
-	c.r.Emit(links)
-	freeGarbage()
-	var ends []verdict.End
-	for i, h := range c.hosts {
-		ends = append(ends, verdict.End{Name: h.Name, Kind: h.Processor})
-		if c.baseline.hasLinks && c.baseline.figures[verdict.Key{Kind: h.Processor, Figure: verdict.LinkBandwidth}] == nil {
-			c.findings[i].Add(verdict.Unjudged, "the baseline has no links of a host with its processor (take a new baseline)")
-		}
-	}
-	if c.r.Given(baselineRun) && !c.baseline.hasLinks {
-		c.r.Warnf("the baseline has no links, so they are compared with each other")
-	}
-	fabric := c.rule.Links(ends, s, func(p verdict.Pair) verdict.Reading {
-		c.r.Timing(fmt.Sprintf("timing the link between %s and %s again", ends[p[0]].Name, ends[p[1]].Name))
-		c.broadcastAll(step{Link: &p})
-		return retest(c.timer, p)
-	})
-	if fabric.Unconfirmed > 0 {
-		c.r.Warnf("%d more links seemed slow than were measured again, and get no verdict; if pairs compete for the fabric, give --serial", fabric.Unconfirmed)
-	}
-	for i, f := range fabric.Findings {
-		c.findings[i].Add(f.State, f.Reasons...)
-	}
-	c.emitRetests(fabric.Retests, s)
-	return fabric
-}
-
-// emitRetests emits a result for each direction of each link that was measured again.
-func (c *checker) emitRetests(retests []*verdict.Retest, s *verdict.Survey) {
-	for _, t := range retests {
-		names := [2]string{c.hosts[t.Pair[0]].Name, c.hosts[t.Pair[1]].Name}
-		wrong := t.Attempts[len(t.Attempts)-1].Wrong
-		if wrong && len(t.Attempts) == 1 && s.Wrong[t.Pair] {
-			continue // the result of the survey has this error
-		}
-		for side, from := range names {
-			var latencies, bandwidths []float64
-			res := record.Result{
-				Case: "link", Valid: !wrong, Info: record.Values{"reason": record.Text(t.Reason)},
-				Params: record.Values{"from": record.Text(from), "to": record.Text(names[1-side])},
-			}
-			for _, r := range t.Attempts {
-				latencies, bandwidths = append(latencies, r.Latency), append(bandwidths, r.Bandwidth[side])
-			}
-			if wrong {
-				res.Error = fmt.Sprintf("messages arrived changed between %s and %s", names[0], names[1])
-			}
-			res.Metrics = map[string]record.Metric{
-				linkLatency.Name: ofAttempts(linkLatency, latencies), linkBandwidth.Name: ofAttempts(linkBandwidth, bandwidths),
-			}
-			c.r.Emit(res)
-		}
-	}
 }
 
 // conclude emits the verdicts, and returns the error that gives the exit code. Wrong data has set its own.

@@ -55,13 +55,16 @@ func runLinks(r *measure.Run) error {
 	if err != nil {
 		return err
 	}
-	timer, err := openTimerAll(r, everyRank)
+	timer, err := openTimerAll(r, everyRank, 1)
 	if err != nil {
 		return err
 	}
 	defer timer.close()
-	if s := timer.surveyAll(rounds); s != nil {
-		r.Emit(timer.result(s, bench.Time, bench.Bandwidth))
+	s := timer.surveyAll(0, rounds)
+	if reports := timer.gatherReportsAll(); r.Rank == 0 {
+		res := timer.result(s, bench.Time, bench.Bandwidth)
+		timer.describePaths(&res, reports)
+		r.Emit(res)
 	}
 	return nil
 }
@@ -89,7 +92,7 @@ func (t *linkTimer) result(s *verdict.Survey, latency, bandwidth bench.Metric) r
 		Case: "links", Valid: len(s.Wrong) == 0,
 		Info: record.Values{"ends": record.Int(s.Ends), "rounds": record.Int(s.Rounds())},
 	}
-	times, rates := newSpread(latency, s, t.names), newSpread(bandwidth, s, t.names)
+	times, rates := newSpread(latency, s, t.lanes.names), newSpread(bandwidth, s, t.lanes.names)
 	for p, r := range s.All() {
 		times.add(p[0], p[1], r.Latency)
 		if times.matrix != nil {
@@ -98,7 +101,7 @@ func (t *linkTimer) result(s *verdict.Survey, latency, bandwidth bench.Metric) r
 		rates.add(p[0], p[1], r.Bandwidth[0])
 		rates.add(p[1], p[0], r.Bandwidth[1])
 		if r.Wrong && res.Error == "" {
-			res.Error = fmt.Sprintf("messages arrived changed on %s, first between %s and %s", number.Plural(len(s.Wrong), "link"), t.names[p[0]], t.names[p[1]])
+			res.Error = fmt.Sprintf("messages arrived changed on %s, first between %s and %s", number.Plural(len(s.Wrong), "link"), t.lanes.names[p[0]], t.lanes.names[p[1]])
 		}
 	}
 	res.Info["links"] = record.Int(len(times.values))

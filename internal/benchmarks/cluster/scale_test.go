@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,6 +34,7 @@ const (
 	ranksPerHost                = 50
 	slowNode, slowOnce, slowNIC = 7, 8, 11
 	lostMemory                  = 13
+	stallingHost, stallingLane  = 17, 5
 )
 
 var slowCable = verdict.Pair{20, 30}
@@ -54,9 +56,11 @@ func useSyntheticHosts(check *measure.Benchmark) {
 	check.Join = func(job.Site, []bench.Args) (job.Job, error) { return s, nil }
 	runTask = func(nodeTest, task) (probe.Result, error) { return probe.Result{}, nil }
 	timeRound = func(*linkTimer, int) verdict.Reading { return verdict.Reading{} }
-	retest = func(_ *linkTimer, p verdict.Pair) verdict.Reading {
-		return verdict.Reading{Latency: s.around(1.5e-6), Bandwidth: [2]float64{s.bandwidth(p[0], p[1]), s.bandwidth(p[1], p[0])}}
+	retest = func(_ *linkTimer, l linkStep) (r verdict.Reading, otherWork [2]string) {
+		p := l.Pair
+		return verdict.Reading{Latency: s.around(1.5e-6), Bandwidth: [2]float64{s.bandwidth(p[0], p[1]), s.bandwidth(p[1], p[0])}}, otherWork
 	}
+	soakLink = func(*linkTimer, int, time.Duration, int) verdict.Soaked { return verdict.Soaked{} }
 }
 
 func (s *synthetic) Size() int { return s.hosts * ranksPerHost }
@@ -80,7 +84,7 @@ func (s *synthetic) Broadcast(data []byte) error {
 
 // Gather tells from rank 0's part what is being asked.
 func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
-	parts := make([][]byte, s.Size())
+	parts, ends := make([][]byte, s.Size()), chooseEnds(make([]seat, ranksPerHost), mostLanes)
 	for rank := range parts {
 		at, first := rank/ranksPerHost, rank%ranksPerHost == 0
 		name := fmt.Sprintf("node%04d", at)
@@ -88,7 +92,11 @@ func (s *synthetic) Gather(mine []byte) ([][]byte, error) {
 		case is(`{"Host":`):
 			parts[rank] = fmt.Appendf(nil, `{"Host":%q,"Mask":"%d"}`, name, rank%ranksPerHost)
 		case is("\x00\x00") && first:
-			parts[rank] = s.links(at)
+			parts[rank] = s.links(at, 0)
+		case len(mine) == 0 && slices.Contains(ends, rank%ranksPerHost): // rank 0 is in no lane but the first
+			parts[rank] = s.links(at, fewRounds)
+		case is(`{"Lanes":`):
+			parts[rank], _ = json.Marshal(s.endReport(at, slices.Index(ends, rank%ranksPerHost)))
 		case is("\x00\x00"):
 		case (is(`{"Name":`) || is(`{"Node":`) || is(`{"Risen":`) || is(`{"Figures":`) || is("null")) && !first:
 			parts[rank] = []byte("null")
@@ -150,8 +158,31 @@ func (s *synthetic) observed(at int) verdict.Observed {
 	return verdict.Observed{Risen: risen}
 }
 
-func (s *synthetic) links(end int) []byte {
-	t := verdict.RoundRobin{Ends: s.hosts}
+// endReport gives each lane its own adapter. Few links have a stall, but those of one end many.
+func (s *synthetic) endReport(at, lane int) *endReport {
+	if lane < 0 {
+		return nil
+	}
+	report, plan := &endReport{Lanes: make([]*laneReport, mostLanes)}, verdict.RoundRobin{Ends: s.hosts, Sample: leastSoakRounds}
+	l := &laneReport{}
+	report.Lanes[lane] = l
+	l.Path, l.Bandwidth = measure.Path{Known: true, Over: []string{fmt.Sprint("mlx5_", lane)}, Rate: 25e9}, s.around(24e9)
+	for round := range plan.Rounds() {
+		link := verdict.Soaked{Pair: verdict.Pair{at, plan.Partner(round, at)}, Messages: 30000, Bytes: 2e9, Seconds: 0.15}
+		if lane == stallingLane && slices.Contains(link.Pair[:], stallingHost) {
+			link.Stalls, link.Longest = [verdict.SoakPeriods]int{1, 1, 1}, 0.02
+		} else if s.random.IntN(20) == 0 {
+			link.Stalls[s.random.IntN(verdict.SoakPeriods)], link.Longest = 1, 0.006
+		}
+		if link.Pair[1] > at {
+			l.Soaked = append(l.Soaked, link)
+		}
+	}
+	return report
+}
+
+func (s *synthetic) links(end, sample int) []byte {
+	t := verdict.RoundRobin{Ends: s.hosts, Sample: sample}
 	data := make([]byte, 16*t.Rounds())
 	for round := range t.Rounds() {
 		binary.LittleEndian.PutUint64(data[8*round:], math.Float64bits(s.around(1.5e-6)))
@@ -205,9 +236,10 @@ func TestScale(t *testing.T) {
 		t.Errorf("rank 0 took %d bytes, which is over 1 GB", memory)
 	}
 	for want, count := range map[string]int{
-		"\n--exclude=node[0007,0011,0013]\n": 1, "  ok\n": 1995, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
-		"; likely cause: transparent huge pages never, where 1995 healthy peers have ": 1,
-		"\nnode0007  slow: memory_bandwidth ":                                          1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: link with node0030: ": 1,
+		"; likely cause: transparent huge pages never, where 1994 healthy peers have ": 1,
+		"\n--exclude=node[0007,0011,0013,0017]\n":                                      1, "  ok\n": 1994, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
+		"\nnode0007  slow: memory_bandwidth ": 1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: 1 of its 8 ends (rank 1000 on NUMA node 0, over mlx5_0 by RDMA): link with node0030: ": 1,
+		"\nnode0017  slow: 1 of its 8 ends (rank 881 on NUMA node 0, over mlx5_5 by RDMA): 3 of its 3 soaked links: 9 stalls": 1,
 	} {
 		if got := strings.Count(out, want); got != count {
 			t.Errorf("the table has %q %d times, want %d", want, got, count)

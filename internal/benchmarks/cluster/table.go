@@ -196,6 +196,7 @@ func printLinks(s *bench.Sheet, row *record.Result, latency, bandwidth bench.Met
 				row.Info[worstKey(list.Metric, place, "from")], row.Info[worstKey(list.Metric, place, "to")])
 		}
 	}
+	printPaths(s, row)
 }
 
 func printVerdicts(s *bench.Sheet, rows []*record.Result, width int) {

@@ -3,11 +3,13 @@ package cluster
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
+	"gobench/internal/platform/machine"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/stats"
 	"gobench/internal/results/verdict"
@@ -17,9 +19,11 @@ import (
 const (
 	// window is the number of messages in flight while a bandwidth is timed.
 	window = 4
-	// budget is the time for each of a link's three figures, unless ten samples take longer.
-	budget    = 20 * time.Millisecond
-	wordBytes = 8
+	// mostBudget is the time for each of a link's three figures, unless ten samples take longer. Among hundreds of
+	// ends it is less, so that the budgets of all rounds add up to surveyBudget.
+	mostBudget, leastBudget = 20 * time.Millisecond, 2 * time.Millisecond
+	surveyBudget            = 20 * time.Second
+	wordBytes               = 8
 	// roundsPerCollection bounds the samples that pile up while the garbage collector is off.
 	roundsPerCollection = 256
 )
@@ -28,9 +32,17 @@ const (
 // end in All.
 type linkTimer struct {
 	r     *measure.Run
-	ranks []int    // by end
-	names []string // by end, on rank 0
-	end   int      // this rank's, or -1
+	lanes lanes
+	cpus  []int // this rank's
+	// ranks are those of the lane in use, by end. end is this rank's in it, or -1.
+	ranks  []int
+	end    int
+	budget time.Duration
+
+	report     endReport
+	path       *measure.PathWatch // during a survey
+	otherWork  func() string      // since this rank's first retest
+	idleAdvice string
 
 	place *measure.Placement
 	block *memory.Block
@@ -46,27 +58,26 @@ var (
 	retest    = (*linkTimer).retestAll
 )
 
-// openTimerAll makes an end of every rank, or of the first rank of every host.
-func openTimerAll(r *measure.Run, everyRank bool) (*linkTimer, error) {
-	t := &linkTimer{r: r, end: -1}
-	for rank, at := range r.Positions {
-		if everyRank {
-			t.ranks, t.names = append(t.ranks, rank), append(t.names, fmt.Sprintf("%s:%d", r.HostOf(rank), rank))
-		} else if at.LocalRank == 0 {
-			t.ranks, t.names = append(t.ranks, rank), append(t.names, r.HostOf(rank))
-		}
-	}
-	t.ranks = job.FromRankZero(r.All.Group, t.ranks)
-	bytes := int64(wordBytes)
-	for end, rank := range t.ranks {
-		if rank == r.Rank {
-			t.end, bytes = end, 2*window*messageSize.Get(r)
-		}
-	}
-	var err error
+// openTimerAll makes an end of every rank, or of up to perHost ranks of every host.
+func openTimerAll(r *measure.Run, everyRank bool, perHost int) (t *linkTimer, err error) {
+	t = &linkTimer{r: r, idleAdvice: "start a rank for each adapter, near it, or set the library to use them"}
 	t.place, err = r.All.Place(measure.Unthreaded)
 	if err != nil {
 		return nil, err
+	}
+	t.cpus, _ = machine.Affinity() // without them, only the watch for other work is blind
+	if everyRank {
+		t.lanes = laneOfAllRanks(r)
+	} else {
+		t.lanes = chooseLanesAll(r, t.cpus, perHost)
+	}
+	if perHost == 1 && !everyRank {
+		t.idleAdvice = "give --between ranks, with a rank near each adapter"
+	}
+	t.report.Lanes = make([]*laneReport, len(t.lanes.Ranks))
+	bytes := int64(wordBytes)
+	if size := messageSize.Get(r); t.lanes.has(r.Rank) {
+		bytes = 2 * max(window*size, size+soakSpread)
 	}
 	t.block, err = r.All.Alloc(bytes, "lower --size")
 	if err != nil {
@@ -80,6 +91,11 @@ func openTimerAll(r *measure.Run, everyRank bool) (*linkTimer, error) {
 func (t *linkTimer) close() {
 	t.block.Free()
 	t.place.Stop()
+}
+
+func (t *linkTimer) useLane(lane int) {
+	t.ranks = t.lanes.Ranks[lane]
+	t.end = slices.Index(t.ranks, t.r.Rank)
 }
 
 // timeRoundAll times the link to a partner; a rank without one gives -1. It returns this end's part of the reading:
@@ -122,44 +138,61 @@ func (t *linkTimer) timeFlowAll(loop mpi.Loop, partner int) (seconds stats.Sorte
 	}
 	want := commsweep.Payload(max(0, loop.Peer)).From(t.loops)
 	run := func(seconds []float64, batch int) error { return timeLoop(t.r, &loop, seconds, batch) }
-	samples := t.r.All.Sample(measure.Sampling{Budget: budget, Warmup: measure.AutoWarmup, Batched: true, AfterWarmup: received.Clear}, run)
+	samples := t.r.All.Sample(measure.Sampling{Budget: t.budget, Warmup: measure.AutoWarmup, Batched: true, AfterWarmup: received.Clear}, run)
 	timed := received.Compare(want)
 	received.Clear()
 	t.r.Must(run([]float64{0}, 1))
+	if t.path != nil && partner >= 0 {
+		t.path.Count(loop.Done*int64(loop.Messages), int64(loop.Count))
+	}
 	return stats.Sort(samples.Times), timed != nil || received.Compare(want) != nil
 }
 
-// surveyAll runs all rounds, and returns the readings on rank 0. The ends keep their figures
+// eachRoundAll calls visit on all ranks, once for each round or, with --serial, for each of its links. A rank that
+// stands by gets the partner -1.
+func (t *linkTimer) eachRoundAll(plan verdict.RoundRobin, doing string, visit func(round, partner int)) {
+	for round := range plan.Rounds() {
+		if round%roundsPerCollection == roundsPerCollection-1 {
+			runtime.GC()
+		}
+		t.r.Timing(fmt.Sprintf("%s the links of round %d of %d", doing, round+1, plan.Rounds()))
+		switch {
+		case serial.Get(t.r):
+			for p := range plan.Pairs(round) {
+				visit(round, t.partnerIn(p))
+			}
+		case t.end >= 0:
+			visit(round, plan.Partner(round, t.end))
+		default:
+			visit(round, -1)
+		}
+	}
+}
+
+// surveyAll runs a lane's rounds, and returns the readings on rank 0. The ends keep their figures
 // until the last round, so that no round waits for rank 0 to hear from every rank.
-func (t *linkTimer) surveyAll(plan verdict.RoundRobin) *verdict.Survey {
+func (t *linkTimer) surveyAll(lane int, plan verdict.RoundRobin) *verdict.Survey {
+	t.useLane(lane)
 	rounds := plan.Rounds()
+	t.budget = min(mostBudget, max(leastBudget, surveyBudget/time.Duration(3*rounds)))
 	var mine []float64 // the latencies, the bandwidths, and then the partners whose data was wrong
 	if t.end >= 0 {
-		mine = make([]float64, 2*rounds)
+		mine, t.path = make([]float64, 2*rounds), measure.WatchPath(t.r.Hosts == 1)
 	}
-	measureLink := func(round, partner int) {
+	t.eachRoundAll(plan, "timing", func(round, partner int) {
 		if part := timeRound(t, partner); partner >= 0 {
 			mine[round], mine[rounds+round] = part.Latency, max(part.Bandwidth[0], part.Bandwidth[1])
 			if part.Wrong {
 				mine = append(mine, float64(partner))
 			}
 		}
-	}
-	for round := range rounds {
-		if round%roundsPerCollection == roundsPerCollection-1 {
-			runtime.GC()
+	})
+	if t.end >= 0 {
+		t.report.Lanes[lane] = &laneReport{}
+		if sent := slices.DeleteFunc(slices.Clone(mine[rounds:2*rounds]), func(v float64) bool { return v == 0 }); len(sent) > 0 {
+			t.report.Lanes[lane] = &laneReport{Path: t.path.Path(), Bandwidth: stats.Sort(sent).Median()}
 		}
-		t.r.Timing(fmt.Sprintf("timing the links of round %d of %d", round+1, rounds))
-		switch {
-		case serial.Get(t.r):
-			for p := range plan.Pairs(round) {
-				measureLink(round, t.partnerIn(p))
-			}
-		case t.end >= 0:
-			measureLink(round, plan.Partner(round, t.end))
-		default:
-			measureLink(round, -1)
-		}
+		t.path = nil
 	}
 	t.r.Phase("collecting the links' figures")
 	all := t.r.All.GatherFloats(mine)
@@ -185,10 +218,25 @@ func (t *linkTimer) partnerIn(p verdict.Pair) int {
 	return -1
 }
 
-// retestAll times one link while all others are idle.
-func (t *linkTimer) retestAll(p verdict.Pair) verdict.Reading {
-	part := t.timeRoundAll(t.partnerIn(p))
+// retestAll times one link while all others are idle. On rank 0 it also says what other work each end has seen. That
+// is since the end's first retest, as one alone is too short for the kernel's accounts.
+func (t *linkTimer) retestAll(s linkStep) (reading verdict.Reading, otherWork [2]string) {
+	t.useLane(s.Lane)
+	t.budget = mostBudget
+	partner, seen := t.partnerIn(s.Pair), ""
+	if partner >= 0 && t.otherWork == nil {
+		t.otherWork = watchCores(t.cpus)
+	}
+	part := t.timeRoundAll(partner)
+	if partner >= 0 {
+		seen = t.otherWork()
+	}
 	sums := []float64{part.Latency, part.Bandwidth[0], part.Bandwidth[1]}
 	t.r.All.Reduce(sums, job.Sum)
-	return verdict.Reading{Latency: sums[0], Bandwidth: [2]float64(sums[1:]), Wrong: t.r.All.Any(part.Wrong)}
+	if t.r.All.Any(seen != "") {
+		if all := job.Gather(t.r.All.Group, seen); t.r.Rank == 0 {
+			otherWork = [2]string{all[t.ranks[s.Pair[0]]], all[t.ranks[s.Pair[1]]]}
+		}
+	}
+	return verdict.Reading{Latency: sums[0], Bandwidth: [2]float64(sums[1:]), Wrong: t.r.All.Any(part.Wrong)}, otherWork
 }

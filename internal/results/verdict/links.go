@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gobench/internal/base/number"
 )
@@ -19,12 +18,24 @@ const (
 	singlesPerHost = 2
 )
 
-// End is a host, as the judging of links sees it. Ends of another Kind may have other adapters.
-type End struct{ Name, Kind string }
+// End is a rank that stands for its host. Ends of another Kind may have other adapters.
+type End struct {
+	Name, Kind string // of the host
+	Rank       int
+	Domain     int // its NUMA node
+	// Route says which way its data went, as in "over eth0 by TCP", and Port names the port if there was just one.
+	Route, Port string
+	// OtherWork says what else held its core while it was last measured, if anything did.
+	OtherWork string
+
+	// knownSlow says that another end has shown the host to be slow, so it is not worth more attempts.
+	knownSlow bool
+}
 
 // Retest is a suspect link with all of its readings.
 type Retest struct {
 	Pair
+	Lane     int
 	Attempts []Reading
 	// Reason is empty if the link has passed.
 	Reason string
@@ -47,8 +58,10 @@ type Fabric struct {
 	Findings []Finding            // by end
 	Typical  []map[Figure]float64 // by end: the figures of its typical link
 	Retests  []*Retest
-	// Unconfirmed counts the suspects beyond those that there was time to measure again.
-	Unconfirmed int
+	// Unconfirmed are the suspects beyond those that there was time to measure again.
+	Unconfirmed []Pair
+
+	unshown []bool // by end: none of its links could be judged
 }
 
 // linkJudge judges one survey.
@@ -60,7 +73,7 @@ type linkJudge struct {
 	again              func(Pair) Reading
 }
 
-// Links judges a survey, and calls again to have a suspect link measured alone.
+// Links judges a survey, and calls again to have a suspect link measured alone. That must update the OtherWork of its ends.
 //
 // The reference is the median over the hosts of each one's typical link. The median over the links
 // would not do: in a small job, half of them lead to the one slow host.
@@ -85,6 +98,7 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 		}
 	}
 	for end, n := range j.links {
+		j.unshown = append(j.unshown, n == 0)
 		switch {
 		case n > 0:
 			j.Findings[end].Add(OK)
@@ -99,125 +113,21 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 	return j.Fabric
 }
 
-// typicalLinks returns the figures of each end's typical link, or nil where it has no link.
-func typicalLinks(ends []End, s *Survey) (all []map[Figure]float64) {
-	hosts := map[string]int{}
-	for _, end := range ends {
-		hosts[end.Kind]++
-	}
-	for i, end := range ends {
-		// A link to a slower kind of host says nothing of this one.
-		typical := s.typical(i, func(partner int) bool { return ends[partner].Kind == end.Kind })
-		if typical == nil || hosts[end.Kind] < LeastPeers {
-			// The only link within a kind may be the bad one.
-			within := typical
-			typical = s.typical(i, func(int) bool { return true })
-			for figure, value := range within {
-				typical[figure] = figure.best([]float64{value, typical[figure]})
-			}
-		}
-		all = append(all, typical)
-	}
-	return all
-}
-
-// linkPeers gives a kind with too few hosts the figures of the slowest kind that has enough, or else
-// those of all hosts: they share one network.
-func linkPeers(ends []End, typical []map[Figure]float64) Peers {
-	peers := Peers{}
-	for _, figure := range []Figure{LinkLatency, LinkBandwidth} {
-		byKind := map[string][]float64{}
-		var all, slowest []float64
-		for i, end := range ends {
-			if typical[i] != nil {
-				byKind[end.Kind], all = append(byKind[end.Kind], typical[i][figure]), append(all, typical[i][figure])
-			}
-		}
-		for _, values := range byKind {
-			if len(values) >= LeastPeers && (slowest == nil || figure.compare(figure.typical(values), figure.typical(slowest)) < 0) {
-				slowest = values
-			}
-		}
-		if slowest == nil {
-			slowest = all
-		}
-		for _, end := range ends {
-			values := byKind[end.Kind]
-			if len(values) < LeastPeers {
-				values = slowest
-			}
-			peers[Key{end.Kind, figure}] = values
-		}
-	}
-	return peers
-}
-
 type suspect struct {
 	Pair
 	first    Reading
 	fraction float64
 }
 
-// limitsOf gives a link between two kinds of host the milder of their limits.
-func (j *linkJudge) limitsOf(p Pair) (latency, bandwidth limit) {
-	milder := func(a, b limit) limit {
-		if b.worst == 0 || a.misses(b.worst) {
-			return b
-		}
-		return a
-	}
-	return milder(j.latency[p[0]], j.latency[p[1]]), milder(j.bandwidth[p[0]], j.bandwidth[p[1]])
-}
-
-// shows reports whether a link that passes shows that an end is healthy: it must have a limit, and must not lead
-// to a kind of host that is too slow to show this one's speed.
-func (j *linkJudge) shows(end, partner int) bool {
-	if other := j.bandwidth[partner]; other.worst > 0 && j.bandwidth[end].worst > 0 {
-		return !j.bandwidth[end].misses(other.reference)
-	}
-	return j.latency[end].worst > 0 && j.latency[partner].worst > 0
-}
-
-// fraction is a link's speed over the least that passes: 1 if it passes, and 0 for wrong data.
-func (j *linkJudge) fraction(p Pair, r Reading) float64 {
-	if r.Wrong {
-		return 0
-	}
-	fraction := 1.0
-	latency, bandwidth := j.limitsOf(p)
-	if latency.worst > 0 {
-		fraction = min(fraction, latency.worst/r.Latency)
-	}
-	if bandwidth.worst > 0 {
-		fraction = min(fraction, r.Bandwidth[0]/bandwidth.worst, r.Bandwidth[1]/bandwidth.worst)
-	}
-	return fraction
-}
-
-func (j *linkJudge) explain(p Pair, r Reading) string {
-	if r.Wrong {
-		return "wrong data"
-	}
-	var reasons []string
-	latency, bandwidth := j.limitsOf(p)
-	if latency.misses(r.Latency) {
-		reasons = append(reasons, latency.explain(r.Latency))
-	}
-	switch slower := min(r.Bandwidth[0], r.Bandwidth[1]); {
-	case bandwidth.misses(max(r.Bandwidth[0], r.Bandwidth[1])):
-		reasons = append(reasons, bandwidth.explain(slower))
-	case bandwidth.misses(slower):
-		sender := j.ends[p[slices.Index(r.Bandwidth[:], slower)]]
-		reasons = append(reasons, bandwidth.explain(slower)+" from "+sender.Name)
-	}
-	return strings.Join(reasons, " and ")
+func (j *linkJudge) firstAttempt(s suspect) *Retest {
+	return &Retest{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: j.explain(s.Pair, s.first)}
 }
 
 // retest measures suspects until each has passed or used its attempts. Wrong data gets no second chance.
 func (j *linkJudge) retest(suspects []suspect) []*Retest {
 	var retests []*Retest
 	for _, s := range suspects {
-		retests = append(retests, &Retest{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: j.explain(s.Pair, s.first)})
+		retests = append(retests, j.firstAttempt(s))
 	}
 	for range mostAttempts - 1 {
 		for _, link := range retests {
@@ -287,6 +197,13 @@ func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
 func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 	count := j.countByEnd(suspects)
 	picked, retested := j.pickRetests(suspects, count), map[Pair]*Retest{}
+	for end, links := range picked {
+		for _, s := range links {
+			if j.ends[end].knownSlow && len(links) >= leastRetests {
+				retested[s.Pair] = j.firstAttempt(s)
+			}
+		}
+	}
 	var all []suspect
 	for _, s := range slices.Concat(picked...) {
 		if _, known := retested[s.Pair]; !known {
@@ -304,11 +221,7 @@ func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 		passed[end] = len(links) > 0 && len(bad) == 0
 		failed[end] = len(bad) >= leastRetests && len(bad) == len(links)
 		if failed[end] {
-			state, link := Slow, retested[bad[0].Pair]
-			if !slices.ContainsFunc(bad, func(s suspect) bool { return !s.first.Wrong }) {
-				state = Wrong
-			}
-			j.Findings[end].Add(state, fmt.Sprintf("%d of its %d links: %s", count[end], j.links[end], link.Reason))
+			j.blameHost(end, bad, retested, fmt.Sprintf("%d of its %d links: ", count[end], j.links[end]))
 		}
 	}
 	for _, link := range retests {
@@ -332,7 +245,9 @@ func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 // judgeSingleLinks judges the links that no host explains, the worst first.
 func (j *linkJudge) judgeSingleLinks(suspects []suspect) {
 	most := min(len(suspects), singlesPerHost*len(j.ends))
-	j.Unconfirmed = len(suspects) - most
+	for _, s := range suspects[most:] {
+		j.Unconfirmed = append(j.Unconfirmed, s.Pair)
+	}
 	for _, link := range j.retest(suspects[:most]) {
 		j.blame(link)
 	}
@@ -352,10 +267,42 @@ func (j *linkJudge) countByEnd(links []suspect) []int {
 	return count
 }
 
+// blameHost gives the verdict on a host whose links have all fallen short again.
+func (j *linkJudge) blameHost(end int, bad []suspect, retested map[Pair]*Retest, howMany string) {
+	f, link := &j.Findings[end], retested[bad[0].Pair]
+	undisturbed := slices.DeleteFunc(slices.Clone(bad), func(s suspect) bool { return j.ends[s.other(end)].OtherWork != "" })
+	switch {
+	case !slices.ContainsFunc(bad, func(s suspect) bool { return !s.first.Wrong }):
+		f.Add(Wrong, howMany+link.Reason)
+	case j.ends[end].OtherWork == "" && len(undisturbed) < leastRetests:
+		f.Add(Unjudged, "its links fell short while other work held their other ends")
+		return
+	default:
+		f.Blame(Slow, j.ends[end].OtherWork, howMany+link.Reason)
+	}
+	f.Short = append(f.Short, j.short(link.Pair, link.best())...)
+}
+
 func (j *linkJudge) blame(link *Retest) {
-	for side, end := range link.Pair {
-		if link.Reason != "" {
-			j.Findings[end].Add(BadLink, fmt.Sprintf("link with %s: %s", j.ends[link.Pair[1-side]].Name, link.Reason))
+	if link.Reason != "" {
+		blameLink(j.Findings, j.ends, link.Pair, link.Reason, link.best().Wrong, j.short(link.Pair, link.best()))
+	}
+}
+
+// blameLink tells both ends of a link that fell short. Other work at either leaves that in doubt, but never wrong data.
+func blameLink(findings []Finding, ends []End, p Pair, reason string, wrong bool, short []Figure) {
+	for _, end := range p {
+		f, own, other := &findings[end], ends[end], ends[p.other(end)]
+		text := fmt.Sprintf("link with %s: %s", other.Name, reason)
+		switch {
+		case wrong || own.OtherWork+other.OtherWork == "":
+			f.Merge(Finding{State: BadLink, Reasons: []string{text}, Short: short})
+		case own.OtherWork == "":
+			f.Add(Unjudged, fmt.Sprintf("its link with %s fell short while other work held that host", other.Name))
+		case f.State != Busy:
+			f.Blame(BadLink, own.OtherWork, text)
 		}
 	}
 }
+
+func (p Pair) other(end int) int { return p[0] + p[1] - end }

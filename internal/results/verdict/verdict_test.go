@@ -206,8 +206,8 @@ func TestRoundsGrowWithTheHosts(t *testing.T) {
 			r.Bandwidth[0] = 50
 		}
 	})
-	if rounds > mostRounds || f.Unconfirmed == 0 {
-		t.Errorf("a third of the links slow: %d rounds, and %d unconfirmed", rounds, f.Unconfirmed)
+	if rounds > mostRounds || f.Unconfirmed == nil {
+		t.Errorf("a third of the links slow: %d rounds, and %d unconfirmed", rounds, len(f.Unconfirmed))
 	}
 	f, rounds = judgeLinks(Rule{Expected: map[bench.Metric]float64{LinkBandwidth.Metric: 200}}, RoundRobin{Ends: hosts, Sample: 8}, func(Pair, int, *Reading) {})
 	if rounds > mostRounds || !slices.Equal(states(f.Findings), slices.Repeat([]State{Slow}, hosts)) {
