@@ -16,10 +16,12 @@
 static struct {
 #define FUNCTION(name, params) int (*name) params;
 #define HANDLE(name, type, openmpi, mpich, standard) type name;
+#define OPTIONAL FUNCTION
 #define VALUE HANDLE
 #include "constants.h"
 #include "functions.h"
 #undef FUNCTION
+#undef OPTIONAL
 #undef HANDLE
 #undef VALUE
 } mpi;
@@ -38,9 +40,16 @@ static const char *bind_symbols(void) {
 		return #openmpi;
 #define VALUE(name, type, openmpi, mpich, standard) mpi.name = (type)(intptr_t)PICK(openmpi, mpich, standard);
 #endif
+#if defined(GB_SITE) && MPI_VERSION >= 4
+#define OPTIONAL(name, params) mpi.name = (int (*) params)MPI_##name;
+#else
+// Open MPI 4 has the persistent collectives as an extension.
+#define OPTIONAL(name, params) mpi.name = (int (*) params)(dlsym(RTLD_DEFAULT, "MPI_" #name) ?: dlsym(RTLD_DEFAULT, "MPIX_" #name));
+#endif
 #include "constants.h"
 #include "functions.h"
 #undef FUNCTION
+#undef OPTIONAL
 #undef HANDLE
 #undef VALUE
 	return NULL;

@@ -1,5 +1,5 @@
 // What Go may call. Each call is written once, free of MPI's types, and compiled once per ABI
-// (see binding.h); gb_mpi_NAME goes to the version for the library in use and returns MPI's code.
+// (see binding.h); gb_mpi_NAME goes to the version for the library in use and returns MPI's code, or a negated errno.
 #ifndef GOBENCH_MPI_CALLS_H
 #define GOBENCH_MPI_CALLS_H
 
@@ -11,7 +11,7 @@
 enum { GB_TEXT_MAX = 1 << 15 };
 
 #define GB_MPI_CALLS(CALL) \
-	CALL(init, (int *rank, int *size), (rank, size)) \
+	CALL(init, (int *threads, int *rank, int *size), (threads, rank, size)) \
 	CALL(finalize, (void), ()) \
 	CALL(abort, (int code), (code)) \
 	CALL(error_text, (int code, char *text), (code, text)) \
@@ -26,7 +26,15 @@ enum { GB_TEXT_MAX = 1 << 15 };
 	CALL(broadcast, (void *data, int n), (data, n)) \
 	CALL(gather, (void *mine, int n, void *all, int *counts, int *starts), (mine, n, all, counts, starts)) \
 	CALL(sendrecv, (double *out, int n, int to, double *in, int m, int from), (out, n, to, in, m, from)) \
-	CALL(world_barrier, (int non_blocking), (non_blocking)) \
+	CALL(world_barrier, (int form), (form)) \
+	CALL(lacks, (int operation, int form), (operation, form)) \
+	CALL(make_requests, (gb_mpi_loop *loop), (loop)) \
+	CALL(free_requests, (gb_mpi_loop *loop), (loop)) \
+	CALL(make_type, (int base, size_t extent, int blocks, int stride, int *starts, int *lengths), (base, extent, blocks, stride, starts, lengths)) \
+	CALL(free_type, (void), ()) \
+	CALL(grid, (int ranks, int dimensions, int *sides), (ranks, dimensions, sides)) \
+	CALL(open_graph, (int in, int *sources, int out, int *destinations, int *weights), (in, sources, out, destinations, weights)) \
+	CALL(close_graph, (void), ()) \
 	CALL(open_window, (int kind, int sync, int peer, size_t size, void **base), (kind, sync, peer, size, base)) \
 	CALL(own_window, (int rank, int own), (rank, own)) \
 	CALL(close_window, (void), ()) \

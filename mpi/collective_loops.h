@@ -1,13 +1,29 @@
 // The loops that time the rows of collectives.h.
 
-// begin makes the call. Only a non-blocking one sets the request.
+// describe_blocks sets the loop's datatype, and fills the arrays that only the w forms take.
+static void describe_blocks(gb_mpi_loop *l) {
+	element = datatype(l->datatype);
+	for (int i = 0; i < l->blocks; i++) {
+		((MPI_Datatype *)l->types)[i] = element;
+		((MPI_Aint *)l->long_starts)[i] = l->starts[i];
+	}
+}
+
+#define OR_IN_PLACE(buffer) (l->in_place ? mpi.IN_PLACE : buffer)
+#define ROOT_IN_PLACE(buffer) (l->in_place && l->rank == root ? mpi.IN_PLACE : buffer)
+
+// begin makes the call in the loop's form. A blocking one does not set the request.
 INLINE int begin(gb_mpi_loop *l, MPI_Request *request) {
 	void *out = l->send.base + l->send.at, *in = l->receive.base + l->receive.at;
 	const int n = l->count, root = l->root, *counts = l->counts, *starts = l->starts;
 	MPI_Datatype type = element;
 	MPI_Comm all = mpi.COMM_WORLD;
 	switch (l->operation) {
-#define COLLECTIVE(name, timing, params, args) case GB_##name: return mpi.name args;
+#define COLLECTIVE(Name, name, timing, params, args) \
+	case GB_##Name: \
+		if (l->form == GB_BLOCKING) \
+			return mpi.Name args; \
+		return l->form == GB_NON_BLOCKING ? mpi.I##name(SPREAD args, request) : mpi.Name##_init(SPREAD args, mpi.INFO_NULL, request);
 #include "collectives.h"
 #undef COLLECTIVE
 	}
@@ -28,11 +44,6 @@ INLINE int begin_and_wait(gb_mpi_loop *l) {
 	MPI_Request request;
 	TRY(begin(l, &request));
 	return mpi.Wait(&request, mpi.STATUS_IGNORE);
-}
-
-static int call_world_barrier(int non_blocking) {
-	gb_mpi_loop l = {.operation = GB_Ibarrier};
-	return non_blocking ? begin_and_wait(&l) : mpi.Barrier(mpi.COMM_WORLD);
 }
 
 // lap adds the time since the mark to a sum, and moves the mark.
@@ -67,14 +78,15 @@ static int overlapped(gb_mpi_loop *l, double *seconds) {
 	return 0;
 }
 
-// The ways in which a row of collectives.h can be timed.
+// The ways in which the blocking form of a row of collectives.h can be timed.
 #define BACK_TO_BACK back_to_back(&l, s, blocking)
-#define BLOCKING one_by_one(&l, s, blocking, move_on)
-#define NON_BLOCKING one_by_one(&l, s, begin_and_wait, move_on)
+#define ONE_BY_ONE one_by_one(&l, s, blocking, move_on)
 
 static int time_collective(gb_mpi_loop l, samples s) {
 	switch (l.operation) {
-#define COLLECTIVE(name, timing, params, args) CASE(l.operation, GB_##name, timing);
+#define COLLECTIVE(Name, name, timing, params, args) \
+	CASE(l.operation, GB_##Name, \
+		l.form == GB_BLOCKING ? (l.form = GB_BLOCKING, timing) : (l.form = GB_NON_BLOCKING, one_by_one(&l, s, begin_and_wait, move_on)));
 #include "collectives.h"
 #undef COLLECTIVE
 	}

@@ -4,7 +4,7 @@ package mpi
 #include "loop.h"
 
 static const char *gb_mpi_collective_name(int operation) {
-#define COLLECTIVE(name, timing, params, args) [GB_##name] = "MPI_" #name,
+#define COLLECTIVE(Name, name, timing, params, args) [GB_##Name] = #Name,
 	static const char *const names[] = {
 #include "collectives.h"
 	};
@@ -23,6 +23,7 @@ var Collectives = [...]Collective{
 	{C.GB_Reduce, "Reduce", One, RootOne},
 	{C.GB_Allreduce, "Allreduce", One, One},
 	{C.GB_Reduce_scatter, "Reduce_scatter", One, Part},
+	{C.GB_Reduce_scatter_block, "Reduce_scatter_block", One, EqualPart},
 	{C.GB_Gather, "Gather", One, RootEach},
 	{C.GB_Gatherv, "Gatherv", One, RootEach},
 	{C.GB_Scatter, "Scatter", RootEach, One},
@@ -31,44 +32,62 @@ var Collectives = [...]Collective{
 	{C.GB_Allgatherv, "Allgatherv", One, Each},
 	{C.GB_Alltoall, "All-to-All Personalized Exchange", Each, Each},
 	{C.GB_Alltoallv, "All-to-Allv Personalized Exchange", Each, Each},
-	{C.GB_Ibarrier, "Non-blocking Barrier", Nothing, Nothing},
-	{C.GB_Ibcast, "Non-Blocking Broadcast", RootOne, OthersOne},
-	{C.GB_Iallreduce, "Non-blocking Allreduce", One, One},
-	{C.GB_Ialltoall, "Non-blocking All-to-All", Each, Each},
+	{C.GB_Alltoallw, "All-to-Allw Personalized Exchange", Each, Each},
+	{C.GB_Neighbor_allgather, "Neighborhood Allgather", One, EachNeighbor},
+	{C.GB_Neighbor_allgatherv, "Neighborhood Allgatherv", One, EachNeighbor},
+	{C.GB_Neighbor_alltoall, "Neighborhood Alltoall", EachNeighbor, EachNeighbor},
+	{C.GB_Neighbor_alltoallv, "Neighborhood Alltoallv", EachNeighbor, EachNeighbor},
+	{C.GB_Neighbor_alltoallw, "Neighborhood Alltoallw", EachNeighbor, EachNeighbor},
 }
 
 // This does not compile if collectives.h has a row that Collectives lacks.
 var _ [C.GB_OPERATIONS - C.GB_Barrier]Collective = Collectives
 
-// Collective is a call that a Loop can time on all ranks.
+// Collective is a call that a Loop can time on all ranks, in each of its forms.
 type Collective struct {
 	operation       C.int
 	Title           string // as OSU's tables spell it
 	Sends, Receives Amount
 }
 
-// Call is the name for Loop.Call, such as "MPI_Bcast".
-func (c Collective) Call() string { return C.GoString(C.gb_mpi_collective_name(c.operation)) }
+// Form is the way in which a call is begun and completed.
+type Form int
 
-// NonBlocking reports whether a call returns a request to wait for.
-func NonBlocking(call string) bool { return strings.HasPrefix(call, "MPI_I") }
+// The forms.
+const (
+	Blocking    Form = C.GB_BLOCKING
+	NonBlocking Form = C.GB_NON_BLOCKING
+	Persistent  Form = C.GB_PERSISTENT
+	Partitioned Form = C.GB_PARTITIONED // of messages only
+)
+
+// Call is the name for Loop.Call: "MPI_Bcast", "MPI_Ibcast" or "MPI_Bcast_init".
+func (c Collective) Call(form Form) string {
+	name := C.GoString(C.gb_mpi_collective_name(c.operation))
+	return "MPI_" + [...]string{Blocking: name, NonBlocking: "I" + strings.ToLower(name), Persistent: name + "_init"}[form]
+}
 
 // Amount is what a rank sends or receives in one collective.
 type Amount int
 
 // The amounts.
 const (
-	Nothing   Amount = iota
-	One              // a message, on every rank
-	Each             // a message for or from each rank, on every rank
-	RootOne          // a message, on the root alone
-	RootEach         // a message for or from each rank, on the root alone
-	OthersOne        // a message, on all but the root
-	Part             // its part of one message
+	Nothing      Amount = iota
+	One                 // a message, on every rank
+	Each                // a message for or from each rank, on every rank
+	EachNeighbor        // a message for each destination, or from each source, in the graph of OpenGraph
+	RootOne             // a message, on the root alone
+	RootEach            // a message for or from each rank, on the root alone
+	OthersOne           // a message, on all but the root
+	Part                // its part of one message
+	EqualPart           // the same, where all parts are alike and the remainder is left out
 )
 
-// PerRank reports whether the buffer holds a message for each rank.
-func (a Amount) PerRank() bool { return a == Each || a == RootEach }
+// PerRank reports whether the buffer holds a message for each of several ranks.
+func (a Amount) PerRank() bool { return a == Each || a == RootEach || a == EachNeighbor }
+
+// IsPart reports whether the ranks share one message.
+func (a Amount) IsPart() bool { return a == Part || a == EqualPart }
 
 // Rooted reports whether the root differs from the other ranks.
 func (a Amount) Rooted() bool { return a == RootOne || a == RootEach || a == OthersOne }

@@ -18,6 +18,7 @@ HANDLE(MAX, MPI_Op, ompi_mpi_op_max, 0x58000001, 0x23)
 
 // VALUE(name, type, Open MPI's, MPICH's, the standard ABI's)
 VALUE(THREAD_SINGLE, int, 0, 0, 0)
+VALUE(THREAD_MULTIPLE, int, 3, 3, 4096)
 VALUE(IN_PLACE, void *, 1, -1, 1)
 VALUE(PROC_NULL, int, -2, -1, -3)
 VALUE(LOCK_EXCLUSIVE, int, 1, 234, 301)

@@ -23,6 +23,11 @@ int main(void) {
 #define TYPE(name, openmpi, mpich, standard) HOLD(#name, sizeof(name) == sizeof(PICK(openmpi, mpich, standard)))
 #include "types.h"
 #define FUNCTION(name, params) HOLD("MPI_" #name, __builtin_types_compatible_p(__typeof__(MPI_##name), int params))
+#if MPI_VERSION >= 4
+#define OPTIONAL FUNCTION
+#else
+#define OPTIONAL(name, params)
+#endif
 #include "functions.h"
 #define VALUE(name, type, openmpi, mpich, standard) \
 	HOLD("MPI_" #name, MPI_##name == (type)(intptr_t)PICK(openmpi, mpich, standard))

@@ -3,12 +3,14 @@
 // control carries the job's own traffic, which so can never match a benchmark's on MPI_COMM_WORLD.
 static MPI_Comm control;
 
-static int call_init(int *rank, int *size) {
+// threads says whether several threads will call the library at once, and then whether they may.
+static int call_init(int *threads, int *rank, int *size) {
 	// The process has other threads, but only the main one calls MPI. That is MPI_THREAD_FUNNELED, yet
 	// at any level above MPI_THREAD_SINGLE Open MPI takes locks, which add a third to its latency.
 	// Applications and OSU's programs do not pay that, so the lower level is asked for on purpose.
 	int provided;
-	TRY(mpi.Init_thread(NULL, NULL, mpi.THREAD_SINGLE, &provided));
+	TRY(mpi.Init_thread(NULL, NULL, *threads ? mpi.THREAD_MULTIPLE : mpi.THREAD_SINGLE, &provided));
+	*threads = provided == mpi.THREAD_MULTIPLE;
 	TRY(mpi.Comm_set_errhandler(mpi.COMM_WORLD, mpi.ERRORS_RETURN));
 	// From MPI 4 on, a call without a communicator or window raises its errors here.
 	TRY(mpi.Comm_set_errhandler(mpi.COMM_SELF, mpi.ERRORS_RETURN));

@@ -1,6 +1,6 @@
 // Point-to-point operations.
 
-enum { TAG_DATA = 1, TAG_ACK, TAG_SENDRECV };
+enum { TAG_DATA = 1, TAG_ACK, TAG_SENDRECV, TAG_THREADS };
 
 static int call_sendrecv(double *out, int n, int to, double *in, int m, int from) {
 	return mpi.Sendrecv(out, n, mpi.DOUBLE, to < 0 ? mpi.PROC_NULL : to, TAG_SENDRECV,
@@ -35,15 +35,36 @@ INLINE int post_receives(gb_mpi_loop *l, MPI_Request *requests) {
 	return 0;
 }
 
-// one_way ends at the origin when the target has acknowledged the whole window.
-INLINE int one_way(gb_mpi_loop *l) {
+// acknowledge ends an operation at the origin when the target has the whole window.
+INLINE int acknowledge(gb_mpi_loop *l, int peer) {
 	char ack = 0;
+	if (l->origin)
+		return mpi.Recv(&ack, 1, mpi.BYTE, peer, TAG_ACK, mpi.COMM_WORLD, mpi.STATUS_IGNORE);
+	return mpi.Send(&ack, 1, mpi.BYTE, peer, TAG_ACK, mpi.COMM_WORLD);
+}
+
+INLINE int one_way(gb_mpi_loop *l) {
 	TRY(l->origin ? post_sends(l, l->requests) : post_receives(l, l->requests));
 	TRY(mpi.Waitall(l->messages, l->requests, mpi.STATUSES_IGNORE));
-	if (l->origin)
-		return mpi.Recv(&ack, 1, mpi.BYTE, l->peer, TAG_ACK, mpi.COMM_WORLD, mpi.STATUS_IGNORE);
-	return mpi.Send(&ack, 1, mpi.BYTE, l->peer, TAG_ACK, mpi.COMM_WORLD);
+	return acknowledge(l, l->peer);
 }
+
+// fan is one_way with several peers at once. All are sent the same buffer, and each is received in a block of its own.
+INLINE int fan(gb_mpi_loop *l) {
+	MPI_Request *request = l->requests;
+	for (int i = 0; i < l->messages; i++) {
+		char *buffer = l->origin ? next(l, &l->send) : next(l, &l->receive);
+		for (int j = 0; j < l->peer_count; j++)
+			TRY(l->origin ? mpi.Isend(buffer, l->count, element, l->peers[j], TAG_DATA, mpi.COMM_WORLD, request++)
+			              : mpi.Irecv(buffer + j * l->block, l->count, element, l->peers[j], TAG_DATA, mpi.COMM_WORLD, request++));
+	}
+	TRY(mpi.Waitall(l->messages * l->peer_count, l->requests, mpi.STATUSES_IGNORE));
+	for (int j = 0; j < l->peer_count; j++)
+		TRY(acknowledge(l, l->peers[j]));
+	return 0;
+}
+
+static int time_fan(gb_mpi_loop l, samples s) { return EITHER(l.moves, EITHER(l.origin, back_to_back(&l, s, fan))); }
 
 INLINE int both_ways(gb_mpi_loop *l) {
 	MPI_Request *receives = l->requests, *sends = receives + l->messages;

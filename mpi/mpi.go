@@ -15,6 +15,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 	"unsafe"
 
 	"gobench/cgo"
@@ -26,8 +28,14 @@ type Library struct {
 	Version string // the first line of MPI_Get_library_version
 	ABI     string // openmpi, mpich, standard or site
 
+	// Threads, if set before Init, asks for MPI_THREAD_MULTIPLE. Afterwards it says whether the library gave that.
+	Threads bool
+	// InitTime is how long Init took.
+	InitTime time.Duration
+
 	rank, size C.int
 	loopStage  []uint64
+	holder     *Loop // whose requests or datatype exist
 }
 
 func libraryVersion() (version string, ok bool) {
@@ -55,6 +63,9 @@ func check(call string, code C.int) error {
 	if code == 0 {
 		return nil
 	}
+	if code < 0 {
+		return fmt.Errorf("%s failed: %w", call, syscall.Errno(-code))
+	}
 	var text [C.GB_TEXT_MAX]C.char
 	C.gb_mpi_error_text(code, &text[0])
 	return fmt.Errorf("%s failed with code %d: %s", call, code, strings.Join(strings.Fields(C.GoString(&text[0])), " "))
@@ -64,8 +75,13 @@ func check(call string, code C.int) error {
 // ranks can only Abort.
 func (l *Library) Init() (err error) {
 	var rank, size C.int
-	cgo.KeepSignals(func() { err = check("MPI_Init_thread", C.gb_mpi_init(&rank, &size)) })
-	l.rank, l.size = rank, size
+	threads := truth(l.Threads)
+	cgo.KeepSignals(func() {
+		start := time.Now()
+		err = check("MPI_Init_thread", C.gb_mpi_init(&threads, &rank, &size))
+		l.InitTime = time.Since(start)
+	})
+	l.rank, l.size, l.Threads = rank, size, threads != 0
 	return err
 }
 

@@ -60,6 +60,8 @@ INLINE int issue_one(gb_mpi_loop *l, size_t at) {
 		return mpi.Get(in, l->count, element, l->peer, there, l->count, element, window.handle);
 	if (l->operation == GB_ACCUMULATE)
 		return mpi.Accumulate(out, l->count, element, l->peer, there, l->count, element, mpi.SUM, window.handle);
+	if (l->operation == GB_GET_ACCUMULATE)
+		return mpi.Get_accumulate(out, l->count, element, in, l->count, element, l->peer, there, l->count, element, mpi.SUM, window.handle);
 	return mpi.Fetch_and_op(out, in, element, l->peer, there, mpi.SUM, window.handle);
 }
 
@@ -161,6 +163,7 @@ static int by_call(gb_mpi_loop l, samples s) {
 		CASE(l.operation, GB_GET, EITHER(l.moves, by_sync(&l, s)));
 		CASE(l.operation, GB_ACCUMULATE, EITHER(l.moves, by_sync(&l, s)));
 		CASE(l.operation, GB_FETCH_AND_OP, EITHER(l.moves, by_sync(&l, s)));
+		CASE(l.operation, GB_GET_ACCUMULATE, EITHER(l.moves, by_sync(&l, s)));
 		CASE(l.operation, GB_COMPARE_AND_SWAP, (l.moves = 0, by_sync(&l, s)));
 	}
 	__builtin_trap();
@@ -175,7 +178,8 @@ static int time_onesided(gb_mpi_loop l, samples s) {
 		return line_up();
 	if (window.sync < GB_FLUSH)
 		return by_call(l, s);
-	TRY(mpi.Win_lock(mpi.LOCK_SHARED, l.peer, 0, window.handle));
+	// Of OSU's programs, only that of MPI_Get_accumulate flushes under the exclusive lock.
+	TRY(mpi.Win_lock(l.operation == GB_GET_ACCUMULATE ? mpi.LOCK_EXCLUSIVE : mpi.LOCK_SHARED, l.peer, 0, window.handle));
 	// A library may put off taking the lock until a flush, which must not be the first sample's.
 	TRY(mpi.Win_flush(l.peer, window.handle));
 	TRY(by_call(l, s));

@@ -19,17 +19,12 @@ typedef struct {
 // element is the datatype of the loop that is running.
 static MPI_Datatype element;
 
-static MPI_Datatype datatype(int which) {
-	MPI_Datatype types[] = {[GB_CHAR] = mpi.CHAR, [GB_SIGNED_CHAR] = mpi.SIGNED_CHAR, [GB_INT] = mpi.INT, [GB_FLOAT] = mpi.FLOAT};
-	return types[which];
-}
-
 // next returns a pool's next buffer, and moves on.
 INLINE char *next(gb_mpi_loop *l, gb_mpi_pool *p) {
 	if (!l->moves)
 		return p->base;
 	size_t at = p->at, after = at + p->stride;
-	p->at = after < p->span ? after : 0;
+	p->at = after < p->span ? after : after - p->span;
 	return p->base + at;
 }
 

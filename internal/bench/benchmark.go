@@ -28,6 +28,8 @@ type Declaration struct {
 	// AliasOf names the benchmark that this one is another tool's spelling of. Results carry that
 	// name, and are printed by that benchmark's Table.
 	AliasOf string
+	// FormOf names the benchmark that this one is another Form of. Lists show the two in one row.
+	FormOf, Form string
 	// Layouts are the values of --format that print a table, the default first. Nil means "table".
 	Layouts []string
 	// Words, if set, reads the arguments that are not flags, which Usage shows.
@@ -42,6 +44,22 @@ type Declaration struct {
 	Table Table
 	// Tool marks a command that describes and does not measure. It is neither listed nor stored.
 	Tool bool
+}
+
+// The values of Form.
+const (
+	NonBlocking              = "non-blocking"
+	Persistent               = "persistent"
+	Neighbourhood            = "neighbourhood"
+	NonBlockingNeighbourhood = "non-blocking neighbourhood"
+)
+
+// Forms are in the order of lists, each with its mark there and the way that its benchmarks are named.
+var Forms = []struct{ Name, Mark, Pattern string }{
+	{NonBlocking, "i", "mpi_iNAME"},
+	{Persistent, "p", "mpi_NAME_persistent"},
+	{Neighbourhood, "n", "mpi_neighbor_NAME"},
+	{NonBlockingNeighbourhood, "in", "mpi_ineighbor_NAME"},
 }
 
 // Recorded returns the name that the benchmark's results carry.

@@ -53,7 +53,7 @@ func (in *invocation) benchmarkCommand(b *measure.Benchmark, detailed bool) (*co
 	q := &request{Benchmark: b}
 	cmd := &cobra.Command{
 		Use: strings.TrimSpace(b.Name + " [flags] " + b.Usage), Short: b.Summary,
-		GroupID: benchmarks, Hidden: b.AliasOf != "",
+		GroupID: benchmarks, Hidden: b.AliasOf != "" || b.FormOf != "",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, words []string) error {
 			if err := q.readWords(words); err != nil {

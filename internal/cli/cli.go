@@ -121,7 +121,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 // completeAliases offers the names that help hides, once something is typed.
 func (in *invocation) completeAliases(_ *cobra.Command, words []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	for _, b := range in.benchmarks {
-		if b.AliasOf != "" && len(words) == 0 && typed != "" && strings.HasPrefix(b.Name, typed) {
+		if (b.AliasOf != "" || b.FormOf != "") && len(words) == 0 && typed != "" && strings.HasPrefix(b.Name, typed) {
 			names = append(names, cobra.CompletionWithDesc(b.Name, b.Summary))
 		}
 	}
@@ -138,7 +138,10 @@ func (in *invocation) unknownBenchmark(word string, names []string) error {
 	if advice := tpbenchCommands[word]; advice != "" {
 		return fmt.Errorf("%q is TPBench's; %s", word, advice)
 	}
-	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_latency_mt and osu_latency, are other measurements
+	if strings.EqualFold(word, imb) {
+		return errors.New(imbAdvice)
+	}
+	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_xccl_latency and osu_latency, are other measurements
 		return fmt.Errorf("unknown benchmark %q; gobench list shows which of OSU's programs it has", word)
 	}
 	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && in.benchmarks.Find(name) != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,8 @@ type listing struct {
 	Name    string         `json:"name"`
 	Summary string         `json:"summary"`
 	Aliases []string       `json:"aliases,omitempty"`
+	FormOf  string         `json:"form_of,omitempty"`
+	Form    string         `json:"form,omitempty"`
 	Params  []listedParam  `json:"params"`
 	Metrics []bench.Metric `json:"metrics"`
 }
@@ -39,7 +42,7 @@ func (in *invocation) listings() []listing {
 		if b.Tool || b.AliasOf != "" {
 			continue
 		}
-		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name], Metrics: b.Metrics}
+		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name], FormOf: b.FormOf, Form: b.Form, Metrics: b.Metrics}
 		for _, p := range b.Params {
 			l.Params = append(l.Params, listedParam{p.Name, p.Kind(), p.Default, p.Choices, p.Help})
 		}
@@ -55,7 +58,9 @@ func list(w io.Writer, format string, all []listing) error {
 		if l.Aliases != nil {
 			l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
 		}
-		table = append(table, []string{l.Name, l.Summary})
+		if l.FormOf == "" {
+			table = append(table, []string{l.Name, l.Summary + formMarks(l.Name, all)})
+		}
 	}
 	switch format {
 	case printer.JSON:
@@ -63,8 +68,29 @@ func list(w io.Writer, format string, all []listing) error {
 	case printer.CSV:
 		return csv.NewWriter(w).WriteAll(cells)
 	}
-	_, err := io.WriteString(w, text.Table(table))
+	_, err := io.WriteString(w, text.Table(table)+formLegend(all))
 	return err
+}
+
+// formMarks stands for the benchmarks that the table folds into the row of this one.
+func formMarks(name string, all []listing) (marks string) {
+	for _, form := range bench.Forms {
+		if slices.ContainsFunc(all, func(l listing) bool { return l.FormOf == name && l.Form == form.Name }) {
+			marks += " [" + form.Mark + "]"
+		}
+	}
+	return marks
+}
+
+func formLegend(all []listing) string {
+	if !slices.ContainsFunc(all, func(l listing) bool { return l.FormOf != "" }) {
+		return ""
+	}
+	var rows [][]string
+	for _, form := range bench.Forms {
+		rows = append(rows, []string{"[" + form.Mark + "]", form.Name, form.Pattern})
+	}
+	return "\nMarks show the other forms of mpi_NAME. Each has an osu_ name too, and --format csv lists them all.\n" + text.Table(rows)
 }
 
 func (in *invocation) listCommand() *cobra.Command {

@@ -23,6 +23,8 @@ func rewrite(argv []string, all measure.List) ([]string, error) {
 	switch name := filepath.Base(argv[0]); {
 	case all.Find(name) != nil:
 		args = slices.Insert(args, 0, name)
+	case strings.EqualFold(name, imb):
+		return nil, fault.Usagef(imbAdvice)
 	case isUnknownLink(name, args):
 		return nil, fault.Usagef("started as %q, which is not one of gobench's benchmarks; see gobench list", name)
 	}
@@ -56,6 +58,12 @@ func rewrite(argv []string, all measure.List) ([]string, error) {
 	}
 	return args, nil
 }
+
+const (
+	imb       = "IMB-MPI1"
+	imbAdvice = imb + " is Intel's program, and gobench does not take its arguments; use mpi_latency for PingPong, mpi_bw for Uniband, " +
+		"mpi_bibw for Biband, and mpi_allreduce and the like for the collectives; the manual's migrating.md has the table"
+)
 
 // osuPrefix begins the names of OSU's programs.
 const osuPrefix = "osu_"

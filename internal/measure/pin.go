@@ -50,6 +50,9 @@ const (
 	Unthreaded                  // one, whatever is asked
 )
 
+// Exactly takes n threads, whatever is asked.
+func Exactly(n int) Threading { return Unthreaded + Threading(n-1) }
+
 // Param returns Threads, with the help that tells this default.
 func (t Threading) Param() bench.Typed[int64] {
 	otherwise := "1"
@@ -66,7 +69,7 @@ func (r *Run) chooseCPUs(t Threading) (threads int, cpus []int, err error) {
 		return r.chooseListed(t, pin.CPUs)
 	}
 	omp := openMP{unbound: pin.None}
-	if !pin.None && t != Unthreaded {
+	if !pin.None && t < Unthreaded {
 		omp, err = readOpenMP(m, r.Mask)
 		if err != nil {
 			return 0, nil, err
@@ -111,8 +114,8 @@ func (r *Run) chooseListed(t Threading, list []int) (threads int, cpus []int, er
 func (r *Run) threads(t Threading, cores int) (int, error) {
 	omp := outermost("OMP_NUM_THREADS")
 	switch {
-	case t == Unthreaded:
-		return 1, nil
+	case t >= Unthreaded:
+		return int(t-Unthreaded) + 1, nil
 	case r.Given(Threads):
 		return int(Threads.Get(r)), nil
 	case omp != "":

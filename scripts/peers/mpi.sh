@@ -3,17 +3,26 @@
 # Peers: OSU 7 installed under FOLDER/osu-openmpi and FOLDER/osu-mpich, and the bare loops of mpi_bare.c.
 # MPI_LIBRARIES and MPI_PARTS choose among the libraries and among the parts: bare, sweep and points.
 # MPI_POINTS lists the points, as test:size, and OSU_FLAGS gives OSU more flags there, such as a longer warm-up.
-# MPI_BARE is a regular expression for the rows of bare.
+# MPI_BARE is a regular expression for the rows of bare; latency_mt, which needs another thread level, must stand alone.
 # shellcheck source=scripts/peers/bare.bash
 source "$(dirname "${BASH_SOURCE[0]}")/bare.bash"
-points=${MPI_POINTS:-latency:8 bw:1048576 bibw:65536 mbw_mr:8 put_latency:65536 get_bw:65536 bcast:65536 allreduce:8 alltoall:65536}
+points=${MPI_POINTS:-latency:8 bw:1048576 bibw:65536 mbw_mr:8 put_latency:65536 get_bw:65536 bcast:65536 allreduce:8 alltoall:65536
+	get_acc_latency:8 latency_persistent:8 bw_persistent:65536 alltoallw:65536 allreduce_persistent:8 iallgather:65536 neighbor_alltoall:65536 latency_mt:8}
+export PAIR_GRAPH=$sources/../../testdata/mpi/pair.adj
 read -ra osu_flags <<<"${OSU_FLAGS:-}"
 
 launch() { "mpirun.$library" -np 2 -bind-to core "$@"; }
 osu_program() { find "$PEERS/osu-$library" -type f -name "osu_$1" 2>/dev/null | grep . || echo "$PEERS/osu-$library/osu_$1"; }
 
 # figure POINT COMMAND... prints the first figure of the point's row.
-figure() { launch "${@:2}" -m "${1#*:}:${1#*:}" | awk -v point="$1" '/^[0-9]/ { print point, $2 }'; }
+figure() {
+	local flags=()
+	case $1 in
+	*neighbor*) flags=(-N "graph:$PAIR_GRAPH") ;;
+	latency_mt:*) flags=(-t 1:1) ;;
+	esac
+	launch "${@:2}" "${flags[@]}" -m "${1#*:}:${1#*:}" | awk -v point="$1" '/^[0-9]/ { print point, $2 }'
+}
 our_points() { for p in $points; do figure "$p" "$GOBENCH" "osu_${p%:*}" --quiet --no-record; done; }
 osu_points() { for p in $points; do figure "$p" "$(osu_program "${p%:*}")" "${osu_flags[@]}"; done; }
 

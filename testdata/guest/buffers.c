@@ -36,6 +36,8 @@ WATCH(Send, a, a, (Out a, int b, Type c, int d, int e, Comm f), a, b, c, d, e, f
 WATCH(Recv, a, a, (In a, int b, Type c, int d, int e, Comm f, MPI_Status *g), a, b, c, d, e, f, g)
 WATCH(Isend, a, a, (Out a, int b, Type c, int d, int e, Comm f, MPI_Request *g), a, b, c, d, e, f, g)
 WATCH(Irecv, a, a, (In a, int b, Type c, int d, int e, Comm f, MPI_Request *g), a, b, c, d, e, f, g)
+WATCH(Send_init, a, a, (Out a, int b, Type c, int d, int e, Comm f, MPI_Request *g), a, b, c, d, e, f, g)
+WATCH(Recv_init, a, a, (In a, int b, Type c, int d, int e, Comm f, MPI_Request *g), a, b, c, d, e, f, g)
 WATCH(Sendrecv, a, f, (Out a, int b, Type c, int d, int e, In f, int g, Type h, int i, int j, Comm k, MPI_Status *l), a, b, c, d, e, f, g, h, i, j, k, l)
 
 WATCH(Bcast, a, a, (In a, int b, Type c, int d, Comm e), a, b, c, d, e)
@@ -56,6 +58,7 @@ WATCH(Ialltoall, a, d, (Out a, int b, Type c, In d, int e, Type f, Comm g, MPI_R
 
 WATCH(Win_create, a, a, (In a, MPI_Aint b, int c, MPI_Info d, Comm e, MPI_Win *f), a, b, c, d, e, f)
 WATCH(Win_attach, b, b, (MPI_Win a, In b, MPI_Aint c), a, b, c)
+WATCH(Get_accumulate, a, d, (Out a, int b, Type c, In d, int e, Type f, int g, MPI_Aint h, int i, Type j, MPI_Op k, MPI_Win l), a, b, c, d, e, f, g, h, i, j, k, l)
 WATCH(Put, a, a, (Out a, int b, Type c, int d, MPI_Aint e, int f, Type g, MPI_Win h), a, b, c, d, e, f, g, h)
 WATCH(Get, a, a, (In a, int b, Type c, int d, MPI_Aint e, int f, Type g, MPI_Win h), a, b, c, d, e, f, g, h)
 WATCH(Accumulate, a, a, (Out a, int b, Type c, int d, MPI_Aint e, int f, Type g, MPI_Op h, MPI_Win i), a, b, c, d, e, f, g, h, i)

@@ -121,7 +121,7 @@ func timeCollectiveAll(r *measure.Run, call string, send, receive commsweep.Buff
 	plan := measure.Sampling{Budget: collectiveBudget, Warmup: measure.AutoWarmup, Batched: call == "MPI_Barrier", AfterWarmup: receive.Clear}
 	if call == "MPI_Barrier" {
 		seconds = r.All.Sample(plan, run).Mean
-		barrier := func() error { return r.All.Job.(job.MPI).WorldBarrier(false) }
+		barrier := func() error { return r.All.Job.(job.MPI).WorldBarrier(mpi.Blocking) }
 		if exit := commsweep.CheckBarrierAll(r, []int{0, r.Size - 1}, 0, barrier); exit != nil {
 			wrong = fmt.Errorf("it returned on rank %d before rank %d had called it", exit.Early, exit.Late)
 		}

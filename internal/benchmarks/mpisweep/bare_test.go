@@ -8,6 +8,7 @@ import (
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/platform/job"
 	"gobench/internal/testkit/bareloop"
 )
 
@@ -17,16 +18,20 @@ const overlapped = "_overlapped"
 
 // The benchmark "beside_bare" is for scripts/peers/mpi.sh. It takes every test through its least size
 // and one past the eager limits, a put through every synchronisation, and an overlap test through both its passes.
+// The threads need a launch of their own, with --only latency_mt.
 func besideBare() []*measure.Benchmark {
 	return []*measure.Benchmark{{
 		Declaration: bench.Declaration{
 			Name: "beside_bare", Params: bench.List(bareloop.Pairs, only),
 		},
-		Join: measure.MPI,
+		Join: joinFor(func(points []bench.Args) bool { return only.Get(points[0]) == "latency_mt" }),
 		Run: func(r *measure.Run) error {
 			for _, t := range tests {
+				if library := r.All.Job.(job.MPI); library.Require(t.call) != nil || library.Threads != t.threaded {
+					continue
+				}
 				r.Must(t.besideBare(r, t.name))
-				if t.overlaps {
+				if t.overlaps() {
 					r.Must(t.besideBare(r, t.name+overlapped))
 				}
 				for _, sync := range syncOption.Choices {
@@ -42,14 +47,18 @@ func besideBare() []*measure.Benchmark {
 
 func (t *test) besideBare(r *measure.Run, name string, settings ...bench.Setting) error {
 	const large = 64 << 10
-	args, err := measure.NewList(Benchmarks()).Find("mpi_" + t.name).Resolve(append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)}))
+	settings = append(settings, bench.Setting{Name: messageSize.Name, Text: fmt.Sprint(large)})
+	if t.threaded {
+		settings = append(settings, bench.Setting{Name: threadCounts.Name, Text: "1:1"})
+	}
+	_, run, err := runOf(r, t.name, name, settings)
 	if err != nil {
 		return err
 	}
-	return t.runAll(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: name}), func(s *sweep) error {
+	return t.runAll(run, func(s *sweep) error {
 		sizes := s.blocks[0].sizes
 		if t.sweeps() {
-			sizes = []int64{1, large}
+			sizes = []int64{max(1, partitions.Get(run)), large}
 		}
 		for _, size := range sizes {
 			row := strings.TrimSuffix(fmt.Sprint(name, ":", size), ":0")

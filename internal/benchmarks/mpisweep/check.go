@@ -20,8 +20,10 @@ func (s *sweep) checkUntimedAll(c contents, size int) (wrong error) {
 	r := s.checkedRound(c.element, size)
 	for range roots {
 		s.prepare(r, c)
-		s.Run.Must(s.library.Time(&r.Loop, []float64{0}, 1))
-		wrong = cmp.Or(wrong, s.checkOperations(r, c, r.Done-1))
+		first := r.Done
+		s.seed(r, c, first)
+		s.Run.Must(s.library.Time(&r.Loop, make([]float64, s.mostThreads()), 1))
+		wrong = cmp.Or(wrong, s.checkOperations(r, c, first))
 	}
 	return wrong
 }
@@ -38,6 +40,8 @@ func (s *sweep) checkOperations(r *round, c contents, first int64) (err error) {
 			err = s.checkCollective(r, c, n)
 		case s.class == oneSided:
 			err = s.checkFetched(r, c, n)
+		case s.isTarget() && s.receives.PerRank():
+			err = s.checkBlocks(r, offset(r.Receive, n), offset(r.Send, n))
 		case s.isTarget():
 			err = fromRank(s.Peer, r.expect(offset(r.Receive, n), r.size, c.theirs.From(offset(r.Send, n))))
 		}
@@ -52,40 +56,75 @@ func (s *sweep) checkOperations(r *round, c contents, first int64) (err error) {
 			err = fmt.Errorf("in what rank %d left in the window, %w", s.Peer, err)
 		}
 	}
-	if err != nil && r.size == 1 && (s.call == "MPI_Fetch_and_op" || s.swaps()) {
+	if err != nil && r.size == 1 && s.fetches {
 		err = fmt.Errorf("%w; some libraries cannot do this on one byte over RDMA, so try -T mpi_int", err)
 	}
 	if err != nil {
-		return fmt.Errorf("%s of %d bytes: %w", s.call, r.size, err)
+		return fmt.Errorf("%s of %d bytes: %w", s.call, r.size, s.withKnownFault(err))
 	}
 	return nil
 }
 
-func (s *sweep) checkCollective(r *round, c contents, n int64) error {
-	root, out, in := r.Root, offset(r.Send, n), offset(r.Receive, n)
-	if r.Rotates {
-		root = int(n % int64(s.Size))
-	}
-	if !s.receives.AppliesTo(s.Rank, root) {
-		return nil
-	}
-	if s.sends.PerRank() {
-		out += s.Rank * r.size
-	}
+// mpichCures choose algorithms of MPICH 4 whose requests can be started again (pmodels/mpich#7078, #6423).
+var mpichCures = map[string]string{
+	"MPI_Gather_init":    "MPIR_CVAR_IGATHER_INTRA_ALGORITHM=tsp_tree",
+	"MPI_Scatter_init":   "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM=tsp_tree",
+	"MPI_Allgather_init": "MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM=sched_ring",
+}
+
+// withKnownFault keeps a fault of the library from being taken for the network's.
+func (s *sweep) withKnownFault(err error) error {
 	switch {
-	case s.receives == mpi.Part:
-		return within("its part of the sum", r.expect(in, int(r.Counts[s.Rank])*c.Width(), c.sums.Total.From(out+int(r.Starts[s.Rank])*c.Width())))
+	case err == nil || s.library.ABI != "mpich":
+		return err
+	case mpichCures[s.call] != "":
+		return fmt.Errorf("%w; MPICH 4 has a fault in this call, so try %s", err, mpichCures[s.call])
+	case s.onGraph() && s.inBytes() && len(s.sources) != len(s.destinations):
+		return fmt.Errorf("%w; MPICH 4.0 has a fault in this call where a rank has more sources than destinations", err)
+	}
+	return err
+}
+
+func (s *sweep) rootOf(r *round, n int64) int {
+	if r.Rotates {
+		return int(n % int64(s.Size))
+	}
+	return r.Root
+}
+
+func (s *sweep) checkCollective(r *round, c contents, n int64) error {
+	root, out, in := s.rootOf(r, n), offset(r.Send, n), offset(r.Receive, n)
+	switch {
+	case !s.receives.AppliesTo(s.Rank, root) || r.InPlace && s.sends == mpi.RootEach && s.Rank == root:
+		return nil
+	case s.receives.IsPart():
+		length, want := int(r.Counts[s.Rank])*c.Width(), c.sums.Total.From(out+int(r.Starts[s.Rank])*c.Width())
+		if r.InPlace { // the rest of the input follows
+			return within("its part of the sum", r.compare(in, length, want))
+		}
+		return within("its part of the sum", r.expect(in, length, want))
 	case s.sums:
 		return within("the sum", r.expect(in, r.size, c.sums.Total.From(out)))
-	case !s.receives.PerRank():
-		return fromRank(root, r.expect(in, r.size, commsweep.Payload(root).From(out)))
+	case s.receives.PerRank():
+		return s.checkBlocks(r, in, out)
+	case s.sends.PerRank():
+		out += s.Rank * r.size
 	}
-	for rank := range s.Size {
-		if err := r.receive.Part(in+rank*r.size, r.size).Compare(commsweep.Payload(rank).From(out)); err != nil {
-			return fromRank(rank, err)
+	return fromRank(root, r.expect(in, r.size, commsweep.Payload(root).From(out)))
+}
+
+// checkBlocks looks at a receive buffer that has a message from each source, sent from the buffer at offset out.
+func (s *sweep) checkBlocks(r *round, in, out int) error {
+	for i, source := range s.sources {
+		want := commsweep.Payload(int(source)).From(out)
+		if s.sends.PerRank() {
+			want = want.From(s.places[i] * r.size)
+		}
+		if err := r.compare(in+i*r.size, r.size, want); err != nil {
+			return fromRank(int(source), err)
 		}
 	}
-	return r.guard(in, s.Size*r.size)
+	return r.guard(in, len(s.sources)*r.size)
 }
 
 // checkFetched looks at what one-sided call number n read from the peer's window.
@@ -127,9 +166,17 @@ func (s *sweep) checkStored(r *round, c contents, n int64, memory commsweep.Buff
 	}
 }
 
-// expect compares n bytes of the receive pool.
+// compare looks at a message of n bytes in the receive pool.
+func (r *round) compare(at, n int, want commsweep.Pattern) error {
+	if r.sieve != nil {
+		return r.sieve.compare(r.receive.Part(at, n), want)
+	}
+	return r.receive.Part(at, n).Compare(want)
+}
+
+// expect also looks at the byte after it.
 func (r *round) expect(at, n int, want commsweep.Pattern) error {
-	return cmp.Or(r.receive.Part(at, n).Compare(want), r.guard(at, n))
+	return cmp.Or(r.compare(at, n, want), r.guard(at, n))
 }
 
 func within(what string, err error) error {
@@ -156,7 +203,7 @@ func (r *round) guard(at, n int) error {
 
 // checkBarrierAll delays the first rank and then the last. The error is on the rank that did not wait.
 func (s *sweep) checkBarrierAll() error {
-	exit := commsweep.CheckBarrierAll(s.Run, []int{0, s.Size - 1}, 0, func() error { return s.library.WorldBarrier(s.overlaps) })
+	exit := commsweep.CheckBarrierAll(s.Run, []int{0, s.Size - 1}, 0, func() error { return s.library.WorldBarrier(mpi.FormOf(s.call)) })
 	if exit != nil && exit.Early == s.Rank {
 		return fmt.Errorf("%s returned before rank %d had called it", s.call, exit.Late)
 	}

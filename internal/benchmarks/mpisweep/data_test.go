@@ -2,6 +2,7 @@ package mpisweep
 
 import (
 	"math"
+	"regexp"
 	"testing"
 
 	"gobench/internal/benchmarks/commsweep"
@@ -10,12 +11,12 @@ import (
 )
 
 func TestDisplacementsMustFitAnInt(t *testing.T) {
-	sizes := []series{{chars, []int64{1 << 20}}}
+	sizes := []series{{element: chars, sizes: []int64{1 << 20}}}
 	for _, one := range tests {
 		if one.class == collective {
 			_, _, fits := one.withinLimits(sizes, math.MaxInt64, 2048)
 			_, _, err := one.withinLimits(sizes, math.MaxInt64, 2049)
-			if fits != nil || (err != nil) != (one.name[len(one.name)-1] == 'v') {
+			if fits != nil || (err != nil) != regexp.MustCompile("[vw]($|_)").MatchString(one.name) {
 				t.Errorf("%s: %v on 2048 ranks, and %v on 2049", one.name, fits, err)
 			}
 		}

@@ -2,6 +2,7 @@ package mpisweep
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -77,44 +78,82 @@ var (
 		Name: "num_test_calls", Short: "t", Default: "0", Max: 1 << 20,
 		Help: "calls of MPI_Test during the computation",
 	})
+	// OSU's bandwidth tests take -t and ignore it.
+	idleTestCalls = bench.Text(bench.Param{Name: testCalls.Name, Short: "t", Help: "has no effect, as in OSU's program"})
+	repeats       = bench.Count(bench.Param{
+		Name: "validation_warmup", Short: "u", Max: 1000,
+		Help: "with -c, untimed and unchecked iterations between each check and the next timed one (default 0)",
+	})
+	partitions = bench.Count(bench.Param{Name: "partitions", Short: "q", Default: "8", Min: 1, Max: 1 << 20, Help: "partitions of a message"})
 )
 
 // Benchmarks returns each test under gobench's name and under OSU's.
 func Benchmarks() (all []*measure.Benchmark) {
+	declared := startup()
 	for _, t := range tests {
-		b := measure.Benchmark{
-			Declaration: bench.Declaration{
-				Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
-				Axes:    []string{"size", datatype.Name},
-				Layouts: []string{"table", osu.Layout}, Usage: "[H H | D D]",
-				Words: readBuffers,
-				Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
-			},
-			Join: selectingGPU(measure.MPI),
-			Run:  func(r *measure.Run) error { return t.runAll(r, (*sweep).measureSizesAll) },
-		}
+		declared = append(declared, t.declare())
+	}
+	for _, b := range declared {
 		alias := b
-		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+t.name, b.Name, []string{osu.Layout, "table"}
+		b.Layouts = []string{"table", osu.Layout}
+		alias.Name, alias.AliasOf, alias.Layouts = "osu_"+strings.TrimPrefix(b.Name, "mpi_"), b.Name, []string{osu.Layout, "table"}
 		all = append(all, &b, &alias)
 	}
 	return all
+}
+
+func (t *test) declare() measure.Benchmark {
+	b := measure.Benchmark{
+		Declaration: bench.Declaration{
+			Name: "mpi_" + t.name, Summary: t.describe(), Needs: t.needs(), Params: t.params(), Metrics: t.metrics(),
+			Axes: []string{"size", datatype.Name}, Usage: "[H H | D D]", Words: readBuffers,
+			Check: t.check, Table: bench.Table{Head: t.printHead, Row: t.printRow},
+		},
+		Join: selectingGPU(measure.MPI),
+		Run:  func(r *measure.Run) error { return t.runAll(r, (*sweep).measureSizesAll) },
+	}
+	if t.form != "" {
+		b.FormOf, b.Form = "mpi_"+t.formOf, t.form
+	}
+	if t.threaded {
+		b.Join = joinForThreads
+	}
+	if t.inStep() {
+		b.Axes, b.Table.Foot = append(b.Axes, windowSize.Name), printWindows
+	}
+	if !t.hasInPlace() {
+		advice := "MPI does not allow MPI_IN_PLACE in " + t.call
+		b.FlagAdvice = map[string]string{"-l": advice, "--in-place": advice}
+	}
+	return b
 }
 
 func (t *test) describe() string {
 	switch {
 	case t.streams:
 		return cmp.Or(t.summary, "Bandwidth of "+t.call)
-	case t.overlaps:
+	case t.overlaps():
 		return "Latency of " + t.call + ", and its overlap with computation"
+	case t.class == collective && t.keepsRequests():
+		return "Latency of a request from " + t.call
 	}
 	return cmp.Or(t.summary, "Latency of "+t.call)
 }
 
 func (t *test) needs() string {
-	if t.class == twoSided || t.class == oneSided {
-		return "MPI; exactly 2 ranks"
+	library := "MPI"
+	if t.partitioned() || t.class == collective && t.keepsRequests() {
+		library = "MPI 4"
 	}
-	return "MPI; 2 ranks or more"
+	switch {
+	case t.class == twoSided || t.class == oneSided:
+		return library + "; exactly 2 ranks"
+	case t.class == fanned:
+		return library + "; 2 hosts or more, with as many ranks on each"
+	case t.onGraph():
+		return library + "; 3 ranks or more, or a graph file"
+	}
+	return library + "; 2 ranks or more"
 }
 
 func (t *test) params() []*bench.Param {
@@ -127,16 +166,25 @@ func (t *test) params() []*bench.Param {
 	add(t.class == collective || t.class == manyPairs && !t.streams, full)
 	add(!t.isBarrier(), datatype)
 	add(t.streams, windowSize)
-	add(t.class == twoSided || t.class == manyPairs, bufferNum)
+	add(t.class != oneSided && t.class != collective && !t.threaded, bufferNum)
 	add(t.class == manyPairs, numPairs)
-	add(t.inStep(), printRate)
+	add(t.inStep(), printRate, varyWindow)
 	add(t.class == oneSided, winOptions)
 	add(t.class == oneSided && t.flow != mpi.BothWays, syncOption)
 	add(t.class == oneSided && t.flow == mpi.BothWays, activeSync)
 	add(t.class == collective && t.sweeps(), memLimit)
-	add(t.rooted(), rootRank)
-	add(t.overlaps, testCalls)
-	add(t.sweeps(), offCache, hugePages)
+	add(t.rooted() && !t.keepsRequests(), rootRank)
+	add(t.overlaps(), testCalls)
+	add(t.class == twoSided && t.streams, idleTestCalls)
+	add(t.threaded, threadCounts)
+	add(t.forks, forkCounts)
+	add(t.partitioned(), partitions)
+	add(t.onGraph(), topology)
+	add(t.hasInPlace(), inPlace)
+	add(t.class != oneSided && t.sweeps() && !t.sums && !t.partitioned(), derivedType)
+	add(t.class != oneSided, repeats)
+	add(t.sweeps() && !t.keepsRequests() && !t.threaded, offCache)
+	add(t.sweeps(), hugePages)
 	add(true, accelerator, buffers, gpu.Ordinals)
 	return append(params, measure.Pin.Param)
 }
@@ -145,7 +193,7 @@ func (t *test) metrics() []bench.Metric {
 	switch {
 	case t.streams:
 		return []bench.Metric{bench.Bandwidth, bench.MessageRate}
-	case t.overlaps:
+	case t.overlaps():
 		return []bench.Metric{bench.Time, measure.SlowestTime, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.TestTime, osu.WaitTime, osu.Overlap}
 	case t.class == collective || t.class == manyPairs:
 		return []bench.Metric{bench.Time, measure.SlowestTime}
@@ -155,6 +203,12 @@ func (t *test) metrics() []bench.Metric {
 
 // check refuses what is wrong on any number of ranks.
 func (t *test) check(a bench.Args) error {
+	switch {
+	case varyWindow.Get(a) && a.Given(windowSize):
+		return errors.New("-V chooses the windows; leave out -W")
+	case repeats.Get(a) > 0 && validation.Get(a) && rootRank.Get(a).rotates:
+		return errors.New("with -u, -k rotate would time only some of the roots; leave out one of them")
+	}
 	_, err := t.series(a)
 	return cmp.Or(err, checkBuffers(a))
 }

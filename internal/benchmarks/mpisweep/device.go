@@ -118,11 +118,18 @@ func (s *sweep) openGPUsAll() (err error) {
 		return nil
 	}
 	r.Args = r.With(buffers, s.ends.String())
+	if s.threaded {
+		return fault.Usagef("mpi_%s has its buffers only in host memory; leave out -d, or give H H", s.name)
+	}
 	if offCache.Get(r) == autoCache {
 		return fault.Usagef("--off-cache auto goes by the host's caches; with buffers on a GPU, give the size of its L2 cache")
 	}
 	var info record.Values
-	s.gpu, info, err = gpu.OpenForMessagesAll(r, s.ends[min(1, s.Rank/(s.Size/2))])
+	end := min(1, s.Rank/(s.Size/2))
+	if s.class == fanned {
+		end = map[bool]int{false: 1}[s.Origin] // the first word is the senders'
+	}
+	s.gpu, info, err = gpu.OpenForMessagesAll(r, s.ends[end])
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func TestEveryTestChecksBuffersOnAGPU(t *testing.T) {
 }
 
 func gpuLines(ranks int, driver string) (lines []string) {
-	for i, one := range tests {
+	for i, one := range ordinary {
 		if ranks != 2 && (one.class == twoSided || one.class == oneSided) {
 			continue
 		}

@@ -41,11 +41,13 @@ func outages(t *test) (all []outage) {
 			all = append(all, more...)
 		}
 	}
-	add(true, outage{exact, 2, "timed"}, outage{adaptive, 2, "timed"}, outage{exact, 4, ""}, outage{exact + every, 3, "once"})
-	add(t.overlaps, outage{exact, 6, "timed"}, outage{exact + every, 7, "once"}) // in the second pass
+	add(true, outage{exact, 2, "timed"}, outage{exact + every, 3, "once"})
+	add(t.form == "" || t.class != collective, outage{adaptive, 2, "timed"}, outage{exact, 4, ""})
+	add(t.hasInPlace(), outage{exact + " in_place=true", 2, "timed"})
+	add(t.overlaps(), outage{exact, 6, "timed"}, outage{exact + every, 7, "once"}) // in the second pass
 	add(t.class == oneSided, outage{exact + " sync_option=fence", 2, "timed"})
 	add(t.class == oneSided && t.sums, outage{"iterations=4 warmup=300", 301, "timed"}) // past where chars overflow
-	if slices.Contains([]string{"latency", "bw", "put_bw", "acc_latency", "bcast"}, t.name) {
+	if slices.Contains([]string{"latency", "bw", "put_bw", "acc_latency", "bcast", "get_acc_latency"}, t.name) {
 		add(true, outage{adaptive, 11, ""}, outage{exact + every, 1, "once"}, outage{adaptive + every, 7, "once"})
 		add(true, outage{"iterations=300 warmup=0" + every, 280, "once"})
 		add(true, outage{exact + " off_cache=100", 2, "timed"}, outage{exact + every + " off_cache=100", 3, "once"})
@@ -61,7 +63,7 @@ func TestLostDataFailsEveryTest(t *testing.T) {
 		"put_bw message_size=8:8 window_size=3 off_cache=300 iterations=9 warmup=1 validation=true", "bibw message_size=8:8 budget=0.001 validation=true",
 	}
 	want := map[string]string{} // for all lines but those healthy ones
-	for _, one := range tests {
+	for _, one := range ordinary {
 		for _, o := range outages(one) {
 			if line, words := o.line(one); !one.isBarrier() {
 				lines, want[line] = append(lines, line), words
@@ -89,12 +91,14 @@ func TestLostSumsFailAtAnyCount(t *testing.T) {
 		fetchesZero++
 	}
 	faults := map[string]string{
-		"acc_latency message_size=4096:4096 iterations=1024":              "drop",
-		"acc_latency message_size=1:1 iterations=256 tail_lat=50":         "drop",
-		"acc_latency message_size=40:40 iterations=512 sync_option=fence": "drop",
-		"acc_latency message_size=40:40 iterations=512 off_cache=64":      "drop",
-		"fop_latency iterations=256":                                      "drop",
-		fmt.Sprint("fop_latency iterations=", fetchesZero):                "fetch",
+		"acc_latency message_size=4096:4096 iterations=1024":                    "drop",
+		"acc_latency message_size=1:1 iterations=256 tail_lat=50":               "drop",
+		"acc_latency message_size=40:40 iterations=512 sync_option=fence":       "drop",
+		"acc_latency message_size=40:40 iterations=512 off_cache=64":            "drop",
+		"get_acc_latency message_size=40:40 iterations=256":                     "drop",
+		fmt.Sprint("get_acc_latency message_size=1:1 iterations=", fetchesZero): "fetch",
+		"fop_latency iterations=256":                                            "drop",
+		fmt.Sprint("fop_latency iterations=", fetchesZero):                      "fetch",
 	}
 	var lines []string
 	for line, fault := range faults {

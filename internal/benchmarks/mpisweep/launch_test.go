@@ -1,12 +1,15 @@
 package mpisweep
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,16 +34,44 @@ func several() []*measure.Benchmark {
 		Declaration: bench.Declaration{
 			Name: "several",
 		},
-		Join: func(s job.Site, _ []bench.Args) (job.Job, error) { return job.JoinMPI(s) },
+		Join: joinFor(func([]bench.Args) bool { return strings.Contains(os.Getenv("LINES"), "latency_mt") }),
 		Run: func(r *measure.Run) error {
 			for i, line := range strings.Split(os.Getenv("LINES"), ";") {
-				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "SPOIL_UNTIL=", "DAWDLE=0", fmt.Sprint("TRACE=", i)); err != nil {
+				if err := runLine(r, line, "SPOIL=", "SPOIL_FROM=-1", "SPOIL_UNTIL=", "DAWDLE=0", "PER_HOST=", fmt.Sprint("TRACE=", i)); err != nil {
 					return fmt.Errorf("%s: %w", line, err)
 				}
 			}
 			return nil
 		},
 	}}
+}
+
+// ordinary are the tests that every library can run in one launch.
+var ordinary = slices.DeleteFunc(slices.Clone(tests), func(t *test) bool { return t.threaded || t.partitioned() })
+
+func joinFor(threads func([]bench.Args) bool) func(job.Site, []bench.Args) (job.Job, error) {
+	return func(s job.Site, points []bench.Args) (job.Job, error) {
+		if threads(points) {
+			return job.JoinMPIForThreads(s)
+		}
+		return job.JoinMPI(s)
+	}
+}
+
+// runOf prepares a test for any number of ranks on one host. Two ranks are each other's neighbours, and a
+// fan sees a host for each $PER_HOST ranks.
+func runOf(r *measure.Run, name, line string, settings []bench.Setting) (*measure.Benchmark, *measure.Run, error) {
+	b, roster := measure.NewList(Benchmarks()).Find("mpi_"+name), r.Roster
+	if b.Param(topology.Name) != nil && r.Size == 2 {
+		settings = slices.Insert(settings, 0, bench.Setting{Name: topology.Name, Text: "graph:" + os.Getenv("PAIR_GRAPH")})
+	}
+	if strings.Contains(name, "_fan_") {
+		each, _ := strconv.Atoi(cmp.Or(os.Getenv("PER_HOST"), "1"))
+		roster = new(*roster)
+		roster.Hosts, roster.Host, roster.LocalRank, roster.LocalSize = r.Size/each, r.Rank/each, r.Rank%each, each
+	}
+	args, err := b.Resolve(settings)
+	return b, measure.NewRun(r.All.Group, roster, r.Site, args, &relay{to: r, line: line}), err
 }
 
 func runLine(r *measure.Run, line string, defaults ...string) error {
@@ -53,12 +84,11 @@ func runLine(r *measure.Run, line string, defaults ...string) error {
 			settings = append(settings, bench.Setting{Name: name, Text: value})
 		}
 	}
-	b := measure.NewList(Benchmarks()).Find("mpi_" + words[0])
-	args, err := b.Resolve(settings)
+	b, run, err := runOf(r, words[0], line, settings)
 	if err != nil {
 		return err
 	}
-	return b.Run(measure.NewRun(r.All.Group, r.Roster, r.Site, args, &relay{to: r, line: line}))
+	return b.Run(run)
 }
 
 type relay struct {
@@ -106,6 +136,8 @@ func underEach(t *testing.T, further bool, test func(*testing.T, library)) {
 	}
 }
 
+func sample(name string) string { return filepath.Join(scripttest.Root(), "testdata", "mpi", name) }
+
 // outcome is what a launch left.
 type outcome struct {
 	dir     string
@@ -121,7 +153,8 @@ func (l library) launch(t *testing.T, ranks int, traced bool, lines []string) ou
 	run := func(words ...string) (report string) {
 		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 		cmd.Dir, cmd.WaitDelay = o.dir, time.Second
-		cmd.Env = append(scripttest.Environment(o.dir), "LINES="+strings.Join(lines, ";"))
+		cmd.Env = append(scripttest.Environment(o.dir), "LINES="+strings.Join(lines, ";"), "PAIR_GRAPH="+sample("pair.adj"))
+		cmd.Env = slices.AppendSeq(cmd.Env, maps.Values(mpichCures))
 		out, err := cmd.CombinedOutput()
 		return fmt.Sprintf("%s: %v\n%s", words[0], err, out)
 	}

@@ -27,11 +27,20 @@ const (
 // validates says that the data of every iteration is checked.
 func (s *sweep) validates() bool { return validation.Get(s.Run) && !s.isBarrier() }
 
+// repeats is the number of untimed operations before each one that -c checks.
+func (s *sweep) repeats() int {
+	if !s.validates() {
+		return 0
+	}
+	return int(repeats.Get(s.Run))
+}
+
 func (s *sweep) sampling(size int) measure.Sampling {
 	plan := measure.Sampling{
 		Count: iterations.Get(s.Run), Warmup: measure.AutoWarmup, Budget: 100 * time.Millisecond,
 		// Percentiles are asked of single operations.
-		Batched: !s.Run.Given(osu.Tail) && !s.validates() && !s.inStep() && (s.class != collective || s.call == "MPI_Barrier"),
+		Batched: !s.Run.Given(osu.Tail) && !s.validates() && !s.inStep() && s.threads[0] < 2 &&
+			(s.class != collective || s.isBarrier() && !s.overlaps()),
 	}
 	switch {
 	case s.Run.Given(budget):
@@ -55,8 +64,9 @@ func (s *sweep) sampling(size int) measure.Sampling {
 func (s *sweep) measureSizesAll() error {
 	for block, one := range s.blocks {
 		c := s.contents(one.element)
+		s.messages = cmp.Or(one.window, s.messages)
 		valid := s.SweepAll(one.sizes, func(size int64) commsweep.Case {
-			return s.caseAt(c, int(size), block > 0 && size == one.sizes[0])
+			return s.caseAt(c, int(size), block > 0 && one.window == 0 && size == one.sizes[0])
 		})
 		if !valid {
 			return nil
@@ -84,7 +94,7 @@ func (s *sweep) caseAt(c contents, size int, opens bool) commsweep.Case {
 		// The timed iterations overwrite each other, so their buffers cannot show that the network stopped part way.
 		timed.After = func() error { return within("an untimed iteration after timing", s.checkUntimedAll(c, size)) }
 	}
-	if s.overlaps {
+	if s.overlaps() {
 		timed.Overlap = func(compute time.Duration) commsweep.Phases {
 			r.Compute, r.Tests = compute, int(testCalls.Get(s.Run))
 			return commsweep.Phases{Init: &r.Starting, Compute: &r.Computing, Test: &r.Testing, Wait: &r.Waiting}
@@ -101,7 +111,7 @@ func (s *sweep) caseAt(c contents, size int, opens bool) commsweep.Case {
 
 // sampleAll times a round, and returns what this rank finds wrong in the data that it delivered.
 func (s *sweep) sampleAll(r *round, c contents, plan measure.Sampling) (samples measure.Samples, wrong error) {
-	loop := s.loop(r)
+	loop := s.seeding(s.loop(r), r, c)
 	switch {
 	case s.isBarrier():
 		return s.Run.All.Sample(plan, loop), nil
@@ -117,18 +127,38 @@ func (s *sweep) sampleAll(r *round, c contents, plan measure.Sampling) (samples 
 		return samples, cmp.Or(wrong, within("the last timed iteration", s.checkOperations(r, c, r.Done-1)))
 	}
 	// The loop stops, with its clock, before a receive buffer would be used again. A sample is one iteration.
+	chunk, untimed := r.perCheck, s.repeats()
+	if untimed > 0 {
+		loop, chunk = repeating(loop, r, untimed), 1
+	}
 	samples = s.Run.All.Sample(plan, func(seconds []float64, _ int) error {
-		for some := range slices.Chunk(seconds, min(r.Receive.Slots/r.Messages, mostBetweenChecks)) {
+		for some := range slices.Chunk(seconds, chunk) {
 			first := r.Done
 			if err := loop(some, 1); err != nil {
 				return err
 			}
-			wrong = cmp.Or(wrong, s.checkOperations(r, c, first))
+			wrong = cmp.Or(wrong, s.checkOperations(r, c, first+int64(untimed)))
 			s.erase(r, c, first)
 		}
 		return nil
 	})
 	return samples, within("a warm-up or timed iteration", wrong)
+}
+
+// repeating returns a loop of one sample, which n untimed operations come straight before.
+func repeating(loop measure.Loop, r *round, n int) measure.Loop {
+	all := make([]float64, n+1)
+	return func(seconds []float64, _ int) error {
+		if compute := r.Compute; compute != 0 { // the sums of the phases must not count them
+			r.Compute = 0
+			err := loop(all[:n], 1)
+			r.Compute = compute
+			return cmp.Or(err, loop(seconds, 1))
+		}
+		err := loop(all, 1)
+		seconds[0] = all[n]
+		return err
+	}
 }
 
 // loop counts a round trip as two operations' time.
@@ -140,7 +170,7 @@ func (s *sweep) loop(r *round) measure.Loop {
 				seconds[i] /= 2
 			}
 		}
-		return err
+		return s.withKnownFault(err)
 	})
 }
 
@@ -149,13 +179,19 @@ func (s *sweep) report(res *record.Result, r *round, c contents, t measure.Timin
 		res.Params = record.Values{"size": record.Int(r.size), datatype.Name: record.Text(c.word)}
 		res.Info[infoDatatype] = record.Text(r.Datatype)
 	}
-	messages := s.Pairs * r.Messages
+	if varyWindow.Get(s.Run) {
+		res.Params[windowSize.Name] = record.Int(r.Messages)
+	}
+	if s.shape != nil {
+		res.Info[infoTransmitted] = record.Int(r.carried)
+	}
+	messages := s.links * r.Messages
 	if s.flow != mpi.OneWay {
 		messages *= 2
 	}
 	if s.class != collective {
 		sent := t.Operations * int64(messages)
-		res.Info[infoMessages], res.Info[infoBytes] = record.Int(sent), record.Int(sent*int64(r.size))
+		res.Info[infoMessages], res.Info[infoBytes] = record.Int(sent), record.Int(sent*int64(r.carried))
 	}
 	if s.streams {
 		rate := t.Rate(bench.MessageRate, float64(messages))
@@ -163,7 +199,7 @@ func (s *sweep) report(res *record.Result, r *round, c contents, t measure.Timin
 			rate.Samples = nil // they are the bandwidth's
 		}
 		res.Metrics[bench.MessageRate.Name] = rate
-		res.Metrics[bench.Bandwidth.Name] = t.Rate(bench.Bandwidth, float64(messages)*float64(r.size))
+		res.Metrics[bench.Bandwidth.Name] = t.Rate(bench.Bandwidth, float64(messages)*float64(r.carried))
 		return
 	}
 	res.Metrics[bench.Time.Name] = t.Time()

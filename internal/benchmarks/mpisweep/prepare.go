@@ -30,6 +30,10 @@ func (s *sweep) prepare(r *round, c contents) {
 	r.Send.Bytes, r.Receive.Bytes = r.send.ForLibrary(), r.receive.ForLibrary()
 	r.send.Fill(c.mine)
 	r.receive.Clear()
+	if r.carried < r.size {
+		r.sieve = &s.sieves
+		r.sieve.shapeTo(r.Derived, c.element)
+	}
 	s.withWindow(func(memory commsweep.Buffer) {
 		memory = memory.Part(0, r.windowSpan)
 		switch {
@@ -80,6 +84,7 @@ func renewed(p commsweep.Pattern) commsweep.Pattern { return p.From(1) }
 
 // erase removes what the operations from number first on have delivered to this rank.
 func (s *sweep) erase(r *round, c contents, first int64) {
+	first = max(first, r.Done-int64(max(1, r.Receive.Slots/r.Messages)))
 	delivered := spans(r.Receive, first*int64(r.Messages), int(r.Done-first)*r.Messages)
 	if _, receives := s.uses(); receives {
 		for at, n := range delivered {

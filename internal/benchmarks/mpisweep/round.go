@@ -18,7 +18,12 @@ const (
 // round is a loop at one size, with the buffers that it moves through.
 type round struct {
 	mpi.Loop
-	size int
+	// carried is the bytes that a message of that size delivers, which are fewer if it has gaps.
+	size, carried int
+	// sieve knows those gaps, after prepare.
+	sieve *sieve
+	// perCheck is the number of operations between two checks of -c, the same on all ranks.
+	perCheck int
 	// send and receive are the memory of the pools, after prepare.
 	send, receive commsweep.Buffer
 	// sendSpan and receiveSpan are the bytes of this rank's pools, and windowSpan those of its window.
@@ -38,6 +43,18 @@ func (s *sweep) timedRound(e element, size int) *round {
 	if s.validates() && s.cache == 0 && !s.swaps() {
 		s.separateMessages(r)
 	}
+	r.perCheck = min(r.Receive.Slots/r.Messages, mostBetweenChecks)
+	if s.threaded {
+		if s.validates() {
+			r.perCheck = max(r.perCheck, s.mostThreads())
+		}
+		s.holdOperations(r, r.perCheck)
+	}
+	// The repeats of -u must not leave in a buffer what the timed message would.
+	for s.repeats() > 0 && r.perCheck*r.Messages%r.Send.Slots == 0 {
+		r.Send.Slots++
+	}
+	s.setSpans(r)
 	return r
 }
 
@@ -52,19 +69,28 @@ func (s *sweep) separateMessages(r *round) {
 	if s.class == oneSided {
 		r.Send.Slots = r.Receive.Slots
 	}
-	s.setSpans(r)
+}
+
+// holdOperations gives each of so many round trips a receive buffer of its own, and no buffer to two threads.
+func (s *sweep) holdOperations(r *round, n int) {
+	r.Receive.Slots = commsweep.RoundUp(n, s.threads[s.Rank])
 }
 
 // checkedRound gives every message a buffer of its own.
 func (s *sweep) checkedRound(e element, size int) *round {
 	messages := max(1, min(s.messages, checkedBytes/s.stride(size, 0)))
-	return s.layOut(e, size, messages, messages, 0)
+	r := s.layOut(e, size, messages, messages, 0)
+	if s.threaded {
+		s.holdOperations(r, s.mostThreads())
+	}
+	s.setSpans(r)
+	return r
 }
 
 // bytes is the length of a buffer that holds that amount of messages of that size.
 func (s *sweep) bytes(holds mpi.Amount, size int) int {
 	if holds.PerRank() {
-		return size * s.Size
+		return size * s.width
 	}
 	return size
 }
@@ -92,17 +118,27 @@ func (s *sweep) layOut(e element, size, messages, slots, cache int) *round {
 		}
 		return p
 	}
-	r := &round{size: size, Loop: mpi.Loop{
+	r := &round{size: size, carried: size, Loop: mpi.Loop{
 		Call: s.call, Datatype: s.datatype(e), Count: size / e.Width(), Send: pool(s.sends), Receive: pool(s.receives),
 		Flow: s.flow, Peer: s.Peer, Origin: s.Origin, Messages: messages, InStep: s.inStep(), Root: s.root.rank, Rotates: s.root.rotates,
+		InPlace: inPlace.Get(s.Run), Partitions: int(partitions.Get(s.Run)), CPUs: s.cpus, Block: size,
 	}}
 	if s.swaps() {
 		r.Send.Slots = 2
 	}
-	if s.vector() || s.receives == mpi.Part {
-		r.Counts, r.Starts = s.partition(r.Count)
+	if s.class == fanned {
+		r.Peers = s.sources
 	}
-	s.setSpans(r)
+	if s.threaded {
+		r.PeerThreads = s.threads[s.Peer]
+	}
+	if s.shape != nil {
+		r.Derived, r.carried = s.shape.at(e, size)
+		r.Count = 1
+	}
+	if s.vector() || s.receives.IsPart() {
+		r.Counts, r.Starts = s.partition(r)
+	}
 	return r
 }
 
@@ -127,7 +163,7 @@ func (s *sweep) uses() (sends, receives bool) {
 	case collective:
 		return s.root.rotates || s.sends.AppliesTo(s.Rank, s.root.rank), s.root.rotates || s.receives.AppliesTo(s.Rank, s.root.rank)
 	case oneSided:
-		return s.isSource() && !s.gets(), s.isSource() && (s.gets() || s.atomic)
+		return s.isSource() && !s.gets(), s.isSource() && (s.gets() || s.fetches)
 	}
 	return s.isSource(), s.isTarget()
 }
@@ -137,13 +173,18 @@ func (s *sweep) isSource() bool { return s.Peer >= 0 && (s.Origin || s.flow != m
 
 func (s *sweep) isTarget() bool { return s.Peer >= 0 && (!s.Origin || s.flow != mpi.OneWay) }
 
-// partition gives each rank a whole message or, for MPI_Reduce_scatter, its part of one.
-func (s *sweep) partition(count int) (counts, starts []int32) {
+// partition gives each rank or neighbour a whole message or, where a sum is scattered, its part of one.
+func (s *sweep) partition(r *round) (counts, starts []int32) {
 	start := 0
-	for rank := range s.Size {
-		n := count
-		if s.receives == mpi.Part {
-			n = (count + s.Size - 1 - rank) / s.Size
+	for rank := range s.width {
+		n := r.Count
+		switch {
+		case s.receives == mpi.Part:
+			n = (n + s.Size - 1 - rank) / s.Size
+		case s.receives == mpi.EqualPart:
+			n /= s.Size
+		case s.inBytes():
+			start = rank * r.size
 		}
 		counts, starts = append(counts, int32(n)), append(starts, int32(start))
 		start += n

@@ -25,6 +25,12 @@ type sweep struct {
 	flow     mpi.Flow
 	messages int // in one operation, each way
 	root     rootChoice
+	links    int // pairs of ranks that exchange messages
+	neighbors
+	threads sides
+	cpus    []int32 // of this rank's threads
+	shape   *shape  // of -D
+	sieves  sieve
 
 	cache         int // bytes that buffers rotate out of, or 0
 	send, receive commsweep.Buffer
@@ -35,20 +41,32 @@ type sweep struct {
 func (t *test) runAll(r *measure.Run, work func(*sweep) error) error {
 	s := &sweep{
 		test: t, Driver: commsweep.New(r), library: r.All.Job.(job.MPI).Library,
-		flow: t.flow, messages: max(1, int(windowSize.Get(r))), root: rootRank.Get(r),
+		flow: t.flow, messages: max(1, int(windowSize.Get(r))), root: rootRank.Get(r), threads: threadCounts.Get(r),
 	}
-	if err := cmp.Or(s.takeRoles(), s.chooseSizes()); err != nil {
-		return err
-	}
-	if err := s.openGPUsAll(); err != nil {
-		return err
+	steps := []func() error{s.takeRolesAll, s.chooseSizesAll, func() error { return r.All.Agree(s.library.Require(s.call)) }, s.openGPUsAll}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
 	}
 	s.explain()
 	library := commsweep.Library{RankWord: "rank", Layer: s.library.Transport(), AllocateAll: s.allocateAll}
 	if s.class != oneSided { // a window may have another path than messages
 		library.ProbeAll = s.probeAll
 	}
-	return s.RunAll(library, func() error { return work(s) })
+	run := func() error {
+		return s.RunAll(library, func() error {
+			if s.onGraph() {
+				defer s.openGraphAll()()
+			}
+			defer func() { r.Must(s.library.Release()) }()
+			return work(s)
+		})
+	}
+	if s.forks {
+		return s.besideForksAll(run)
+	}
+	return run()
 }
 
 func (s *sweep) probeAll() {
@@ -64,8 +82,8 @@ func (s *sweep) probeAll() {
 	}
 }
 
-// takeRoles works out this rank's part. Like chooseSizes, it gives the same error on every rank.
-func (s *sweep) takeRoles() error {
+// takeRolesAll works out this rank's part. Like chooseSizesAll, it gives the same error on every rank.
+func (s *sweep) takeRolesAll() error {
 	name, have := "mpi_"+s.name, number.Plural(s.Size, "rank")
 	pairs := cmp.Or(int(numPairs.Get(s.Run)), s.Size/2)
 	switch {
@@ -81,8 +99,15 @@ func (s *sweep) takeRoles() error {
 		return fault.Usagef("-k %s: the job has %s, numbered from 0", s.Run.Value(rootRank), have)
 	case pairs > s.Size/2:
 		return fault.Usagef("-p %d needs %d ranks, and the job has %s", pairs, 2*pairs, have)
-	case s.class != collective:
+	case s.class == fanned:
+		return s.formFanAll()
+	case s.onGraph():
+		return s.findNeighborsAll()
+	case s.class == collective:
+		s.neighbors = everyRank(s.Rank, s.Size)
+	default:
 		s.FormPairs(pairs)
+		s.links = pairs
 	}
 	// Where the target takes part, it is known to have the data only when it answers.
 	if sync := syncOption.Get(s.Run); !s.streams && (sync == "fence" || sync == "pscw") {
@@ -91,16 +116,19 @@ func (s *sweep) takeRoles() error {
 	return nil
 }
 
-func (s *sweep) chooseSizes() (err error) {
+func (s *sweep) chooseSizesAll() (err error) {
 	s.blocks, err = s.series(s.Run.Args)
+	if err == nil && s.Run.Given(derivedType) {
+		err = s.chooseShapeAll()
+	}
 	if err != nil || s.class != collective || !s.sweeps() {
 		return err
 	}
 	var dropped int64
-	s.blocks, dropped, err = s.withinLimits(s.blocks, memLimit.Get(s.Run), s.Size)
+	s.blocks, dropped, err = s.withinLimits(s.blocks, memLimit.Get(s.Run), s.width)
 	if dropped > 0 {
-		s.Run.Notef("warning: sizes from %d up are left out, as their buffers on %d ranks would pass the limit of %s; raise -M",
-			dropped, s.Size, number.FormatSize(memLimit.Get(s.Run)))
+		s.Run.Notef("warning: sizes from %d up are left out, as their buffers for %d ranks would pass the limit of %s; raise -M",
+			dropped, s.width, number.FormatSize(memLimit.Get(s.Run)))
 	}
 	return err
 }
@@ -109,6 +137,12 @@ func (s *sweep) chooseSizes() (err error) {
 func (s *sweep) explain() {
 	if !s.sweeps() && s.Run.Given(messageSize) {
 		s.Run.Notef("-m has no effect, as %s has no message size", s.call)
+	}
+	if s.Run.Given(repeats) && !s.validates() {
+		s.Run.Notef("-u has no effect unless -c checks data")
+	}
+	if s.class == twoSided && s.streams && s.Run.Given(idleTestCalls) {
+		s.Run.Notef("-t has no effect on a bandwidth")
 	}
 	if s.swaps() && datatype.Get(s.Run) == "all" {
 		s.Run.Notef("MPI_FLOAT is left out, as %s is not defined for it", s.call)
@@ -120,6 +154,11 @@ func (s *sweep) explain() {
 
 // allocateAll makes the buffers and the window.
 func (s *sweep) allocateAll(place *measure.Placement) (free func(), err error) {
+	if s.threaded {
+		if err := s.placeThreadsAll(); err != nil {
+			return nil, err
+		}
+	}
 	s.cache = int(offCache.Get(s.Run))
 	if s.cache == autoCache {
 		s.cache = int(place.CacheShare)
@@ -130,6 +169,7 @@ func (s *sweep) allocateAll(place *measure.Placement) (free func(), err error) {
 	s.Run.Phase("allocating the buffers")
 	var send, receive, window int
 	for _, one := range s.blocks {
+		s.messages = cmp.Or(one.window, s.messages)
 		for _, size := range one.sizes {
 			for _, r := range []*round{s.checkedRound(one.element, int(size)), s.timedRound(one.element, int(size))} {
 				send, receive, window = max(send, r.sendSpan), max(receive, r.receiveSpan), max(window, r.windowSpan)

@@ -38,13 +38,14 @@ func (t *test) datatype(e element) string {
 // series is the sizes of one datatype, which make one block of the table.
 type series struct {
 	element
-	sizes []int64
+	sizes  []int64
+	window int // if it is varied
 }
 
 // series returns what the flags ask for. As in OSU's programs, sizes below one element are left out.
 func (t *test) series(a bench.Args) ([]series, error) {
 	if t.isBarrier() {
-		return []series{{chars, []int64{0}}}, nil
+		return []series{{element: chars, sizes: []int64{0}}}, nil
 	}
 	var all []series
 	for _, e := range []element{chars, ints, floats} {
@@ -56,12 +57,16 @@ func (t *test) series(a bench.Args) ([]series, error) {
 			return nil, err
 		}
 		if len(sizes) > 0 {
-			all = append(all, series{e, sizes})
+			all = append(all, series{element: e, sizes: sizes})
 		}
 	}
 	switch {
+	case all != nil && varyWindow.Get(a):
+		return withWindows(all), nil
 	case all != nil:
 		return all, nil
+	case t.partitioned():
+		return nil, fmt.Errorf("no size holds an element of %s in each of %d partitions; raise -m or lower -q", datatype.Get(a), partitions.Get(a))
 	case t.swaps():
 		return nil, errors.New("-T: MPI_Compare_and_swap is not defined for MPI_FLOAT; use mpi_int")
 	}
@@ -78,13 +83,16 @@ func (t *test) sizes(a bench.Args, e element) ([]int64, error) {
 		bounds.Max = 1 << 20
 	}
 	var sizes []int64
+	parts := max(1, partitions.Get(a))
 	for _, size := range messageSize.Get(a).Or(bounds).Sizes() {
 		switch {
 		case size > math.MaxInt32:
 			return nil, fmt.Errorf("-m: a message of %s is too large; the limit is one byte under 2 GiB, as MPI 3 counts in int", number.FormatSize(size))
-		case size > 0 && size < width:
+		case size < width*parts && (size > 0 || t.partitioned()):
 		case size%width != 0:
 			return nil, fmt.Errorf("-m: %d bytes are not a whole number of %s, which has %d", size, e.word, width)
+		case size%(width*parts) != 0:
+			return nil, fmt.Errorf("-q: %d bytes of %s do not make %d equal partitions; begin -m at %d", size, e.word, parts, width*parts)
 		default:
 			sizes = append(sizes, size)
 		}
@@ -92,7 +100,7 @@ func (t *test) sizes(a bench.Args, e element) ([]int64, error) {
 	return sizes, nil
 }
 
-// withinLimits drops the sizes of a collective that -M forbids on so many ranks, and returns the least
+// withinLimits drops the sizes of a collective that -M forbids with blocks for so many ranks, and returns the least
 // that it dropped, or 0.
 func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series, dropped int64, err error) {
 	blocks := int64(1)
@@ -106,7 +114,11 @@ func (t *test) withinLimits(all []series, limit int64, ranks int) (kept []series
 		if len(s.sizes) == 0 {
 			continue
 		}
-		if last := slices.Max(s.sizes); t.vector() && last/int64(s.Width())*int64(ranks-1) > math.MaxInt32 {
+		unit := int64(s.Width())
+		if t.inBytes() {
+			unit = 1
+		}
+		if last := slices.Max(s.sizes); t.vector() && last/unit*int64(ranks-1) > math.MaxInt32 {
 			return nil, 0, fault.Usagef("-m: with %s for each of %d ranks, the displacements of %s do not fit an int", number.FormatSize(last), ranks, t.call)
 		}
 		kept = append(kept, s)

@@ -8,7 +8,7 @@ import (
 	"gobench/internal/measure"
 )
 
-// This file checks the timed calls that add to a window: MPI_Accumulate and MPI_Fetch_and_op. Their warm-up
+// This file checks the timed calls that add to a window: MPI_Accumulate and the two that also fetch. Their warm-up
 // adds zeros, so whatever changes the window comes from a timed call.
 
 // timedTerm is odd, so that a char that wraps repeats only after 256 calls.
@@ -22,7 +22,7 @@ func (r *round) additions(n int64) int64 { return (n-r.beforeRenewal)/int64(r.Se
 func (s *sweep) looksUntouched(r *round, c contents, n int64) bool {
 	count, i := int(r.additions(n)), offset(r.Send, n)%commsweep.SumPeriod
 	fetchesZero := func(owner int) bool { return byte(c.sums.Term(owner, i)+(count-1)*c.timedTerm(1-owner, i)) == 0 }
-	return count%256 == 0 || s.atomic && (fetchesZero(0) || fetchesZero(1))
+	return count%256 == 0 || s.fetches && (fetchesZero(0) || fetchesZero(1))
 }
 
 // checkBeforeWrap returns a loop that makes the same calls. Where the last one would leave a sum that

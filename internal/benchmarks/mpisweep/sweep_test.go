@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gobench/internal/bench"
 	"gobench/internal/results/record"
 	"gobench/internal/testkit/scripttest"
 	"gobench/mpi"
@@ -22,24 +23,33 @@ func variations(t *test) (lines []string) {
 		}
 	}
 	add(t.isBarrier(), "")
+	add(t.hasInPlace(), "message_size=100:100 type=mpi_int in_place=true")
+	add(t.has(derivedType), "message_size=100:100 type=mpi_int ddt=vect:3:2")
+	if t.form != "" && t.class == collective { // the rest does not depend on the form
+		add(t.sweeps(), "message_size=70001:70001")
+		add(t.sweeps(), "message_size=0:1 validation=true")
+		return lines
+	}
+	add(t.hasInPlace(), "message_size=70001:70001 in_place=true validation=true")
 	add(t.atomic, "type=all")
 	add(t.sweeps(), "message_size=0:1")
 	add(t.sweeps(), "message_size=4:4 type=mpi_int")
 	// These are past every eager limit, and no power of two.
 	add(t.sweeps(), "message_size=70001:70001"+map[bool]string{true: " window_size=3"}[t.streams])
-	add(t.sweeps(), "message_size=100:100 type=mpi_float off_cache=300")
+	add(t.has(offCache), "message_size=100:100 type=mpi_float off_cache=300")
 	add(t.rooted(), "message_size=12:12 root_rank=rotate off_cache=1K")
 	add(t.rooted(), "message_size=12:12 root_rank=fixed:1")
 	add(t.streams, "message_size=1 window_size=2000")
 	add(t.streams && t.class != oneSided, "message_size=5000:5000 buffer_num=multiple")
 	add(t.class == manyPairs, "message_size=8:8 num_pairs=1")
-	add(t.overlaps, "message_size=8:8 num_test_calls=3")
 	add(t.atomic, "type=all validation=true")
 	add(t.sweeps(), "message_size=0:1 validation=true")
 	add(t.sweeps(), "message_size=5000:5000 validation=true"+map[bool]string{true: " window_size=3"}[t.streams])
 	add(t.rooted(), "message_size=12:12 root_rank=rotate validation=true")
 	return lines
 }
+
+func (t *test) has(p bench.Declared) bool { return slices.Contains(t.params(), bench.List(p)[0]) }
 
 func syncsOf(t *test) []string {
 	if t.flow == mpi.BothWays {
@@ -63,13 +73,14 @@ func TestEveryTestRunsChecked(t *testing.T) {
 	underEach(t, true, func(t *testing.T, l library) {
 		for _, ranks := range []int{2, 3, 5} {
 			var lines []string
-			for _, one := range tests {
-				if ranks == 2 || one.class == collective || one.class == manyPairs {
+			for _, one := range ordinary {
+				if ranks == 2 || one.class != twoSided && one.class != oneSided && (ranks == 3 || one.form == "") {
 					lines = append(lines, variations(one)...)
 				}
 			}
 			// The ranks must also agree on counts that are not given.
-			lines = append(lines, "multi_lat message_size=1 budget=0.002", "mbw_mr message_size=1 budget=0.002", "iallreduce message_size=1 budget=0.002")
+			lines = append(lines, "multi_lat message_size=1 budget=0.002", "mbw_mr message_size=1 budget=0.002", "iallreduce message_size=1 budget=0.002 num_test_calls=3",
+				"allreduce_persistent message_size=1:2 budget=0.002 in_place=true", "bw_fan_in message_size=1:2 budget=0.002")
 			requireValid(t, l.launch(t, ranks, false, lines))
 		}
 	})
@@ -112,10 +123,16 @@ type account struct {
 func accounts(ranks int) []account {
 	const s, w = 24, 5
 	p := int64(ranks)
+	degree := min(p-1, 2)
 	all := []account{
 		{"multi_lat", "Send", ranks / 2 * 2, p / 2 * 2 * s, 1},
 		{"mbw_mr window_size=5", "Isend", ranks / 2 * w, p / 2 * w * s, w + 2},
 		{"mbw_mr window_size=5 num_pairs=1", "Isend", w, w * s, w + 2},
+		{"bw_fan_in window_size=5", "Isend", (ranks - 1) * w, (p - 1) * w * s, w + 2},
+		{"bw_fan_out window_size=5", "Isend", (ranks - 1) * w, (p - 1) * w * s, float64((ranks-1)*(w+1) + 1)},
+		{"alltoall ddt=vect:4:1", "Alltoall", ranks, p * p * s / 4, 1},
+	}
+	collectives := []account{
 		{"barrier", "Barrier", ranks, 0, 1},
 		{"bcast", "Bcast", ranks, s, 1},
 		{"reduce", "Reduce", ranks, p * s, 1},
@@ -129,10 +146,19 @@ func accounts(ranks int) []account {
 		{"allgatherv", "Allgatherv", ranks, p * s, 1},
 		{"alltoall", "Alltoall", ranks, p * p * s, 1},
 		{"alltoallv", "Alltoallv", ranks, p * p * s, 1},
-		{"ibarrier", "Ibarrier", ranks, 0, 5},
-		{"ibcast", "Ibcast", ranks, s, 5},
-		{"iallreduce", "Iallreduce", ranks, p * s, 5},
-		{"ialltoall", "Ialltoall", ranks, p * p * s, 5},
+		{"alltoallw type=mpi_int", "Alltoallw", ranks, p * p * s, 1},
+		{"reduce_scatter_block", "Reduce_scatter_block", ranks, p * (s / p * p), 1},
+		{"neighbor_allgather", "Neighbor_allgather", ranks, p * s, 1},
+		{"neighbor_allgatherv", "Neighbor_allgatherv", ranks, p * s, 1},
+		{"neighbor_alltoall", "Neighbor_alltoall", ranks, p * degree * s, 1},
+		{"neighbor_alltoallv type=mpi_int", "Neighbor_alltoallv", ranks, p * degree * s, 1},
+		{"neighbor_alltoallw type=mpi_int", "Neighbor_alltoallw", ranks, p * degree * s, 1},
+	}
+	for _, a := range collectives {
+		all = append(all, a, account{"i" + a.line, "I" + strings.ToLower(a.call), a.calls, a.bytes, 5})
+		if name, settings, _ := strings.Cut(a.line, " "); !strings.HasPrefix(name, "neighbor") && name != "reduce_scatter_block" {
+			all = append(all, account{name + "_persistent " + settings, a.call + "_init", a.calls, a.bytes, 5})
+		}
 	}
 	if ranks > 2 {
 		return all
@@ -142,6 +168,15 @@ func accounts(ranks int) []account {
 		{"latency type=mpi_int tail_lat=50", "Send", 2, 2 * s, 1},
 		{"bw window_size=5", "Isend", w, w * s, w + 2},
 		{"bibw window_size=5", "Isend", 2 * w, 2 * w * s, 2*w + 2},
+		{"latency_persistent", "Send_init", 2, 2 * s, 1},
+		{"bw_persistent window_size=5", "Send_init", w, w * s, w + 2},
+		{"bibw_persistent window_size=5", "Send_init", 2 * w, 2 * w * s, 2*w + 2},
+		{"latency_mp", "Send", 2, 2 * s, 1},
+		{"bw window_size=5 ddt=vect:5:2", "Isend", w, w * 8, w + 2},
+		{"bw window_size=5 ddt=cont", "Isend", w, w * s, w + 2},
+		{"latency ddt=indx:" + sample("blocks.txt"), "Send", 2, 2 * 13, 1},
+		{"get_acc_latency", "Get_accumulate", 1, s, 2},
+		{"get_acc_latency sync_option=fence", "Get_accumulate", 2, 2 * s, 4.0 / 2},
 		{"put_latency", "Put", 1, s, 2},
 		{"put_latency sync_option=flush_local", "Put", 1, s, 2},
 		{"put_latency sync_option=lock", "Put", 1, s, 3},
@@ -161,42 +196,54 @@ func accounts(ranks int) []account {
 }
 
 func TestWhatIsReportedIsWhatWasDone(t *testing.T) {
-	const timed, warm = 7, 2
 	underEach(t, false, func(t *testing.T, l library) {
 		for _, ranks := range []int{2, 5} {
-			var lines []string
-			for _, a := range accounts(ranks) {
-				lines = append(lines, fmt.Sprintf("%s message_size=24:24 iterations=%d warmup=%d", a.line, timed, warm))
-			}
-			o := l.launch(t, ranks, true, lines)
-			requireValid(t, o)
-			for i, a := range accounts(ranks) {
-				res := o.results[lines[i]][0]
-				_, overlaps := res.Metrics["overlap"]
-				made := 1 + warm + timed + 1 // the first and the last are checks
-				if a.bytes == 0 {
-					made -= 2 // a barrier is checked outside its loop
-				}
-				if overlaps {
-					made += timed
-				}
-				calls, bytes := 0, int64(0)
-				for rank := range ranks {
-					for _, c := range o.trace(t, i, rank, a.call) {
-						calls, bytes = calls+1, bytes+c.bytes
-					}
-				}
-				if calls != made*a.calls || bytes != int64(made)*a.bytes {
-					t.Errorf("%s on %d ranks made %d calls with %d bytes, want %d with %d", a.line, ranks, calls, bytes, made*a.calls, int64(made)*a.bytes)
-				}
-				if _, paired := res.Info["pairs"]; res.Info["iterations"].Int() != timed ||
-					paired && (res.Info["messages"].Int() != int64(timed*a.calls) || res.Info["bytes"].Int() != timed*a.bytes) {
-					t.Errorf("%s on %d ranks reports %v", a.line, ranks, res.Info)
-				}
-				a.requireFigures(t, res)
-			}
+			l.requireAccounts(t, ranks, accounts(ranks))
 		}
 	})
+}
+
+// requireAccounts runs the further lines in the same launch.
+func (l library) requireAccounts(t *testing.T, ranks int, all []account, further ...string) outcome {
+	t.Helper()
+	const timed, warm = 7, 2
+	var lines []string
+	for _, a := range all {
+		lines = append(lines, fmt.Sprintf("%s message_size=24:24 iterations=%d warmup=%d", a.line, timed, warm))
+	}
+	o := l.launch(t, ranks, true, append(lines, further...))
+	for i, a := range all {
+		res := o.results[lines[i]][0]
+		if !res.Valid {
+			t.Errorf("%s: %s", a.line, res.Error)
+		}
+		_, overlaps := res.Metrics["overlap"]
+		made := 1 + warm + timed + 1 // the first and the last are checks
+		switch {
+		case a.bytes == 0:
+			made -= 2 // a barrier is checked outside its loop
+		case a.line == "latency_mt":
+			made += 2 // a check has a round trip for each thread
+		}
+		if overlaps {
+			made += timed
+		}
+		calls, bytes := 0, int64(0)
+		for rank := range ranks {
+			for _, c := range o.trace(t, i, rank, a.call) {
+				calls, bytes = calls+1, bytes+c.bytes
+			}
+		}
+		if calls != made*a.calls || bytes != int64(made)*a.bytes {
+			t.Errorf("%s on %d ranks made %d calls with %d bytes, want %d with %d", a.line, ranks, calls, bytes, made*a.calls, int64(made)*a.bytes)
+		}
+		if _, paired := res.Info["pairs"]; res.Info["iterations"].Int() != timed ||
+			paired && (res.Info["messages"].Int() != int64(timed*a.calls) || res.Info["bytes"].Int() != timed*a.bytes) {
+			t.Errorf("%s on %d ranks reports %v", a.line, ranks, res.Info)
+		}
+		a.requireFigures(t, res)
+	}
+	return o
 }
 
 func (a account) requireFigures(t *testing.T, res record.Result) {
@@ -266,21 +313,27 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 func TestEveryCheckCanFail(t *testing.T) {
 	const timed = "in the last timed iteration, "
 	want := map[string]string{
-		"barrier SPOIL=barrier":                                "MPI_Barrier returned before rank",
-		"barrier SPOIL=barrier DAWDLE=12000":                   "MPI_Barrier returned before rank",
-		"ibarrier SPOIL=ibarrier":                              "MPI_Ibarrier returned before rank",
-		"latency message_size=8:8 SPOIL=overrun":               "the byte after the 8",
-		"latency message_size=0 SPOIL=overrun":                 "the byte after the 0",
-		"fop_latency SPOIL=fetch":                              "in what was fetched from rank 1",
-		"cas_latency SPOIL=fetch":                              "in what was fetched from rank 1",
-		"allreduce message_size=8:8 type=mpi_float SPOIL=byte": "in the sum, byte",
+		"barrier SPOIL=barrier":                                 "MPI_Barrier returned before rank",
+		"barrier SPOIL=barrier DAWDLE=12000":                    "MPI_Barrier returned before rank",
+		"ibarrier SPOIL=ibarrier":                               "MPI_Ibarrier returned before rank",
+		"barrier_persistent SPOIL=barrier_init":                 "MPI_Barrier_init returned before rank",
+		"get_acc_latency message_size=8:8 SPOIL=fetch":          "in what was fetched from rank 1",
+		"latency message_size=12:12 ddt=vect:4:2 SPOIL=overrun": "byte 6 is 0x01 and should be 0x00",
+		"latency message_size=12:12 ddt=vect:4:2 SPOIL=drop":    "byte 0 is 0x00",
+		"latency message_size=8:8 SPOIL=overrun":                "the byte after the 8",
+		"latency message_size=0 SPOIL=overrun":                  "the byte after the 0",
+		"fop_latency SPOIL=fetch":                               "in what was fetched from rank 1",
+		"cas_latency SPOIL=fetch":                               "in what was fetched from rank 1",
+		"allreduce message_size=8:8 type=mpi_float SPOIL=byte":  "in the sum, byte",
 		// Only the last message of the untimed window is spoilt before the timing.
 		"bw message_size=8:8 window_size=4 SPOIL=byte SPOIL_FROM=3": ": MPI_Send of 8 bytes: in the message from rank 0, byte 7 is 0x7f",
 	}
-	for _, one := range tests {
+	for _, one := range ordinary {
 		line := one.name + " message_size=1000:4000 SPOIL=byte" + map[bool]string{true: " window_size=1"}[one.streams]
 		if !one.isBarrier() {
 			want[line] = one.call + " of "
+		}
+		if !one.isBarrier() && one.form == "" {
 			want[line+" SPOIL_FROM=1"] = timed + one.call
 		}
 	}

@@ -18,6 +18,10 @@ var (
 )
 
 func (t *test) printHead(s *bench.Sheet, first *record.Result) {
+	if t.onGraph() {
+		printTopology(s, first)
+	}
+	t.printSides(s, first)
 	if t.class != oneSided && !t.inStep() {
 		s.Printf("\n")
 	}
@@ -25,9 +29,12 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	switch p := first.Params; {
 	case t.class == oneSided:
 		s.Printf("# Window creation: %s\n# Synchronization: %s\n", creations[p[winOptions.Name].String()], syncs[p[syncOption.Name].String()])
+	case isVaried(first):
+		s.Printf("# [ pairs: %v ] [ window size: varied ]\n\n# Uni-directional Bandwidth (MB/sec)\n", first.Info["pairs"])
+		return
 	case t.inStep():
 		s.Printf("# [ pairs: %v ] [ window size: %v ]\n", first.Info["pairs"], p[windowSize.Name])
-	case t.overlaps:
+	case t.overlaps():
 		s.Printf(osu.OverlapLegend)
 	}
 	if !first.Info[opensBlock].Bool() {
@@ -36,13 +43,18 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 }
 
 func (t *test) printHeadings(s *bench.Sheet, first *record.Result) {
-	if !t.isBarrier() {
+	// OSU's program for MPI_Get_accumulate has one datatype, and does not name it.
+	unnamed := t.fetches && !t.atomic && s.Record.Layout == osu.Layout && first.Params[datatype.Name].String() == chars.word
+	if !t.isBarrier() && !unnamed {
 		s.Printf("# Datatype: %v.\n", first.Info[infoDatatype])
 	}
 	osu.Headings(s, t.columns(s.Record.Layout, first))
 }
 
 func (t *test) printRow(s *bench.Sheet, row *record.Result) {
+	if isVaried(row) {
+		return
+	}
 	if row.Info[opensBlock].Bool() {
 		t.printHeadings(s, row)
 	}
@@ -77,7 +89,7 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 	case t.streams:
 		tail = bench.Bandwidth
 		add(true, osu.Megabytes("Bandwidth (MB/s)", row.Metrics[bench.Bandwidth.Name].Value))
-	case t.overlaps:
+	case t.overlaps():
 		tail = osu.OverallTime
 		add(true, osu.TimeOf(row, "Overall(us)", osu.OverallTime), osu.TimeOf(row, "Compute(us)", osu.ComputeTime))
 		add(isFull, osu.TimeOf(row, "Coll. Init(us)", osu.InitTime), osu.TimeOf(row, "MPI_Test(us)", osu.TestTime), osu.TimeOf(row, "MPI_Wait(us)", osu.WaitTime))
@@ -96,8 +108,11 @@ func (t *test) columns(layout string, row *record.Result) (columns []osu.Column)
 	}
 	verdict := osu.Validation(row.Valid)
 	if layout == osu.Layout && t.class == oneSided && (t.sums || t.atomic) {
-		verdict.Text = map[bool]string{true: "passed", false: "failed"}[row.Valid] // OSU's words in these three
+		verdict.Text = map[bool]string{true: "passed", false: "failed"}[row.Valid] // OSU's words in these
 	}
 	add(row.Params[validation.Name].Bool(), verdict)
-	return append(columns, osu.TailColumns(row.Params, row.Metrics[tail.Name])...)
+	add(true, osu.TailColumns(row.Params, row.Metrics[tail.Name])...)
+	carried, derived := row.Info[infoTransmitted]
+	add(derived, osu.Transmitted(carried.Int()))
+	return columns
 }

@@ -50,6 +50,11 @@ func Megabytes(heading string, bytesPerSecond float64) Column {
 // Iterations is the count that -f adds.
 func Iterations(n int64) Column { return Column{"Iterations", strconv.FormatInt(n, 10), 12} }
 
+// Transmitted is the column that -D adds.
+func Transmitted(bytes int64) Column {
+	return Column{"Transmit Size", strconv.FormatInt(bytes, 10), figureWidth}
+}
+
 // Validation is the column that -c adds.
 func Validation(valid bool) Column {
 	return Column{"Validation", map[bool]string{true: "Pass", false: "Fail"}[valid], figureWidth}

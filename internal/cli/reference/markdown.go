@@ -141,18 +141,39 @@ func describe(out *strings.Builder, family []entry) {
 	}
 	var rows [][]string
 	for _, e := range family {
+		if e.FormOf != "" {
+			continue
+		}
 		rows = append(rows, []string{
 			code(strings.TrimSpace(e.Name + " " + e.Usage)), code(e.aliases...), code(e.AliasOf),
 			prose.Replace(e.Summary), strings.TrimPrefix(e.Needs, shared),
 		})
 	}
 	table(out, []string{"Benchmark", "Also", "Recorded as", "Measures", "Needs"}, rows)
+	describeForms(out, family)
 	table(out, append(optionTitles, "For"), fold(family, optionRows))
 	if rows := fold(family, func(e entry) [][]string { return optionRows(entry{options: e.aliasOptions}) }); rows != nil {
 		out.WriteString("\nUnder its other name, a benchmark has these instead:\n")
 		table(out, append(optionTitles, "For"), rows)
 	}
 	table(out, []string{"Metric", "Unit", "Better", "For"}, fold(family, metricRows))
+}
+
+func describeForms(out *strings.Builder, family []entry) {
+	var rows [][]string
+	for _, form := range bench.Forms {
+		for _, e := range family {
+			alike := names(family, func(other entry) bool { return other.Form == form.Name && other.Needs == e.Needs })
+			if alike != nil && alike[0] == e.Name {
+				rows = append(rows, []string{form.Name, code(alike...), e.Needs})
+			}
+		}
+	}
+	if rows != nil {
+		out.WriteString("\nSome have other forms, each with an `osu_` name too. In the tables after this one, a benchmark stands for all its forms,\n" +
+			"unless the cell says otherwise.\n")
+		table(out, []string{"Form", "Benchmarks", "Needs"}, rows)
+	}
 }
 
 var optionTitles = []string{"Flag", "Default", "Meaning"}
@@ -188,24 +209,46 @@ func fold(family []entry, rowsOf func(entry) [][]string) (rows [][]string) {
 		}
 	}
 	for i, row := range rows {
-		var with, lacking []string
-		for _, e := range family {
-			if hasRow(rowsOf(e), row) {
-				with = append(with, e.Name)
-			} else {
-				lacking = append(lacking, e.Name)
-			}
-		}
-		whom := code(abridge(with, lacking)...)
-		if but := "all but " + code(abridge(lacking, with)...); len(but) < len(whom) {
-			whom = but
-		}
-		if len(lacking) == 0 {
-			whom = all
-		}
-		rows[i] = append(row, whom)
+		rows[i] = append(row, whom(family, func(e entry) bool { return hasRow(rowsOf(e), row) }))
 	}
 	return rows
+}
+
+func names(family []entry, keep func(entry) bool) (kept []string) {
+	for _, e := range family {
+		if keep(e) {
+			kept = append(kept, e.Name)
+		}
+	}
+	return kept
+}
+
+// whom names the benchmarks that have something, and then the forms that differ from their benchmarks in it.
+func whom(family []entry, has func(entry) bool) string {
+	with := names(family, func(e entry) bool { return e.FormOf == "" && has(e) })
+	lacking := names(family, func(e entry) bool { return e.FormOf == "" && !has(e) })
+	cell := code(abridge(with, lacking)...)
+	if but := "all but " + code(abridge(lacking, with)...); len(but) < len(cell) {
+		cell = but
+	}
+	if len(lacking) == 0 {
+		cell = all
+	}
+	parts := []string{cell}
+	for _, form := range bench.Forms {
+		members := slices.DeleteFunc(slices.Clone(family), func(e entry) bool { return e.Form != form.Name })
+		differing := names(members, func(e entry) bool { return has(e) != slices.Contains(with, e.FormOf) })
+		switch having := names(members, has); {
+		case differing == nil:
+		case len(having) == len(members):
+			parts = append(parts, "all "+form.Name+" forms")
+		case having == nil:
+			parts = append(parts, "no "+form.Name+" form")
+		default:
+			parts = append(parts, "of the "+form.Name+" forms, "+code(having...))
+		}
+	}
+	return strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 }
 
 const all = "all"

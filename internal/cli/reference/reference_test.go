@@ -16,11 +16,11 @@ func TestReferenceNamesEverything(t *testing.T) {
 	list := measure.NewList(benchmarks.All())
 	text := markdown(list)
 	for _, b := range list {
-		if b.Tool || b.Name == bench.UserKernel {
+		if b.Tool || b.Name == bench.UserKernel || b.FormOf != "" && folds(b, list) {
 			continue
 		}
 		wanted := []string{"`" + b.Name + "`", b.Needs}
-		if b.Usage != "" && !folds(b, list) {
+		if b.Usage != "" && b.FormOf == "" && !folds(b, list) {
 			wanted[0] = "`" + b.Name + " "
 		}
 		for _, p := range b.Params {
@@ -75,6 +75,22 @@ func TestFoldSaysWhomEachRowIsFor(t *testing.T) {
 	}
 	if got := fold(family, optionRows); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFormsAreNamedOnlyWhereTheyDiffer(t *testing.T) {
+	var family []entry
+	for _, d := range []bench.Declaration{
+		{Name: "a"}, {Name: "ia", FormOf: "a", Form: bench.NonBlocking}, {Name: "b"}, {Name: "ib", FormOf: "b", Form: bench.NonBlocking},
+	} {
+		family = append(family, entry{Benchmark: &measure.Benchmark{Declaration: d}})
+	}
+	for having, want := range map[string]string{
+		"a ia": "`a`", "a ia b ib": "all", "ia ib": "all non-blocking forms", "a b": "all; no non-blocking form", "a ib": "`a`; of the non-blocking forms, `ib`",
+	} {
+		if got := whom(family, func(e entry) bool { return slices.Contains(strings.Fields(having), e.Name) }); got != want {
+			t.Errorf("%s: got %q, want %q", having, got, want)
+		}
 	}
 }
 

@@ -39,7 +39,12 @@ func openMPI(s Site) (j MPI, err error) {
 }
 
 // JoinMPI loads the launcher's MPI library and starts it. The process may begin again on the way.
-func JoinMPI(s Site) (Job, error) {
+func JoinMPI(s Site) (Job, error) { return joinMPI(s, false) }
+
+// JoinMPIForThreads is JoinMPI that asks for MPI_THREAD_MULTIPLE.
+func JoinMPIForThreads(s Site) (Job, error) { return joinMPI(s, true) }
+
+func joinMPI(s Site, threads bool) (Job, error) {
 	j, err := openMPI(s)
 	if err != nil {
 		return nil, err
@@ -50,6 +55,7 @@ func JoinMPI(s Site) (Job, error) {
 			return nil, err
 		}
 	}
+	j.Threads = threads
 	if err := j.Init(); err != nil {
 		return nil, err
 	}

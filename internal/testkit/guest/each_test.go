@@ -2,9 +2,11 @@ package guest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"gobench/internal/benchmarks"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
+	"gobench/internal/platform/launch"
 	"gobench/internal/results/record"
 )
 
@@ -61,8 +64,16 @@ func stepsOf(runtime string) (steps []step) {
 			continue
 		case has("_ring") || has("bisection"):
 			s.settings += fmt.Sprintf(" size=%d bandwidth_size=%[1]d rings=1", large)
+		case has("mpi_init") || has("hello"):
+			s.packets = 0
+		case has("latency_mt"):
+			s.settings += " num_threads=2:2"
 		case has("links"):
 			s.settings = "size=64K"
+		}
+		if b.FormOf != "" { // its buffers get the addresses of the step before
+			steps = append(steps, s)
+			continue
 		}
 		if b.Param("win_options") == nil {
 			twice(s)
@@ -99,11 +110,16 @@ func testBenchmarks() []*measure.Benchmark {
 			if runtime.Get(points[0]) == "shmem" {
 				return job.JoinSHMEM(s, 32<<20, "")
 			}
+			if s.Launcher.Kind == launch.Hydra { // the other launches keep the usual thread level
+				return job.JoinMPIForThreads(s)
+			}
 			return job.JoinMPI(s)
 		},
 		Run: func(r *measure.Run) error { return stepsOf(runtime.Get(r))[number.Get(r)].run(r) },
 	}}
 }
+
+var lacking = regexp.MustCompile("is new in OpenSHMEM 1.5|^MPI_Psend_init needs a library of MPI 4|needs MPI_THREAD_MULTIPLE")
 
 // run adds a result of the case "packets" to the benchmark's own.
 func (s step) run(r *measure.Run) error {
@@ -114,12 +130,24 @@ func (s step) run(r *measure.Run) error {
 			settings = append(settings, bench.Setting{Name: name, Text: value})
 		}
 	}
+	if b.Param("nhbr") != nil {
+		graph, err := os.CreateTemp("", "graph")
+		r.Must(err)
+		defer os.Remove(graph.Name())
+		_, err = graph.WriteString("0,1\n1,0\n")
+		r.Must(cmp.Or(err, graph.Close()))
+		settings = append(settings, bench.Setting{Name: "nhbr", Text: "graph:" + graph.Name()})
+	}
+	if strings.Contains(s.name, "_fan_") { // each rank passes for a host
+		r.Roster = new(*r.Roster)
+		r.Hosts, r.Host, r.LocalRank, r.LocalSize = r.Size, r.Rank, 0, 1
+	}
 	var err error
 	r.Args, err = b.Resolve(settings)
 	r.Must(err)
 	before := packetsSent()
 	err = b.Run(r)
-	if err != nil && strings.Contains(err.Error(), "is new in OpenSHMEM 1.5") {
+	if err != nil && lacking.MatchString(err.Error()) {
 		r.Emit(record.Result{Skipped: err.Error()})
 		return nil
 	}

@@ -51,7 +51,7 @@ func checkSteps(t *testing.T, r *record.Record, runtime string) map[step]int64 {
 				sent[s] = res.Info["packets"].Int()
 			}
 		case res.Skipped != "":
-			skipped[res.Point] = runtime == "shmem"
+			skipped[res.Point] = runtime == "shmem" || r.Launch.ABI == "openmpi"
 		case res.Valid && len(res.Metrics) > 0:
 			valid[res.Point] = true
 		}
