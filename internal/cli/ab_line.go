@@ -107,7 +107,7 @@ func abLine(a, b []*record.Record) string {
 		var words []string
 		own, other := compare.Variables(r), compare.Variables(sides[1-i])
 		for _, name := range slices.Sorted(maps.Keys(own)) {
-			if own[name] != other[name] && r.Launch.Launcher == sides[1-i].Launch.Launcher && !slices.Contains(last.Command, name+"="+own[name]) {
+			if own[name] != other[name] && !slices.Contains(last.Command, name+"="+own[name]) {
 				words = append(words, name+"="+own[name])
 			}
 		}

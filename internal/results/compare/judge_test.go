@@ -124,3 +124,16 @@ func TestGate(t *testing.T) {
 		}
 	}
 }
+
+func TestAParameterThatFollowsFromASweptOneKeepsNoRowsApart(t *testing.T) {
+	var sides [2]runs
+	for side := range sides {
+		sides[side] = exactly(fmt.Sprint(side), bench.Time, 1, 2)
+		for i, r := range sides[side] {
+			r.Swept, r.Results[0].Params = []string{"each"}, record.Values{"each": record.Int(i + 1), "total": record.Int((i + 1) * (side + 3))}
+		}
+	}
+	if c := compareRuns(sides[0], sides[1], "m"); fmt.Sprint(c.Points) != "[x each=1 m x each=2 m]" {
+		t.Error(c.Points, c.OnlyInA)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"gobench/internal/base/ordered"
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
 )
@@ -98,14 +99,17 @@ type matching struct {
 func match(a, b []launch, metric string) *matching {
 	m := &matching{sides: [2][]launch{a, b}, metric: metric, identity: map[string][]string{}, headlines: map[string]string{}, byKey: map[string]*series{}}
 	for _, side := range m.sides {
-		byBench := map[string][]record.Values{}
+		byBench, swept := map[string][]record.Values{}, []string{}
 		for _, l := range side {
+			swept = append(swept, l.Run.Swept...)
 			for _, res := range l.Figures {
 				byBench[res.Bench] = append(byBench[res.Bench], res.Params)
 			}
 		}
+		swept = ordered.Unique(swept)
 		for name, params := range byBench {
-			m.identity[name] = slices.Concat(m.identity[name], record.Varying(params), []string{record.SizeParam})
+			varying := slices.DeleteFunc(record.Varying(params), func(param string) bool { return followsFrom(swept, param, params) })
+			m.identity[name] = slices.Concat(m.identity[name], varying, []string{record.SizeParam})
 		}
 	}
 	for side, launches := range m.sides {
@@ -120,6 +124,20 @@ func match(a, b []launch, metric string) *matching {
 		}
 	}
 	return m
+}
+
+// followsFrom reports whether a parameter varies only because the swept ones do, as a total size does with the size
+// for each rank. It would keep the rows of two rank counts apart.
+func followsFrom(swept []string, param string, rows []record.Values) bool {
+	values := map[string]record.Value{}
+	for _, params := range rows {
+		key := params.Only(swept).String()
+		if old, ok := values[key]; ok && old != params[param] {
+			return false
+		}
+		values[key] = params[param]
+	}
+	return !slices.Contains(swept, param)
 }
 
 // each visits the figures of a launch that are to be compared.
