@@ -30,25 +30,39 @@ type card struct {
 	pcie   record.PCIe
 }
 
-// findCards returns the GPUs to test, and a warning if the node has more. A driver that does not start is an
-// error only where there are cards for it, since sites install it on all nodes.
-func findCards(inventory *record.Inventory) (cards []card, warning string, err error) {
-	fitted := 0
-	for _, g := range inventory.GPUs {
-		if strings.HasPrefix(g.Model, "NVIDIA") || strings.HasPrefix(g.Model, "Tesla") {
-			fitted++
-		}
-	}
-	usable, err := gpu.Usable()
+// findCards returns the GPUs to test, given what gpu.Usable returned, and a warning if the node has more. A driver
+// that does not start is an error only where there are cards for it, since sites install it on all nodes.
+func findCards(inventory *record.Inventory, usable []gpu.Properties, whyNone error) (cards []card, warning string, err error) {
+	fitted := slices.ContainsFunc(inventory.GPUs, func(g record.GPU) bool {
+		return strings.HasPrefix(g.Model, "NVIDIA") || strings.HasPrefix(g.Model, "Tesla")
+	})
 	switch {
-	case errors.Is(err, gpu.ErrBroken) && fitted > 0:
-		return nil, "", err
-	case len(usable) < fitted && err != nil:
-		warning = fmt.Sprintf("no GPU is checked: %v", err)
+	case fitted && errors.Is(whyNone, gpu.ErrBroken):
+		return nil, "", whyNone
+	case fitted && whyNone != nil:
+		warning = fmt.Sprintf("no GPU is checked: %v", whyNone)
 	case len(usable) < len(inventory.GPUs):
-		warning = fmt.Sprintf("%d of %s are checked: the NVIDIA GPUs that the node's first rank may use", len(usable), number.Plural(len(inventory.GPUs), "GPU"))
+		warning = "some GPUs are not checked: check takes the NVIDIA GPUs that a node's first rank may use"
 	}
 	return numberCards(usable, inventory), warning, nil
+}
+
+// uncheckedGPUs says of each host whether GPUs were left out. Where a host like it had more checked, that
+// may be a fault of its driver, and it gets no verdict.
+func uncheckedGPUs(hosts []*preparation) []verdict.Finding {
+	most, findings := map[int]int{}, make([]verdict.Finding, len(hosts))
+	for _, h := range hosts {
+		most[h.Fitted] = max(most[h.Fitted], min(h.Usable, h.Fitted))
+	}
+	for i, h := range hosts {
+		switch reason := fmt.Sprintf("%d of its %s checked", h.Usable, number.Plural(h.Fitted, "GPU")); {
+		case h.Usable < most[h.Fitted]:
+			findings[i].Add(verdict.Unjudged, fmt.Sprintf("%s, and %d on another host (see the warning)", reason, most[h.Fitted]))
+		case h.Usable < h.Fitted:
+			findings[i].Add(verdict.OK, reason)
+		}
+	}
+	return findings
 }
 
 func numberCards(usable []gpu.Properties, inventory *record.Inventory) (cards []card) {

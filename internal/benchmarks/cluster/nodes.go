@@ -11,6 +11,7 @@ import (
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/cluster/probe"
 	"gobench/internal/measure"
+	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -42,6 +43,7 @@ func (c *checker) sleepAll() {
 type preparation struct {
 	Wrong, Failed, Warning string `json:",omitempty"`
 	BurntIn                int64  `json:",omitempty"` // bytes of memory
+	Fitted, Usable         int    `json:",omitempty"` // GPUs
 }
 
 // prepareHostsAll finds each host's GPUs, and runs any burn-in. It returns the outcomes on rank 0, by host.
@@ -49,8 +51,9 @@ func (c *checker) prepareHostsAll() []*preparation {
 	c.r.Phase("looking for GPUs")
 	var mine *preparation
 	if c.r.LocalRank == 0 {
-		cards, warning, err := findCards(c.r.Inventory)
-		mine, c.hardware = &preparation{Warning: warning}, hardware{machine.Here(), cards, machine.Virtual()}
+		usable, whyNone := gpu.Usable()
+		cards, warning, err := findCards(c.r.Inventory, usable, whyNone)
+		mine, c.hardware = &preparation{Warning: warning, Fitted: len(c.r.Inventory.GPUs), Usable: len(cards)}, hardware{machine.Here(), cards, machine.Virtual()}
 		if err != nil {
 			mine.Failed = err.Error()
 		}
@@ -203,6 +206,9 @@ func (c *checker) judgeNodes(first []*preparation) {
 		if p.Warning != "" {
 			warnings[i][""] = []string{p.Warning}
 		}
+	}
+	for i, f := range uncheckedGPUs(first) {
+		c.findings[i].Merge(f)
 	}
 	chosen := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []verdict.Figure) {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/machine"
 	"gobench/internal/platform/machine/machinetest"
+	"gobench/internal/results/record"
 	"gobench/internal/results/verdict"
 	"gobench/internal/testkit/scripttest"
 )
@@ -209,5 +211,31 @@ func TestWarningsAreFoldedAndNameTheirHosts(t *testing.T) {
 	noisy, remote := "on n[1-2] (flops, memory_latency): noisy", "on n1,login (memory_latency): 40% on n1 (CPU 0-3) is remote"
 	if want := [][]string{{noisy, remote}, {noisy}, {remote}, nil}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestGPUsThatAreLeftOut(t *testing.T) {
+	two, none := machine.Read(fstest.MapFS(machinetest.Server())).ReadInventory(), &record.Inventory{}
+	for name, c := range map[string]struct {
+		inventory   *record.Inventory
+		usable      int
+		whyNone     error
+		warns, fail bool
+	}{
+		"all":                    {two, 2, nil, false, false},
+		"one for each rank":      {two, 1, nil, true, false},
+		"none in the job":        {two, 0, errors.New("no GPU"), true, false},
+		"a broken driver":        {two, 0, gpu.ErrBroken, false, true},
+		"a driver without cards": {none, 0, gpu.ErrBroken, false, false},
+	} {
+		if _, warning, err := findCards(c.inventory, make([]gpu.Properties, c.usable), c.whyNone); (warning != "") != c.warns || (err != nil) != c.fail {
+			t.Errorf("%s: got %q and %v", name, warning, err)
+		}
+	}
+	got := fmt.Sprint(uncheckedGPUs([]*preparation{{Fitted: 4, Usable: 4}, {Fitted: 4}, {Fitted: 8, Usable: 1}, {}, {Usable: 2}}))
+	for want, count := range map[string]int{"{no verdict [0 of its 4 GPUs checked, and 4 on another": 1, "{ok [1 of its 8 GPUs checked]": 1, "checked": 2} {
+		if strings.Count(got, want) != count {
+			t.Errorf("got %s, want %q %d times", got, want, count)
+		}
 	}
 }

@@ -59,11 +59,11 @@ func BurnIn(q probe.Request, grow bool, more func() bool) (probe.Result, error) 
 		for visit := 0; wrong == nil && (visit == 0 || more()); visit++ {
 			// The free memory is read anew each time, since others may want some too.
 			if visit == 0 || grow && visit == len(all) && freeMemory()-3*q.Bytes > spare {
-				r, err := newRelay(s, q.Bytes)
-				if err != nil {
+				if r, err := newRelay(s, q.Bytes); err == nil {
+					all = append(all, r)
+				} else if visit == 0 {
 					return err
 				}
-				all = append(all, r)
 			}
 			r := all[visit%len(all)]
 			if visit == 0 {
