@@ -99,6 +99,7 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 		c.r.Phase("measuring " + test.Name + " on the nodes")
 		if mine != nil {
 			whole := c.request(s.Bytes)
+			whole.Again = s.Again
 			if whole.Variant = s.Variants[c.self.kind()][test.variantOf]; whole.Variant == nil {
 				whole.Variant = mine.Variants[test.variantOf]
 			}

@@ -18,7 +18,7 @@ import (
 )
 
 // probeSamples is the number of samples in a probe whose samples are short.
-const probeSamples = 50
+const probeSamples = 20
 
 // probeOnThreads runs work that is no benchmark of its own, with the variants of a triad.
 func probeOnThreads(q probe.Request, m bench.Metric, run func(*setup) error) (probe.Result, error) {

@@ -30,7 +30,8 @@ type Request struct {
 	// MemNode, if set, is the NUMA node of the arrays, and GPU the one to use.
 	MemNode *int
 	GPU     *gpu.Properties
-	Quick   bool
+	// Quick asks for fewer samples. Again outranks it, and asks for more, so that they outlast a passing disturbance.
+	Quick, Again bool
 }
 
 // Result is what a kernel measured.
@@ -96,8 +97,11 @@ func (q Request) Pinned() []int { return machine.Here().Spread(q.CPUs, q.Threads
 
 // Samples returns how many to take of the usual number.
 func (q Request) Samples(usual int64) int64 {
-	if q.Quick {
-		return usual * 2 / 5
+	switch {
+	case q.Again:
+		return usual * 5
+	case q.Quick:
+		return usual / 2
 	}
 	return usual
 }
