@@ -10,5 +10,5 @@ import (
 // ProbeGPU runs STREAM on the request's GPU, and returns the bandwidth of Triad, which is the last result, in B/s.
 func ProbeGPU(q probe.Request) (probe.Result, error) {
 	return q.Run(Benchmarks()[0], bench.Bandwidth, probe.Set(gpu.Backend, gpu.CUDA), probe.Set(measure.PerRank, q.Bytes),
-		probe.Set(ntest, q.Samples(6)), probe.Set(twarm, q.Samples(100)))
+		probe.Set(ntest, q.Samples(6)), probe.Set(twarm, 30))
 }
