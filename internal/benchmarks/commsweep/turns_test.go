@@ -21,7 +21,7 @@ type journal struct {
 	failing int   // the visit to size 2 that finds wrong data
 }
 
-func (j *journal) add(step string, size int64) { fmt.Fprint(j, step, size, " ") }
+func (j *journal) add(step string, size int64) { fmt.Fprint(&j.Builder, step, size, " ") }
 func (*journal) Progress(string)               {}
 func (*journal) Note(string)                   {}
 func (j *journal) Emit(res record.Result) {
