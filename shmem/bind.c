@@ -43,7 +43,9 @@ static const char *bind_teams(void) {
 #undef SINCE_15
 #ifdef GB_SITE_SHMEM
 	sh.world = SHMEM_TEAM_WORLD;
+	sh.signal_add = SHMEM_SIGNAL_ADD;
 #else
+	sh.signal_add = maker == GB_OPENMPI ? GB_OPENMPI_SIGNAL_ADD : GB_SANDIA_SIGNAL_ADD;
 	const char *name = maker == GB_OPENMPI ? NAME_OF(GB_OPENMPI_TEAM_WORLD) : NAME_OF(GB_SANDIA_TEAM_WORLD);
 	gb_team *world = dlsym(RTLD_DEFAULT, name);
 	if (!world)

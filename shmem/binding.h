@@ -41,6 +41,7 @@ struct gb_shmem_library {
 	int me, pes;
 	int teams; // the library reports 1.5 or later
 	gb_team world;
+	int signal_add;
 	gb_control *control;
 };
 

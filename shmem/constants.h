@@ -6,6 +6,9 @@
 #define GB_OPENMPI_SYNC_VALUE (-1)
 #define GB_SANDIA_SYNC_VALUE 0
 
+#define GB_OPENMPI_SIGNAL_ADD 2
+#define GB_SANDIA_SIGNAL_ADD 1
+
 // SHMEM_TEAM_WORLD is a variable of this name.
 #define GB_OPENMPI_TEAM_WORLD oshmem_team_world
 #define GB_SANDIA_TEAM_WORLD SHMEM_TEAM_WORLD

@@ -20,7 +20,9 @@ FUNCTION(get8, void, (void *, const void *, size_t, int))
 	FUNCTION(put, void, (type *, const type *, size_t, int)) \
 	FUNCTION(get, void, (type *, const type *, size_t, int)) \
 	FUNCTION(put##_nbi, void, (type *, const type *, size_t, int)) \
-	FUNCTION(get##_nbi, void, (type *, const type *, size_t, int))
+	FUNCTION(get##_nbi, void, (type *, const type *, size_t, int)) \
+	SINCE_15(put##_signal, void, (type *, const type *, size_t, uint64_t *, uint64_t, int, int)) \
+	SINCE_15(put##_signal_nbi, void, (type *, const type *, size_t, uint64_t *, uint64_t, int, int))
 TRANSFERS(void, putmem, getmem)
 TRANSFERS(long, long_put, long_get)
 #undef TRANSFERS
@@ -29,7 +31,11 @@ FUNCTION(iget8, void, (void *, const void *, ptrdiff_t, ptrdiff_t, size_t, int))
 FUNCTION(long_iput, void, (long *, const long *, ptrdiff_t, ptrdiff_t, size_t, int))
 FUNCTION(long_iget, void, (long *, const long *, ptrdiff_t, ptrdiff_t, size_t, int))
 
+#define BITWISE(type, op) \
+	FUNCTION(u##type##_atomic_##op, void, (unsigned type *, unsigned type, int)) \
+	FUNCTION(u##type##_atomic_fetch_##op, unsigned type, (unsigned type *, unsigned type, int))
 #define ATOMICS(type) \
+	BITWISE(type, and) BITWISE(type, or) BITWISE(type, xor) \
 	FUNCTION(type##_atomic_add, void, (type *, type, int)) \
 	FUNCTION(type##_atomic_inc, void, (type *, int)) \
 	FUNCTION(type##_atomic_set, void, (type *, type, int)) \
@@ -42,6 +48,7 @@ FUNCTION(long_iget, void, (long *, const long *, ptrdiff_t, ptrdiff_t, size_t, i
 ATOMICS(int)
 ATOMICS(long)
 #undef ATOMICS
+#undef BITWISE
 
 // UNTIL_14 is called only where the library reports 1.4. These work on active sets.
 #define ON_SETS(bits) \

@@ -26,7 +26,7 @@ static inline size_t afresh(size_t n) {
 	static void call##_alone(gb_shmem_op *op, int times) { \
 		const gb_shmem_op o = *op; \
 		for (; times > 0; times--) { \
-			sh.call(o.dest, o.source, ##__VA_ARGS__, o.elements, o.target); \
+			sh.call(o.dest, o.source, __VA_ARGS__, o.target); \
 			complete; \
 		} \
 	} \
@@ -35,19 +35,21 @@ static inline size_t afresh(size_t n) {
 		const size_t bytes = o.elements * width; \
 		for (void *const end = o.dest + o.window * bytes; times > 0; times--) { \
 			for (void *to = o.dest, *from = o.source; to != end; to += bytes, from += afresh(bytes) * stride) \
-				sh.call(to, from, ##__VA_ARGS__, o.elements, o.target); \
+				sh.call(to, from, __VA_ARGS__, o.target); \
 			complete; \
 		} \
 	}
 
-// X(routine, bytewise, typed, stride, complete, arguments before the count). A blocking get is complete when it returns.
+// X(routine, bytewise, typed, stride, complete, arguments between the source and the PE). A blocking get is complete when it returns.
 #define TRANSFERS(X) \
-	X(GB_PUT, putmem, long_put, 1, sh.quiet()) \
-	X(GB_GET, getmem, long_get, 1, ) \
-	X(GB_PUT_NBI, putmem_nbi, long_put_nbi, 1, sh.quiet()) \
-	X(GB_GET_NBI, getmem_nbi, long_get_nbi, 1, sh.quiet()) \
-	X(GB_IPUT, iput8, long_iput, o.stride, sh.quiet(), 1, o.stride) \
-	X(GB_IGET, iget8, long_iget, o.stride, , 1, o.stride)
+	X(GB_PUT, putmem, long_put, 1, sh.quiet(), o.elements) \
+	X(GB_GET, getmem, long_get, 1, , o.elements) \
+	X(GB_PUT_NBI, putmem_nbi, long_put_nbi, 1, sh.quiet(), o.elements) \
+	X(GB_GET_NBI, getmem_nbi, long_get_nbi, 1, sh.quiet(), o.elements) \
+	X(GB_PUT_SIGNAL, putmem_signal, long_put_signal, 1, sh.quiet(), o.elements, o.work, 1, sh.signal_add) \
+	X(GB_PUT_SIGNAL_NBI, putmem_signal_nbi, long_put_signal_nbi, 1, sh.quiet(), o.elements, o.work, 1, sh.signal_add) \
+	X(GB_IPUT, iput8, long_iput, o.stride, sh.quiet(), 1, o.stride, o.elements) \
+	X(GB_IGET, iget8, long_iget, o.stride, , 1, o.stride, o.elements)
 
 #define BOTH_WIDTHS(routine, bytewise, typed, ...) TRANSFER(bytewise, 1, __VA_ARGS__) TRANSFER(typed, sizeof(long), __VA_ARGS__)
 TRANSFERS(BOTH_WIDTHS)
@@ -65,9 +67,14 @@ TRANSFERS(BOTH_WIDTHS)
 		op->operand = operand, op->fetched = fetched, op->swapped = swapped; \
 	}
 
+#define BITWISE(X, type, OP, op) \
+	X(type, GB_##OP, op, sh.u##type##_atomic_##op((unsigned type *)word, operand, o.target); sh.quiet()) \
+	X(type, GB_FETCH_##OP, fetch_##op, fetched += sh.u##type##_atomic_fetch_##op((unsigned type *)word, operand, o.target))
+
 // X(type, routine, name, body). An atomic that fetches is complete when it returns. The word of a compare_swap only
 // grows, so a value from its past counts as a swap, which the check then misses in the word.
 #define ATOMICS(X, type) \
+	BITWISE(X, type, AND, and) BITWISE(X, type, OR, or) BITWISE(X, type, XOR, xor) \
 	X(type, GB_ADD, add, sh.type##_atomic_add(word, operand, o.target); sh.quiet()) \
 	X(type, GB_INC, inc, sh.type##_atomic_inc(word, o.target); sh.quiet()) \
 	X(type, GB_SET, set, sh.type##_atomic_set(word, ++operand, o.target); sh.quiet()) \

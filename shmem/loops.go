@@ -23,6 +23,9 @@ const (
 	IPut   Routine = C.GB_IPUT
 	IGet   Routine = C.GB_IGET
 
+	PutSignal    Routine = C.GB_PUT_SIGNAL
+	PutSignalNBI Routine = C.GB_PUT_SIGNAL_NBI
+
 	Broadcast  Routine = C.GB_BROADCAST // from PE 0
 	Collect    Routine = C.GB_COLLECT
 	FCollect   Routine = C.GB_FCOLLECT
@@ -40,18 +43,39 @@ const (
 	FetchInc    Routine = C.GB_FETCH_INC
 	Swap        Routine = C.GB_SWAP
 	CompareSwap Routine = C.GB_COMPARE_SWAP
+
+	And      Routine = C.GB_AND
+	Or       Routine = C.GB_OR
+	Xor      Routine = C.GB_XOR
+	FetchAnd Routine = C.GB_FETCH_AND
+	FetchOr  Routine = C.GB_FETCH_OR
+	FetchXor Routine = C.GB_FETCH_XOR
 )
 
 var stems = [...]string{
 	Put: "put", Get: "get", PutNBI: "put_nbi", GetNBI: "get_nbi", IPut: "iput", IGet: "iget",
+	PutSignal: "put_signal", PutSignalNBI: "put_signal_nbi",
 	Broadcast: "broadcast", Collect: "collect", FCollect: "fcollect", AllToAll: "alltoall", AllToAllS: "alltoalls",
 	SumReduce: "reduce", BarrierAll: "barrier_all",
 	Add: "atomic_add", Inc: "atomic_inc", Set: "atomic_set", Fetch: "atomic_fetch", FetchNBI: "atomic_fetch_nbi",
 	FetchAdd: "atomic_fetch_add", FetchInc: "atomic_fetch_inc", Swap: "atomic_swap", CompareSwap: "atomic_compare_swap",
+	And: "atomic_and", Or: "atomic_or", Xor: "atomic_xor", FetchAnd: "atomic_fetch_and", FetchOr: "atomic_fetch_or", FetchXor: "atomic_fetch_xor",
 }
 
 // String returns the routine's name without prefix or type, such as "put_nbi".
 func (r Routine) String() string { return stems[r] }
+
+// Bytewise returns the name of the routine's `mem` form, such as "putmem_nbi".
+func (r Routine) Bytewise() string {
+	verb, _, _ := strings.Cut(stems[r], "_")
+	return verb + "mem" + stems[r][len(verb):]
+}
+
+// Signals reports whether the routine is a put with a signal.
+func (r Routine) Signals() bool { return r == PutSignal || r == PutSignalNBI }
+
+// Bitwise reports whether the routine is a bitwise atomic.
+func (r Routine) Bitwise() bool { return r >= And }
 
 // Function names the function that Time calls for elements of 1, 4 or 8 bytes, or says why this
 // library cannot run it.
@@ -61,10 +85,12 @@ func (l *Library) Function(r Routine, width int) (string, error) {
 	switch {
 	case width != 1 && width != 4 && width != 8, width == 4 && r <= IGet, width == 1 && r >= Add:
 		return "", fmt.Errorf("shmem_%s is not bound for elements of %d bytes", r, width)
-	case !l.teams && (r == FetchNBI || collective && width == 1):
+	case !l.teams && (r == FetchNBI || r.Signals() || collective && width == 1):
 		return "", fmt.Errorf("%s is new in OpenSHMEM 1.5, and %s implements %s", name, l.Product, l.Version)
 	case r == CompareSwap && width == 4 && l.isOpenMPI4():
 		return "", fmt.Errorf("%s overruns its stack in %s", name, l.Product)
+	case r >= FetchAnd && l.isOpenMPI4(): // from C as well: 12 and 10 give 12, 12 or 10 give 12, and 12 xor 10 give 0
+		return "", fmt.Errorf("%s does another operation than it should in %s", name, l.Product)
 	}
 	return name, nil
 }
@@ -80,8 +106,9 @@ func function(r Routine, width int, teams bool) string {
 	case width == 1 && (r == IPut || r == IGet):
 		return stem + "8"
 	case width == 1:
-		blocking := strings.TrimSuffix(stem, "_nbi")
-		return blocking + "mem" + stem[len(blocking):]
+		return r.Bytewise()
+	case r.Bitwise():
+		return "u" + integer + stem
 	case r >= Broadcast && r < SumReduce && !teams:
 		return fmt.Sprint(stem, 8*width)
 	}
@@ -98,7 +125,7 @@ type Operation struct {
 	// The buffers lie apart, at the same places of blocks from Alloc on every PE. Their lengths go unchecked:
 	// they hold a message for each transfer of a Window, and for each PE where a collective needs that.
 	// An atomic acts on the first element of Dest, and FetchNBI fetches into the first of Source.
-	// Work is a reduction's, of WorkBytes.
+	// Work is a reduction's, of WorkBytes. A put with a signal adds 1 to its first 8 bytes on the Target.
 	Dest, Source, Work []byte
 	// Target is the PE that a transfer or an atomic acts on, or -1 on a PE that only waits.
 	Target int
@@ -113,8 +140,8 @@ type Operation struct {
 	// of 8, and the buffer needs that much more room.
 	LastShift int64
 
-	// Operand is what Add and FetchAdd add. Set and Swap raise it by one before each time that they
-	// store it. CompareSwap expects it, offers one more, and leaves what it next expects.
+	// Operand is what Add and FetchAdd add, and a bitwise atomic applies. Set and Swap raise it by one before
+	// each time that they store it. CompareSwap expects it, offers one more, and leaves what it next expects.
 	Operand uint64
 	// Time adds what atomics returned to Fetched, and the CompareSwaps that succeeded to Swapped. Both
 	// include the LeadIn.

@@ -53,6 +53,9 @@ const headerCheck = `
 _Static_assert(SHMEM_SYNC_VALUE == OURS(SYNC_VALUE), "SHMEM_SYNC_VALUE");
 _Static_assert(SHMEM_BCAST_SYNC_SIZE <= GB_SYNC_SIZE && SHMEM_COLLECT_SYNC_SIZE <= GB_SYNC_SIZE, "pSync");
 _Static_assert(SHMEM_REDUCE_SYNC_SIZE <= GB_SYNC_SIZE && SHMEM_ALLTOALLS_SYNC_SIZE <= GB_SYNC_SIZE, "pSync");
+#ifdef SHMEM_SIGNAL_ADD
+_Static_assert(SHMEM_SIGNAL_ADD == OURS(SIGNAL_ADD), "SHMEM_SIGNAL_ADD");
+#endif
 #ifdef SHMEM_TEAM_INVALID
 _Static_assert(sizeof(shmem_team_t) == sizeof(void *), "shmem_team_t");
 int main(void) { return strcmp(NAME_OF(SHMEM_TEAM_WORLD), NAME_OF(OURS(TEAM_WORLD))) != 0; }

@@ -54,7 +54,11 @@ ACTIVE(shmem_putmem_nbi_overlapped, 0, shmem_putmem_nbi(in, out, size, peer); CO
 	BARE(name) { return name##_loop(out, in, n, 0); } \
 	BARE(name##_contended) { return name##_loop(out, in, n, 1); }
 #define ATOMIC(type, name, complete, ...) ON_WORD(shmem_##type##_atomic_##name, shmem_##type##_atomic_##name(__VA_ARGS__, 1); complete)
+#define BITWISE(type, op) \
+	ATOMIC(u##type, op, shmem_quiet(), (unsigned type *)in, 0x5a) \
+	ATOMIC(u##type, fetch_##op, , (unsigned type *)in, 0x5a)
 #define ATOMICS(type) \
+	BITWISE(type, and) BITWISE(type, or) BITWISE(type, xor) \
 	ATOMIC(type, add, shmem_quiet(), (type *)in, 3) \
 	ATOMIC(type, inc, shmem_quiet(), (type *)in) \
 	ATOMIC(type, set, shmem_quiet(), (type *)in, i) \
@@ -72,6 +76,13 @@ BARE(shmem_barrier_all) { return WHOLE(BARRIER()); }
 #if SHMEM_MAJOR_VERSION > 1 || SHMEM_MINOR_VERSION >= 5
 ATOMIC(int, fetch_nbi, shmem_quiet(), (int *)out, (int *)in)
 ATOMIC(long, fetch_nbi, shmem_quiet(), (long *)out, (long *)in)
+
+// The signal is the last word before the destination, in the room that gobench leaves after the source.
+#define SIGNAL (uint64_t *)in - 1, 1, SHMEM_SIGNAL_ADD
+TRANSFER(shmem_putmem_signal, 1, shmem_quiet(), size, SIGNAL)
+TRANSFER(shmem_putmem_signal_nbi, 1, shmem_quiet(), size, SIGNAL)
+TRANSFER(shmem_long_put_signal, 1, shmem_quiet(), LONGS, SIGNAL)
+TRANSFER(shmem_long_put_signal_nbi, 1, shmem_quiet(), LONGS, SIGNAL)
 
 #define ON_TEAM(name, ...) BARE(name) { return APART(name(SHMEM_TEAM_WORLD, (void *)in, (void *)out, __VA_ARGS__)); }
 #define COLLECTIVES(before, after, count) \

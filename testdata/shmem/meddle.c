@@ -68,7 +68,7 @@ static long spoilt_count(long n) { return (int)n + large(n) * (spoils("long") - 
 static long pending, last_dest, least_window, most_window, overlaps, own_atomics, busy_sync, early_reuses, large_calls;
 
 // A stretch is the transfers between two barriers.
-static long stretch, last_stretch;
+static long stretch, last_stretch, transfers;
 
 static void end_stretch(void) {
 	if (stretch)
@@ -77,7 +77,7 @@ static void end_stretch(void) {
 }
 
 static void transfer(long dest) {
-	stretch++;
+	stretch++, transfers++;
 	overlaps += pending++ > 0 && dest <= last_dest;
 	last_dest = dest;
 }
@@ -120,6 +120,9 @@ static void use_sync(long sync) {
 
 TRANSFER(putmem, 2) TRANSFER(putmem_nbi, 2) TRANSFER(long_put, 2) TRANSFER(long_put_nbi, 2)
 TRANSFER(getmem, 2) TRANSFER(getmem_nbi, 2) TRANSFER(long_get, 2) TRANSFER(long_get_nbi, 2)
+// With SPOIL=signal, a put delivers its data and adds nothing to its signal.
+#define SIGNALS(name) WRAP(name, transfer(a[0]); if (lost()) return 0; a[2] = spoilt_count(a[2]); a[4] *= !spoils("signal"))
+SIGNALS(putmem_signal) SIGNALS(putmem_signal_nbi) SIGNALS(long_put_signal) SIGNALS(long_put_signal_nbi)
 TRANSFER(iput8, 4) TRANSFER(iget8, 4) TRANSFER(long_iput, 4) TRANSFER(long_iget, 4)
 
 #define ON_SETS(bits) \
@@ -134,7 +137,9 @@ WRAP(double_max_to_all, use_sync(a[7])) // the job's own
 ON_TEAMS(, mem) ON_TEAMS(int_, ) ON_TEAMS(long_, )
 ON_TEAM(uchar_sum_reduce, 3) ON_TEAM(float_sum_reduce, 3) ON_TEAM(long_sum_reduce, 3)
 
+#define BITWISE(type, op) ATOMIC(u##type##_atomic_##op, 2, a[1] ^= 15) ATOMIC(u##type##_atomic_fetch_##op, 2, error = 1)
 #define ATOMICS(type) \
+	BITWISE(type, and) BITWISE(type, or) BITWISE(type, xor) \
 	ATOMIC(type##_atomic_add, 2, a[1]++) ATOMIC(type##_atomic_inc, 1, return 0) ATOMIC(type##_atomic_set, 2, a[1]--) \
 	ATOMIC(type##_atomic_fetch, 1, error = 1) ATOMIC(type##_atomic_fetch_nbi, 2, return 0) \
 	ATOMIC(type##_atomic_fetch_add, 2, error = 1) ATOMIC(type##_atomic_fetch_inc, 1, error = 1) \
@@ -146,5 +151,5 @@ WRAP(barrier_all, busy_sync = 0; end_stretch(); if (spoils("barrier") && (!geten
 WRAP(sync_all, busy_sync = 0)
 WRAP(quiet, quiet())
 WRAP(align, if (spoils("full") && a[1] > 1 << 20) return 0)
-WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, ends with %ld\n",
-	least_window, most_window, overlaps, own_atomics, early_reuses, last_stretch))
+WRAP(finalize, if (me() == 0) fprintf(stderr, "windows of %ld to %ld, %ld overlaps, %ld own atomics, %ld early reuses, %ld transfers, ends with %ld\n",
+	least_window, most_window, overlaps, own_atomics, early_reuses, transfers, last_stretch))

@@ -20,9 +20,12 @@ var osuAtomics = []shmem.Routine{
 	shmem.FetchAdd, shmem.FetchInc, shmem.Add, shmem.Inc, shmem.CompareSwap, shmem.Swap, shmem.Set, shmem.Fetch,
 }
 
+var bitwiseAtomics = []shmem.Routine{shmem.And, shmem.Or, shmem.Xor, shmem.FetchAnd, shmem.FetchOr, shmem.FetchXor}
+
 const (
 	initial = 1_000_003 // of the word that the atomics act on
 	addend  = 3
+	bits    = 0x5a5a5a5a5a5a5a5a // the operand of every bitwise atomic, which changes the initial word
 )
 
 // tally is what one PE did, and what its own word held at the end.
@@ -35,8 +38,8 @@ type tally struct {
 	Apart bool
 }
 
-// Fetch, and Set on a word that all PEs share, leave no trace of each operation. So the last one of a stretch
-// acts on another word: Fetch on one that changes with each stretch, and Set on one for each PE.
+// Fetch, the bitwise atomics, and Set on a word that all PEs share, leave no trace of each operation. So the last one
+// of a stretch acts on another word: Fetch on one that changes with each stretch, and the others on one for each PE.
 const changingWord = 8
 
 func ownWord(pe int) int { return 8 * (1 + pe) }
@@ -76,6 +79,9 @@ func firstOperand(routine shmem.Routine, pe int) uint64 {
 	case shmem.CompareSwap:
 		return initial
 	}
+	if routine.Bitwise() {
+		return bits
+	}
 	return addend
 }
 
@@ -103,12 +109,19 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 	} else if routine == shmem.Set && e.contended {
 		op.LastShift, mine.Apart = int64(ownWord(e.Rank)), true
 		e.dest.From(ownWord(0)).Clear()
+	} else if routine.Bitwise() {
+		op.LastShift = int64(ownWord(e.Rank))
 	}
 	counted := func(seconds []float64, batch int) error {
 		mine.Calls += uint64(op.LeadIn + len(seconds)*batch)
 		mine.Stretches++
 		if fetches {
 			store(e.dest.From(changingWord), initial+mine.Stretches, width)
+		}
+		if routine.Bitwise() {
+			for _, actor := range e.actors() {
+				store(e.dest.From(ownWord(actor)), initial, width)
+			}
 		}
 		return e.loop(op)(seconds, batch)
 	}
@@ -120,7 +133,10 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 			mine.Fetched, mine.Swapped, mine.Final = op.Fetched, op.Swapped, load(e.dest, width)
 			wrong := audit(routine, width, job.Gather(e.Run.All.Group, mine))
 			if mine.Apart && op.Target == e.Rank {
-				return cmp.Or(wrong, e.checkLastSets(width, mine.Calls))
+				return cmp.Or(wrong, e.checkLast(width, func(pe int) uint64 { return firstOperand(routine, pe) + mine.Calls }))
+			}
+			if routine.Bitwise() {
+				return cmp.Or(wrong, e.checkLast(width, func(int) uint64 { return afterBitwise(routine, 1) }))
 			}
 			return wrong
 		},
@@ -131,10 +147,22 @@ func (e *pe) measureAtomicAll(routine shmem.Routine, width int) {
 	}))
 }
 
-// checkLastSets runs on the owner of a contended word, after each PE has made so many calls.
-func (e *pe) checkLastSets(width int, calls uint64) error {
-	for pe := range e.Size {
-		got, want := load(e.dest.From(ownWord(pe)), width), (firstOperand(shmem.Set, pe)+calls)&maskOf(width)
+// actors returns the PEs that aim their atomics at this one.
+func (e *pe) actors() (pes []int) {
+	if e.contended && e.Rank == e.Size-1 {
+		for pe := range e.Size {
+			pes = append(pes, pe)
+		}
+	} else if e.Peer >= 0 && !e.Origin {
+		pes = []int{e.Peer}
+	}
+	return pes
+}
+
+// checkLast looks at the words on which the actors' last operations acted.
+func (e *pe) checkLast(width int, wanted func(pe int) uint64) error {
+	for _, pe := range e.actors() {
+		got, want := load(e.dest.From(ownWord(pe)), width), wanted(pe)&maskOf(width)
 		if got != want {
 			return fmt.Errorf("the last operation of PE %d left %d, not %d", pe, got, want)
 		}
@@ -176,13 +204,26 @@ func triangle(n uint64) uint64 {
 	return (n - 1) / 2 * n
 }
 
+// afterBitwise is the word after so many operations.
+func afterBitwise(routine shmem.Routine, n uint64) uint64 {
+	switch {
+	case n == 0:
+		return initial
+	case routine == shmem.And || routine == shmem.FetchAnd:
+		return initial & bits
+	case routine == shmem.Or || routine == shmem.FetchOr:
+		return initial | bits
+	}
+	return initial ^ (n % 2 * bits)
+}
+
 // auditWord relies on sums, which are the same in whatever order the PEs' operations took effect.
 func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) error {
-	var calls, fetched, swapped, stored, changes uint64
+	var calls, fetched, swapped, stored, changes, stretches uint64
 	for _, t := range actors {
 		calls, fetched, swapped = calls+t.Calls, fetched+t.Fetched, swapped+t.Swapped
 		stored += t.Calls*t.First + triangle(t.Calls+1)
-		changes += triangle(t.Stretches + 1)
+		changes, stretches = changes+triangle(t.Stretches+1), stretches+t.Stretches
 	}
 	mask := maskOf(width)
 	wantFinal, wantFetched := uint64(initial), fetched
@@ -197,6 +238,15 @@ func auditWord(routine shmem.Routine, width int, final uint64, actors []tally) e
 		wantFinal, wantFetched = initial+calls*addend, calls*initial+triangle(calls)*addend
 	case shmem.Fetch, shmem.FetchNBI:
 		wantFetched = calls*initial + changes
+	case shmem.And, shmem.Or, shmem.Xor:
+		wantFinal = afterBitwise(routine, calls-stretches)
+	case shmem.FetchAnd, shmem.FetchOr, shmem.FetchXor:
+		// The first operation on the word, and the last of each stretch, find the initial value. The rest find two in turn.
+		n := calls - stretches
+		wantFinal = afterBitwise(routine, n)
+		if n > 0 {
+			wantFetched = (1+stretches)*initial + n/2*afterBitwise(routine, 1) + (n-1)/2*afterBitwise(routine, 2)
+		}
 	case shmem.CompareSwap:
 		// A PE fails only if another has succeeded since its last try.
 		if len(actors) > 0 && swapped < actors[0].Calls {

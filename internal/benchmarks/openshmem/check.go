@@ -31,6 +31,7 @@ func (e *pe) checkedLoop(op *shmem.Operation, dest commsweep.Buffer) measure.Loo
 		} else {
 			op.LastShift += shiftStep
 		}
+		e.signals += uint64(op.LeadIn+len(seconds)*batch) * uint64(max(1, op.Window))
 		return loop(seconds, batch)
 	}
 }
@@ -44,6 +45,9 @@ func (e *pe) check(op *shmem.Operation, dest commsweep.Buffer) error {
 	size, end, stride, shift := int(op.Elements)*op.Width, dest.Len()-guard, int(op.Stride), int(op.LastShift)
 	if at := dest.From(end).FirstDifference(commsweep.Zeros); at >= 0 {
 		return fmt.Errorf("at size %d, byte %d after the destination was overwritten", size, at)
+	}
+	if e.routine.Signals() && load(e.work, 8) != e.signals {
+		return fmt.Errorf("at size %d, the signal has counted %d of %d puts", size, load(e.work, 8), e.signals)
 	}
 	if e.routine == shmem.SumReduce {
 		if err := dest.Part(0, size).Compare(e.sumsOf(op.Width).Total.From(shift)); err != nil {

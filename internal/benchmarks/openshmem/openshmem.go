@@ -5,7 +5,6 @@ package openshmem
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
@@ -56,6 +55,10 @@ var (
 		Name: "ntimes", Min: 1, Max: measure.MostOperations,
 		Help: "timed operations, or windows of them (default: at least 10, and on until the median settles)",
 	})
+	warmup = bench.Count(bench.Param{
+		Name: "warmup", Short: "x", Max: measure.MostOperations,
+		Help: "untimed operations, or windows of them, before those (default: a tenth of the time for sampling)",
+	})
 	stride = bench.Count(bench.Param{Name: "stride", Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"})
 	window = bench.Count(bench.Param{
 		Name: "window", Min: 1, Max: 1 << 20,
@@ -77,13 +80,14 @@ func listTests() map[string]*test {
 	}
 	both := func(k kind, routine shmem.Routine, title string) {
 		declare(test{routine.String(), k, routine, false, title})
-		blocking := strings.TrimSuffix(routine.String(), "_nbi")
-		declare(test{blocking + "mem" + routine.String()[len(blocking):], k, routine, true, title})
+		declare(test{routine.Bytewise(), k, routine, true, title})
 	}
 	both(transfer, shmem.Put, "Put")
 	both(transfer, shmem.Get, "Get")
 	both(transfer, shmem.PutNBI, "Put_nbi")
 	both(transfer, shmem.GetNBI, "Get_nbi")
+	both(transfer, shmem.PutSignal, "Put_signal")
+	both(transfer, shmem.PutSignalNBI, "Put_signal_nbi")
 	declare(test{"iput", transfer, shmem.IPut, false, "Strided Put"})
 	declare(test{"iget", transfer, shmem.IGet, false, "Strided Get"})
 	declare(test{"put_mr", messageRate, shmem.Put, true, "Put"})
@@ -97,7 +101,7 @@ func listTests() map[string]*test {
 	both(collective, shmem.FCollect, "FCollect")
 	declare(test{"reduce", collective, shmem.SumReduce, false, "Reduce"})
 	declare(test{"barrier_all", barrier, shmem.BarrierAll, false, "Barrier"})
-	for _, routine := range append(slices.Clone(osuAtomics), shmem.FetchNBI) {
+	for _, routine := range slices.Concat(osuAtomics, bitwiseAtomics, []shmem.Routine{shmem.FetchNBI}) {
 		declare(test{name: routine.String(), kind: atomic, routine: routine})
 	}
 	declare(test{name: "atomics", kind: allAtomics})
@@ -186,7 +190,7 @@ func (t *test) params() []*bench.Param {
 	default:
 		params = append(params, contended.Param)
 	}
-	return append(params, measure.Pin.Param)
+	return append(params, warmup.Param, measure.Pin.Param)
 }
 
 // benchmark declares the test, given how its arguments are read for a number of PEs.
@@ -240,6 +244,7 @@ func (t *test) tooFew() error {
 // read turns shmembench's flags into a plan.
 func (t *test) read(a bench.Args, pes int) (plan, error) {
 	p := t.plan(pes)
+	p.readWarmup(a)
 	p.benchtype, p.count, p.contended = benchtype.Get(a), ntimes.Get(a), contended.Get(a)
 	if element.Get(a) == "4" {
 		p.element = 4

@@ -12,7 +12,7 @@ import (
 	"gobench/shmem"
 )
 
-// OSU's flags. Its programs for pairs take none, but -m and -i work there too.
+// OSU's flags. Its programs for pairs take none, but -m, -i and -x work there too.
 var (
 	iterations = ntimes.With(func(p *bench.Param) { p.Name, p.Short = "iterations", "i" })
 	memLimit   = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
@@ -36,7 +36,7 @@ func aliases() (all []*measure.Benchmark) {
 		case barrier:
 			b.Params = bench.List(full)
 		}
-		b.Params = append(b.Params, iterations.Param, measure.Pin.Param)
+		b.Params = append(b.Params, iterations.Param, warmup.Param, measure.Pin.Param)
 		all = append(all, b)
 	}
 	return all
@@ -55,6 +55,7 @@ func heapOnly(words []string) ([]bench.Setting, error) {
 // readOSU turns OSU's flags into a plan, with OSU's sizes, elements and type of test.
 func (t *test) readOSU(a bench.Args, pes int) (plan, error) {
 	p := t.plan(pes)
+	p.readWarmup(a)
 	p.count, p.benchtype = iterations.Get(a), latency
 	switch t.kind {
 	case transfer, overlap:
@@ -105,6 +106,7 @@ func (t *test) osuTitle(first *record.Result) string {
 var osuAtomicNames = map[string]string{
 	"atomic_fetch_add": "fadd", "atomic_fetch_inc": "finc", "atomic_add": "add", "atomic_inc": "inc", "atomic_compare_swap": "cswap",
 	"atomic_swap": "swap", "atomic_set": "set", "atomic_fetch": "fetch", "atomic_fetch_nbi": "fetch_nbi",
+	"atomic_and": "and", "atomic_or": "or", "atomic_xor": "xor", "atomic_fetch_and": "fand", "atomic_fetch_or": "for", "atomic_fetch_xor": "fxor",
 }
 
 func (t *test) osuColumns(row *record.Result) []osu.Column {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"gobench/internal/bench"
 	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
@@ -18,6 +19,7 @@ type plan struct {
 	pes         int
 	benchtype   string
 	count       int64 // 0 to adapt
+	warmup      int64
 	element     int
 	stride      int64 // 1 unless the routine is strided
 	window      int64
@@ -27,11 +29,17 @@ type plan struct {
 }
 
 func (t *test) plan(pes int) plan {
-	p := plan{test: t, pes: pes, benchtype: t.types()[0], element: 8, stride: 1, window: 64}
+	p := plan{test: t, pes: pes, benchtype: t.types()[0], warmup: measure.AutoWarmup, element: 8, stride: 1, window: 64}
 	if t.bytewise {
 		p.element = 1
 	}
 	return p
+}
+
+func (p *plan) readWarmup(a bench.Args) {
+	if a.Given(warmup) {
+		p.warmup = warmup.Get(a)
+	}
 }
 
 func (p *plan) windowed() bool { return p.kind <= messageRate && p.benchtype != latency }
@@ -97,6 +105,9 @@ func (p *plan) memory() layout {
 		l.dest = wholePages(int64(ownWord(p.pes)))
 		return l
 	}
+	if p.routine.Signals() {
+		l.work = page
+	}
 	for _, size := range p.Sizes() {
 		source, dest := p.blocksAt(size)
 		l.source = max(l.source, wholePages(product(size*p.stride, source)+mostShift))
@@ -138,7 +149,7 @@ func leadIn(bytes int64) int {
 const sweepBudget = 30 * time.Millisecond
 
 func (p *plan) sampling() measure.Sampling {
-	s := measure.Sampling{Count: p.count, Warmup: measure.AutoWarmup, Batched: p.kind != collective}
+	s := measure.Sampling{Count: p.count, Warmup: p.warmup, Batched: p.kind != collective}
 	if p.sized() {
 		s.Budget = sweepBudget
 	}

@@ -19,6 +19,7 @@ type pe struct {
 	lib                *shmem.Library
 	source, dest, work commsweep.Buffer
 	sums               map[int]*commsweep.Sums // by the width of their elements
+	signals            uint64                  // the puts with a signal that each sender has made so far
 }
 
 // runAll sets a PE up. Its buffers last until work returns.
@@ -59,6 +60,10 @@ func (p *plan) alternative() string {
 	switch {
 	case p.kind == collective:
 		return "; use shmem_" + p.routine.String()
+	case p.routine.Bitwise():
+		return "; use Open MPI 5"
+	case p.routine.Signals():
+		return "; use shmem_put"
 	case p.routine == shmem.FetchNBI:
 		return "; use shmem_atomic_fetch"
 	}

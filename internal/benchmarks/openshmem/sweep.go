@@ -22,6 +22,9 @@ func (e *pe) measureSizesAll() error {
 	if e.sends() && e.routine != shmem.SumReduce {
 		e.source.Fill(commsweep.Payload(e.Rank))
 	}
+	if e.routine.Signals() {
+		e.work.Clear()
+	}
 	e.SweepAll(sizes, func(size int64) commsweep.Case {
 		if _, err := e.lib.Function(e.routine, e.widthAt(size)); err != nil {
 			return commsweep.Case{Report: func(res *record.Result, _ measure.Timings) {

@@ -119,7 +119,7 @@ func testBenchmarks() []*measure.Benchmark {
 	}}
 }
 
-var lacking = regexp.MustCompile("is new in OpenSHMEM 1.5|^MPI_Psend_init needs a library of MPI 4|needs MPI_THREAD_MULTIPLE")
+var lacking = regexp.MustCompile("does another operation|is new in OpenSHMEM 1.5|^MPI_Psend_init needs a library of MPI 4|needs MPI_THREAD_MULTIPLE")
 
 // run adds a result of the case "packets" to the benchmark's own.
 func (s step) run(r *measure.Run) error {
