@@ -19,6 +19,7 @@ import (
 type suiteRequest struct {
 	runRequest
 	named, wrapper, wrapperArgs string
+	sizing                      suite.Sizing
 	print                       bool
 }
 
@@ -43,6 +44,7 @@ func (in *invocation) suiteCommand() *cobra.Command {
 	flags.StringVar(&q.named, "suite", "", "the `suite`, as TPBench names it")
 	flags.BoolVarP(&q.dryRun, "dry-run", "d", false, "check the suite and show its launches, and run nothing")
 	flags.BoolVar(&q.print, "print", false, "print the suite's text, to start one of your own from")
+	flags.StringVar(&q.sizing.Counts, "allocation", "", "size nersc10, ats5 or jupiter for other `counts` than the job's: nodes=N, and for each cores=N,gpus=N,nics=N")
 	flags.StringVar(&q.wrapper, "wrapper", "", "use this `program` in each batch that has a wrapper")
 	flags.StringVar(&q.wrapperArgs, "wrapper-args", "", "use these `arguments` in each batch that has a wrapper")
 	q.add(cmd, []string{printer.Table}, true)
@@ -56,7 +58,10 @@ func (in *invocation) suite(cmd *cobra.Command, q *suiteRequest, word string) er
 	if l := in.launcher; l.Launched() {
 		return fmt.Errorf("a suite makes its own launches, so start it without %s; --wrapper and --wrapper-args change them", l.Kind)
 	}
-	file, data, err := suite.Source(word)
+	if words, _ := wrapperWords(q.wrapper); len(words) > 0 { // wrapperOf reports an error
+		q.sizing.Launcher = words[0]
+	}
+	file, data, err := suite.Source(word, q.sizing)
 	if err != nil {
 		return err
 	}

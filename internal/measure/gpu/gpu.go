@@ -80,6 +80,14 @@ var Driver = sync.OnceValues(func() (*cuda.Driver, error) {
 	return d, err
 })
 
+// Count is the number of NVIDIA GPUs that this process may use.
+func Count() int {
+	if d, err := Driver(); err == nil {
+		return len(d.GPUs)
+	}
+	return 0
+}
+
 // Present looks for an NVIDIA GPU that this process may use, and for the device of AMD's ROCm.
 func Present() bool {
 	exists := func(pattern string) bool {

@@ -49,10 +49,14 @@ type Batch struct {
 var builtin embed.FS
 
 // Builtin names the suites that need no file.
-var Builtin = []string{"quick", "node", "network"}
+var Builtin = []string{"quick", "node", "network", "nersc10", "ats5", "jupiter"}
 
 // Source returns the text of a suite: a file, whose .yml may be left out, or a built-in one.
-func Source(word string) (name string, data []byte, err error) {
+func Source(word string, sizing Sizing) (name string, data []byte, err error) {
+	_, ready := procurements[word]
+	if sizing.Counts != "" && !ready {
+		return "", nil, fault.Usagef("--allocation is only for nersc10, ats5 and jupiter")
+	}
 	for _, path := range []string{word, word + ".yml", word + ".yaml"} {
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 			continue
@@ -66,6 +70,13 @@ func Source(word string) (name string, data []byte, err error) {
 	}
 	if !slices.Contains(Builtin, word) {
 		return "", nil, fault.Usagef("there is no file %s and no such suite%s; built in are %s", word, fault.Suggest(word, Builtin), strings.Join(Builtin, ", "))
+	}
+	if ready {
+		a, err := sizing.allocation()
+		if err != nil {
+			return "", nil, err
+		}
+		return word, procurementText(word, a), nil
 	}
 	data, err = builtin.ReadFile("builtin/" + word + ".yml")
 	return word, data, err
