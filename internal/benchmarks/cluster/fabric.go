@@ -89,12 +89,11 @@ func (c *checker) judgeLinks(lanes []verdict.Lane) verdict.Fabric {
 	for i, h := range c.hosts {
 		if c.baseline.hasLinks && c.baseline.figures[verdict.Key{Kind: h.Processor, Figure: verdict.LinkBandwidth}] == nil {
 			c.findings[i].Add(verdict.Unjudged, "the baseline has no links of a host with its processor (take a new baseline)")
+		} else if c.r.Given(baselineRun) && !c.baseline.hasLinks {
+			c.findings[i].Add(verdict.Unjudged, "the baseline has no links (give --only nodes, or take a new baseline)")
 		}
 	}
-	if c.r.Given(baselineRun) && !c.baseline.hasLinks {
-		c.r.Warnf("the baseline has no links, so they are compared with each other")
-	}
-	fabric := c.rule.Lanes(lanes, func(lane int, p verdict.Pair) verdict.Reading {
+	again := func(lane int, p verdict.Pair) verdict.Reading {
 		c.r.Timing(fmt.Sprintf("timing the link between %s and %s again", c.endName(lane, p[0]), c.endName(lane, p[1])))
 		c.broadcastAll(step{Link: &linkStep{lane, p}})
 		reading, otherWork := retest(c.timer, linkStep{lane, p})
@@ -102,7 +101,10 @@ func (c *checker) judgeLinks(lanes []verdict.Lane) verdict.Fabric {
 			lanes[lane].Ends[end].OtherWork = otherWork[side]
 		}
 		return reading
-	})
+	}
+	fabric := c.rule.Lanes(lanes, again)
+	doubts, spoilt := c.rule.DoubtLinks(lanes[0].Ends, lanes[0].Survey, func(p verdict.Pair) verdict.Reading { return again(0, p) })
+	fabric.Retests = append(fabric.Retests, spoilt...)
 	if fabric.Unconfirmed != nil {
 		among := make([]bool, len(c.hosts))
 		for _, p := range fabric.Unconfirmed {
@@ -119,6 +121,10 @@ func (c *checker) judgeLinks(lanes []verdict.Lane) verdict.Fabric {
 	}
 	for i, f := range fabric.Findings {
 		c.findings[i].Merge(f)
+		c.findings[i].Merge(doubts[i])
+		for figure := range fabric.Typical[i] {
+			c.baseline.noteIfLacking(c.hosts[i], c.hosts[i].Processor, figure)
+		}
 	}
 	c.emitRetests(fabric.Retests, lanes)
 	return fabric

@@ -236,6 +236,7 @@ func TestScale(t *testing.T) {
 		t.Errorf("rank 0 took %d bytes, which is over 1 GB", memory)
 	}
 	for want, count := range map[string]int{
+		"; likely cause: mlx5_0 had 70 port errors, where healthy peers had none\n":    1,
 		"; likely cause: transparent huge pages never, where 1994 healthy peers have ": 1,
 		"\n--exclude=node[0007,0011,0013,0017]\n":                                      1, "  ok\n": 1994, "\nnode0013  differs: 256.0 GiB of memory, where 1999 peers have 512.0 ": 1, "\nnode0008  ok\n": 1,
 		"\nnode0007  slow: memory_bandwidth ": 1, "\nnode0011  slow: 1999 of its 1999 links: ": 1, "\nnode0020  bad link: 1 of its 8 ends (rank 1000 on NUMA node 0, over mlx5_0 by RDMA): link with node0030: ": 1,

@@ -88,6 +88,9 @@ func (c causeFinder) explain(h *Inventory, f *Finding) (reasons []string) {
 	for _, figure := range f.Short {
 		causes := c.causes(h, figure)
 		if causes == nil {
+			if s, _ := figure.subject(); s == ofLink {
+				figure.Part = "" // a port's name is no part of the figure's
+			}
 			unexplained = append(unexplained, figure.String())
 		}
 		for _, one := range causes[:min(len(causes), mostCauses)] {

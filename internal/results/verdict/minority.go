@@ -79,10 +79,18 @@ type bestLink struct {
 }
 
 // DoubtLinks is like doubtNodes for the bandwidth of links. A link is only as fast as its slower end, so it goes by
-// each host's best link. It calls again as Links does.
-func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) []Finding {
+// each host's best link. It calls again as Links does, and also returns the links that then changed their data.
+func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) (findings []Finding, spoilt []*Retest) {
 	slower := func(reading Reading) float64 { return min(reading.Bandwidth[0], reading.Bandwidth[1]) }
 	best, findings, kinds := make([]bestLink, len(ends)), make([]Finding, len(ends)), map[string][]int{}
+	retest := func(p Pair) float64 {
+		reading := again(p)
+		if reading.Wrong {
+			spoilt = append(spoilt, &Retest{Pair: p, Attempts: []Reading{reading}, Reason: "wrong data"})
+			blameLink(findings, ends, p, "wrong data", true, nil)
+		}
+		return slower(reading)
+	}
 	for p, reading := range s.All() {
 		for _, end := range p {
 			if slower(reading) > best[end].bandwidth && !reading.Wrong && ends[p[0]].Kind == ends[p[1]].Kind {
@@ -103,15 +111,15 @@ func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) []Find
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(best[b].bandwidth, best[a].bandwidth) })
 		fast, typical := best[group[minority(len(group))-1]], best[group[(len(group)-1)/2]]
 		slow := func(link bestLink) bool { return r.farBelow(LinkBandwidth, link.bandwidth, fast.bandwidth) }
-		for attempt := 1; attempt < mostAttempts && slow(typical); attempt++ {
-			fast.bandwidth, typical.bandwidth = min(fast.bandwidth, slower(again(fast.Pair))), max(typical.bandwidth, slower(again(typical.Pair)))
+		for attempt := 1; attempt < mostAttempts && slow(typical) && spoilt == nil; attempt++ {
+			fast.bandwidth, typical.bandwidth = min(fast.bandwidth, retest(fast.Pair)), max(typical.bandwidth, retest(typical.Pair))
 		}
 		for _, end := range group {
 			if slow(typical) && slow(best[end]) {
 				whose := fmt.Sprintf("that between %s and %s", ends[fast.Pair[0]].Name, ends[fast.Pair[1]].Name)
-				findings[end] = belowMinority(LinkBandwidth, best[end].bandwidth, fast.bandwidth, whose)
+				findings[end].Merge(belowMinority(LinkBandwidth, best[end].bandwidth, fast.bandwidth, whose))
 			}
 		}
 	}
-	return findings
+	return findings, spoilt
 }

@@ -72,9 +72,14 @@ func TestAMajorityWithSlowLinksDoesNotPass(t *testing.T) {
 		"a tapered tree":         {sameSwitch, sameSwitch, "......"},
 	} {
 		ends, s := timeAll(RoundRobin{Ends: 6}, c.first)
-		if findings := (Rule{Tolerance: 0.1}).DoubtLinks(ends, s, c.again); marks(findings) != c.want {
+		if findings, _ := (Rule{Tolerance: 0.1}).DoubtLinks(ends, s, c.again); marks(findings) != c.want {
 			t.Errorf("%s: got %v, want %s", name, findings, c.want)
 		}
+	}
+	ends, s := timeAll(RoundRobin{Ends: 6}, firstTwo)
+	findings, spoilt := Rule{Tolerance: 0.1}.DoubtLinks(ends, s, func(p Pair) Reading { return Reading{Wrong: p == Pair{0, 1}} })
+	if len(spoilt) != 1 || findings[0].State != BadLink || findings[1].State != BadLink {
+		t.Errorf("wrong data in a later attempt gives %v and %v", findings, spoilt)
 	}
 }
 
@@ -115,7 +120,8 @@ func healthyFleet(seed uint64, size int) []Finding {
 	}
 	ends, survey := timeAll(RoundRobin{Ends: size, Sample: 100}, read)
 	findings := rule.Inventories(hosts)
-	for _, part := range [][]Finding{rule.Nodes(nodes, attempt), rule.Links(ends, survey, read).Findings, rule.DoubtLinks(ends, survey, read)} {
+	doubts, _ := rule.DoubtLinks(ends, survey, read)
+	for _, part := range [][]Finding{rule.Nodes(nodes, attempt), rule.Links(ends, survey, read).Findings, doubts} {
 		for i, f := range part {
 			findings[i].Merge(f)
 		}
