@@ -49,6 +49,10 @@ func (c *checker) explainAll() {
 	for i, observed := range gatherByHostAll(c.r, mine) {
 		c.hosts[i].Observed = *observed
 	}
+	if c.r.Rank != 0 {
+		return
+	}
+	freeGarbage()
 	c.tellWhatTheBaselineLacks()
 	hosts := c.inventories()
 	c.rule.Errors(hosts, c.findings)
