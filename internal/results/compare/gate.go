@@ -46,8 +46,9 @@ func FirstFew(names []string) string {
 	return text.Line(strings.Join(names, ", "))
 }
 
-// tooSlowToPass is a ratio that no gate passes. Launches that cannot show so great a loss are too few.
-const tooSlowToPass = 1 / 1.5
+// tooSlowToPass reports whether a loss is great, and beyond what equal launches showed. Launches that cannot
+// show such a loss are too few.
+func (o Outcome) tooSlowToPass() bool { return 1/o.Ratio > max(1.5, beyondSeen*o.usual) }
 
 // Gate returns nil only if every run ended well, B has every point of A, and no point is shown to be under the
 // floor or lacks the launches to show it. Otherwise it gives every reason. The first sets the exit code: wrong
@@ -66,7 +67,7 @@ func (c Comparison) Gate(floor float64) error {
 		named := fmt.Sprintf("%s (%.3f)", p, p.Ratio)
 		if p.Verdict == Worse || p.Verdict == Same && p.CI95[1] < 1 {
 			shown = append(shown, named)
-		} else if p.Basis == "" || p.Ratio < tooSlowToPass {
+		} else if p.Basis == "" || p.tooSlowToPass() {
 			open = append(open, named)
 		}
 	}

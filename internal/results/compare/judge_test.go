@@ -109,6 +109,7 @@ func TestGate(t *testing.T) {
 		"one launch, gross":   {[]float64{100}, nil, fault.Short, "worse than A"},
 		"noisy":               {[]float64{9, 11, 13, 15}, nil, 0, "<nil>"},
 		"noisy and far under": {[]float64{9, 20, 21, 40}, nil, fault.Failed, "too few launches"},
+		"as slow as A may be": {[]float64{9, 20, 21, 40}, func(a, _ runs) { a[0].Results[0].Metrics["m"] = bench.Time.Exactly(21) }, 0, "<nil>"},
 		"wrong data in B":     {same, func(_, b runs) { b[1].Status, b[3].Status = record.Invalid, record.Invalid }, fault.Invalid, "data check: b1 of B, b3 of B"},
 		"wrong data in A":     {slow, func(a, _ runs) { a[0].Status = record.Invalid }, fault.Invalid, "a0 of A\nB is worse"},
 		"wrong, then killed":  {same, func(_, b runs) { b[2].Status, b[2].Results[0].Valid = record.Incomplete, false }, fault.Invalid, "b2 of B"},

@@ -53,8 +53,8 @@ type contrasts func(order []int) contrast
 
 // permutationTest compares each point's t with the greatest t of all points in each of the tried orders
 // (Westfall and Young). That holds the error rate over all points, however the figures are distributed and
-// correlated. Each point's standard error is taken to be the given times larger than it seems.
-func permutationTest(points []contrasts, actual []int, tried [][]int, level, widening float64) (found []*finding) {
+// correlated. Each point's standard error is multiplied by its widening.
+func permutationTest(points []contrasts, actual []int, tried [][]int, level float64, widening []float64) (found []*finding) {
 	greatest := make([]float64, len(tried))
 	for _, contrastIn := range points {
 		for i, order := range tried {
@@ -63,13 +63,13 @@ func permutationTest(points []contrasts, actual []int, tried [][]int, level, wid
 	}
 	slices.Sort(greatest)
 	critical := greatest[len(greatest)-1-int(level*float64(len(greatest)))]
-	for _, contrastIn := range points {
+	for i, contrastIn := range points {
 		c := contrastIn(actual)
 		asGreat := len(greatest) - sort.SearchFloat64s(greatest, c.t()*(1-rounding))
 		// A large change narrows the spread of the other orders, so Student's t sets a floor.
 		found = append(found, &finding{
-			shift: c.shift, reach: widening * c.stdErr * max(critical, c.student().Quantile(1-level/2)),
-			p: max(float64(asGreat)/float64(len(greatest)), 2*c.student().Survival(c.t()/widening)),
+			shift: c.shift, reach: widening[i] * c.stdErr * max(critical, c.student().Quantile(1-level/2)),
+			p: max(float64(asGreat)/float64(len(greatest)), 2*c.student().Survival(c.t()/widening[i])),
 		})
 	}
 	return found
@@ -107,7 +107,7 @@ func pairedTest(group []*series, level float64) []*finding {
 		})
 	}
 	rounds := group[0].fewest()
-	return permutationTest(points, make([]int, rounds), swaps(rounds, triedOrders(level)), level, 1)
+	return permutationTest(points, make([]int, rounds), swaps(rounds, triedOrders(level)), level, slices.Repeat([]float64{1}, len(group)))
 }
 
 // swaps returns every choice of rounds to swap or, if there are more than most, none and random others.

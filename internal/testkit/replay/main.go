@@ -22,6 +22,7 @@ import (
 
 const (
 	plantedFrom = 16 << 10 // bytes; rows without a size are all slowed
+	mostTrials  = 40       // of each kind
 	floor       = 0.95
 	abTime      = 60 * time.Second
 )
@@ -40,22 +41,22 @@ func main() {
 		if err != nil || r.Experiment == nil {
 			log.Fatalf("%s is no experiment: %v", path, err)
 		}
-		add := func(trial string, count, step int, judge func(first int, slowdown float64) compare.Comparison) {
+		add := func(trial string, count int, judge func(first int, slowdown float64) compare.Comparison) {
 			if count > 0 {
-				rows = append(rows, append([]string{strings.TrimSuffix(filepath.Base(path), ".json"), trial}, tally(count, step, judge)...))
+				rows = append(rows, append([]string{strings.TrimSuffix(filepath.Base(path), ".json"), trial}, tally(count, judge)...))
 			}
 		}
 		all := separate(r)
 		rounds := min(len(r.Experiment.Rounds), int(float64(len(r.Experiment.Rounds)+1)*abTime.Seconds()/r.Seconds)-1)
-		add(fmt.Sprintf("ab, up to %d rounds", rounds), len(r.Experiment.Rounds)-rounds+1, 2, func(first int, slowdown float64) compare.Comparison {
+		add(fmt.Sprintf("ab, up to %d rounds", rounds), len(r.Experiment.Rounds)-rounds+1, func(first int, slowdown float64) compare.Comparison {
 			return experiment(r, r.Experiment.Rounds[first:first+rounds], slowdown)
 		})
 		for _, n := range []int{1, 4, 10} {
-			add(fmt.Sprintf("%d a side, in blocks", n), len(all)-2*n+1, 1, func(first int, slowdown float64) compare.Comparison {
+			add(fmt.Sprintf("%d a side, in blocks", n), len(all)-2*n+1, func(first int, slowdown float64) compare.Comparison {
 				return compare.Runs(all[first:first+n], slowed(all[first+n:first+2*n], slowdown), question, func() runs { return nil })
 			})
 			if n > 1 {
-				add(fmt.Sprintf("%d a side, in turns", n), len(all)-2*n+1, 1, func(first int, slowdown float64) compare.Comparison {
+				add(fmt.Sprintf("%d a side, in turns", n), len(all)-2*n+1, func(first int, slowdown float64) compare.Comparison {
 					var sides [2]runs
 					for i, launch := range all[first : first+2*n] {
 						sides[i%2] = append(sides[i%2], launch)
@@ -64,11 +65,11 @@ func main() {
 				})
 			}
 		}
-		for _, n := range []int{5, 10, 30} {
-			add(fmt.Sprintf("1 a side, %d stored", n), len(all)-n-1, 1, func(first int, slowdown float64) compare.Comparison {
+		for _, n := range []int{7, 20} {
+			add(fmt.Sprintf("1 a side, %d stored", n), len(all)-n-1, func(first int, slowdown float64) compare.Comparison {
 				return compare.Runs(all[first+n:][:1], slowed(all[first+n+1:][:1], slowdown), question, func() runs { return all[first : first+n] })
 			})
-			add(fmt.Sprintf("history of %d", n), len(all)-n, 1, func(first int, slowdown float64) compare.Comparison {
+			add(fmt.Sprintf("history of %d", n), len(all)-n, func(first int, slowdown float64) compare.Comparison {
 				return compare.History(slowed(all[first+n:][:1], slowdown), all[first:first+n], question)
 			})
 		}
@@ -78,11 +79,11 @@ func main() {
 
 // tally returns a row's counts. "sizes" is the share of the slowed points that were found, and "others" counts
 // the trials in which another point showed a change.
-func tally(count, step int, judge func(first int, slowdown float64) compare.Comparison) []string {
+func tally(count int, judge func(first int, slowdown float64) compare.Comparison) []string {
 	type counts struct{ changed, found, others, points, pointsFound, exit0, exit1 int }
 	one := func(yes bool) int { return map[bool]int{true: 1}[yes] }
 	of, trials := make([]counts, len(slowdowns)), 0
-	for first := 0; first < count; first += step {
+	for first := 0; first < count; first += (count + mostTrials - 1) / mostTrials {
 		trials++
 		for i, slowdown := range slowdowns {
 			c, n := judge(first, slowdown), &of[i]
@@ -153,7 +154,9 @@ func slowed(launches runs, slowdown float64) (slower runs) {
 
 // experiment follows the stopping rule of ab through some rounds.
 func experiment(r *record.Record, rounds [][]int, slowdown float64) compare.Comparison {
-	r = slow(r, slowdown, func(part int) bool { return slices.ContainsFunc(rounds, func(parts []int) bool { return parts[1] == part }) })
+	r = slow(r, slowdown, func(part int) bool {
+		return slices.ContainsFunc(rounds, func(parts []int) bool { return parts[1] == part })
+	})
 	r.Experiment = &record.Experiment{Sides: r.Experiment.Sides, Margin: question.Margin, Level: compare.LastLevel}
 	for _, parts := range rounds {
 		r.Experiment.Rounds = append(r.Experiment.Rounds, parts)
