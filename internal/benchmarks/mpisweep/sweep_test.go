@@ -174,7 +174,7 @@ func accounts(ranks int) []account {
 		{"latency_mp", "Send", 2, 2 * s, 1},
 		{"bw window_size=5 ddt=vect:5:2", "Isend", w, w * 8, w + 2},
 		{"bw window_size=5 ddt=cont", "Isend", w, w * s, w + 2},
-		{"latency ddt=indx:" + sample("blocks.txt"), "Send", 2, 2 * 13, 1},
+		{"latency ddt=indx:" + sample("blocks.csv"), "Send", 2, 2 * 13, 1},
 		{"get_acc_latency", "Get_accumulate", 1, s, 2},
 		{"get_acc_latency sync_option=fence", "Get_accumulate", 2, 2 * s, 4.0 / 2},
 		{"put_latency", "Put", 1, s, 2},
