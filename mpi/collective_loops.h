@@ -55,7 +55,7 @@ INLINE void lap(int64_t *mark, int64_t *sum) {
 
 // overlapped keeps the core busy between start and wait, in equal stretches that each end with a test.
 // Its phases share their readings of the clock, so they add up to the sample.
-static int overlapped(gb_mpi_loop *l, double *seconds) {
+INLINE int overlapped(gb_mpi_loop *l, double *seconds) {
 	MPI_Request request;
 	int stretches = l->tests ? l->tests : 1, done;
 	int64_t stretch = l->compute / stretches;
@@ -93,12 +93,25 @@ static int time_collective(gb_mpi_loop l, samples s) {
 	__builtin_trap();
 }
 
-static int time_overlap(gb_mpi_loop *l, samples s) {
+// overlap_each adds up the phases in its copy of the loop, and hands the sums to the caller's.
+INLINE int overlap_each(gb_mpi_loop *l, samples s, gb_mpi_loop *sums) {
 	TRY(line_up());
 	for (int i = 0; i < s.n; i++) {
 		s.seconds[i] = 0;
 		for (int j = 0; j < s.batch; j++)
 			TRY(overlapped(l, &s.seconds[i]));
 	}
+	sums->starting = l->starting, sums->computing = l->computing, sums->testing = l->testing, sums->waiting = l->waiting;
 	return 0;
+}
+
+static int time_overlap(gb_mpi_loop *loop, samples s) {
+	gb_mpi_loop l = *loop;
+	l.form = GB_NON_BLOCKING;
+	switch (l.operation) {
+#define COLLECTIVE(Name, name, timing, params, args) CASE(l.operation, GB_##Name, overlap_each(&l, s, loop));
+#include "collectives.h"
+#undef COLLECTIVE
+	}
+	__builtin_trap();
 }

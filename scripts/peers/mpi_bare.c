@@ -124,13 +124,8 @@ PAIR(partitioned_latency, KEPT(MAKE_PARTS, WHOLE(SEND_PARTS; RUN(requests + 1)))
 FLUSHED(put_latency, MPI_Win_flush, PUT(0))
 FLUSHED(get_latency, MPI_Win_flush, GET(0))
 FLUSHED(acc_latency, MPI_Win_flush, MPI_Accumulate(AT(out, 0, MPI_SIGNED_CHAR), MPI_SUM, window))
-PASSIVE(get_acc_latency, ({
-	MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, window);
-	MPI_Win_flush(peer, window);
-	double each = WHOLE(MPI_Get_accumulate(out, size, MPI_SIGNED_CHAR, AT(in, 0, MPI_SIGNED_CHAR), MPI_SUM, window); MPI_Win_flush(peer, window));
-	UNLOCK;
-	each;
-}))
+PASSIVE(get_acc_latency, WHOLE(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, peer, 0, window);
+	MPI_Get_accumulate(out, size, MPI_SIGNED_CHAR, AT(in, 0, MPI_SIGNED_CHAR), MPI_SUM, window); UNLOCK))
 FLUSHED(fop_latency, MPI_Win_flush, MPI_Fetch_and_op(out, in, MPI_SIGNED_CHAR, peer, 0, MPI_SUM, window))
 FLUSHED(cas_latency, MPI_Win_flush, MPI_Compare_and_swap(out + (i & 1), out + (~i & 1), in, MPI_SIGNED_CHAR, peer, 0, window))
 FLUSHED(put_bw, MPI_Win_flush, MANY(PUT(j * size)))

@@ -63,7 +63,10 @@ var (
 		Name: "sync_option", Short: "s", Default: "flush", Choices: []string{"lock", "lock_all", "flush", "flush_local", "fence", "pscw"},
 		Help: "how operations are completed",
 	})
-	activeSync = bench.Choice(bench.Param{
+	// OSU's program for MPI_Get_accumulate has other defaults than the rest, and they can make it fifty times as slow.
+	createdWindow = winOptions.With(func(p *bench.Param) { p.Default = "create" })
+	lockedSync    = syncOption.With(func(p *bench.Param) { p.Default = "lock" })
+	activeSync    = bench.Choice(bench.Param{
 		Name: syncOption.Name, Short: "s", Default: "pscw", Choices: []string{"fence", "pscw"}, Help: syncOption.Help,
 	})
 
@@ -169,8 +172,9 @@ func (t *test) params() []*bench.Param {
 	add(t.class != oneSided && t.class != collective && !t.threaded, bufferNum)
 	add(t.class == manyPairs, numPairs)
 	add(t.inStep(), printRate, varyWindow)
-	add(t.class == oneSided, winOptions)
-	add(t.class == oneSided && t.flow != mpi.BothWays, syncOption)
+	add(t.getsAndAdds(), createdWindow, lockedSync)
+	add(t.class == oneSided && !t.getsAndAdds(), winOptions)
+	add(t.class == oneSided && !t.getsAndAdds() && t.flow != mpi.BothWays, syncOption)
 	add(t.class == oneSided && t.flow == mpi.BothWays, activeSync)
 	add(t.class == collective && t.sweeps(), memLimit)
 	add(t.rooted() && !t.keepsRequests(), rootRank)

@@ -44,7 +44,7 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 
 func (t *test) printHeadings(s *bench.Sheet, first *record.Result) {
 	// OSU's program for MPI_Get_accumulate has one datatype, and does not name it.
-	unnamed := t.fetches && !t.atomic && s.Record.Layout == osu.Layout && first.Params[datatype.Name].String() == chars.word
+	unnamed := t.getsAndAdds() && s.Record.Layout == osu.Layout && first.Params[datatype.Name].String() == chars.word
 	if !t.isBarrier() && !unnamed {
 		s.Printf("# Datatype: %v.\n", first.Info[infoDatatype])
 	}

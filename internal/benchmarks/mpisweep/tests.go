@@ -144,4 +144,6 @@ func (t *test) endsIn(letter string) bool {
 // inStep says that the pairs begin each window together.
 func (t *test) inStep() bool { return t.class == manyPairs && t.streams }
 
+func (t *test) getsAndAdds() bool { return t.fetches && !t.atomic }
+
 func (t *test) gets() bool { return t.call == "MPI_Get" }
