@@ -15,6 +15,8 @@ var overVerbs = []string{
 	"UCX_IB_GID_INDEX=1", "UCX_UD_VERBS_ETH_DGID_CHECK=n",
 	"OMPI_MCA_pml=ucx", "OMPI_MCA_osc=ucx", "OMPI_MCA_btl=self", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any",
 	"MPIR_CVAR_NOLOCAL=1",
+	// MPICH 4's own choices give wrong data in a persistent gather or scatter, over any transport.
+	"MPIR_CVAR_IGATHER_INTRA_ALGORITHM=tsp_tree", "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM=tsp_tree",
 	"LD_PRELOAD=/mnt/yield.so",
 }
 
