@@ -30,7 +30,7 @@ func (s *sweep) readPairsAll(flag, path, form string, check func([]numberPair) e
 		if err != nil {
 			return fault.Usagef("%s: %v", flag, err)
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }() // it was only read
 		if pairs, err = parsePairs(file, form); err == nil {
 			err = check(pairs)
 		}

@@ -133,7 +133,7 @@ func (s step) run(r *measure.Run) error {
 	if b.Param("nhbr") != nil {
 		graph, err := os.CreateTemp("", "graph")
 		r.Must(err)
-		defer os.Remove(graph.Name())
+		defer func() { r.Must(os.Remove(graph.Name())) }()
 		_, err = graph.WriteString("0,1\n1,0\n")
 		r.Must(cmp.Or(err, graph.Close()))
 		settings = append(settings, bench.Setting{Name: "nhbr", Text: "graph:" + graph.Name()})
