@@ -25,7 +25,7 @@ INLINE int exchange(const gb_mpi_traffic *t, const char *send) {
 	return 0;
 }
 
-static int time_exchanges(gb_mpi_traffic t, double *seconds, int n) {
+INLINE int time_exchanges(gb_mpi_traffic t, double *seconds, int n) {
 	if (!t.in_step)
 		TRY(exchange(&t, t.send)); // the ranks do not leave a barrier together
 	int64_t before = gb_now();
@@ -36,11 +36,27 @@ static int time_exchanges(gb_mpi_traffic t, double *seconds, int n) {
 		}
 		TRY(exchange(&t, t.send + (i == n - 1 ? t.last_shift : 0)));
 		int64_t now = gb_now();
-		if (t.role == GB_TIMES)
-			seconds[i] = (now - before) / 1e9;
+		seconds[i] = now - before;
 		before = now;
 	}
+	for (int i = 0; i < n; i++)
+		seconds[i] *= t.role == GB_TIMES ? 1e-9 : 0;
 	return 0;
+}
+
+// by_shape gives each kind of operation its own copy of the loop, in which the tests before it are constants.
+// The general one adds 3% to a ring of small messages over shared memory.
+static int by_shape(gb_mpi_traffic t, double *seconds, int n) {
+	if (t.in_step)
+		return time_exchanges(t, seconds, n);
+	if (t.sums)
+		return time_exchanges(t, seconds, n);
+	if (t.sends != 2 || t.receives != 2 || t.in_flight != 2)
+		return time_exchanges(t, seconds, n);
+	MPI_Request requests[4];
+	const int to[] = {t.to[0], t.to[1]}, from[] = {t.from[0], t.from[1]};
+	t.sends = t.receives = t.in_flight = 2, t.to = to, t.from = from, t.requests = requests;
+	return time_exchanges(t, seconds, n);
 }
 
 // make_load exchanges until all ranks have joined the second barrier, and joins the first when the load has
@@ -85,7 +101,7 @@ static int call_traffic_loop(gb_mpi_traffic *t, double *seconds, int n) {
 	} else {
 		TRY(meet_load(t));
 		if (t->role == GB_TIMES || t->in_step)
-			TRY(time_exchanges(*t, seconds, n));
+			TRY(by_shape(*t, seconds, n));
 		TRY(meet_load(t));
 	}
 	return mpi.Barrier(control);

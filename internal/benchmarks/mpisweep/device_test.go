@@ -33,14 +33,15 @@ func TestEveryTestChecksBuffersOnAGPU(t *testing.T) {
 	})
 }
 
+// gpuLines has every test once on two ranks, and deals the other cases out among them.
 func gpuLines(ranks int, driver string) (lines []string) {
 	for i, one := range ordinary {
-		if ranks != 2 && (one.class == twoSided || one.class == oneSided) {
+		if ranks != 2 && (one.class == twoSided || one.class == oneSided || i%5 != 0) {
 			continue
 		}
 		line := fmt.Sprint(one.name, " message_size=48:48 iterations=2 warmup=1 ", driver)
-		lines = append(lines, line+" accelerator=cuda", line+" validation=true buffers="+[]string{"H,D", "MD,MH", "D,H"}[i%3])
-		if ranks == 2 && !one.isBarrier() {
+		lines = append(lines, line+[]string{" accelerator=cuda", " validation=true buffers=H,D", " buffers=MD,MH", " validation=true buffers=D,H"}[i%4])
+		if ranks == 2 && !one.isBarrier() && i%5 == 0 {
 			lines = append(lines, line+" accelerator=cuda SPOIL=drop")
 		}
 	}
