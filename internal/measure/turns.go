@@ -18,15 +18,13 @@ const rounds = 10
 type Turns struct {
 	// SetUp is the seconds that the caller spends on each visit, outside Sample.
 	SetUp float64
-	// KeepStalls says that no visit is repeated, since the slowest samples are asked for.
-	KeepStalls bool
-	// Visits counts those made, and Repeats those of them that were made again after a stall.
-	Visits, Repeats int
+	// Visits counts those made.
+	Visits int
 
 	batch         int
 	leadIn, timed int     // the samples of a visit that only warm up, and those that count
 	seconds       float64 // of a visit
-	left          float64 // of the budget, after the visits that count
+	left          float64 // of the budget, after the visits so far
 }
 
 // Wanted says that the loop needs another visit. It needs none if the first call took all samples in one block,
@@ -58,33 +56,16 @@ func (u *Turns) plan(t *track, budget float64, warmup int64) bool {
 	return u.seconds < min(budget/rounds, callTime.Seconds()) && leadIn < mostPerCall
 }
 
-// visit takes the samples of one round. If a stall falls into them, they are taken once more, at once. Those count
-// whatever they show, so a cost that recurs stays in the figure.
+// visit takes the samples of one round. All of them count: a stall may be the library's or the link's own.
 func (t *track) visit(u *Turns) {
 	// The warm-up is in the same call into C, so that no pause follows it. The first visit has had its own, before
 	// AfterWarmup, so that a check can tell what timed operations delivered.
 	leadIn := u.leadIn * min(1, u.Visits)
 	u.Visits++
-	seconds, stalled := t.takeRound(u, leadIn)
-	if stalled && !u.KeepStalls {
-		u.Repeats++
-		seconds, _ = t.takeRound(u, u.leadIn)
-	}
-	u.left -= seconds
-}
-
-// takeRound returns the same on all ranks.
-func (t *track) takeRound(u *Turns, leadIn int) (seconds float64, stalled bool) {
 	t.out.Times = t.out.Times[:0]
-	seconds = t.take(leadIn+u.timed, u.batch)
+	u.left -= t.ranks.Combine(t.take(leadIn+u.timed, u.batch), job.Max)
 	t.out = Samples{Times: t.out.Times[leadIn:], Batch: u.batch, Operations: int64(u.timed * u.batch)}
 	t.total = floats.Sum(t.out.Times) * float64(u.batch)
-
-	// The median is the lower one, as two samples may be all.
-	own := stats.Sort(t.out.Times)
-	worst := []float64{seconds, own.Mean(), own[(len(own)-1)/2]}
-	t.ranks.Reduce(worst, job.Max)
-	return worst[0], worst[1] > stallFactor*worst[2]
 }
 
 // Add appends the samples of a further visit.

@@ -30,12 +30,12 @@ func TestVisitsAreEqualAndWarmedAndWithinTheBudget(t *testing.T) {
 		cold := 0
 		v := &invented{cost: func(int64) time.Duration {
 			if cold--; cold >= 0 {
-				return cost * 6 / 5 // too little to pass for a stall
+				return cost * 6 / 5
 			}
 			return cost
 		}}
 		s := v.inTurns(plan, func() { cold = 8 })
-		if plan.Turns.Visits != rounds || plan.Turns.Repeats != 0 || len(s.Times) != rounds*plan.Turns.timed || s.Operations != int64(len(s.Times)*s.Batch) {
+		if plan.Turns.Visits != rounds || len(s.Times) != rounds*plan.Turns.timed || s.Operations != int64(len(s.Times)*s.Batch) {
 			t.Fatalf("%+v gives %d samples of %d operations", plan.Turns, len(s.Times), s.Operations)
 		}
 		if want := cost.Seconds() + inventedTick.Seconds()/float64(s.Batch); !(math.Abs(s.Mean/want-1) < 1e-9) || v.clock > budget {
@@ -95,27 +95,23 @@ func TestALoopThatBecomesSlowEndsItsTurns(t *testing.T) {
 	}
 }
 
-func TestOnlyARareStallIsLeftOut(t *testing.T) {
-	for name, c := range map[string]struct {
-		every   int64
-		keep    bool
-		repeats int
-		lifted  bool
-	}{
-		"rare":            {every: 1000, repeats: 2},
-		"for percentiles": {every: 1000, keep: true, lifted: true},
-		"recurring":       {every: 100, repeats: rounds, lifted: true},
-	} {
-		v := &invented{cost: func(n int64) time.Duration {
-			if n%c.every == c.every-1 {
+func TestStallsStayInTheMean(t *testing.T) {
+	for _, every := range []int{1, 3, rounds} { // of so many visits, one has a stall
+		u, left := &Turns{}, -1
+		v := &invented{cost: func(int64) time.Duration {
+			if left--; left == 0 {
 				return time.Millisecond
 			}
 			return 10 * time.Microsecond
 		}}
-		u := &Turns{KeepStalls: c.keep}
-		s := v.inTurns(Sampling{Warmup: AutoWarmup, Turns: u}, func() {})
-		if u.Repeats != c.repeats || s.Mean > 10.1e-6 != c.lifted {
-			t.Errorf("%s: the mean is %g, with %+v", name, s.Mean, u)
+		s := v.inTurns(Sampling{Warmup: AutoWarmup, Turns: u}, func() {
+			if u.Visits > 0 && (u.Visits+1)%every == 0 {
+				left = u.leadIn + u.timed/2
+			}
+		})
+		stalls := min(rounds/every, rounds-1)
+		if want := 10e-6 + float64(stalls)*990e-6/float64(s.Operations); math.Abs(s.Mean/want-1) > 0.01 {
+			t.Errorf("with %d stalls, the mean is %g, want %g", stalls, s.Mean, want)
 		}
 	}
 }

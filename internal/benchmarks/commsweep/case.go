@@ -16,8 +16,8 @@ import (
 // InfoIterations is the key of a result's count of timed operations.
 const InfoIterations = "iterations"
 
-// A size that was sampled in turns has the number of its visits, and of those that were repeated after a stall.
-const infoRounds, infoRepeats = "rounds", "repeated_rounds"
+// infoRounds counts the visits to a size that was sampled in turns.
+const infoRounds = "rounds"
 
 // Case is one operation at one size. Its functions are collective, and their errors say what this rank
 // finds wrong in the data. All but Report may be nil. A case without Sample is not measured.
@@ -69,7 +69,6 @@ func (d *Driver) beginAll(c Case) *measurement {
 	if c.Sampling.Count == 0 && c.Overlap == nil {
 		// To clear and to check the buffers takes about as long again.
 		m.turns.SetUp = 2 * d.Run.All.Combine((measure.Now()-start).Seconds(), job.Max)
-		m.turns.KeepStalls = len(c.Percentiles) > 0
 		m.Sampling.Turns = &m.turns
 	}
 	d.visitAll(m)
@@ -101,7 +100,7 @@ func (d *Driver) resultAll(m *measurement) (res record.Result) {
 	res = record.Result{Info: maps.Clone(d.Info), Metrics: map[string]record.Metric{}, Warnings: timings.Warnings}
 	res.Info[InfoIterations] = record.Int(timings.Operations)
 	if m.turns.Visits > 0 {
-		res.Info[infoRounds], res.Info[infoRepeats] = record.Int(m.turns.Visits), record.Int(m.turns.Repeats)
+		res.Info[infoRounds] = record.Int(m.turns.Visits)
 	}
 	d.path.describe(&res, m.Bytes, timings)
 	var wrong error
