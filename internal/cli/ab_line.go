@@ -19,9 +19,11 @@ import (
 	"gobench/internal/results/compare"
 	"gobench/internal/results/record"
 	"gobench/internal/run/harness"
+	"gobench/internal/run/sweep"
 )
 
 var (
+	notInALine = []string{"run", "r", "suite", "ab", "compare", "db", "doctor"}
 	assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 	// forShell matches a word that only a shell would make sense of.
 	forShell = regexp.MustCompile("^([|&;]+|[0-9&]?[<>].*|.*;)$|^(\\w+=)?~/|\\$[\\w({]|`")
@@ -72,7 +74,7 @@ func (in *invocation) planLine(argv []string, workspace string) (plan harness.Pl
 	if err != nil {
 		return plan, err
 	}
-	if len(args) == 0 || slices.Contains([]string{"run", "r", "suite", "ab", "compare", "db", "doctor"}, args[0]) {
+	if len(args) == 0 || slices.Contains(notInALine, args[0]) {
 		return plan, errors.New("a line must name one benchmark after gobench; see gobench list")
 	}
 	b, err := in.findBenchmark(args[0], workspace)
@@ -94,15 +96,15 @@ func (in *invocation) planLine(argv []string, workspace string) (plan harness.Pl
 	return planOf(b, q.Spec)
 }
 
-// abLine returns the `ab` command that repeats the last launch of each side, or "" if a side is more than one line.
-func abLine(a, b []*record.Record) string {
+// abLines returns the lines for `ab` that repeat the last launch of each side, or nil if a side is no such line.
+func abLines(a, b []*record.Record) (lines []string) {
 	sides := [2]*record.Record{a[len(a)-1], b[len(b)-1]}
-	command := "gobench ab"
 	for i, r := range sides {
 		parts := r.Launches()
 		last := parts[len(parts)-1]
-		if r.Suite != nil || len(last.Command) == 0 || !slices.Equal(parts[0].Command, last.Command) {
-			return ""
+		if r.Suite != nil || len(last.Command) == 0 || !slices.Equal(parts[0].Command, last.Command) ||
+			len(r.Parts) == 0 && len(r.Command) > 1 && slices.Contains(notInALine, r.Command[1]) {
+			return nil
 		}
 		var words []string
 		own, other := compare.Variables(r), compare.Variables(sides[1-i])
@@ -112,15 +114,35 @@ func abLine(a, b []*record.Record) string {
 			}
 		}
 		if len(r.Parts) == 0 {
-			words = append(words, launcherWords(r.Launch)...)
+			words = append(words, launcherWords(r)...)
 		}
-		command += " " + shellquote.Join(showLine(append(words, withoutBookkeeping(last.Command)...)))
+		lines = append(lines, showLine(append(words, withChosenValues(withoutBookkeeping(last.Command), r)...)))
 	}
-	return command
+	return lines
+}
+
+// withChosenValues turns each axis of which a selection has left one value into a plain setting.
+func withChosenValues(command []string, r *record.Record) (words []string) {
+	for _, word := range command {
+		if dim, attached := strings.CutPrefix(word, "--kargs-dim="); attached {
+			words, word = append(words, "--kargs-dim"), dim
+		}
+		if n := len(words); n > 0 && words[n-1] == "--kargs-dim" && len(r.Results) > 0 {
+			name, _, _ := strings.Cut(word, "=")
+			name = strings.ReplaceAll(strings.TrimSpace(name), "-", "_")
+			value, known := r.Results[0].Params[name]
+			if known && !slices.ContainsFunc(r.Results, func(res record.Result) bool { return res.Params[name] != value }) {
+				words[n-1], word = "--kargs", name+"="+sweep.Quote(value.String())
+			}
+		}
+		words = append(words, word)
+	}
+	return words
 }
 
 // launcherWords guesses the launcher's command, of which a record knows only the kind. Debian names each library's.
-func launcherWords(l record.Launch) []string {
+func launcherWords(r *record.Record) []string {
+	l := r.Launch
 	if l.Launcher == "" {
 		return nil
 	}
@@ -134,7 +156,11 @@ func launcherWords(l record.Launch) []string {
 	} else if l.Runtime == "shmem" {
 		program = "oshrun"
 	}
-	return []string{program, "-n", fmt.Sprint(l.Ranks)}
+	words := []string{program, "-n", fmt.Sprint(l.Ranks)}
+	if nodes := len(record.Hosts(r.Nodes)); program == "srun" && nodes > 0 {
+		words = append(words, "-N", fmt.Sprint(nodes))
+	}
+	return words
 }
 
 // withoutBookkeeping leaves out the flags that say where the results of a launch go.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"gobench/internal/base/fault"
@@ -60,7 +61,11 @@ launches differ. gobench ab makes the launches for you.
 		if err != nil {
 			return err
 		}
-		return q.gate(cmd.ErrOrStderr(), c)
+		err = q.gate(cmd.ErrOrStderr(), c)
+		if unmatched := c.Unmatched(); *history && q.floor > 0 && unmatched != nil {
+			err = errors.Join(err, fault.With(fault.Failed, errors.New("no earlier run has the run's setting of "+compare.FirstFew(unmatched))))
+		}
+		return err
 	})
 }
 
@@ -94,8 +99,12 @@ func compareSides(s *db.Store, words []string, q compare.Question) (c compare.Co
 	default:
 		return c, advice, err
 	}
-	if line := abLine(a, b); line != "" {
-		advice = append(advice, "This can tell, once it has any flags that the launcher was given:", "  "+line)
+	if lines := abLines(a, b); lines != nil {
+		lacking := "once it has any flags that the launcher was given"
+		if lines[0] == lines[1] {
+			lacking = "once its lines differ as the sides did"
+		}
+		advice = append(advice, "This can tell, "+lacking+":", "  gobench ab "+shellquote.Join(lines...))
 	}
 	return c, advice, err
 }

@@ -58,7 +58,7 @@ func (in *invocation) supervise(cmd *cobra.Command, q *runRequest, judge func(*r
 	if q.dryRun {
 		return showLaunches(cmd.OutOrStdout(), q.launches)
 	}
-	q.Command, q.Tables = in.argv, in.benchmarks.Declaration
+	q.Command, q.Tables = q.withoutSecretDims(in.argv), in.benchmarks.Declaration
 	harness.Supervise(q.launches, varying(q.launches), q.Options, judge)
 	return nil
 }
@@ -143,9 +143,10 @@ func (q *runRequest) schedule(s *stage, flags []string) (points int, err error) 
 		if err != nil {
 			return 0, err
 		}
+		stored := q.numberSecrets(s, wrapperDims, filled)
 		for _, share := range shares {
 			words := slices.Concat(command, repeatFlag("--kargs-dim", share.dims), flags, setenv)
-			q.launches = append(q.launches, harness.Launch{Plan: share.plan, Command: words, Env: env, Filled: filled})
+			q.launches = append(q.launches, harness.Launch{Plan: share.plan, Command: words, Env: env, Filled: stored})
 		}
 	}
 	return points, nil

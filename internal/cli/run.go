@@ -39,8 +39,9 @@ type runRequest struct {
 	dryRun bool
 	rounds int // 0 without --rounds
 
-	launches []harness.Launch // of the stages that have been scheduled
-	points   int              // of those launches
+	launches   []harness.Launch // of the stages that have been scheduled
+	points     int              // of those launches
+	secretDims []string         // the placeholders that have been filled with a secret
 }
 
 const runHelp = `Run benchmarks as TPBench does: with sweeps, variables and wrappers, into one record.

@@ -64,25 +64,13 @@ func words(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
-// launch is the unit of every test.
-type launch = record.LaunchFigures
-
-// launchesOf returns the launches of some runs, oldest first.
-func launchesOf(runs ...*record.Record) (all []launch) {
-	for _, r := range runs {
-		all = append(all, r.ByLaunch()...)
-	}
-	slices.SortStableFunc(all, func(a, b launch) int { return a.Started.Compare(b.Started) })
-	return all
-}
-
 // Runs compares the checked figures of two sets of runs. Where their launches are too few for a test of their
 // own, it calls stored for other runs, from which it takes the spread between launches.
 func Runs(a, b []*record.Record, q Question, stored func() []*record.Record) Comparison {
 	m := match(launchesOf(a...), launchesOf(b...), q.Metric)
 	d := design{level: Alpha, margin: q.Margin}
 	if d.lacksLaunches(m.shared()) {
-		m.addSpread(launchesOf(stored()...))
+		m.addSpread(without(launchesOf(stored()...), slices.Concat(m.sides[:]...)))
 	}
 	c := m.compare("A", "B", d)
 	c.Failures = slices.Concat(c.Failures, failures("A", a), failures("B", b))
@@ -93,7 +81,7 @@ func Runs(a, b []*record.Record, q Question, stored func() []*record.Record) Com
 func (m *matching) compare(nameA, nameB string, d design) Comparison {
 	c := Comparison{
 		NameA: nameA, NameB: nameB, A: runsOf(m.sides[0]), B: runsOf(m.sides[1]), Failures: []Failure{}, Margin: d.margin,
-		Differences: differences(m.sides, m.identity), WarningsA: warnings(m.sides[0]), WarningsB: warnings(m.sides[1]),
+		Differences: differences(m.sides, m.identity), WarningsA: record.WarningsOf(m.sides[0]), WarningsB: record.WarningsOf(m.sides[1]),
 		Points: []Point{}, OnlyInA: []string{}, OnlyInB: []string{}, InTurns: true,
 	}
 	shared := m.shared()
@@ -116,17 +104,6 @@ func (m *matching) compare(nameA, nameB string, d design) Comparison {
 // NothingInCommon says why there are no points.
 func (c Comparison) NothingInCommon() error {
 	return fmt.Errorf("the sides have no checked figure in common; %s has %s, and %s has %s", c.NameA, FirstFew(c.OnlyInA), c.NameB, FirstFew(c.OnlyInB))
-}
-
-func warnings(launches []launch) []string {
-	all := []string{}
-	for _, l := range launches {
-		for _, res := range l.Figures {
-			all = append(all, res.Warnings...)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 func names(runs []*record.Record) (list []string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"gobench/internal/results/record"
@@ -39,9 +40,40 @@ func History(runs, earlier []*record.Record, q Question) Comparison {
 		m.addLevel(level)
 	}
 	c := m.compare("the history", "the run", design{level: Alpha, margin: q.Margin})
+	c.OnlyInA = append(c.OnlyInA, newlySkipped(runs, earlier[max(0, len(earlier)-shortestLevel):])...)
 	slices.SortStableFunc(changes, func(a, b Change) int { return a.Started.Compare(b.Started) })
 	c.B, c.Failures, c.Changes = names(runs), append(c.Failures, failures(c.NameB, runs)...), changes
 	return c
+}
+
+// newlySkipped names the rows that were skipped, though one of the recent runs measured them.
+func newlySkipped(runs, recent []*record.Record) (rows []string) {
+	name := func(res record.Result) string { return words(res.Bench, res.Case, res.Params.String()) }
+	measured := map[string]bool{}
+	for _, r := range recent {
+		for _, res := range r.Results {
+			measured[name(res)] = measured[name(res)] || res.Valid
+		}
+	}
+	for _, r := range runs {
+		for _, res := range r.Results {
+			if res.Skipped != "" && measured[name(res)] {
+				rows = append(rows, words(res.Bench, res.Case, res.Params.Only(res.Axes).String()))
+			}
+		}
+	}
+	return rows
+}
+
+// Unmatched names the benchmarks of B that have no point in common with A.
+func (c Comparison) Unmatched() (benches []string) {
+	for _, point := range c.OnlyInB {
+		name, _, _ := strings.Cut(point, " ")
+		if !slices.Contains(benches, name) && !slices.ContainsFunc(c.Points, func(p Point) bool { return p.Bench == name }) {
+			benches = append(benches, name)
+		}
+	}
+	return benches
 }
 
 // changeTo describes a change point. Its place was chosen from the figures, so they give no honest interval.
@@ -116,7 +148,7 @@ func (c conditions) keep(launches []launch) (kept []launch) {
 // Alike returns a test of whether a stored run has a figure with the conditions of one of these runs'.
 func Alike(runs []*record.Record) func(*record.Record) bool {
 	wanted := conditionsOf(launchesOf(runs...))
-	return func(r *record.Record) bool { return len(wanted.keep(r.ByLaunch())) > 0 }
+	return func(r *record.Record) bool { return len(wanted.keep(launchesOf(r))) > 0 }
 }
 
 // histories sorts launches into those that repeat one another, such as each batch of a nightly suite.

@@ -138,3 +138,90 @@ func TestAParameterThatFollowsFromASweptOneKeepsNoRowsApart(t *testing.T) {
 		t.Error(c.Points, c.OnlyInA)
 	}
 }
+
+func TestACostThatRecursIsInALaunchsFigure(t *testing.T) {
+	times := slices.Repeat([]float64{1, 1, 1, 5}, 10)
+	rate := bench.Bandwidth.Summarise(times, bench.Mean, func(seconds float64) float64 { return 8 / seconds })
+	if time, rate := figureOf(launch{}, bench.Time.Of(times, bench.Mean)).value, figureOf(launch{}, rate).value; time != 2 || rate != 4 {
+		t.Errorf("the time is %v and the rate %v, want 2 and 4", time, rate)
+	}
+}
+
+func TestEverySelectionFromALaunchIsThatLaunch(t *testing.T) {
+	part := func(r *record.Record) *record.Record { return r.Narrow("size=8", func(int) bool { return true }) }
+	stored := exactly("s", bench.Time, 100, 101, 99, 100, 102, 98, 100, 130)
+	if p := compareRuns(runs{part(stored[6])}, runs{part(stored[7])}, "m", stored...).Points[0]; p.Verdict != Worse {
+		t.Errorf("the regression is part of its own spread: %+v", p.Outcome)
+	}
+	if p := compareRuns(stored[:1], runs{stored[7], part(stored[7])}, "m").Points[0]; p.NB != 1 {
+		t.Errorf("one launch counts %d times", p.NB)
+	}
+	var first, second runs
+	for _, r := range stored {
+		first, second = append(first, part(r)), append(second, r.Narrow("size=16", func(int) bool { return true }))
+	}
+	if compareRuns(first, second, "m").InTurns {
+		t.Error("two settings within each launch pass for launches in turns")
+	}
+}
+
+// A run measures one row twice, and only the faster of the two becomes slower.
+func TestDifferentLaunchesAreNoRepeats(t *testing.T) {
+	for want, differ := range map[string]func(r *record.Record, i int){
+		"x stage=1 m": func(r *record.Record, i int) { r.Parts[i].Command = []string{"mpirun", fmt.Sprint(i)} },
+		"x nodes=1 m": func(r *record.Record, i int) {
+			r.Parts[i].Nodes = []record.Node{{Hosts: []record.Host{{Name: "a"}, {Name: "b"}}[:i+1]}}
+		},
+		"x threads=1 m": func(r *record.Record, i int) { r.Results[i].Info = record.Values{"threads": record.Int(i + 1)} },
+	} {
+		var sides [2]runs
+		for side := range sides {
+			sides[side] = exactly(fmt.Sprint(side), bench.Time, slices.Repeat([]float64{float64(1 + side)}, 5)...)
+			for _, r := range sides[side] {
+				r.Parts, r.Results = make([]record.Part, 2), append(r.Results, exactly("", bench.Time, 10)[0].Results...)
+				r.Results[1].Part = 1
+				differ(r, 0)
+				differ(r, 1)
+			}
+		}
+		if c := compareRuns(sides[0], sides[1], "m"); len(c.Points) != 2 || c.Points[0].String() != want || fault.Code(c.Gate(0.95)) != fault.Short {
+			t.Errorf("%s: %v, %q", want, c.Points, c.Answer)
+		}
+	}
+}
+
+func TestAHistoryPassesNothingThatItDidNotCompare(t *testing.T) {
+	all := exactly("s", bench.Time, 100, 101, 99, 100, 102, 98, 100)
+	for _, r := range all {
+		r.Results = append(r.Results, r.Results[0])
+		r.Results[1].Bench = "y"
+	}
+	tonight, q := &all[6].Results[1], Question{Metric: "m", Margin: DefaultMargin}
+	if c := History(all[6:], all[:6], q); c.Gate(0.95) != nil || c.Unmatched() != nil {
+		t.Errorf("%+v", c)
+	}
+	tonight.Info = record.Values{"threads": record.Int(3)}
+	if got := History(all[6:], all[:6], q).Unmatched(); fmt.Sprint(got) != "[y]" {
+		t.Errorf("with fewer threads, %v has no history", got)
+	}
+	*tonight = record.Result{Bench: "y", Skipped: "no GPU"}
+	if err := History(all[6:], all[:6], q).Gate(0.95); !strings.Contains(fmt.Sprint(err), "no checked figure for y") {
+		t.Errorf("a skipped row gives %v", err)
+	}
+}
+
+func TestAWarningIsGivenOnce(t *testing.T) {
+	m := newMachine("steady", 1)
+	a := m.block(3, 1)
+	for _, r := range a {
+		for i := range r.Results {
+			r.Results[i].Axes = []string{"size"}
+		}
+	}
+	a[0].Results[0].Warnings, a[0].Results[1].Warnings = []string{"rare", "noisy"}, []string{"noisy; seen on n1"}
+	a[2].Results[1].Warnings = []string{"noisy; seen on n2"}
+	want := []string{"noisy; seen on n1, n2 (in 2 of 3 launches; size 1024, 2048)", "rare (in 1 of 3 launches; size 1024)"}
+	if got := compareRuns(a, m.block(1, 1), "").WarningsA; !slices.Equal(got, want) {
+		t.Errorf("%q", got)
+	}
+}

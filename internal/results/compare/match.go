@@ -11,6 +11,7 @@ import (
 	"gobench/internal/base/ordered"
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
+	"gobench/internal/results/stats"
 )
 
 // figure is what one launch measured at one point.
@@ -22,11 +23,11 @@ type figure struct {
 	speed, best float64
 }
 
-// figureOf takes the figure of the launch's table. A median stands for a mean, which one stall can double.
+// figureOf takes the figure of the launch's table. A mean, which one stall can double, gives way to a robust figure.
 func figureOf(l launch, m record.Metric) figure {
 	f := figure{launch: l.ID, started: l.Started, value: m.Value}
 	if m.Stat == string(bench.Mean) && m.Median > 0 {
-		f.value = m.Median
+		f.value = cmp.Or(medianOfMeans(m), m.Median)
 	}
 	if m.Better == bench.Lower {
 		f.speed, f.best = -math.Log(f.value), -math.Log(min(f.value, cmp.Or(m.Min, f.value)))
@@ -34,6 +35,28 @@ func figureOf(l launch, m record.Metric) figure {
 		f.speed, f.best = math.Log(f.value), math.Log(max(f.value, m.Max))
 	}
 	return f
+}
+
+// medianOfMeans cuts the samples into ten stretches of time, as the rounds of a sweep do. It leaves out a rare stall.
+// Unlike the median of the samples, it keeps a cost that recurs, such as a slow path for every hundredth message.
+func medianOfMeans(m record.Metric) float64 {
+	if len(m.Samples) == 0 || slices.Min(m.Samples) <= 0 {
+		return 0
+	}
+	cost := func(x float64) float64 {
+		if m.Better == bench.Higher { // times are averaged, never rates
+			return 1 / x
+		}
+		return x
+	}
+	means := make([]float64, min(10, len(m.Samples)))
+	for i := range means {
+		stretch := m.Samples[i*len(m.Samples)/len(means) : (i+1)*len(m.Samples)/len(means)]
+		for _, sample := range stretch {
+			means[i] += cost(sample) / float64(len(stretch))
+		}
+	}
+	return cost(stats.Sort(means).Median())
 }
 
 func speeds(figures []figure) (all []float64) {
@@ -65,9 +88,12 @@ func (s *series) launches() string {
 }
 
 // inTurns reports whether the side changes often, in the order of time. A random order changes it at every
-// second launch, and blocks change it once.
+// second launch, and blocks change it once. Two settings within one launch always come in the same order.
 func (s *series) inTurns() bool {
 	a, b := s.figures[0], s.figures[1]
+	if origin(a[0].launch) == origin(b[0].launch) {
+		return false
+	}
 	changes, last := -1, -1
 	for len(a)+len(b) > 0 {
 		side := 0
@@ -108,13 +134,18 @@ func match(a, b []launch, metric string) *matching {
 		}
 		swept = ordered.Unique(swept)
 		for name, params := range byBench {
-			varying := slices.DeleteFunc(record.Varying(params), func(param string) bool { return followsFrom(swept, param, params) })
-			m.identity[name] = slices.Concat(m.identity[name], varying, []string{record.SizeParam})
+			m.identity[name] = slices.Concat(m.identity[name], telling(params, swept), []string{record.SizeParam})
 		}
 	}
 	for side, launches := range m.sides {
+		counted := map[[2]string]bool{} // a run may come whole, and again as a file with a part of it
 		for _, l := range launches {
 			m.each(l, func(key string, p Point, f figure) {
+				once := [2]string{key, origin(l.ID)}
+				if counted[once] {
+					return
+				}
+				counted[once] = true
 				if m.byKey[key] == nil {
 					m.byKey[key] = &series{Point: p}
 					m.series = append(m.series, m.byKey[key])
@@ -124,6 +155,18 @@ func match(a, b []launch, metric string) *matching {
 		}
 	}
 	return m
+}
+
+// telling returns the parameters that tell a side's rows of one benchmark apart.
+func telling(rows []record.Values, swept []string) []string {
+	names := slices.DeleteFunc(record.Varying(rows), func(param string) bool { return followsFrom(swept, param, rows) })
+	for _, implied := range []string{nodesParam, threadsParam} {
+		others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == implied })
+		if len(others) < len(names) && !slices.Contains(swept, implied) && followsFrom(others, implied, rows) {
+			names = others
+		}
+	}
+	return names
 }
 
 // followsFrom reports whether a parameter varies only because the swept ones do, as a total size does with the size

@@ -79,7 +79,7 @@ func (a aspects) noteRow(res record.Result, identity []string) {
 		a.note("GPU driver", res.GPUs.Driver)
 	}
 	for name, value := range res.Params {
-		if name == "ranks" || name == record.SideParam || slices.Contains(identity, name) {
+		if slices.Contains([]string{"ranks", nodesParam, stageParam, record.SideParam}, name) || slices.Contains(identity, name) {
 			continue
 		}
 		if variable, ok := strings.CutPrefix(name, "$"); ok {

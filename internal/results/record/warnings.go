@@ -69,6 +69,49 @@ func (r *Record) Warnings() (all []Warning) {
 	return all
 }
 
+// WarningsOf returns each warning of some launches once, with its rows and how many launches had it. The most frequent comes first.
+func WarningsOf(launches []LaunchFigures) []string {
+	var merged Record
+	places, counts := map[string]int{}, map[string]int{}
+	for _, l := range launches {
+		seen := map[string]bool{}
+		for _, res := range l.Figures {
+			key := fmt.Sprint(res.Bench, " ", res.Case, " ", res.Params)
+			if _, ok := places[key]; !ok {
+				row := res
+				row.Warnings = nil
+				if l.Run.Experiment != nil { // which numbers the points of all its rounds
+					row.Point -= l.Figures[0].Point
+				}
+				places[key], merged.Results = len(merged.Results), append(merged.Results, row)
+			}
+			row := &merged.Results[places[key]]
+			row.Warnings = append(row.Warnings, res.Warnings...)
+			for _, warning := range res.Warnings {
+				seen[withoutHosts(warning)] = true
+			}
+		}
+		for text := range seen {
+			counts[text]++
+		}
+	}
+	found, all := merged.Warnings(), []string{}
+	count := func(w Warning) int { return counts[withoutHosts(w.Text)] }
+	slices.SortStableFunc(found, func(a, b Warning) int { return count(b) - count(a) })
+	for _, w := range found {
+		if len(launches) > 1 {
+			w.Rows = strings.TrimSuffix(fmt.Sprintf("in %d of %d launches; %s", count(w), len(launches), w.Rows), "; ")
+		}
+		all = append(all, w.String())
+	}
+	return all
+}
+
+func withoutHosts(warning string) string {
+	text, _, _ := strings.Cut(warning, hostsMark)
+	return text
+}
+
 func namePoints(points [][]*Result, chosen map[*Result]bool) string {
 	var parts []string
 	whole := 0

@@ -280,6 +280,12 @@ func (r *report) finish(err error) (failure error) {
 
 func (r *report) conclude(err error) error {
 	for _, w := range r.record.Warnings() {
+		if e := r.record.Experiment; e != nil {
+			if r.Format == printer.Table && len(e.Rounds) > 0 { // the answer has it, under its side
+				continue
+			}
+			w.Rows = ""
+		}
 		if !r.noted["warning: "+w.Text] { // by Warnf, when it came up
 			r.noteOnce("warning: " + w.String())
 		}

@@ -13,8 +13,11 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
+
 	"gobench/internal/bench"
 	"gobench/internal/results/compare"
 	"gobench/internal/results/record"
@@ -138,6 +141,7 @@ func slow(r *record.Record, slowdown float64, chosen func(part int) bool) *recor
 					factor = slowdown
 				}
 				m.Value, m.Min, m.Median, m.Max = factor*m.Value, factor*m.Min, factor*m.Median, factor*m.Max
+				m.Samples = floats.ScaleTo(make([]float64, len(m.Samples)), factor, m.Samples)
 				res.Metrics[name] = m
 			}
 		}
