@@ -77,6 +77,9 @@ func (in *invocation) planLine(argv []string, workspace string) (plan harness.Pl
 	if len(args) == 0 || slices.Contains(notInALine, args[0]) {
 		return plan, errors.New("a line must name one benchmark after gobench; see gobench list")
 	}
+	if whole := in.qualify(args[0], workspace); whole != args[0] { // which only run --kernel takes
+		return plan, fmt.Errorf("write %s for your kernel", whole)
+	}
 	b, err := in.findBenchmark(args[0], workspace)
 	if err != nil {
 		return plan, err
