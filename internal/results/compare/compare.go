@@ -14,6 +14,8 @@ import (
 const (
 	// Alpha is the share of whole comparisons of equal sides that may show a change.
 	Alpha = 0.05
+	// storedLevel leaves a reserve, since launches that were not made in random order are never quite alike.
+	storedLevel = 0.03
 	// DefaultMargin is the largest difference that counts as none.
 	DefaultMargin = 0.05
 )
@@ -68,7 +70,7 @@ func words(parts ...string) string {
 // own, it calls stored for other runs, from which it takes the spread between launches.
 func Runs(a, b []*record.Record, q Question, stored func() []*record.Record) Comparison {
 	m := match(launchesOf(a...), launchesOf(b...), q.Metric)
-	d := design{level: Alpha, margin: q.Margin}
+	d := design{level: storedLevel, margin: q.Margin}
 	if d.lacksLaunches(m.shared()) {
 		m.addSpread(without(launchesOf(stored()...), slices.Concat(m.sides[:]...)))
 	}

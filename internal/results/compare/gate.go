@@ -48,7 +48,7 @@ func FirstFew(names []string) string {
 
 // tooSlowToPass reports whether a loss is great, and beyond what equal launches showed. Launches that cannot
 // show such a loss are too few.
-func (o Outcome) tooSlowToPass() bool { return 1/o.Ratio > max(1.5, beyondSeen*o.usual) }
+func (o Outcome) tooSlowToPass() bool { return 1/o.Ratio > max(1.5, 1.1*o.usual) }
 
 // Gate returns nil only if every run ended well, B has every point of A, and no point is shown to be under the
 // floor or lacks the launches to show it. Otherwise it gives every reason. The first sets the exit code: wrong

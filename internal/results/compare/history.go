@@ -39,7 +39,7 @@ func History(runs, earlier []*record.Record, q Question) Comparison {
 	for _, level := range older {
 		m.addLevel(level)
 	}
-	c := m.compare("the history", "the run", design{level: Alpha, margin: q.Margin})
+	c := m.compare("the history", "the run", design{level: storedLevel, margin: q.Margin})
 	c.OnlyInA = append(c.OnlyInA, newlySkipped(runs, earlier[max(0, len(earlier)-shortestLevel):])...)
 	slices.SortStableFunc(changes, func(a, b Change) int { return a.Started.Compare(b.Started) })
 	c.B, c.Failures, c.Changes = names(runs), append(c.Failures, failures(c.NameB, runs)...), changes
@@ -78,7 +78,7 @@ func (c Comparison) Unmatched() (benches []string) {
 
 // changeTo describes a change point. Its place was chosen from the figures, so they give no honest interval.
 func changeTo(after, before []launch, q Question) Change {
-	c := match(before, after, q.Metric).compare("before", "it", design{level: Alpha, margin: q.Margin})
+	c := match(before, after, q.Metric).compare("before", "it", design{level: storedLevel, margin: q.Margin})
 	for i := range c.Points {
 		c.Points[i].CI95 = nil
 	}
@@ -105,10 +105,11 @@ func moved(points []Point) []Point {
 // settled leaves out the newest launches of a level if they all differ from the rest. They are too few for a
 // change point, and would so widen the spread that the second night of a regression passed.
 func settled(level []launch, q Question) []launch {
+	const leastRest = 10 // fewer may not have shown all that is usual
 	for newest := shortestLevel - 1; newest > 0; newest-- {
 		at := len(level) - newest
-		if at > leastFreedom && !slices.ContainsFunc(level[at:], func(l launch) bool {
-			found := design{level: Alpha, margin: q.Margin}.judge(match(level[:at], []launch{l}, q.Metric).shared())
+		if at >= leastRest && !slices.ContainsFunc(level[at:], func(l launch) bool {
+			found := design{level: storedLevel, margin: q.Margin}.judge(match(level[:at], []launch{l}, q.Metric).shared())
 			return !slices.ContainsFunc(found, Outcome.Changed)
 		}) {
 			return level[:at]

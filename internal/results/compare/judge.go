@@ -44,7 +44,7 @@ type Outcome struct {
 	Basis   string    `json:"basis,omitempty"` // empty if the launches are too few for any test
 	// Needed estimates the further rounds, or launches a side, that would decide an Undecided point.
 	Needed int `json:"more_needed,omitempty"`
-	// usual is the greatest ratio between two equal launches of A, or of stored runs.
+	// usual is how many times slower than A's figure a launch like A's has been.
 	usual float64
 }
 
@@ -144,9 +144,12 @@ func (d design) describe(s *series) Outcome {
 		medians[side] = stats.Sort(values).Median()
 	}
 	o := Outcome{Over: ByLaunches, A: medians[0], B: medians[1], NA: len(s.figures[0]), NB: len(s.figures[1]), Ratio: medians[1] / medians[0], Verdict: Undecided}
-	o.usual = 1
-	for _, equal := range append(slices.Clone(s.others), s.figures[0]) {
-		o.usual = max(o.usual, math.Exp(slices.Max(speeds(equal))-slices.Min(speeds(equal))))
+	a := stats.Sort(speeds(s.figures[0]))
+	o.usual = math.Exp(a.Median() - a.Min())
+	if len(a) <= leastFreedom { // which may all be of the fastest kind
+		for _, equal := range s.others {
+			o.usual = max(o.usual, math.Exp(slices.Max(speeds(equal))-slices.Min(speeds(equal))))
+		}
 	}
 	if s.better == bench.Lower {
 		o.Ratio = o.A / o.B

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestDirections(t *testing.T) {
 		a, b := exactly("a", m, 9, 10, 10, 11), exactly("b", m, 19, 20, 20, 21)
 		up, down := compareRuns(a, b, "m"), compareRuns(b, a, "m")
 		p := up.Points[0]
-		if got := fmt.Sprint(p.Ratio, " ", p.Verdict, " ", down.Points[0].Verdict); got != want || *p.P != 2.0/70 || up.Directed() != (m.Better != "") || !up.InTurns {
+		if got := fmt.Sprint(p.Ratio, " ", p.Verdict, " ", down.Points[0].Verdict); got != want || math.Abs(*p.P-2.0/70*Alpha/storedLevel) > 1e-9 || up.Directed() != (m.Better != "") || !up.InTurns {
 			t.Errorf("%v: %s with p = %v, want %s", m, got, *p.P, want)
 		}
 	}

@@ -18,8 +18,6 @@ const (
 	leastSpread = 0.005
 	// One in so many launches may be an outlier that is left out. A larger share would exceed Alpha when it comes again.
 	launchesPerOutlier = 16
-	// beyondSeen is how far a change must exceed the differences that were seen between equal launches.
-	beyondSeen = 1.25
 )
 
 // addSpread gives each point the figures of those stored launches that have the setting of one of the sides.
@@ -136,6 +134,7 @@ func spreadTest(group []*series, level float64) []*finding {
 				seen = spreads[i].widest()
 			}
 		}
+		beyondSeen := 1 + 5/c.freedom // few launches have shown little of what can happen
 		reach := max(c.stdErr*c.student().Quantile(1-level/2/points), beyondSeen*seen/math.Sqrt(float64(group[i].fewest())))
 		found[i] = &finding{shift: c.shift, reach: reach, p: 2 * points * c.student().Survival(c.t())}
 	}
