@@ -3,7 +3,7 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -139,15 +139,8 @@ func runCheck(r *measure.Run) (err error) {
 	if r.Rank != 0 {
 		return nil
 	}
-	defer freeGarbage()
+	defer runtime.GC() // so that the record is encoded in the memory that the links' figures leave
 	return c.conclude(fabric)
-}
-
-// freeGarbage frees memory now, and eagerly until something is timed again. Collecting the links'
-// figures, and encoding them for the journal and the record, each leave several times the matrices' size.
-func freeGarbage() {
-	debug.SetGCPercent(10)
-	debug.FreeOSMemory()
 }
 
 // conclude emits the verdicts, and returns the error that gives the exit code. Wrong data has set its own.

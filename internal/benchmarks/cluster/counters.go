@@ -52,7 +52,6 @@ func (c *checker) explainAll() {
 	if c.r.Rank != 0 {
 		return
 	}
-	freeGarbage()
 	c.tellWhatTheBaselineLacks()
 	hosts := c.inventories()
 	c.rule.Errors(hosts, c.findings)

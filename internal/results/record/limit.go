@@ -3,6 +3,7 @@ package record
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 )
 
 // mostBytes limits a record or a journal, for reading and writing alike. A check of all links between
-// 2,000 nodes takes under a fifth of it. Only tests change it.
+// 2,000 nodes takes a tenth of it. Only tests change it.
 var mostBytes int64 = 1 << 30
 
 // ErrTooLarge is the error for a record past the limit.
@@ -70,14 +71,16 @@ func (r *Record) WriteJSON(w io.Writer) error {
 
 func (r *Record) writeIfItFits(w io.Writer) error {
 	var encoded bytes.Buffer
-	if err := text.WriteJSON(&encoded, r); err != nil {
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
 		return err
 	}
 	document := HideSecrets(encoded.Bytes())
-	if int64(len(document)) > mostBytes {
+	if size, _ := writeIndented(io.Discard, document); size > mostBytes {
 		return tooLarge("this run")
 	}
-	_, err := w.Write(document)
+	_, err := writeIndented(w, document)
 	return err
 }
 
