@@ -23,6 +23,8 @@ type baseline struct {
 	bytes    map[string]int64 // in an array; it has every kind whose kernels were measured
 	hosts    []verdict.Inventory
 	hasLinks bool
+	// checkedGPUs has the most GPUs that were checked on a host, by the number that it has.
+	checkedGPUs map[int]int
 }
 
 // inventories describes the hosts of a run, by name.
@@ -49,9 +51,15 @@ func (b *baseline) add(res *record.Result, hardware verdict.Inventory) error {
 	} else {
 		b.hasLinks = true
 	}
+	checked, fitted := 0, len(hardware.GPUs)
 	for name, m := range res.Metrics {
-		b.figures.Add(verdict.KindWith(kind, res.Info[name+modelSuffix].String()), figureNamed(name), m.Value)
+		figure := figureNamed(name)
+		b.figures.Add(verdict.KindWith(kind, res.Info[name+modelSuffix].String()), figure, m.Value)
+		if figure.Metric == gpuBandwidth {
+			checked++
+		}
 	}
+	b.checkedGPUs[fitted] = max(b.checkedGPUs[fitted], min(checked, fitted))
 	for key, value := range res.Info {
 		name, isVariant := strings.CutSuffix(key, variantSuffix)
 		if !isVariant {
@@ -106,7 +114,7 @@ func readBaseline(r *measure.Run) (b baseline, err error) {
 	if err != nil {
 		return b, fmt.Errorf("--baseline: %w", err)
 	}
-	b = baseline{figures: verdict.Peers{}, variants: map[string]variants{}, bytes: map[string]int64{}}
+	b = baseline{figures: verdict.Peers{}, variants: map[string]variants{}, bytes: map[string]int64{}, checkedGPUs: map[int]int{}}
 	for _, run := range runs {
 		hosts := inventories(run)
 		b.hosts = slices.AppendSeq(b.hosts, maps.Values(hosts))

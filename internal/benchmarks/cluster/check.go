@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"gobench/internal/base/fault"
@@ -59,6 +58,8 @@ type checker struct {
 	hosts    []*host
 	findings []verdict.Finding
 	overall  verdict.Finding // on the collectives
+	// someMeasured is false if no host could be measured. The flags are then at fault, and that excludes no host.
+	someMeasured bool
 }
 
 // step is work for all ranks. The zero step ends a half of the check.
@@ -148,15 +149,13 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 	named := map[verdict.State][]string{}
 	var failure error
 	var unjudged string
-	// If no host could be measured, the flags are at fault, so no host is excluded.
-	someMeasured := slices.ContainsFunc(c.findings, func(f verdict.Finding) bool { return f.State != verdict.Failed })
 	for i, f := range c.findings {
 		h := c.hosts[i]
 		res := record.Result{
 			Case: "verdict", Params: record.Values{"host": record.Text(h.Name)}, Valid: true, Metrics: map[string]record.Metric{},
 			Info: record.Values{
 				"verdict": record.Text(f.State.String()), "reason": record.Text(strings.Join(f.Reasons, "; ")),
-				"exclude": record.Bool(someMeasured && f.State >= verdict.Slow), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Kind()),
+				"exclude": record.Bool(f.State >= verdict.Slow && (f.State != verdict.Failed || c.someMeasured)), "slurm_name": record.Text(h.Slurm), "kind": record.Text(h.Kind()),
 			},
 		}
 		h.noteCounters(res.Info)

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"slices"
+
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
@@ -12,20 +14,21 @@ type observer struct {
 	inventory *record.Inventory
 	// The system and NVML may count the same PCIe errors, so they are kept apart.
 	system, nvml record.Counters
-	loadedPCIe   map[int]float64
+	loadedPCIe   map[int]record.PCIe
 }
 
 func newObserver(inventory *record.Inventory) *observer {
-	return &observer{inventory, machine.Here().ReadCounters(inventory), gpu.ReadCounters(inventory), map[int]float64{}}
+	return &observer{inventory, machine.Here().ReadCounters(inventory), gpu.ReadCounters(inventory), map[int]record.PCIe{}}
 }
 
-// ran notes the speed of a GPU's link just after a task on it, before the GPU lowers it again.
+// ran notes a GPU's link just after a task on it, before the GPU lowers it again.
 func (o *observer) ran(t task) {
 	if t.GPU == nil {
 		return
 	}
 	if n := o.inventory.GPUAt(t.GPU.BusID); n >= 0 {
-		o.loadedPCIe[n] = max(o.loadedPCIe[n], machine.Here().PCIeNow(t.GPU.BusID).Speed)
+		now, best := machine.Here().PCIeNow(t.GPU.BusID), o.loadedPCIe[n]
+		o.loadedPCIe[n] = record.PCIe{Width: max(now.Width, best.Width), Speed: max(now.Speed, best.Speed)}
 	}
 }
 
@@ -39,7 +42,8 @@ func (o *observer) finish() *verdict.Observed {
 	return &verdict.Observed{Risen: risen, LoadedPCIe: o.loadedPCIe}
 }
 
-// explainAll ends the tests. Rank 0 adds to its findings what the hosts' error counters showed, and why figures fell short.
+// explainAll ends the tests. Rank 0 adds to its findings how the hosts' hardware differs, what their error counters
+// showed, and why figures fell short.
 func (c *checker) explainAll() {
 	c.r.Phase("reading the error counters")
 	var mine *verdict.Observed
@@ -47,13 +51,17 @@ func (c *checker) explainAll() {
 		mine = c.observer.finish()
 	}
 	for i, observed := range gatherByHostAll(c.r, mine) {
-		c.hosts[i].Observed = *observed
+		c.hosts[i].Observe(*observed)
 	}
 	if c.r.Rank != 0 {
 		return
 	}
-	c.tellWhatTheBaselineLacks()
+	c.someMeasured = slices.ContainsFunc(c.findings, func(f verdict.Finding) bool { return f.State != verdict.Failed })
 	hosts := c.inventories()
+	for i, f := range c.rule.Inventories(hosts) {
+		c.findings[i].Merge(f)
+	}
+	c.tellWhatTheBaselineLacks()
 	c.rule.Errors(hosts, c.findings)
 	c.rule.Causes(hosts, c.findings)
 }

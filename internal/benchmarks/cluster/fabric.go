@@ -122,9 +122,9 @@ func (c *checker) judgeLinks(lanes []verdict.Lane) verdict.Fabric {
 		c.r.Warnf("%s among %s seemed slow beyond those that were measured again, and got no verdict; if pairs compete for the fabric, give --serial",
 			number.Plural(len(fabric.Unconfirmed), "link"), hostList(names))
 	}
-	for i, f := range fabric.Findings {
-		c.findings[i].Merge(f)
-		c.findings[i].Merge(doubts[i])
+	for i := range fabric.Findings {
+		fabric.Findings[i].Merge(doubts[i])
+		c.findings[i].Merge(fabric.Findings[i])
 		for figure := range fabric.Typical[i] {
 			c.baseline.noteIfLacking(c.hosts[i], c.hosts[i].Processor, figure)
 		}

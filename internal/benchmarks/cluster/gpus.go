@@ -47,9 +47,9 @@ func findCards(inventory *record.Inventory, usable []gpu.Properties, whyNone err
 	return numberCards(usable, inventory), warning, nil
 }
 
-// uncheckedGPUs says of each host whether GPUs were left out. Where a host like it had more checked, that
-// may be a fault of its driver, and it gets no verdict.
-func uncheckedGPUs(hosts []*preparation) []verdict.Finding {
+// uncheckedGPUs says of each host whether GPUs were left out. Where a host like it had more checked, now or in the
+// baseline, that may be a fault of its driver, and it gets no verdict. earlier is baseline.checkedGPUs.
+func uncheckedGPUs(hosts []*preparation, earlier map[int]int) []verdict.Finding {
 	most, findings := map[int]int{}, make([]verdict.Finding, len(hosts))
 	for _, h := range hosts {
 		most[h.Fitted] = max(most[h.Fitted], min(h.Usable, h.Fitted))
@@ -58,6 +58,8 @@ func uncheckedGPUs(hosts []*preparation) []verdict.Finding {
 		switch reason := fmt.Sprintf("%d of its %s checked", h.Usable, number.Plural(h.Fitted, "GPU")); {
 		case h.Usable < most[h.Fitted]:
 			findings[i].Add(verdict.Unjudged, fmt.Sprintf("%s, and %d on another host (see the warning)", reason, most[h.Fitted]))
+		case h.Usable < earlier[h.Fitted]:
+			findings[i].Add(verdict.Unjudged, fmt.Sprintf("%s, and %d in the baseline (see the warning)", reason, earlier[h.Fitted]))
 		case h.Usable < h.Fitted:
 			findings[i].Add(verdict.OK, reason)
 		}

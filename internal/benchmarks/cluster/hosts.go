@@ -36,8 +36,7 @@ func (h *host) kind() string { return h.Kind() + ", on " + number.Plural(h.Reach
 
 func (h *host) inCache() bool { return h.Bytes < h.BeyondCache }
 
-// describeHostsAll gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts, and
-// compares their hardware.
+// describeHostsAll gives each host's first rank the CPUs of all its ranks. Rank 0 gathers the hosts.
 func (c *checker) describeHostsAll() (err error) {
 	c.r.Phase("describing the hosts")
 	union, masks := make([][]int, len(c.r.HostNames)), make([]string, len(c.r.HostNames))
@@ -60,7 +59,7 @@ func (c *checker) describeHostsAll() (err error) {
 	}
 	c.hosts = gatherByHostAll(c.r, c.self)
 	fixSlurmNames(c.hosts)
-	c.findings = c.rule.Inventories(c.inventories())
+	c.findings = make([]verdict.Finding, len(c.hosts))
 	return nil
 }
 

@@ -208,7 +208,7 @@ func (c *checker) judgeNodes(first []*preparation) {
 			warnings[i][""] = []string{p.Warning}
 		}
 	}
-	for i, f := range uncheckedGPUs(first) {
+	for i, f := range uncheckedGPUs(first, c.baseline.checkedGPUs) {
 		c.findings[i].Merge(f)
 	}
 	chosen := c.chooseVariants(nodes)

@@ -232,7 +232,7 @@ func TestGPUsThatAreLeftOut(t *testing.T) {
 			t.Errorf("%s: got %q and %v", name, warning, err)
 		}
 	}
-	got := fmt.Sprint(uncheckedGPUs([]*preparation{{Fitted: 4, Usable: 4}, {Fitted: 4}, {Fitted: 8, Usable: 1}, {}, {Usable: 2}}))
+	got := fmt.Sprint(uncheckedGPUs([]*preparation{{Fitted: 4, Usable: 4}, {Fitted: 4}, {Fitted: 8, Usable: 1}, {}, {Usable: 2}}, nil))
 	for want, count := range map[string]int{"{no verdict [0 of its 4 GPUs checked, and 4 on another": 1, "{ok [1 of its 8 GPUs checked]": 1, "checked": 2} {
 		if strings.Count(got, want) != count {
 			t.Errorf("got %s, want %q %d times", got, want, count)

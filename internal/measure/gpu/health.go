@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gobench/cuda/nvml"
+	"gobench/internal/platform/machine"
 	"gobench/internal/results/record"
 )
 
@@ -19,10 +20,18 @@ var management = sync.OnceValue(func() *nvml.Library {
 
 // AddToInventory adds what NVML knows of the GPUs, and any that sysfs hides. It may take seconds if they are asleep.
 func AddToInventory(inv *record.Inventory) {
-	library := management()
-	if library == nil {
-		return
+	if library := management(); library != nil {
+		addCards(library, inv)
 	}
+	for i, g := range inv.GPUs {
+		// NVML leaves such a GPU out, as it does those of other jobs.
+		if g.Memory == 0 && g.Fault == "" && machine.Here().GPUFailsToStart(g.PCIe.Address) {
+			inv.GPUs[i].Fault = "could not be started by its driver"
+		}
+	}
+}
+
+func addCards(library *nvml.Library, inv *record.Inventory) {
 	inv.GPUDriver = cmp.Or(library.Driver, inv.GPUDriver)
 	for _, address := range library.Addresses() {
 		if inv.GPUAt(address) < 0 {

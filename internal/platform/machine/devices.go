@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"gobench/internal/results/record"
 )
@@ -68,7 +70,7 @@ func (m *Machine) PCIeNow(address string) record.PCIe {
 }
 
 // adapters lists the ports of RDMA devices, and then the other interfaces that have hardware. It leaves out
-// virtual functions, which come and go with jobs, and USB interfaces, which lead to the node's BMC.
+// virtual functions and their representors, which come and go with jobs, and USB interfaces, which lead to the node's BMC.
 func (f files) adapters() []record.Adapter {
 	if !f.exists(netFolder) {
 		return nil
@@ -83,7 +85,7 @@ func (f files) adapters() []record.Adapter {
 		name := path.Base(dir)
 		target, _ := fs.ReadLink(f.FS, dir)
 		if f.text(dir+"/type") != "1" || !f.exists(dir+"/device") || f.exists(dir+"/device/physfn") || strings.Contains(target, "/usb") ||
-			slices.ContainsFunc(all, func(a record.Adapter) bool { return a.Interface == name }) {
+			strings.Contains(f.text(dir+"/phys_port_name"), "pf") || slices.ContainsFunc(all, func(a record.Adapter) bool { return a.Interface == name }) {
 			continue
 		}
 		a := record.Adapter{Name: name, Interface: name, Layer: record.Ethernet, MTU: int(f.number(dir + "/mtu")), PCIe: f.pcie(dir)}
@@ -107,9 +109,6 @@ func (f files) rdmaPort(dir string) record.Adapter {
 	}
 	_, state, _ := strings.Cut(f.text(dir+"/state"), ": ") // "4: ACTIVE"
 	a.State = strings.ToLower(state)
-	if a.Active() {
-		a.Rate = f.leading(dir+"/rate") * 1e9 / 8
-	}
 	for _, own := range f.glob(device + "/device/net/*") {
 		if a.Interface == "" && f.number(own+"/dev_port") == int64(a.Port-1) {
 			a.Interface = path.Base(own)
@@ -117,6 +116,12 @@ func (f files) rdmaPort(dir string) record.Adapter {
 	}
 	a.Interface = cmp.Or(a.Interface, f.text(dir+"/gid_attrs/ndevs/0")) // software RoCE has no device of its own
 	a.MTU = int(f.number(netFolder + "/" + a.Interface + "/mtu"))
+	if a.Layer == record.Ethernet && f.text(netFolder+"/"+a.Interface+"/operstate") == "down" {
+		a.State = "down" // the one port of a bond stays active while any of its cables works
+	}
+	if a.Active() {
+		a.Rate = f.leading(dir+"/rate") * 1e9 / 8
+	}
 	return a
 }
 
@@ -149,4 +154,15 @@ func (f files) gpus() []record.GPU {
 		all = append(all, g)
 	}
 	return all
+}
+
+// GPUFailsToStart reports whether NVIDIA's driver has the GPU at a PCI address, and cannot start it. A cgroup or a
+// container that hides a GPU gives another error.
+func (m *Machine) GPUFailsToStart(address string) bool {
+	minor := field(m.files.text("proc/driver/nvidia/gpus/"+address+"/information"), "Device Minor:")
+	device, err := m.files.Open("dev/nvidia" + minor)
+	if err == nil {
+		_ = device.Close()
+	}
+	return errors.Is(err, syscall.EIO)
 }

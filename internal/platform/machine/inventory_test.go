@@ -2,11 +2,13 @@ package machine
 
 import (
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"path"
 	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -64,6 +66,40 @@ func TestInventoryOfAnOddNode(t *testing.T) {
 	if len(got.GPUs) != 2 || got.GPUs[1].PCIe.Width != 4 || got.GPUs[1].PCIe.MaxWidth != 16 || got.ClockLimit != 1.2e9 || got.LimitedCPUs != "3" ||
 		len(got.Adapters) != 3 || got.Adapters[1].State != "down" || got.Adapters[1].Rate != 0 || got.Adapters[2].Rate != 0 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBondWithACableOut(t *testing.T) {
+	tree := machinetest.Server()
+	tree.Put("Ethernet", "%s/link_layer", tree.PutInfiniBand(0, 2, 0))
+	tree.Put("down", "%s/net/ib0/operstate", machinetest.PCIFolder(2))
+	tree.Put("down", "%s/net/ib1/operstate", machinetest.PCIFolder(3)) // InfiniBand needs no IP
+	tree.Put("pf0vf3", "%s/phys_port_name", tree.PutEthernet("eth7", 9, 0, 25000))
+	if got := Read(tree.FS()).ReadInventory().Adapters; len(got) != 3 || got[0].Active() || got[0].Rate != 0 || !got[1].Active() {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// failingDevice gives an error for /dev/nvidia3.
+type failingDevice struct {
+	fs.FS
+	err error
+}
+
+func (f failingDevice) Open(name string) (fs.File, error) {
+	if name == "dev/nvidia3" {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: f.err}
+	}
+	return f.FS.Open(name)
+}
+
+func TestHiddenGPUHasNotFailed(t *testing.T) {
+	tree := machinetest.Tree{}
+	tree.Put("Model: \t\t NVIDIA A100\nDevice Minor: \t 3", "proc/driver/nvidia/gpus/0000:04:00.0/information")
+	for err, want := range map[error]bool{syscall.EIO: true, syscall.EPERM: false, syscall.ENOENT: false} {
+		if m := Read(failingDevice{tree.FS(), err}); m.GPUFailsToStart("0000:04:00.0") != want || m.GPUFailsToStart("0000:05:00.0") {
+			t.Errorf("%v: want %v", err, want)
+		}
 	}
 }
 

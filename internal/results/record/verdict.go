@@ -64,26 +64,35 @@ func (f Finding) String() string { return strings.TrimSuffix(f.Verdict+": "+f.Re
 // longestDrainReason has room for a fault and its cause.
 const longestDrainReason = 160
 
+// cutOff ends a reason that is longer.
+const cutOff = " ..."
+
 // DrainReason returns why the host should be drained, or "" unless it is itself at fault. The text is one short
 // line of ASCII, without a character that a shell or scontrol would act on.
 func (f Finding) DrainReason() string {
 	if !f.Exclude || !f.Faulty() {
 		return ""
 	}
-	reason := strings.Join(strings.Fields(strings.Map(func(c rune) rune {
-		switch {
-		case c == ';':
-			return ','
-		case c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune(".,:%/+-_", c):
+	// A cause is worth more than further figures that fell short.
+	parts := strings.Split("gobench: "+f.String(), "; ")
+	cause := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, "likely cause") })
+	for ; cause > 1 && len(plainText(parts[:cause+1])) > longestDrainReason-len(cutOff); cause-- {
+		parts = slices.Delete(parts, cause-1, cause)
+	}
+	reason := plainText(parts)
+	if len(reason) > longestDrainReason {
+		reason = reason[:strings.LastIndexByte(reason[:longestDrainReason-len(cutOff)+1], ' ')] + cutOff // a number is never cut
+	}
+	return reason
+}
+
+func plainText(parts []string) string {
+	return strings.Join(strings.Fields(strings.Map(func(c rune) rune {
+		if c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.ContainsRune(".,:%/+-_", c) {
 			return c
 		}
 		return ' '
-	}, "gobench: "+f.String())), " ")
-	if len(reason) > longestDrainReason {
-		const more = " ..."
-		reason = reason[:strings.LastIndexByte(reason[:longestDrainReason-len(more)+1], ' ')] + more // a number is never cut
-	}
-	return reason
+	}, strings.Join(parts, ", "))), " ")
 }
 
 // Judge sets the verdict, once the status is known. fellShort says that the run, or a part of it, ended

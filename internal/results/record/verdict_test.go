@@ -20,6 +20,9 @@ func TestOnlyAHostsOwnFaultDrainsIt(t *testing.T) {
 		{"not measured", "busy: stress", false}:       "",
 		{"not measured", "not enough memory", true}:   "",
 		{"slow", strings.Repeat("123456 ", 99), true}: "gobench: slow: " + strings.Repeat("123456 ", 20) + "...",
+
+		{"slow", strings.Repeat("flops 20.0% below the median; ", 9) + "likely cause: boost off", true}: "gobench: slow: " +
+			strings.Repeat("flops 20.0% below the median, ", 3) + "likely cause: boost off",
 	} {
 		if got := f.DrainReason(); got != want {
 			t.Errorf("%v: got %q, want %q", f, got, want)

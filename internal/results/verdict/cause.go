@@ -40,11 +40,12 @@ func (f Figure) subject() (s subject, part string) {
 }
 
 // concerns reports whether a value can matter to a figure of a part, or of the whole host if part is empty.
+// Ethernet beside a better network matters only where the data is known to have taken it.
 func (v factValue) concerns(part string) bool {
 	if part != "" && v.part != "" {
 		return part == v.part
 	}
-	return !v.unused
+	return !v.minor && !v.besideRDMA
 }
 
 // cause is something that sets a host apart, and what others have instead.
@@ -57,6 +58,7 @@ const mostCauses = 3
 type causeFinder struct {
 	healthy, earlier []*census
 	rises            riseCensus
+	baseline         []Inventory
 }
 
 // Causes adds to the finding of each host whose figures fell short what could explain them, or that nothing does.
@@ -75,7 +77,7 @@ func (r Rule) Causes(hosts []Inventory, findings []Finding) {
 			healthy = append(healthy, hosts[i])
 		}
 	}
-	finder := causeFinder{takeCensus(healthy), takeCensus(r.Earlier), countRises(healthy)}
+	finder := causeFinder{takeCensus(healthy), takeCensus(r.Earlier), countRises(healthy), r.Earlier}
 	for i := range findings {
 		if f := &findings[i]; f.Short != nil && f.State != Busy {
 			f.Reasons = append(f.Reasons, finder.explain(&hosts[i], f)...)
@@ -140,9 +142,9 @@ func (c causeFinder) causes(h *Inventory, figure Figure) []cause {
 	}
 	strong = append(strong, c.errors(h, s, part)...)
 	if strong == nil && c.rises.hosts[h.Processor] == 0 {
-		strong = belowNominal(h, s, part)
+		strong = slices.DeleteFunc(belowNominal(h, s, part), func(one cause) bool { return c.baselineHad(h, s, part, one) })
 	}
-	if strong == nil {
+	if len(strong) == 0 {
 		return weak
 	}
 	return strong
@@ -154,7 +156,7 @@ func (c causeFinder) instead(n int, h *Inventory, values []factValue, place int,
 	const rare = 20 // one healthy peer in so many may share a cause, and have passed narrowly
 	healthy, v := c.healthy[n], values[place]
 	noBetter := 0
-	for _, g := range healthy.groups[healthy.slot(h, place, len(values))] {
+	for _, g := range healthy.groups[healthy.slot(h, values, place)] {
 		if !healthy.lacks(v, g.factValue) {
 			noBetter = max(noBetter, g.hosts)
 		}
@@ -165,8 +167,11 @@ func (c causeFinder) instead(n int, h *Inventory, values []factValue, place int,
 		}
 		return now.other.peersHave("healthy ")
 	}
-	if was := healthy.fellFrom(v, c.earlier[n].standing(h, values, place)); was != "" {
+	then := c.earlier[n].standing(h, values, place)
+	if was := healthy.fellFrom(v, then); was != "" {
 		return "the baseline has " + was
+	} else if then.known {
+		return ""
 	}
 	better := slices.IndexFunc(values, func(other factValue) bool { return healthy.lacks(v, other) })
 	if better >= 0 && partsAlike && healthy.bears != ofLink && (healthy.typ == resource || healthy.typ == ceiling) {
@@ -181,7 +186,7 @@ func (c causeFinder) errors(h *Inventory, s subject, part string) (causes []caus
 	for _, r := range h.rises() {
 		rule, theirs := eventRules[r.event], c.rises.atMost(h, r, 0.95)
 		ofDevice := s&onCPU == 0 && r.part != record.TCPPart
-		if ofDevice && !(factValue{part: r.part, unused: h.managementPort(r.part)}).concerns(part) {
+		if ofDevice && !h.partNamed(r.part).concerns(part) {
 			continue
 		}
 		if r.bears()&s == 0 || r.count < max(rule.explains, standOut*theirs) || rule.usual && peers == 0 {
@@ -198,6 +203,21 @@ func (c causeFinder) errors(h *Inventory, s subject, part string) (causes []caus
 	return causes
 }
 
+// baselineHad reports whether a host, or if it is new one of its peers, was as far below nominal in the baseline.
+func (c causeFinder) baselineHad(h *Inventory, s subject, part string, one cause) bool {
+	had := func(then Inventory) bool {
+		then.LoadedPCIe = map[int]record.PCIe{} // which no record has
+		for i, g := range then.GPUs {
+			then.LoadedPCIe[i] = record.PCIe{Speed: g.PCIe.MaxSpeed}
+		}
+		return then.Processor == h.Processor && slices.Contains(belowNominal(&then, s, part), one)
+	}
+	if self := c.earlier[0].byName[[2]string{h.Name, h.Processor}]; self != nil {
+		return had(*self)
+	}
+	return slices.ContainsFunc(c.baseline, had)
+}
+
 // belowNominal returns what falls short of the host's own hardware, for want of anything else to compare it with.
 func belowNominal(h *Inventory, s subject, part string) (causes []cause) {
 	link := func(name string, p record.PCIe, speed float64) {
@@ -208,11 +228,11 @@ func belowNominal(h *Inventory, s subject, part string) (causes []cause) {
 	switch s {
 	case ofCopy:
 		for i, g := range h.GPUs {
-			link(record.GPUName(i), g.PCIe, h.LoadedPCIe[i])
+			link(record.GPUName(i), g.PCIe, h.LoadedPCIe[i].Speed)
 		}
 	case ofLink:
 		for _, a := range h.Adapters {
-			if a.Active() && !h.servesManagement(a) {
+			if a.Active() && h.partNamed(a.Label()).concerns(part) {
 				link(a.Label(), a.PCIe, a.PCIe.Speed)
 			}
 		}

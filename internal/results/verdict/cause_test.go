@@ -23,7 +23,7 @@ var plants = []struct {
 	cause       string
 }{
 	{changes['W'], figureOf("host_to_device", "1"), figureOf("host_to_device", "0"), "GPU 1 has PCIe x8 at 16 GT/s"},
-	{func(h *Inventory) { h.LoadedPCIe[0] = 8 }, figureOf("device_to_host", "0"), figureOf("gpu_bandwidth", "0"), "GPU 0 has PCIe at 8 GT/s under load"},
+	{func(h *Inventory) { h.LoadedPCIe[0] = record.PCIe{Width: 16, Speed: 8} }, figureOf("device_to_host", "0"), figureOf("gpu_bandwidth", "0"), "GPU 0 has PCIe at 8 GT/s under load"},
 	{func(h *Inventory) { h.GPUs[1].PowerLimit = 200 }, figureOf("gpu_bandwidth", "1"), figureOf("flops", ""), "GPU 1 has a power limit of 200 W"},
 	{risen("GPU 0", record.HotTime, 900), figureOf("gpu_bandwidth", "0"), figureOf("gpu_bandwidth", "1"), "GPU 0 had 900 ms of thermal throttling"},
 	{risen("GPU 1", record.OtherPCIe, 400), figureOf("host_to_device", "1"), figureOf("gpu_bandwidth", "1"), "GPU 1 had 40"},
@@ -115,6 +115,40 @@ func TestCauses(t *testing.T) {
 		if got := judge(Rule{}, hosts[:c.hosts], map[int][]Figure{0: c.short})[0]; got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
+	}
+}
+
+func TestWhatTheBaselineHadIsNoCause(t *testing.T) {
+	byDesign := func(name string) []Inventory {
+		h := server(name)
+		h.ClockLimit, h.Domains[0].Bytes, h.GPUs[1].PCIe.Width, h.Adapters[0].PCIe.Width = 2e9, 96<<30, 8, 8
+		return []Inventory{h}
+	}
+	for _, earlier := range []string{"itself", "a peer"} {
+		for _, figure := range []Figure{figureOf("flops", ""), figureOf("numa_bandwidth", "0"), figureOf("host_to_device", "1"), LinkBandwidth} {
+			hosts, r, short := byDesign("itself"), Rule{Earlier: byDesign(earlier)}, map[int][]Figure{0: {figure}}
+			if line := judge(r, hosts, short)[0]; !strings.HasSuffix(line, noCause) {
+				t.Errorf("with a baseline of %s: %s", earlier, line)
+			}
+			hosts[0].BIOS = "3.0"
+			if line := judge(r, hosts, short)[0]; !strings.HasSuffix(line, "; likely cause: BIOS 3.0, where the baseline has BIOS 2.1") {
+				t.Errorf("with a baseline of %s: %s", earlier, line)
+			}
+		}
+	}
+}
+
+func TestFastEthernetBesideInfiniBand(t *testing.T) {
+	hosts, overIt := fleet("SSSS"), Figure{Metric: LinkBandwidth.Metric, Part: "eno1"}
+	hosts[1].Adapters[2].MTU = 900
+	for figure, isCause := range map[Figure]bool{LinkBandwidth: false, overIt: true} {
+		if line := judge(Rule{}, hosts, map[int][]Figure{1: {figure}})[1]; strings.Contains(line, "MTU 900") != isCause {
+			t.Error(line)
+		}
+	}
+	hosts[0].Risen.Add("eno1", record.LinkDowns, 1)
+	if line := judge(Rule{}, hosts, nil)[0]; line != "errors: eno1 had 1 link failure during the tests" {
+		t.Error(line)
 	}
 }
 

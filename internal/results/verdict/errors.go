@@ -81,11 +81,6 @@ func (r rise) bears() subject {
 	return ofLink
 }
 
-// managementPort reports whether a part is a port that jobs are not meant to use.
-func (h *Inventory) managementPort(part string) bool {
-	return slices.ContainsFunc(h.Adapters, func(a record.Adapter) bool { return a.Label() == part && h.servesManagement(a) })
-}
-
 type riseKey struct {
 	processor string
 	event     record.Event
@@ -104,8 +99,9 @@ func countRises(hosts []Inventory) riseCensus {
 		h, most := &hosts[i], map[riseKey]int64{}
 		c.hosts[h.Processor]++
 		for _, r := range h.rises() {
-			key := riseKey{h.Processor, r.event, r.bears()}
-			most[key] = max(most[key], r.count)
+			if key := (riseKey{h.Processor, r.event, r.bears()}); !h.partNamed(r.part).minor {
+				most[key] = max(most[key], r.count)
+			}
 		}
 		for key, n := range most {
 			c.counts[key] = append(c.counts[key], n)
@@ -136,7 +132,7 @@ func (r Rule) Errors(hosts []Inventory, findings []Finding) {
 			switch {
 			case s > OK && !slices.Contains(r.Allowed, errorsFact):
 				f.Add(s, reason)
-			case f.State == OK || f.State == Unjudged || f.State >= Failed: // a slow host has its cause instead
+			case f.State == OK || f.State == Unjudged || f.State == Failed || f.State == Wrong: // a slow host has its cause instead
 				f.Reasons = append(f.Reasons, reason)
 			}
 		}
@@ -150,7 +146,7 @@ func (r Rule) Errors(hosts []Inventory, findings []Finding) {
 			shared := all.hosts[h.Processor] > 1 && risen.count < standOut*all.atMost(h, risen, 0.5)
 			switch {
 			case rule.usual:
-			case rule.fails == 0 || risen.count < rule.fails || h.managementPort(risen.part) || shared && rule.fails == storm:
+			case rule.fails == 0 || risen.count < rule.fails || h.partNamed(risen.part).minor || shared && rule.fails == storm:
 				add(OK, reason)
 			case shared && risen.event == record.LinkDowns:
 				add(BadLink, reason+", as most hosts did")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gobench/internal/base/number"
 	"gobench/internal/results/record"
@@ -16,20 +15,23 @@ type factValue struct {
 	text   string // empty if unknown
 	part   string // such as "GPU 2"; empty for the whole host
 	detail string // what else to tell of this host, if the value is at fault
-	// spare says that it raises no doubt if a minority has more, as with a second port for management.
+	// spare says that it raises no doubt if a minority has more, as with a second Ethernet port.
 	spare bool
-	// unused says that jobs have a better way, so that it explains no figure of all links.
-	unused bool
+	// minor says that jobs do not use it, so that to have less is only worth a remark.
+	minor bool
+	// besideRDMA sets the Ethernet of hosts with another fabric apart from that of hosts without.
+	besideRDMA bool
 }
 
 func (v factValue) String() string {
-	switch {
-	case v.part != "":
-		return v.part + " has " + v.text
-	case v.detail != "":
-		return v.text + " (" + v.detail + ")"
+	text := v.text
+	if v.part != "" {
+		text = v.part + " has " + text
 	}
-	return v.text
+	if v.detail != "" {
+		text += " (" + v.detail + ")"
+	}
+	return text
 }
 
 // factType says which values of a fact are worse than another.
@@ -121,11 +123,11 @@ var hostFacts = slices.Concat(kindFacts, []fact{
 })
 
 // deviceFacts are compared among the hosts that have GPUs, and among those that have none, since the two are built differently.
-var deviceFacts = slices.Concat(portFacts(false), portFacts(true), []fact{
+var deviceFacts = slices.Concat(portFacts(rdmaPort), portFacts(ethernetPort), portFacts(managementPort), []fact{
 	{"pcie", resource, ofCopy, worstLast(eachGPU(func(g record.GPU) (float64, string) { return pcie(g.PCIe.Width, g.PCIe.MaxSpeed) }))},
 	{"", resource, ofCopy, func(h *Inventory) (all []factValue) {
 		for i := range h.GPUs {
-			speed := h.LoadedPCIe[i]
+			speed := h.LoadedPCIe[i].Speed
 			all = append(all, partAmount(record.GPUName(i), speed, fmt.Sprintf("PCIe at %g GT/s under load", speed)))
 		}
 		return all
@@ -193,74 +195,6 @@ func worstLast(of func(*Inventory) []factValue) func(*Inventory) []factValue {
 		slices.SortStableFunc(all, func(a, b factValue) int { return cmp.Compare(b.amount, a.amount) })
 		return all
 	}
-}
-
-// fabricRate is the least rate of an Ethernet port that its PCIe link could hold back. Slower ones are often on the board.
-const fabricRate = 25e9 / 8
-
-// portFacts returns the facts of Ethernet ports, or of all others.
-func portFacts(ethernet bool) []fact {
-	each := func(of func(record.Adapter) (float64, string)) func(*Inventory) []factValue {
-		return func(h *Inventory) (all []factValue) {
-			for _, a := range h.Adapters {
-				if a.Active() && (a.Layer == record.Ethernet) == ethernet {
-					n, text := of(a)
-					v := partAmount(a.Label(), n, text)
-					v.unused = h.servesManagement(a)
-					v.spare = v.unused
-					all = append(all, v)
-				}
-			}
-			return all
-		}
-	}
-	return []fact{
-		{"adapters", resource, ofLink, func(h *Inventory) []factValue { return countPorts(h, ethernet) }},
-		{"rate", resource, ofLink, worstLast(each(func(a record.Adapter) (float64, string) {
-			return a.Rate, "a rate of " + record.FormatRate(a.Rate)
-		}))},
-		{"pcie", resource, ofLink, worstLast(each(func(a record.Adapter) (float64, string) {
-			if ethernet && a.Rate < fabricRate {
-				return 0, ""
-			}
-			return pcie(a.PCIe.Width, a.PCIe.Speed)
-		}))},
-		{"", resource, ofLink, worstLast(each(func(a record.Adapter) (float64, string) { return float64(a.MTU), fmt.Sprint("MTU ", a.MTU) }))},
-		{"", version, ofLink, each(func(a record.Adapter) (float64, string) { return float64(len(a.Firmware)), "firmware " + a.Firmware })},
-	}
-}
-
-// servesManagement reports whether a port is Ethernet, and the host has a better way to other nodes.
-func (h *Inventory) servesManagement(port record.Adapter) bool {
-	return port.Layer == record.Ethernet && slices.ContainsFunc(h.Adapters, func(a record.Adapter) bool {
-		return a.Active() && (a.Layer != record.Ethernet || a.Rate > port.Rate && port.Rate < fabricRate)
-	})
-}
-
-func countPorts(h *Inventory, ethernet bool) []factValue {
-	if h.Adapters == nil {
-		return nil
-	}
-	noun, active := "active RDMA port", 0
-	if ethernet {
-		noun = "active Ethernet port"
-	}
-	var others []string
-	for _, a := range h.Adapters {
-		switch {
-		case (a.Layer == record.Ethernet) != ethernet:
-		case a.State == "":
-			return nil
-		case a.Active():
-			active++
-		default:
-			others = append(others, a.Label()+" is "+a.State)
-		}
-	}
-	return []factValue{{
-		amount: float64(active), text: number.Plural(active, noun), detail: strings.Join(others, ", "),
-		spare: ethernet || active+len(others) == 0, unused: ethernet && h.servesManagement(record.Adapter{Layer: record.Ethernet, Rate: fabricRate}),
-	}}
 }
 
 // Facts returns the names that Rule.Allowed may hold.

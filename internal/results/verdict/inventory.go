@@ -35,8 +35,16 @@ type Domain struct {
 type Observed struct {
 	// Risen has the rise of each error counter.
 	Risen record.Counters
-	// LoadedPCIe has the speed of each GPU's link while it was in use, by the GPU's number.
-	LoadedPCIe map[int]float64
+	// LoadedPCIe has the width and speed of each GPU's link while it was in use, by the GPU's number.
+	LoadedPCIe map[int]record.PCIe
+}
+
+// Observe adds what the tests showed. Some GPUs give up lanes while they are idle, so the width under load counts.
+func (h *Inventory) Observe(o Observed) {
+	h.Observed, h.GPUs = o, slices.Clone(h.GPUs)
+	for n, loaded := range o.LoadedPCIe {
+		h.GPUs[n].PCIe.Width = max(h.GPUs[n].PCIe.Width, loaded.Width)
+	}
 }
 
 // NewInventory describes a host of a record.
@@ -84,9 +92,9 @@ func (g group) peersHave(adjective string) string {
 
 // slot says which values of a fact are compared with each other.
 type slot struct {
-	processor    string
-	withGPUs     bool
-	place, parts int
+	processor            string
+	withGPUs, besideRDMA bool
+	place, parts         int
 }
 
 // census has the values of one fact among some hosts.
@@ -97,8 +105,8 @@ type census struct {
 	byName    map[[2]string]*Inventory
 }
 
-func (c *census) slot(h *Inventory, place, parts int) slot {
-	return slot{h.Processor, c.ofDevices && len(h.GPUs) > 0, place, parts}
+func (c *census) slot(h *Inventory, values []factValue, place int) slot {
+	return slot{h.Processor, c.ofDevices && len(h.GPUs) > 0, values[place].besideRDMA, place, len(values)}
 }
 
 // takeCensus returns the census of each fact, always in the same order.
@@ -113,7 +121,7 @@ func takeCensus(hosts []Inventory) (all []*census) {
 		for i := range hosts {
 			values := f.of(&hosts[i])
 			for place, v := range values {
-				if s := c.slot(&hosts[i], place, len(values)); v.text != "" {
+				if s := c.slot(&hosts[i], values, place); v.text != "" {
 					if counts[s] == nil {
 						counts[s] = map[factValue]int{}
 					}
@@ -163,7 +171,7 @@ type standing struct {
 }
 
 func (c *census) standing(h *Inventory, values []factValue, place int) (s standing) {
-	for _, g := range c.groups[c.slot(h, place, len(values))] {
+	for _, g := range c.groups[c.slot(h, values, place)] {
 		s.known = true
 		if s.other.hosts == 0 && c.lacks(values[place], g.factValue) {
 			s.other = g
@@ -194,7 +202,7 @@ func (f *fact) fellFrom(v factValue, then standing) (was string) {
 }
 
 // Inventories names the hosts whose hardware differs from the baseline's, or from their peers' where the baseline
-// lacks the fact. It finds nothing, not even OK, for the others.
+// lacks the fact. For the others it finds nothing, or OK with a remark.
 func (r Rule) Inventories(hosts []Inventory) []Finding {
 	findings, earlier := make([]Finding, len(hosts)), takeCensus(r.Earlier)
 	for n, now := range takeCensus(hosts) {
@@ -207,12 +215,20 @@ func (r Rule) Inventories(hosts []Inventory) []Finding {
 				if then := earlier[n].standing(&hosts[i], values, place); !then.known && then.self.text == "" {
 					now.compareWithPeers(&findings[i], v, now.standing(&hosts[i], values, place))
 				} else if was := now.fellFrom(v, then); was != "" {
-					findings[i].Add(Differs, fmt.Sprintf("%s, where the baseline has %s", v, was))
+					findings[i].Add(v.lacking(), fmt.Sprintf("%s, where the baseline has %s", v, was))
 				}
 			}
 		}
 	}
 	return findings
+}
+
+// lacking is the state of a host whose value is worse than it should be.
+func (v factValue) lacking() State {
+	if v.minor {
+		return OK
+	}
+	return Differs
 }
 
 // compareWithPeers blames only a minority. Without a majority, a design cannot be told from a fault.
@@ -222,8 +238,8 @@ func (f *fact) compareWithPeers(finding *Finding, v factValue, s standing) {
 	}
 	switch reason := fmt.Sprintf("%s, where %s", v, s.other.peersHave("")); {
 	case s.other.hosts > s.own:
-		finding.Add(Differs, reason)
-	case !v.spare && (s.other.hosts == s.own || f.typ == resource):
+		finding.Add(v.lacking(), reason)
+	case !v.spare && !v.minor && (s.other.hosts == s.own || f.typ == resource):
 		finding.Add(Unjudged, reason+" (if that is meant, give --allow "+f.name+" or --baseline)")
 	}
 }

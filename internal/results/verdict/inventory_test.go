@@ -31,6 +31,20 @@ var changes = map[rune]func(*Inventory){
 		h.Adapters = append(h.Adapters, record.Adapter{Name: "eno2", Layer: record.Ethernet, State: "active", Rate: 125e6})
 	},
 	'E': func(h *Inventory) { h.Adapters[2].Rate *= 10 },
+	'u': func(h *Inventory) { h.Adapters[2].State, h.Adapters[2].Rate = "down", 0 },
+	'R': func(h *Inventory) { h.Adapters[0].Layer, h.Adapters[1].Layer = record.Ethernet, record.Ethernet }, // RoCE
+	'1': func(h *Inventory) { h.Adapters = h.Adapters[1:]; h.Adapters[0].Layer = record.Ethernet },
+	'0': func(h *Inventory) {
+		h.Adapters = h.Adapters[1:]
+		h.Adapters[0] = record.Adapter{Name: "ens1", Layer: record.Ethernet, State: "down"}
+	},
+	'+': func(h *Inventory) { // RoCE with a slow port, and a second one for management
+		h.Adapters[0].Layer, h.Adapters[1].Layer, h.Adapters[0].Rate = record.Ethernet, record.Ethernet, 12.5e9
+		h.Adapters = append(h.Adapters, h.Adapters[2])
+	},
+	'S': func(h *Inventory) { h.Adapters[2].Rate = 12.5e9 }, // Ethernet for storage
+	'x': func(h *Inventory) { h.Adapters[2].Rate = 0 },
+	'I': func(h *Inventory) { h.GPUs[1].PCIe.Width = 1; h.Observe(h.Observed) }, // narrow only while it is idle
 	'5': func(h *Inventory) { h.Adapters[0].PCIe = record.PCIe{Width: 8, Speed: 32} },
 	'o': func(h *Inventory) { h.Adapters[0], h.Adapters[2] = h.Adapters[2], h.Adapters[0] },
 	'v': func(h *Inventory) {
@@ -53,7 +67,7 @@ func server(name string) Inventory {
 			Adapters: []record.Adapter{port, port, {Name: "eno1", Layer: record.Ethernet, State: "active", Rate: 125e6, MTU: 1500}},
 			GPUs:     []record.GPU{card, card}, GPUDriver: "550",
 		},
-		Observed: Observed{Risen: record.Counters{}, LoadedPCIe: map[int]float64{0: 16, 1: 16}},
+		Observed: Observed{Risen: record.Counters{}, LoadedPCIe: map[int]record.PCIe{0: link, 1: link}},
 	}
 	h.Adapters[1].Name = "mlx5_1"
 	return h
@@ -68,10 +82,10 @@ func fleet(letters string) (hosts []Inventory) {
 	return hosts
 }
 
-// marks writes D for a host that differs, ? for one in doubt, and a dot for any other.
+// marks writes D for a host that differs, ? for one in doubt, r for a remark, and a dot for any other.
 func marks(findings []Finding) (text string) {
 	for _, f := range findings {
-		text += map[State]string{unseen: ".", Unjudged: "?", Differs: "D"}[f.State]
+		text += map[State]string{unseen: ".", OK: "r", Unjudged: "?", Differs: "D"}[f.State]
 	}
 	return text
 }
@@ -109,6 +123,14 @@ func TestInventories(t *testing.T) {
 		{"most ports are down", "", "aaa.", "???.", ""},
 		{"a few have InfiniBand", "", "AAA.", "....", ""},
 		{"harmless differences", "", "eE5ov......", "...........", ""},
+		{"a second management port is unplugged", "", ".eee", "r...", "1 active management port, where 3 peers have 2 active management ports"},
+		{"a slower management port", "", ".EEE", "r...", "eno1 has a rate of 1 Gb/s, where 3 peers have a rate of 10 Gb/s"},
+		{"one was unplugged since", "..", "u.", "r.", "0 active management ports (eno1 is down), where the baseline has 1 active management port"},
+		{"fast Ethernet beside InfiniBand is down", "", "uSSS", "D...", "0 active Ethernet ports (eno1 is down), where 3 peers have 1 active Ethernet port"},
+		{"its rate is unknown", "", "xSSS", "....", ""},
+		{"the only RoCE port is down", "", "0111", "D...", "eno1 has a rate of 1 Gb/s (ens1 is down), where 3 peers have a rate of 200 Gb/s"},
+		{"a spare port hides no slow one", "", "+RRR", "D...", "mlx5_0 has a rate of 100 Gb/s, where 3 peers have a rate of 200 Gb/s"},
+		{"an idle GPU gives up lanes", "", "I...", "....", ""},
 		{"all ports slowed", "...", "rrr", "DDD", "mlx5_0 has a rate of 100 Gb/s, where the baseline has a rate of 200 Gb/s"},
 		{"a lone host lost its GPUs", ".", "G", "D", ""},
 		{"known devices", "agrwWG......", "agrwWG......", "............", ""},

@@ -112,14 +112,14 @@ const (
 	Busy     // a figure fell short while other work held the cores
 	BadLink
 	Slow
+	Failed // a kernel could not run, which the next two may explain
 	Differs
 	Errors // its error counters rose, or a GPU reports a fault
-	Failed
 	Wrong
 )
 
 func (s State) String() string {
-	return [...]string{"no verdict", "ok", "no verdict", "not measured", "bad link", "slow", "differs", "errors", "not measured", "wrong data"}[s]
+	return [...]string{"no verdict", "ok", "no verdict", "not measured", "bad link", "slow", "not measured", "differs", "errors", "wrong data"}[s]
 }
 
 // Finding is the verdict on a host.
