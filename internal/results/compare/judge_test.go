@@ -226,3 +226,14 @@ func TestAWarningIsGivenOnce(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestEveryFigureOfAHostIsCompared(t *testing.T) {
+	a, b := exactly("a", bench.Bandwidth, 100), exactly("b", bench.Bandwidth, 100)
+	for r, flops := range map[*record.Record]float64{a[0]: 100, b[0]: 10} {
+		res := &r.Results[0]
+		res.Headline, res.Axes, res.Metrics["flops"] = "m", []string{"host"}, bench.Flops.Exactly(flops)
+	}
+	if c := compareRuns(a, b, ""); fault.Code(c.Gate(0.95)) != fault.Short {
+		t.Error(c.Answer)
+	}
+}

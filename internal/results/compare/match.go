@@ -191,6 +191,9 @@ func (m *matching) each(l launch, visit func(key string, p Point, f figure)) {
 		kind := fmt.Sprint(res.Bench, metrics)
 		m.headlines[kind] = cmp.Or(m.headlines[kind], res.Headline)
 		want := cmp.Or(m.metric, m.headlines[kind])
+		if m.metric == "" && holdsSeveralTests(res) {
+			want = "all"
+		}
 		named := res.Keys(want)
 		for _, name := range metrics {
 			metric := res.Metrics[name]
@@ -203,6 +206,12 @@ func (m *matching) each(l launch, visit func(key string, p Point, f figure)) {
 			visit(fmt.Sprint(key, " ", repeats[key]), p, figureOf(l, metric))
 		}
 	}
+}
+
+// holdsSeveralTests is true for the row of a host or of the links in a check. Its metrics are separate
+// measurements, so none stands for the others.
+func holdsSeveralTests(res record.Result) bool {
+	return slices.Contains(res.Axes, "host") || res.Metrics[res.Headline].Links != nil
 }
 
 // shared returns the points that both sides have.
