@@ -31,7 +31,7 @@ func (l *Library) Burst(s *Soak, seconds, held []float64) error {
 	cgo.RefuseGoMemory(s.Data)
 	cgo.RefuseGoMemory(s.In)
 	schedstat, _ := os.Open("/proc/thread-self/schedstat") // without it, only waits outside a sleep count
-	defer schedstat.Close()
+	defer func() { _ = schedstat.Close() }()
 	c := C.gb_mpi_soak{
 		data: (*C.char)(unsafe.Pointer(&s.Data[0])), in: (*C.char)(unsafe.Pointer(&s.In[:s.Large][0])),
 		step: C.int(s.Step), steps: C.int((len(s.Data)-s.Large)/s.Step + 1),

@@ -184,7 +184,7 @@ func (d design) conclude(o *Outcome, s *series, f finding, level float64) {
 		// The reserve allows for the chance that the next launches show less.
 		const reserve = 1.3
 		have, enough := s.fewest(), max(math.Abs(f.shift), margin-math.Abs(f.shift))
-		o.Needed = max(1, int(min(math.Ceil(reserve*float64(have)*math.Pow(f.reach/enough, 2))-float64(have), MostRounds)))
+		o.Needed = max(1, int(min(math.Ceil(reserve*float64(have)*f.reach*f.reach/(enough*enough))-float64(have), MostRounds)))
 	}
 }
 
