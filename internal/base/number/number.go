@@ -1,4 +1,4 @@
-// Package number reads numbers and sizes as people type them, exactly or not at all.
+// Package number reads numbers and sizes as people type them, exactly or not at all, and writes them for people.
 package number
 
 import (
