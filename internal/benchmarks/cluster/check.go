@@ -3,7 +3,6 @@ package cluster
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"gobench/internal/base/fault"
@@ -140,7 +139,6 @@ func runCheck(r *measure.Run) (err error) {
 	if r.Rank != 0 {
 		return nil
 	}
-	defer runtime.GC() // so that the record is encoded in the memory that the links' figures leave
 	return c.conclude(fabric)
 }
 

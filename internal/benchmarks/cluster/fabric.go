@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"runtime"
 
 	"gobench/internal/base/number"
 	"gobench/internal/results/record"
@@ -72,11 +71,7 @@ func (c *checker) emitLinks(lanes []verdict.Lane, reports []*endReport) {
 	}
 	c.timer.describePaths(&res, reports)
 	describeSoak(&res, lanes)
-	// Collecting the figures, and encoding them for the journal, each leave several times the matrices' size as garbage.
-	runtime.GC()
 	c.r.Emit(res)
-	runtime.GC()
-	runtime.GC() // the encoder's buffer outlives one collection
 }
 
 // endName is the host's in the first lane, and has the rank too in the others.

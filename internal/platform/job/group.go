@@ -78,7 +78,9 @@ func Gather[T any](g *Group, mine T) []T {
 	}
 	all := make([]T, len(parts))
 	for rank, part := range parts {
-		g.Must(json.Unmarshal(part, &all[rank]))
+		if string(part) != "null" { // as from all but one rank of each host
+			g.Must(json.Unmarshal(part, &all[rank]))
+		}
 	}
 	return all
 }

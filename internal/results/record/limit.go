@@ -3,7 +3,6 @@ package record
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,7 @@ import (
 )
 
 // mostBytes limits a record or a journal, for reading and writing alike. A check of all links between
-// 2,000 nodes takes a tenth of it. Only tests change it.
+// 2,000 nodes takes an eighth of it. Only tests change it.
 var mostBytes int64 = 1 << 30
 
 // ErrTooLarge is the error for a record past the limit.
@@ -70,17 +69,18 @@ func (r *Record) WriteJSON(w io.Writer) error {
 }
 
 func (r *Record) writeIfItFits(w io.Writer) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
+	const rowStart = "\n       "
+	rest, encoded := *r, bytes.Buffer{}
+	var taken matrices
+	rest.Results, taken = takeMatrices(r.Results)
+	if err := text.WriteJSON(&encoded, &rest); err != nil {
 		return err
 	}
 	document := HideSecrets(encoded.Bytes())
-	if size, _ := writeIndented(io.Discard, document); size > mostBytes {
+	if !taken.fit(document, rowStart, mostBytes) {
 		return tooLarge("this run")
 	}
-	_, err := writeIndented(w, document)
+	_, err := taken.write(w, document, rowStart)
 	return err
 }
 

@@ -55,6 +55,9 @@ var (
 const fieldName = `\s*\\*["']?([\w.-]+)\\*["']?\s*:\s*`
 
 func hasStem(s string) bool {
+	if len(s) < len("key") { // as are most masks, of which a record has one for each rank
+		return false
+	}
 	s = strings.ToLower(s)
 	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(s, stem) })
 }

@@ -88,12 +88,23 @@ func (j *Journal) Add(result *Result) error { return j.write(entry{Result: resul
 // write adds a line, until the journal is at the limit. That is no error, since the record may still fit
 // without its samples; until that is stored, the run reads as incomplete.
 func (j *Journal) write(e entry) error {
-	line, err := json.Marshal(e)
-	line = append(HideSecrets(line), '\n')
-	j.size += int64(len(line))
-	if err == nil && j.size <= mostBytes {
-		_, err = j.file.Write(line)
+	var taken matrices
+	if e.Result != nil {
+		var rest []Result
+		rest, taken = takeMatrices([]Result{*e.Result})
+		e.Result = &rest[0]
 	}
+	line, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	line = append(HideSecrets(line), '\n')
+	if !taken.fit(line, "", mostBytes-j.size) {
+		j.size = mostBytes // no later line may hide the gap
+		return nil
+	}
+	size, err := taken.write(j.file, line, "")
+	j.size += size
 	return err
 }
 

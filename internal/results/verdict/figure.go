@@ -50,7 +50,35 @@ func (f Figure) best(values []float64) float64 { return slices.MaxFunc(values, f
 // typical returns the median of one or more values, and of two in the middle the better. So it stays
 // that of the healthy ones while up to half are slow.
 func (f Figure) typical(values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return f.best(sorted[(len(sorted)-1)/2 : len(sorted)/2+1])
+	if f.Better == bench.Lower {
+		return nthSmallest(slices.Clone(values), (len(values)-1)/2)
+	}
+	return nthSmallest(slices.Clone(values), len(values)/2)
+}
+
+// nthSmallest counts from 0, and reorders the values. It is Hoare's selection, since to sort the links of each of
+// 2,000 hosts takes too long.
+func nthSmallest(values []float64, n int) float64 {
+	for low, high := 0, len(values)-1; low < high; {
+		pivot, i, j := values[n], low, high
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for pivot < values[j] {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < n {
+			low = i
+		}
+		if n < i {
+			high = j
+		}
+	}
+	return values[n]
 }
