@@ -208,10 +208,10 @@ func (m *matching) each(l launch, visit func(key string, p Point, f figure)) {
 	}
 }
 
-// holdsSeveralTests is true for the row of a host or of the links in a check. Its metrics are separate
+// holdsSeveralTests is true for the row of a host or of the links in a check, and for a curve. Its metrics are separate
 // measurements, so none stands for the others.
 func holdsSeveralTests(res record.Result) bool {
-	return slices.Contains(res.Axes, "host") || res.Metrics[res.Headline].Links != nil
+	return slices.Contains(res.Axes, "host") || res.Metrics[res.Headline].Links != nil || res.Curve != nil
 }
 
 // shared returns the points that both sides have.

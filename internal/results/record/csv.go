@@ -15,7 +15,7 @@ var Columns = []string{
 	"params", "labels", "notes",
 }
 
-// Rows returns a row for each metric of a result, or one without figures if it has none.
+// Rows returns a row for each metric of a result, or one without figures if it has none, and then those of its curve.
 func (r *Record) Rows(res *Result) [][]Value {
 	front := []Value{
 		Text(r.ID), Text(res.Bench), Int(res.Point), Text(res.Case), res.Params[SizeParam],
@@ -48,6 +48,24 @@ func (r *Record) Rows(res *Result) [][]Value {
 		}
 		own := []Value{Text(name), Text(m.Unit), Text(m.Stat), Float(m.Value), Float(m.Min), Float(m.Median), Float(m.Max)}
 		rows = append(rows, slices.Concat(front, own, interval, []Value{Int(m.N)}, ranks, back))
+	}
+	return append(rows, res.curveRows(front, back)...)
+}
+
+// curveRows returns two rows for each point of a curve. Their metrics begin with curve_, and their parameters have the load.
+func (res *Result) curveRows(front, back []Value) (rows [][]Value) {
+	if res.Curve == nil {
+		return nil
+	}
+	for _, p := range res.Curve.Points {
+		params := Values{"load": Float(p.Load)}
+		maps.Copy(params, res.Params)
+		row := func(q Quantity, value float64) []Value {
+			own := []Value{Text("curve_" + q.Name), Text(q.Unit), Text("median"), Float(value)}
+			blank := make([]Value, len(Columns)-len(front)-len(own)-len(back))
+			return slices.Concat(front, own, blank, []Value{Text(params.String())}, back[1:])
+		}
+		rows = append(rows, row(res.Curve.X, p.X), row(res.Curve.Y, p.Y))
 	}
 	return rows
 }

@@ -31,6 +31,9 @@ const (
 	// RooflinePlot takes the case "peak" as the flat roof, "sweep" as marks by intensity, and the bandwidth
 	// of any other case as a sloping roof.
 	RooflinePlot Plot = "roofline"
+	// MatrixPlot is for results that are the cells of a matrix for each case. The first axis gives the row, and the
+	// second the column. MatrixOf joins them.
+	MatrixPlot Plot = "matrix"
 )
 
 // GPUs are those that measured a result. If they differ, Model and Driver list each value.

@@ -20,7 +20,7 @@ func (res *Result) Finite() bool {
 			numbers = append(numbers, v.f)
 		}
 	}
-	rows := [][]float64{numbers}
+	rows := append(res.shapeNumbers(), numbers)
 	for _, m := range res.Metrics {
 		rows = append(rows, []float64{m.Value, m.Min, m.Median, m.Max, m.Mean}, m.CI95, m.Samples, slices.Collect(maps.Values(m.Percentiles)))
 		if r := m.Ranks; r != nil {

@@ -115,7 +115,7 @@ func dropSamples(m *Metric) bool {
 }
 
 func dropLinks(m *Metric) bool {
-	had := m.Links != nil
-	m.Links = nil
+	had := m.Links != nil || m.Matrix != nil
+	m.Links, m.Matrix = nil, nil
 	return had
 }

@@ -116,6 +116,10 @@ type Result struct {
 	// Info holds facts that are neither asked for nor measured, and whatever else the table prints.
 	Info    Values            `json:"info,omitempty"`
 	Metrics map[string]Metric `json:"metrics"`
+	// Curve is what the metrics summarise, if they are figures of a curve. None of them then stands for the others.
+	Curve *Curve `json:"curve,omitempty"`
+	// Levels are those that a size sweep found. Only its last result has them.
+	Levels []Level `json:"levels,omitempty"`
 	Description
 }
 
@@ -139,6 +143,7 @@ type Metric struct {
 	Samples     []float64          `json:"samples,omitempty"` // in the order taken
 	Ranks       *Ranks             `json:"ranks,omitempty"`
 	Links       *Links             `json:"links,omitempty"`
+	Matrix      *Matrix            `json:"matrix,omitempty"`
 }
 
 // Links is a metric between pairs of ends.
