@@ -162,7 +162,7 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 			res.Info[record.InfoLinksVerdict], res.Info[record.InfoLinksReason] = record.Text(links.State.String()), record.Text(strings.Join(links.Reasons, "; "))
 			for figure, value := range fabric.Typical[i] {
 				m := figure.Exactly(value)
-				m.Stat = string(bench.Median)
+				m.Stat, m.Limit = string(bench.Median), fabric.Limits[i][figure]
 				res.Metrics[figure.String()] = m
 			}
 		}

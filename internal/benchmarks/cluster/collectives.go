@@ -97,6 +97,7 @@ func (c *checker) judgeCollectiveAll(one collective) (f verdict.Finding, err err
 	}
 
 	m := ofAttempts(one.Metric, attempts)
+	m.Limit = c.rule.ExpectedLimit(verdict.Figure{Metric: one.Metric})
 	res := record.Result{Case: record.JobCase, Valid: wrong == nil, Metrics: map[string]record.Metric{one.Name: m}}
 	switch {
 	case wrong != nil:

@@ -241,12 +241,13 @@ func (c *checker) judgeNodes(first []*preparation) {
 	findings := c.rule.Nodes(nodes, func(i int, figures []verdict.Figure) { measure([]int{i}, figures) })
 
 	folded := foldWarnings(names, warnings)
+	limits := c.rule.NodeLimits(nodes)
 	for i, n := range nodes {
 		c.findings[i].Merge(findings[i])
 		for _, figure := range n.Figures() {
 			c.baseline.noteIfLacking(c.hosts[i], verdict.KindWith(n.Kind, n.Parts[figure].Model), figure)
 		}
-		res := nodeResult(c.hosts[i], &n, chosen[n.Kind])
+		res := nodeResult(c.hosts[i], &n, chosen[n.Kind], limits[i])
 		res.Warnings = folded[i]
 		if first[i].BurntIn > 0 {
 			res.Info["burn_in_bytes"] = record.Int(first[i].BurntIn)
@@ -258,7 +259,7 @@ func (c *checker) judgeNodes(first []*preparation) {
 	}
 }
 
-func nodeResult(h *host, n *verdict.Node, chosen variants) record.Result {
+func nodeResult(h *host, n *verdict.Node, chosen variants, limits verdict.Limits) record.Result {
 	res := record.Result{
 		Case: "node", Params: record.Values{"host": record.Text(h.Name)}, Valid: n.Wrong == "", Metrics: map[string]record.Metric{},
 		Info: record.Values{
@@ -270,7 +271,9 @@ func nodeResult(h *host, n *verdict.Node, chosen variants) record.Result {
 		res.Error = h.Name + ": " + n.Wrong
 	}
 	for figure, attempts := range n.Attempts {
-		res.Metrics[figure.String()] = ofAttempts(figure.Metric, attempts)
+		m := ofAttempts(figure.Metric, attempts)
+		m.Limit = limits[figure]
+		res.Metrics[figure.String()] = m
 		if model := n.Parts[figure].Model; model != "" {
 			res.Info[figure.String()+modelSuffix] = record.Text(model)
 		}

@@ -144,6 +144,17 @@ type Metric struct {
 	Ranks       *Ranks             `json:"ranks,omitempty"`
 	Links       *Links             `json:"links,omitempty"`
 	Matrix      *Matrix            `json:"matrix,omitempty"`
+	Limit       *Limit             `json:"limit,omitempty"`
+}
+
+// Limit is what a check compared a figure with. The verdict does not follow from it alone: further attempts count too.
+type Limit struct {
+	Worst float64 `json:"worst"` // the worst value that passes
+	// Reference is the figure that Worst was derived from, and Source says what that is: "median", "baseline".
+	Reference float64 `json:"reference"`
+	Source    string  `json:"source"`
+	// Expected is the value of --expect, also where another limit is stricter.
+	Expected float64 `json:"expected,omitempty"`
 }
 
 // Links is a metric between pairs of ends.

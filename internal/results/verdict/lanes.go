@@ -40,7 +40,7 @@ func (r Rule) Lanes(lanes []Lane, again func(lane int, p Pair) Reading) (all Fab
 		}
 		all.Retests, all.Unconfirmed = append(all.Retests, f.Retests...), append(all.Unconfirmed, f.Unconfirmed...)
 		if n == 0 {
-			all.Typical = f.Typical
+			all.Typical, all.Limits = f.Typical, f.Limits
 		}
 		usual := usualRoute(lane.Ends)
 		for host, end := range lane.Ends {
@@ -48,7 +48,7 @@ func (r Rule) Lanes(lanes []Lane, again func(lane int, p Pair) Reading) (all Fab
 			known := slices.IndexFunc(judged[host], func(e judgedEnd) bool { return e.Rank == end.Rank })
 			if known < 0 && n > 0 && all.Typical[host] != nil {
 				for figure, value := range f.Typical[host] {
-					all.Typical[host][inLane(figure, n)] = value
+					all.Typical[host][inLane(figure, n)], all.Limits[host][inLane(figure, n)] = value, f.Limits[host][figure]
 				}
 			}
 			// A rank that only makes up the lane has its own verdict on speed.

@@ -57,6 +57,7 @@ func (t *Retest) best() Reading {
 type Fabric struct {
 	Findings []Finding            // by end
 	Typical  []map[Figure]float64 // by end: the figures of its typical link
+	Limits   []Limits             // by end
 	Retests  []*Retest
 	// Unconfirmed are the suspects beyond those that there was time to measure again.
 	Unconfirmed []Pair
@@ -84,6 +85,7 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 	for _, end := range ends {
 		j.latency, j.bandwidth = append(j.latency, limits[Key{end.Kind, LinkLatency}]), append(j.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
 	}
+	j.Limits = r.linkLimits(ends, limits)
 
 	var suspects []suspect
 	for p, reading := range s.All() {
