@@ -23,7 +23,8 @@ func Benchmarks() []*measure.Benchmark {
 and each GPU. Then every link between nodes is timed. A figure is compared with the median of the
 nodes of its kind, of which there must be 3, or with --baseline; and with --expect.
 Without those, a node's cores, NUMA nodes and GPUs are compared with each other and with their
-peaks. A figure is slow only if it falls short twice more, measured alone and undisturbed.
+peaks. A figure that falls short is measured again, in turns with healthy peers. It is slow only if
+it falls short every time, undisturbed, and by more than the noise explains.
 A host differs if it has less hardware, or another SMT or NUMA layout, than most with its
 processor, or than in --baseline. A slow host's line says what sets it apart.
 
@@ -49,7 +50,12 @@ type checker struct {
 	timer    *linkTimer
 	burnIn   burnIn
 
-	observer *observer // on a host's first rank
+	// These are on a host's first rank.
+	observer  *observer
+	coreRates []float64 // each core's best so far
+	// otherWork looks back to the host's second attempt. One alone is too short for the kernel's accounts, and only
+	// work that lasts can spoil them all.
+	otherWork func() string
 
 	// The rest is on rank 0 only.
 	rule     verdict.Rule

@@ -26,7 +26,7 @@ type nodeStep struct {
 	Variants map[string]variants
 	// Bytes are the sizes of the baseline's arrays, by kind. They take the place of the default.
 	Bytes map[string]int64
-	// Again says that the figures fell short, so that the hosts watch for other work.
+	// Again says that the hosts are suspects or their controls. They watch for other work, and take all samples under --quick too.
 	Again bool
 }
 
@@ -82,14 +82,27 @@ func (c *checker) watched() []int {
 	return slices.Compact(slices.Sorted(slices.Values(cpus)))
 }
 
+// withEarlierCores has a task go by each core's best attempt. Among many cores, another may be disturbed in each.
+func (c *checker) withEarlierCores(t task) task {
+	if reduce := t.reduce; reduce != nil {
+		t.reduce = func(rates []float64) (float64, verdict.Part) {
+			for i, earlier := range c.coreRates {
+				rates[i] = max(rates[i], earlier)
+			}
+			c.coreRates = rates
+			return reduce(rates)
+		}
+	}
+	return t
+}
+
 // measureAll takes a step, and returns the reports on rank 0, by host.
 func (c *checker) measureAll(s nodeStep) []*nodeReport {
 	var mine *nodeReport
-	var watched []int
 	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
 		mine = newNodeReport()
-		if s.Again {
-			watched = c.watched()
+		if s.Again && c.otherWork == nil {
+			c.otherWork = watchCores(c.watched())
 		}
 	}
 	for _, test := range nodeTests {
@@ -99,13 +112,13 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 		c.r.Phase("measuring " + test.Name + " on the nodes")
 		if mine != nil {
 			whole := c.request(s.Bytes)
-			whole.Again = s.Again
+			whole.Quick = whole.Quick && !s.Again
 			if whole.Variant = s.Variants[c.self.kind()][test.variantOf]; whole.Variant == nil {
 				whole.Variant = mine.Variants[test.variantOf]
 			}
 			for _, t := range test.tasks(c.hardware, whole) {
 				if s.Figures == nil || slices.Contains(s.Figures, t.figure) {
-					mine.run(test, t, watched)
+					mine.run(test, c.withEarlierCores(t), c.otherWork)
 					c.observer.ran(t)
 				}
 			}
@@ -189,7 +202,7 @@ func (n *nodeReport) addTo(node *verdict.Node, warnings map[string][]string) {
 	for name, value := range n.Figures {
 		figure := figureNamed(name)
 		node.Attempts[figure], node.Parts[figure] = append(node.Attempts[figure], value), n.Parts[name]
-		node.OtherWork[figure] = cmp.Or(n.OtherWork[name], node.OtherWork[figure])
+		node.OtherWork[figure] = n.OtherWork[name]
 		delete(warnings, name)
 	}
 	maps.Copy(warnings, n.Warnings)
@@ -224,7 +237,7 @@ func (c *checker) judgeNodes(first []*preparation) {
 			}
 			report.addTo(&nodes[i], warnings[i])
 			for _, figure := range figures {
-				if _, taken := report.Figures[figure.String()]; !taken {
+				if _, taken := report.Figures[figure.String()]; !taken && nodes[i].Attempts[figure] != nil {
 					nodes[i].Held = cmp.Or(nodes[i].Held, figure.String()+" no longer had room")
 				}
 			}
@@ -238,7 +251,7 @@ func (c *checker) judgeNodes(first []*preparation) {
 			}
 		}
 	}
-	findings := c.rule.Nodes(nodes, func(i int, figures []verdict.Figure) { measure([]int{i}, figures) })
+	findings := c.rule.Nodes(nodes, measure)
 
 	folded := foldWarnings(names, warnings)
 	limits := c.rule.NodeLimits(nodes)

@@ -64,14 +64,14 @@ func judgeTasks(t *testing.T, test nodeTest, h hardware, cpus []int, result func
 	t.Cleanup(func() { runTask = honest })
 	runTask = func(_ nodeTest, t task) (probe.Result, error) { return result(t), nil }
 	nodes := []verdict.Node{{Attempts: map[verdict.Figure][]float64{}, Parts: map[verdict.Figure]verdict.Part{}, OtherWork: map[verdict.Figure]string{}}}
-	measure := func(int, []verdict.Figure) {
+	measure := func([]int, []verdict.Figure) {
 		report := newNodeReport()
 		for _, t := range test.tasks(h, probe.Request{CPUs: cpus, Bytes: 1000}) {
 			report.run(test, t, nil)
 		}
 		report.addTo(&nodes[0], map[string][]string{})
 	}
-	measure(0, nil)
+	measure(nil, nil)
 	f := verdict.Rule{Tolerance: 0.1}.Nodes(nodes, measure)[0]
 	if f.State == verdict.Slow {
 		return strings.Join(f.Reasons, "; ")
@@ -121,6 +121,21 @@ func TestOneSlowCore(t *testing.T) {
 		if got := judgeTasks(t, testOf("core_flops"), h, []int{0, 1, 2, 3, 4, 5, 6, 7}, func(task) probe.Result { return probe.Result{ByThread: c.rates} }); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestAnotherSlowCoreInEachAttempt(t *testing.T) {
+	c, h, attempt := &checker{}, eightCores(nil), 0
+	test := testOf("core_flops")
+	test.split = func(h hardware, whole probe.Request) []task { return []task{c.withEarlierCores(allCores(h, whole)[0])} }
+	got := judgeTasks(t, test, h, []int{0, 1, 2, 3, 4, 5, 6, 7}, func(task) probe.Result {
+		rates := slices.Repeat([]float64{100}, 8)
+		rates[attempt%8] = 50
+		attempt++
+		return probe.Result{ByThread: rates}
+	})
+	if got != "ok" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -192,7 +192,7 @@ func (s *synthetic) links(end, sample int) []byte {
 }
 
 func (s *synthetic) report(at int) *nodeReport {
-	if s.step.Hosts != nil && s.step.Hosts[0] != at {
+	if s.step.Hosts != nil && !slices.Contains(s.step.Hosts, at) {
 		return nil
 	}
 	figures := map[string]float64{

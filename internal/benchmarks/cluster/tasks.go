@@ -85,8 +85,8 @@ func newNodeReport() *nodeReport {
 	}
 }
 
-// run runs a task, and adds its outcome to the report. watched are the CPUs on which to look for other work, if any.
-func (n *nodeReport) run(test nodeTest, t task, watched []int) {
+// run runs a task, and adds its outcome to the report. otherWork, if set, says what else has held the cores.
+func (n *nodeReport) run(test nodeTest, t task, otherWork func() string) {
 	name, label := t.figure.String(), t.figure.Label(t.part)
 	if t.skipped != "" {
 		n.Warnings[name] = []string{"not measured: " + t.skipped}
@@ -96,16 +96,14 @@ func (n *nodeReport) run(test nodeTest, t task, watched []int) {
 	if test.Metric == numaBandwidth && n.last.figure.Metric == memoryBandwidth && slices.Equal(t.CPUs, n.last.CPUs) && t.Bytes == n.last.Bytes {
 		t.measure = func(probe.Request) (probe.Result, error) { return n.lastResult, nil }
 	}
-	otherWork := func() string { return "" }
-	if watched != nil && test.Metric != gpuBandwidth { // the device alone runs and times that
-		otherWork = watchCores(watched)
-	}
 	res, err := runTask(test, t)
 	if err != nil {
 		n.noteFailure(t, res, err)
 		return
 	}
-	res.OtherWork = cmp.Or(res.OtherWork, otherWork())
+	if otherWork != nil && test.Metric != gpuBandwidth { // the device alone runs and times that
+		res.OtherWork = cmp.Or(res.OtherWork, otherWork())
+	}
 	n.last, n.lastResult = t, res
 	if res.Wrong != "" {
 		n.Wrong = cmp.Or(n.Wrong, label+": "+res.Wrong)

@@ -36,6 +36,8 @@ func (f Figure) Label(p Part) string {
 	return f.String() + " (" + p.Name + ")"
 }
 
+func byName(a, b Figure) int { return cmp.Compare(a.String(), b.String()) }
+
 // compare is negative if a is worse than b, and positive if it is better.
 func (f Figure) compare(a, b float64) int {
 	if f.Better == bench.Lower {

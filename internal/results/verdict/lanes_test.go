@@ -96,7 +96,7 @@ func TestLanes(t *testing.T) {
 	if _, f := judgeLanes(rule, 4, second, asIs); f.Findings[1].Short[0].Part != "mlx5_1" || f.Typical[1][inLane(LinkBandwidth, 1)] != 50 {
 		t.Errorf("the second adapter fell short in %v, with the figures %v", f.Findings[1].Short, f.Typical[1])
 	}
-	if _, f := judgeLanes(rule, 40, both, asIs); len(f.Retests) != retestsPerHost {
+	if _, f := judgeLanes(rule, 40, both, asIs); len(f.Retests) != retestsPerHost+2 { // and two controls
 		t.Errorf("%d links of one slow host were measured again", len(f.Retests))
 	}
 }

@@ -94,33 +94,21 @@ func (j *linkJudge) fraction(p Pair, r Reading) float64 {
 	return fraction
 }
 
-func (j *linkJudge) explain(p Pair, r Reading) string {
+// explain says how a reading misses its limits, and in which figures.
+func (j *linkJudge) explain(p Pair, r Reading, latency, bandwidth limit) (reason string, short []Figure) {
 	if r.Wrong {
-		return "wrong data"
+		return wrongData, []Figure{LinkBandwidth}
 	}
 	var reasons []string
-	latency, bandwidth := j.limitsOf(p)
 	if latency.misses(r.Latency) {
-		reasons = append(reasons, latency.explain(r.Latency))
+		reasons, short = append(reasons, latency.explain(r.Latency)), append(short, LinkLatency)
 	}
-	switch slower := min(r.Bandwidth[0], r.Bandwidth[1]); {
-	case bandwidth.misses(max(r.Bandwidth[0], r.Bandwidth[1])):
-		reasons = append(reasons, bandwidth.explain(slower))
-	case bandwidth.misses(slower):
-		sender := j.ends[p[slices.Index(r.Bandwidth[:], slower)]]
-		reasons = append(reasons, bandwidth.explain(slower)+" from "+sender.Name)
+	if slower := min(r.Bandwidth[0], r.Bandwidth[1]); bandwidth.misses(slower) {
+		text := bandwidth.explain(slower)
+		if !bandwidth.misses(max(r.Bandwidth[0], r.Bandwidth[1])) {
+			text += " from " + j.ends[p[slices.Index(r.Bandwidth[:], slower)]].Name
+		}
+		reasons, short = append(reasons, text), append(short, LinkBandwidth)
 	}
-	return strings.Join(reasons, " and ")
-}
-
-// short returns the figures in which a reading misses its limits.
-func (j *linkJudge) short(p Pair, r Reading) (figures []Figure) {
-	latency, bandwidth := j.limitsOf(p)
-	if latency.misses(r.Latency) {
-		figures = append(figures, LinkLatency)
-	}
-	if r.Wrong || bandwidth.misses(min(r.Bandwidth[0], r.Bandwidth[1])) {
-		figures = append(figures, LinkBandwidth)
-	}
-	return figures
+	return strings.Join(reasons, " and "), short
 }

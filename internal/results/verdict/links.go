@@ -16,6 +16,8 @@ const (
 	// singlesPerHost bounds the other links that are measured again, so that the rounds grow no faster
 	// than the hosts.
 	singlesPerHost = 2
+
+	wrongData = "wrong data"
 )
 
 // End is a rank that stands for its host. Ends of another Kind may have other adapters.
@@ -30,27 +32,6 @@ type End struct {
 
 	// knownSlow says that another end has shown the host to be slow, so it is not worth more attempts.
 	knownSlow bool
-}
-
-// Retest is a suspect link with all of its readings.
-type Retest struct {
-	Pair
-	Lane     int
-	Attempts []Reading
-	// Reason is empty if the link has passed.
-	Reason string
-}
-
-// best joins the best attempt at each figure.
-func (t *Retest) best() Reading {
-	best := t.Attempts[0]
-	for _, r := range t.Attempts[1:] {
-		best = Reading{
-			min(best.Latency, r.Latency), [2]float64{max(best.Bandwidth[0], r.Bandwidth[0]), max(best.Bandwidth[1], r.Bandwidth[1])},
-			best.Wrong || r.Wrong,
-		}
-	}
-	return best
 }
 
 // Fabric is the verdict on the links.
@@ -68,18 +49,27 @@ type Fabric struct {
 // linkJudge judges one survey.
 type linkJudge struct {
 	Fabric
+	Rule
 	ends               []End
+	survey             *Survey
 	latency, bandwidth []limit // by end
 	links              []int   // by end: how many of its links can be judged
 	again              func(Pair) Reading
+	// cleared are the suspects that have passed.
+	controls, cleared map[kinds][]*Retest
+	controlReadings   map[kinds][]Reading
 }
 
-// Links judges a survey, and calls again to have a suspect link measured alone. That must update the OtherWork of its ends.
+// Links judges a survey, and calls again to have a suspect or a control measured alone. That must update the
+// OtherWork of its ends.
 //
 // The reference is the median over the hosts of each one's typical link. The median over the links
 // would not do: in a small job, half of them lead to the one slow host.
 func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
-	j := &linkJudge{Fabric: Fabric{Findings: make([]Finding, len(ends))}, ends: ends, links: make([]int, len(ends)), again: again}
+	j := &linkJudge{
+		Fabric: Fabric{Findings: make([]Finding, len(ends))}, Rule: r, ends: ends, survey: s, links: make([]int, len(ends)), again: again,
+		controls: map[kinds][]*Retest{}, cleared: map[kinds][]*Retest{}, controlReadings: map[kinds][]Reading{},
+	}
 	j.Typical = typicalLinks(ends, s)
 	limits := r.limits(linkPeers(ends, j.Typical))
 	for _, end := range ends {
@@ -119,28 +109,6 @@ type suspect struct {
 	Pair
 	first    Reading
 	fraction float64
-}
-
-func (j *linkJudge) firstAttempt(s suspect) *Retest {
-	return &Retest{Pair: s.Pair, Attempts: []Reading{s.first}, Reason: j.explain(s.Pair, s.first)}
-}
-
-// retest measures suspects until each has passed or used its attempts. Wrong data gets no second chance.
-func (j *linkJudge) retest(suspects []suspect) []*Retest {
-	var retests []*Retest
-	for _, s := range suspects {
-		retests = append(retests, j.firstAttempt(s))
-	}
-	for range mostAttempts - 1 {
-		for _, link := range retests {
-			if link.Reason != "" && !link.best().Wrong {
-				link.Attempts = append(link.Attempts, j.again(link.Pair))
-				link.Reason = j.explain(link.Pair, link.best())
-			}
-		}
-	}
-	j.Retests = append(j.Retests, retests...)
-	return retests
 }
 
 // pickRetests picks links to measure again, for each host of whose links nine in ten are suspect. It
@@ -219,9 +187,10 @@ func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 
 	passed, failed := make([]bool, len(j.ends)), make([]bool, len(j.ends))
 	for end, links := range picked {
-		bad := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return retested[s.Pair].Reason == "" })
-		passed[end] = len(links) > 0 && len(bad) == 0
-		failed[end] = len(bad) >= leastRetests && len(bad) == len(links)
+		short := slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return retested[s.Pair].Reason == "" })
+		bad := slices.DeleteFunc(slices.Clone(short), func(s suspect) bool { return retested[s.Pair].outcome != stands })
+		passed[end] = len(links) > 0 && len(short) == 0
+		failed[end] = len(bad) >= leastRetests && len(short) == len(links)
 		if failed[end] {
 			j.blameHost(end, bad, retested, fmt.Sprintf("%d of its %d links: ", count[end], j.links[end]))
 		}
@@ -282,12 +251,17 @@ func (j *linkJudge) blameHost(end int, bad []suspect, retested map[Pair]*Retest,
 	default:
 		f.Blame(Slow, j.ends[end].OtherWork, howMany+link.Reason)
 	}
-	f.Short = append(f.Short, j.short(link.Pair, link.best())...)
+	f.Short = append(f.Short, link.short...)
 }
 
 func (j *linkJudge) blame(link *Retest) {
-	if link.Reason != "" {
-		blameLink(j.Findings, j.ends, link.Pair, link.Reason, link.best().Wrong, j.short(link.Pair, link.best()))
+	switch {
+	case link.outcome == stands || link.outcome == unsettled && j.disturbed(link.Pair):
+		blameLink(j.Findings, j.ends, link.Pair, link.Reason, link.wrong(), link.short)
+	case link.outcome == unsettled:
+		for _, end := range link.Pair {
+			j.Findings[end].Add(Unjudged, inNoise(fmt.Sprintf("its link with %s has %s", j.ends[link.other(end)].Name, link.Reason)))
+		}
 	}
 }
 

@@ -34,13 +34,13 @@ func belowMinority(figure Figure, value, better float64, whose string) Finding {
 		"%s %.1f%% %s %s, as on most hosts of its kind (if that is meant, give --baseline)", figure, 100*math.Abs(value/better-1), side, whose)}}
 }
 
-// doubtNodes returns a finding on each node, which is empty for those that are not in doubt. It calls again as Nodes does,
-// for a typical node: most may have been slow only for the moment, or only while all were measured at once.
-func (r Rule) doubtNodes(nodes []Node, again func(node int, figures []Figure)) []Finding {
+// doubtNodes returns a finding on each node, which is empty for those that are not in doubt. It measures a typical node
+// and a fast one in turns: most may have been slow only for the moment or while all were measured at once, or the few lucky.
+func (r Rule) doubtNodes(nodes []Node, again func(node int, figure Figure)) []Finding {
 	findings, members := make([]Finding, len(nodes)), map[Key][]int{}
 	for i := range nodes {
 		for _, figure := range nodes[i].Figures() {
-			if n := &nodes[i]; n.Wrong+n.Failed+n.Held == "" && !n.Parts[figure].Varies {
+			if n := &nodes[i]; n.measurable() && !n.Parts[figure].Varies {
 				members[n.key(figure)] = append(members[n.key(figure)], i)
 			}
 		}
@@ -59,13 +59,24 @@ func (r Rule) doubtNodes(nodes []Node, again func(node int, figures []Figure)) [
 		fast := group[minority(len(group))-1]
 		slices.SortStableFunc(group, func(a, b int) int { return figure.compare(best(b), best(a)) })
 		typical := group[(len(group)-1)/2]
-		slow := func(i int) bool { return r.farBelow(figure, best(i), first(fast)) }
-		for n := &nodes[typical]; slow(typical) && len(n.Attempts[figure]) < mostAttempts && n.Wrong+n.Failed+n.Held == ""; {
-			again(typical, []Figure{figure})
+		better, taken := first(fast), len(nodes[fast].Attempts[figure])
+		slow := func(i int) bool { return r.farBelow(figure, best(i), better) }
+		for turn := 1; turn < mostAttempts && slow(typical) && nodes[typical].measurable() && nodes[fast].measurable(); turn++ {
+			again(typical, figure)
+			again(fast, figure)
+			later := nodes[fast].Attempts[figure][taken:]
+			if len(later) < leastTurns {
+				continue
+			}
+			// Turns go on only while some of the fast one's attempts are as low as the typical one's.
+			better = slices.MinFunc([]float64{first(fast), figure.typical(later)}, figure.compare)
+			if r.farBelow(figure, best(typical), figure.sorted(later)[0]) {
+				break
+			}
 		}
 		for _, i := range group {
 			if slow(typical) && slow(i) {
-				findings[i].Merge(belowMinority(figure, best(i), first(fast), "that of "+nodes[fast].Name))
+				findings[i].Merge(belowMinority(figure, best(i), better, "that of "+nodes[fast].Name))
 			}
 		}
 	}
@@ -86,8 +97,8 @@ func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) (findi
 	retest := func(p Pair) float64 {
 		reading := again(p)
 		if reading.Wrong {
-			spoilt = append(spoilt, &Retest{Pair: p, Attempts: []Reading{reading}, Reason: "wrong data"})
-			blameLink(findings, ends, p, "wrong data", true, nil)
+			spoilt = append(spoilt, &Retest{Pair: p, Attempts: []Reading{reading}, Reason: wrongData})
+			blameLink(findings, ends, p, wrongData, true, nil)
 		}
 		return slower(reading)
 	}
@@ -111,7 +122,7 @@ func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) (findi
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(best[b].bandwidth, best[a].bandwidth) })
 		fast, typical := best[group[minority(len(group))-1]], best[group[(len(group)-1)/2]]
 		slow := func(link bestLink) bool { return r.farBelow(LinkBandwidth, link.bandwidth, fast.bandwidth) }
-		for attempt := 1; attempt < mostAttempts && slow(typical) && spoilt == nil; attempt++ {
+		for turn := 0; turn < leastTurns && slow(typical) && spoilt == nil; turn++ {
 			fast.bandwidth, typical.bandwidth = min(fast.bandwidth, retest(fast.Pair)), max(typical.bandwidth, retest(typical.Pair))
 		}
 		for _, end := range group {

@@ -119,9 +119,14 @@ func healthyFleet(seed uint64, size int) []Finding {
 		return Reading{Latency: (1 + 0.13*float64(hops)) / speed(p[0]), Bandwidth: [2]float64{speed(p[0]), speed(p[1])}}
 	}
 	ends, survey := timeAll(RoundRobin{Ends: size, Sample: 100}, read)
+	again := func(which []int, figures []Figure) {
+		for _, i := range which {
+			attempt(i, figures)
+		}
+	}
 	findings := rule.Inventories(hosts)
 	doubts, _ := rule.DoubtLinks(ends, survey, read)
-	for _, part := range [][]Finding{rule.Nodes(nodes, attempt), rule.Links(ends, survey, read).Findings, doubts} {
+	for _, part := range [][]Finding{rule.Nodes(nodes, again), rule.Links(ends, survey, read).Findings, doubts} {
 		for i, f := range part {
 			findings[i].Merge(f)
 		}

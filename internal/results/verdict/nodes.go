@@ -15,7 +15,7 @@ type Node struct {
 	Name, Kind string
 	// Attempts are the values of each figure, in the order taken.
 	Attempts map[Figure][]float64
-	// Parts are the hardware behind some figures, and OtherWork is what else used it during an attempt.
+	// Parts are the hardware behind some figures, and OtherWork is what else used it during the later attempts.
 	Parts     map[Figure]Part
 	OtherWork map[Figure]string
 	// Lacks are the metrics for which the node has no hardware.
@@ -30,8 +30,10 @@ type Node struct {
 
 // Figures returns the node's figures in the order of their names.
 func (n *Node) Figures() []Figure {
-	return slices.SortedFunc(maps.Keys(n.Attempts), func(a, b Figure) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.SortedFunc(maps.Keys(n.Attempts), byName)
 }
+
+func (n *Node) measurable() bool { return n.Wrong == "" && n.Failed == "" && n.Held == "" }
 
 func (n *Node) key(figure Figure) Key { return Key{KindWith(n.Kind, n.Parts[figure].Model), figure} }
 
@@ -45,35 +47,23 @@ func (r Rule) limitOf(n *Node, figure Figure, ofPeers map[Key]limit) (l limit, o
 			l = own
 		}
 	}
-	l.part = p
+	l.part, l.relative = p, l.relative && !p.Varies
 	return r.withExpected(l), outside
 }
 
-// Nodes judges hosts that have been measured once. It calls again for each suspect, which must add an
-// attempt at those figures to that node, or else set Wrong, Failed or Held.
-func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Finding {
-	var ofPeers map[Key]limit
-	short := func(n *Node) []Figure {
-		return slices.DeleteFunc(n.Figures(), func(figure Figure) bool {
-			l, _ := r.limitOf(n, figure, ofPeers)
-			return !l.misses(figure.best(n.Attempts[figure]))
-		})
+// Nodes judges hosts that have been measured once. It calls again for suspects and their controls. That must add an attempt
+// at those figures to each of those nodes that has them, or else set Wrong, Failed or Held.
+func (r Rule) Nodes(nodes []Node, again func(nodes []int, figures []Figure)) []Finding {
+	j := &nodeJudge{Rule: r, nodes: nodes, again: again, trials: map[nodeFigure]*nodeTrial{}}
+	j.settle()
+	repeated := false
+	findings, doubts := make([]Finding, len(nodes)), r.doubtNodes(nodes, func(node int, figure Figure) {
+		again([]int{node}, []Figure{figure})
+		repeated = true
+	})
+	if repeated { // which may have raised a median
+		j.settle()
 	}
-	// Each suspect has one attempt in a turn, so that a passing disturbance is less likely to meet two.
-	// The medians are taken anew in each turn: if many nodes were disturbed at first, a slow one would pass.
-	for more := true; more; {
-		more, ofPeers = false, r.peerLimits(peersOf(nodes))
-		for i := range nodes {
-			n := &nodes[i]
-			open := slices.DeleteFunc(short(n), func(figure Figure) bool { return len(n.Attempts[figure]) >= mostAttempts })
-			if n.Wrong == "" && n.Failed == "" && n.Held == "" && len(open) > 0 {
-				again(i, open)
-				more = true
-			}
-		}
-	}
-
-	findings, doubts := make([]Finding, len(nodes)), r.doubtNodes(nodes, again)
 	for i := range nodes {
 		switch n, f := &nodes[i], &findings[i]; {
 		case n.Wrong != "":
@@ -83,24 +73,38 @@ func (r Rule) Nodes(nodes []Node, again func(node int, figures []Figure)) []Find
 		case n.Held != "":
 			f.Blame(Failed, n.Held)
 		default:
-			*f = r.coverage(n, ofPeers, len(nodes) == 1)
+			*f = r.coverage(n, j.ofPeers, len(nodes) == 1)
 			f.Merge(doubts[i])
-			var otherWork string
-			var doubtful []string
-			for _, figure := range short(n) {
-				l, _ := r.limitOf(n, figure, ofPeers)
-				if reason := l.explain(figure.best(n.Attempts[figure])); n.OtherWork[figure] == "" {
-					f.Merge(Finding{State: Slow, Reasons: []string{reason}, Short: []Figure{figure}})
-				} else {
-					otherWork, doubtful = cmp.Or(otherWork, n.OtherWork[figure]), append(doubtful, reason)
-				}
-			}
-			if doubtful != nil {
-				f.Blame(Slow, otherWork, doubtful...)
-			}
+			j.addOutcomes(f, i)
 		}
 	}
 	return findings
+}
+
+// addOutcomes adds what the trials of a node's figures have shown.
+func (j *nodeJudge) addOutcomes(f *Finding, node int) {
+	n := &j.nodes[node]
+	var otherWork string
+	var doubtful []string
+	for _, figure := range n.Figures() {
+		t := j.trials[nodeFigure{node, figure}]
+		if t == nil || t.outcome == passes {
+			continue
+		}
+		switch reason := t.missed.explain(figure.best(n.Attempts[figure])); {
+		case t.outcome == likePeers:
+			f.Add(OK, figure.Label(n.Parts[figure])+" was low, but so was that of its peers at the time")
+		case t.outcome == unsettled && n.OtherWork[figure] == "":
+			f.Add(Unjudged, inNoise(reason))
+		case n.OtherWork[figure] == "":
+			f.Merge(Finding{State: Slow, Reasons: []string{reason}, Short: []Figure{figure}})
+		default:
+			otherWork, doubtful = cmp.Or(otherWork, n.OtherWork[figure]), append(doubtful, reason)
+		}
+	}
+	if doubtful != nil {
+		f.Blame(Slow, otherWork, doubtful...)
+	}
 }
 
 // coverage is the finding on a node of which no figure falls short. Only a node that is checked alone can be OK

@@ -32,12 +32,17 @@ func KindWith(kind, model string) string {
 	return kind + "; " + model
 }
 
-// siblings returns the figures of the host's parts that this one should keep up with, its own included.
-// A part with more cores may be faster, but a core or two that the site keeps for itself make no difference.
+// isSibling reports whether a figure should keep up with another of its host. A part with more cores may be faster, but
+// a core or two that the site keeps for itself make no difference.
+func (n *Node) isSibling(figure, other Figure) bool {
+	own, p := n.Parts[figure], n.Parts[other]
+	return own.Group != "" && other.Metric == figure.Metric && p.Group == own.Group && p.Cores <= own.Cores+own.Cores/16
+}
+
+// siblings returns the values of a figure's siblings, its own included.
 func (n *Node) siblings(figure Figure) (values []float64) {
-	own := n.Parts[figure]
-	for other, p := range n.Parts {
-		if own.Group != "" && other.Metric == figure.Metric && p.Group == own.Group && p.Cores <= own.Cores+own.Cores/16 {
+	for other := range n.Parts {
+		if n.isSibling(figure, other) {
 			values = append(values, figure.best(n.Attempts[other]))
 		}
 	}
@@ -56,7 +61,7 @@ func (r Rule) ownLimit(n *Node, figure Figure) limit {
 	l := limit{figure: figure, worst: p.Peak * min(share, cmp.Or(p.Least, 1)), reference: p.Peak, source: p.Source}
 	if values := n.siblings(figure); len(values) > 1 {
 		if typical := figure.typical(values); typical*share > l.worst {
-			l.worst, l.reference, l.source = typical*share, typical, "others in this host"
+			l.worst, l.reference, l.source, l.relative = typical*share, typical, sourceSiblings, true
 		}
 	}
 	return l

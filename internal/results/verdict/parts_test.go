@@ -18,11 +18,11 @@ func TestOtherWorkExcusesOnlyItsOwnFigure(t *testing.T) {
 		var nodes []Node
 		for _, value := range []float64{50, 100, 100} {
 			nodes = append(nodes, Node{
-				Attempts:  map[Figure][]float64{rate: {value, value, value}, part: {value, value, value}},
+				Attempts:  map[Figure][]float64{rate: {value}, part: {value}},
 				OtherWork: map[string]map[Figure]string{"rate": {rate: "x"}, "both": {rate: "x", part: "x"}}[busy],
 			})
 		}
-		got := Rule{Tolerance: 0.1}.Nodes(nodes, nil)
+		got := judgeSteady(Rule{Tolerance: 0.1}, nodes)
 		if got[0].State != want.State || !slices.Equal(got[0].Reasons, want.Reasons) || got[1].State != OK {
 			t.Errorf("busy in %q: got %v, want %v", busy, got, want)
 		}
@@ -33,10 +33,10 @@ func TestPartsAmongHosts(t *testing.T) {
 	other := Figure{Metric: part.Metric, Part: "2"}
 	pair := func(model string, a, b float64) Node {
 		p := Part{Model: model, Group: "a"}
-		return Node{Attempts: map[Figure][]float64{part: {a, a, a}, other: {b, b, b}}, Parts: map[Figure]Part{part: p, other: p}}
+		return Node{Attempts: map[Figure][]float64{part: {a}, other: {b}}, Parts: map[Figure]Part{part: p, other: p}}
 	}
 	core := func(slowest, median float64) Node {
-		return Node{Attempts: map[Figure][]float64{rate: {slowest, slowest, slowest}}, Parts: map[Figure]Part{rate: {Peak: median, Varies: true}}}
+		return Node{Attempts: map[Figure][]float64{rate: {slowest}}, Parts: map[Figure]Part{rate: {Peak: median, Varies: true}}}
 	}
 	for name, c := range map[string]struct {
 		nodes    []Node
@@ -51,7 +51,7 @@ func TestPartsAmongHosts(t *testing.T) {
 		"no one core is to blame":  {[]Node{core(70, 71), core(99, 100), core(99, 100)}, nil, []State{OK, OK, OK}},
 		"hybrids that do not say":  {[]Node{core(50, 100), core(50, 100), core(50, 100)}, nil, []State{OK, OK, OK}},
 	} {
-		if got := (Rule{Tolerance: 0.1, Baseline: c.baseline}).Nodes(c.nodes, nil); !slices.Equal(states(got), c.want) {
+		if got := judgeSteady(Rule{Tolerance: 0.1, Baseline: c.baseline}, c.nodes); !slices.Equal(states(got), c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -70,7 +70,7 @@ func TestLoneHostsWithNoise(t *testing.T) {
 		if faulty {
 			truth[part] *= 0.7
 		}
-		measure := func(_ int, figures []Figure) {
+		measure := func(_ []int, figures []Figure) {
 			for _, figure := range figures {
 				value := truth[figure]
 				if random.IntN(20) == 0 {
@@ -80,7 +80,7 @@ func TestLoneHostsWithNoise(t *testing.T) {
 			}
 		}
 		for _, name := range strings.Split("01234567", "") {
-			measure(0, []Figure{{part.Metric, name}})
+			measure(nil, []Figure{{part.Metric, name}})
 		}
 		switch slow := (Rule{Tolerance: 0.1}).Nodes([]Node{n}, measure)[0].State == Slow; {
 		case slow && !faulty:

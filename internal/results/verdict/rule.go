@@ -10,12 +10,18 @@ import (
 )
 
 const (
-	// mostAttempts is how often a figure must fall short before it counts as slow.
-	mostAttempts = 3
 	// LeastPeers is how many hosts of a kind it takes for their median to mean something.
 	LeastPeers = 3
 	// hopMargin widens the limit on a link's latency, which grows with every switch on a healthy route.
 	hopMargin = 2
+)
+
+// Where a limit comes from, unless that is a Part's own Source.
+const (
+	sourceMedian   = "median"
+	sourceBaseline = "baseline"
+	sourceExpected = "expected value"
+	sourceSiblings = "others in this host"
 )
 
 // Key names a figure on one kind of host.
@@ -51,6 +57,8 @@ type limit struct {
 	worst, reference float64
 	source           string
 	part             Part
+	// relative says that the reference is from this run, and so may be measured again.
+	relative bool
 }
 
 func (l limit) misses(value float64) bool { return l.worst > 0 && l.figure.compare(value, l.worst) < 0 }
@@ -66,7 +74,7 @@ func (r Rule) limits(peers Peers) map[Key]limit {
 
 func (r Rule) withExpected(l limit) limit {
 	if expected := r.Expected[l.figure.Metric]; expected > 0 && !l.misses(expected) {
-		l.worst, l.reference, l.source = expected, expected, "expected value"
+		l.worst, l.reference, l.source, l.relative = expected, expected, sourceExpected, false
 	}
 	return l
 }
@@ -76,9 +84,9 @@ func (r Rule) peerLimits(peers Peers) map[Key]limit {
 	for key, values := range peers {
 		l := limit{figure: key.Figure}
 		if earlier := r.Baseline[key]; len(earlier) > 0 {
-			l.reference, l.source = key.Figure.typical(earlier), "baseline"
+			l.reference, l.source = key.Figure.typical(earlier), sourceBaseline
 		} else if len(values) >= LeastPeers {
-			l.reference, l.source = key.Figure.typical(values), "median"
+			l.reference, l.source, l.relative = key.Figure.typical(values), sourceMedian, true
 		}
 		l.worst = l.reference * (1 - r.Tolerance)
 		if key.Figure.Better == bench.Lower {

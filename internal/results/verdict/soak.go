@@ -9,7 +9,7 @@ import (
 )
 
 // SoakPeriods is the number of parts of a soak. Stalls count against a host or link only if it has some in each.
-const SoakPeriods = mostAttempts
+const SoakPeriods = leastAttempts
 
 // Soaked is what a soak found on a link, or on several together.
 type Soaked struct {

@@ -30,8 +30,8 @@ type Request struct {
 	// MemNode, if set, is the NUMA node of the arrays, and GPU the one to use.
 	MemNode *int
 	GPU     *gpu.Properties
-	// Quick asks for fewer samples. Again outranks it, and asks for more, so that they outlast a passing disturbance.
-	Quick, Again bool
+	// Quick asks for fewer samples.
+	Quick bool
 }
 
 // Result is what a kernel measured.
@@ -97,10 +97,7 @@ func (q Request) Pinned() []int { return machine.Here().Spread(q.CPUs, q.Threads
 
 // Samples returns how many to take of the usual number.
 func (q Request) Samples(usual int64) int64 {
-	switch {
-	case q.Again:
-		return usual * 5
-	case q.Quick:
+	if q.Quick {
 		return usual / 2
 	}
 	return usual
