@@ -21,7 +21,14 @@ import (
 // single operation deliver anything, and with $DROP=singles the others and the first of each loop.
 // With $SLOW_LINKS set, every operation on a link takes 1 ms, or 2 ms if one of its ends is a rank listed there.
 // Other work holds the cores only of the hosts in $BUSY.
+//
+// $WEAK is for scripts/count-check-errors, and excludes the rest. Everything is really measured, and then the figures
+// that it lists as HOST:METRIC:PERCENT are made so much worse.
 func init() {
+	if faults, set := os.LookupEnv("WEAK"); set {
+		runTask = weaken(strings.Fields(faults))
+		return
+	}
 	watchCores = func([]int) func() string {
 		return func() string {
 			if slices.Contains(strings.Fields(os.Getenv("BUSY")), machine.Here().Host) {
@@ -50,6 +57,24 @@ func init() {
 			loop.Receive.Bytes[loop.Count*loop.Messages-1] ^= 1
 		}
 		return err
+	}
+}
+
+func weaken(faults []string) func(nodeTest, task) (probe.Result, error) {
+	return func(test nodeTest, t task) (probe.Result, error) {
+		res, err := t.measure(t.Request)
+		for _, fault := range faults {
+			var percent float64
+			if text, found := strings.CutPrefix(fault, machine.Here().Host+":"+test.Name+":"); found {
+				_, bad := fmt.Sscan(text, &percent)
+				t.Caller.Must(bad)
+			}
+			if test.Better == bench.Lower {
+				percent = -percent
+			}
+			res.Value *= 1 - percent/100
+		}
+		return res, err
 	}
 }
 
