@@ -11,6 +11,7 @@ import (
 	"gobench/internal/base/fault"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/commsweep"
+	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
 	"gobench/internal/platform/job"
@@ -198,10 +199,11 @@ func (s *sweep) returningPages(loop measure.Loop) measure.Loop {
 	}
 }
 
-// titleOf adds OSU's mark of GPU buffers to a title: "MPI-CUDA Latency Test", "MPI_Put-CUDA Latency Test".
-func titleOf(title string, row *record.Result) string {
-	if row.Params[buffers.Name].String() == "" {
-		return title
+// titleOf adds OSU's mark of GPU buffers to the title: "MPI-CUDA Latency Test", "MPI_Put-CUDA Latency Test".
+// OSU's programs for many pairs have no such mark, and parsers search for their whole titles.
+func (t *test) titleOf(layout string, row *record.Result) string {
+	if row.Params[buffers.Name].String() == "" || t.class == manyPairs && layout == osu.Layout {
+		return t.title
 	}
-	return strings.Replace(title, " ", "-CUDA ", 1)
+	return strings.Replace(t.title, " ", "-CUDA ", 1)
 }

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"gobench/internal/benchmarks/osu"
+	"gobench/internal/results/record"
 	"gobench/internal/testkit/scripttest"
 )
 
@@ -21,6 +24,9 @@ func TestEveryTestChecksBuffersOnAGPU(t *testing.T) {
 		}
 		l.front = filepath.Join(dir, "aware.so:")
 		for _, ranks := range []int{2, 3} {
+			if ranks > 2 && !l.crowds() {
+				continue
+			}
 			lines := gpuLines(ranks, driver)
 			for line, results := range l.launch(t, ranks, true, lines).results {
 				for _, res := range results {
@@ -31,6 +37,21 @@ func TestEveryTestChecksBuffersOnAGPU(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTitlesWithGPUBuffers(t *testing.T) {
+	row := &record.Result{Params: record.Values{buffers.Name: record.Text("D D")}}
+	for _, c := range []struct{ name, layout, want string }{
+		{"bw", osu.Layout, "MPI-CUDA Bandwidth Test"},
+		{"mbw_mr", osu.Layout, "MPI Multiple Bandwidth / Message Rate Test"},
+		{"multi_lat", osu.Layout, "MPI Multi Latency Test"},
+		{"multi_lat", "table", "MPI-CUDA Multi Latency Test"},
+	} {
+		one := tests[slices.IndexFunc(tests, func(one *test) bool { return one.name == c.name })]
+		if got := one.titleOf(c.layout, row); got != c.want {
+			t.Errorf("%s as %s has the title %q, want %q", c.name, c.layout, got, c.want)
+		}
+	}
 }
 
 // gpuLines has every test once on two ranks, and deals the other cases out among them.

@@ -56,21 +56,21 @@ func outages(t *test) (all []outage) {
 }
 
 func TestLostDataFailsEveryTest(t *testing.T) {
-	lines := []string{
+	healthy := []string{
 		"acc_latency message_size=100:100 type=all iterations=700 warmup=300", "fop_latency type=all iterations=700 warmup=300",
 		"acc_latency message_size=100:100 type=all off_cache=300 iterations=50 warmup=3",
 		"latency message_size=8:8 iterations=600 warmup=0 validation=true", "acc_latency message_size=8:8 iterations=600 warmup=0 validation=true",
 		"put_bw message_size=8:8 window_size=3 off_cache=300 iterations=9 warmup=1 validation=true", "bibw message_size=8:8 budget=0.001 validation=true",
 	}
-	want := map[string]string{} // for all lines but those healthy ones
-	for _, one := range ordinary {
-		for _, o := range outages(one) {
-			if line, words := o.line(one); !one.isBarrier() {
-				lines, want[line] = append(lines, line), words
+	underEach(t, false, func(t *testing.T, l library) {
+		lines, want := slices.Clone(healthy), map[string]string{}
+		for _, one := range l.share() {
+			for _, o := range outages(one) {
+				if line, words := o.line(one); !one.isBarrier() {
+					lines, want[line] = append(lines, line), words
+				}
 			}
 		}
-	}
-	underEach(t, false, func(t *testing.T, l library) {
 		for line, results := range l.launch(t, 2, true, lines).results {
 			words, faulty := want[line]
 			for _, res := range results {

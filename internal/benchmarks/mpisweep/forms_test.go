@@ -132,13 +132,14 @@ func TestEveryBlockOnAGridHasItsPlace(t *testing.T) {
 }
 
 func TestFilesOfPairs(t *testing.T) {
-	for _, text := range []string{"#c\n0,1\n2,30\n", "\ufeff\r\n 0 , 1 # c\r\n2\t30", "\n\"0\";\"1\"\n2;30;\n\n"} {
+	for _, text := range []string{"#c\n0,1\n2,30\n", "#NAME, RANK\n0,1\n2,30 #REF!", "\ufeff\r\n 0 , 1 # c\r\n2\t30", "\n\"0\";\"1\"\n2;30;\n\n"} {
 		if got, err := parsePairs(strings.NewReader(text), "A,B"); err != nil || !reflect.DeepEqual(got, []numberPair{{0, 1, 2}, {2, 30, 3}}) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
 	for text, want := range map[string]string{
 		"": "no line", "# c\n": "no line", "0,1\n2\n": "line 2", "0,1,2": "line 1", "-1,2": "line 1", "1.5,2": "line 1", "1,2147483648": "line 1",
+		"0,1\n#REF!,2": "line 2 begins with #REF!", "0,1\n\"#N/A\";2": "#N/A", "#DIV/0!\n0,1": "#DIV/0!", "#NAME?,1\n0,1": "#NAME?", "0,#REF!": "line 1",
 		"from,to\n0,1": `line 1 is "from,to"`, strings.Repeat("\x00", 1<<17): "too long", strings.Repeat("\n", mostLines+1): "the limit",
 	} {
 		if _, err := parsePairs(strings.NewReader(text), "A,B"); err == nil || !strings.Contains(err.Error(), want) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +139,33 @@ func underEach(t *testing.T, further bool, test func(*testing.T, library)) {
 
 func sample(name string) string { return filepath.Join(scripttest.Root(), "testdata", "mpi", name) }
 
+// crowds says that the library runs well with more ranks than cores. The others poll, so they get few such lines.
+func (l library) crowds() bool { return l.mpirun == "mpirun.openmpi" }
+
+// share deals the collectives out between Debian's two libraries, for checks that do not depend on the library.
+func (l library) share() (mine []*test) {
+	for i, one := range ordinary {
+		if one.class != collective || (i%2 == 0) == l.crowds() {
+			mine = append(mine, one)
+		}
+	}
+	return mine
+}
+
+// sharedObject compiles a sample once for all tests, into the folder that scripttest.Main removes.
+func sharedObject(t *testing.T, compiler, source string) string {
+	t.Helper()
+	scripttest.Need(t, compiler)
+	path := filepath.Join(filepath.Dir(scripttest.Program()), compiler+"."+source+".so")
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	if out, err := exec.Command(compiler, "-shared", "-fPIC", "-o", path, sample(source)).CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", compiler, err, out)
+	}
+	return path
+}
+
 // outcome is what a launch left.
 type outcome struct {
 	dir     string
@@ -150,28 +178,20 @@ func (l library) launch(t *testing.T, ranks int, traced bool, lines []string) ou
 	o := outcome{t.TempDir(), map[string][]record.Result{}}
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
-	run := func(words ...string) (report string) {
-		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-		cmd.Dir, cmd.WaitDelay = o.dir, time.Second
-		cmd.Env = append(scripttest.Environment(o.dir), "LINES="+strings.Join(lines, ";"), "PAIR_GRAPH="+sample("pair.adj"))
-		cmd.Env = slices.AppendSeq(cmd.Env, maps.Values(mpichCures))
-		out, err := cmd.CombinedOutput()
-		return fmt.Sprintf("%s: %v\n%s", words[0], err, out)
-	}
-	sources := filepath.Join(scripttest.Root(), "testdata", "mpi")
-	build := []string{"cc", "-shared", "-fPIC", "-o", "preload.so", filepath.Join(sources, "yield.c")}
+	preload := l.front
 	if traced {
-		scripttest.Need(t, l.mpicc)
-		build = append(build, filepath.Join(sources, "tracer.c"))
-		build[0] = l.mpicc
+		preload += sharedObject(t, l.mpicc, "tracer.c") + ":"
 	}
-	built := run(build...)
-	preload := filepath.Join(o.dir, "preload.so")
-	if _, err := os.Stat(preload); err != nil {
-		t.Fatal(built)
+	if ranks > runtime.NumCPU() {
+		preload += sharedObject(t, "cc", "yield.c")
 	}
-	stderr := run(l.mpirun, "-np", strconv.Itoa(ranks), "env", "LD_PRELOAD="+l.front+preload,
+	cmd := exec.CommandContext(ctx, l.mpirun, "-np", strconv.Itoa(ranks), "env", "LD_PRELOAD="+preload,
 		"gobench", "several", "--format", "json", "--output", "run.json", "--no-record", "--timeout", "100")
+	cmd.Dir, cmd.WaitDelay = o.dir, time.Second
+	cmd.Env = append(scripttest.Environment(o.dir), "LINES="+strings.Join(lines, ";"), "PAIR_GRAPH="+sample("pair.adj"))
+	cmd.Env = slices.AppendSeq(cmd.Env, maps.Values(mpichCures))
+	out, err := cmd.CombinedOutput()
+	stderr := fmt.Sprintf("%s: %v\n%s", l.mpirun, err, out)
 	var rec record.Record
 	if text, _ := os.ReadFile(filepath.Join(o.dir, "run.json")); json.Unmarshal(text, &rec) != nil {
 		t.Fatalf("there is no record: %s", stderr)

@@ -78,8 +78,12 @@ func (s *sweep) measureSizesAll() error {
 
 func (s *sweep) caseAt(c contents, size int, opens bool) commsweep.Case {
 	var r *round // of the visit
+	carried := size
+	if s.shape != nil {
+		_, carried = s.shape.at(c.element, size)
+	}
 	timed := commsweep.Case{
-		Name: s.call, Sampling: s.sampling(size), Percentiles: osu.Tail.Get(s.Run), Bytes: int64(s.messages) * int64(size),
+		Name: s.call, Sampling: s.sampling(size), Percentiles: osu.Tail.Get(s.Run), Bytes: int64(s.messages) * int64(carried),
 		Before: func() error { return s.checkUntimedAll(c, size) },
 		Prepare: func() {
 			r = s.timedRound(c.element, size)

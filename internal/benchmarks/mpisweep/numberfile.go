@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,6 +22,9 @@ type numberPair struct {
 }
 
 const mostLines = 1 << 20
+
+// brokenCell matches what a spreadsheet saves for a formula that failed, which would pass for a comment.
+var brokenCell = regexp.MustCompile(`^[\s"]*(#[\p{Lu}/0]+[!?]|#N/?[AV]\b)`)
 
 // readPairsAll reads a file on rank 0, where check may refuse it. The form names the two numbers of a line.
 func (s *sweep) readPairsAll(flag, path, form string, check func([]numberPair) error) ([]numberPair, error) {
@@ -54,6 +58,9 @@ func parsePairs(from io.Reader, form string) (pairs []numberPair, err error) {
 	for ; lines.Scan(); number++ {
 		if number > mostLines {
 			return nil, fmt.Errorf("the limit is %d lines", mostLines)
+		}
+		if cell := brokenCell.FindStringSubmatch(lines.Text()); cell != nil {
+			return nil, fmt.Errorf("line %d begins with %s, a spreadsheet's error; mend the cell or, if it is a comment, put a space after #", number, cell[1])
 		}
 		line, _, _ := strings.Cut(lines.Text(), "#")
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(`,;"`, r) || unicode.IsSpace(r) })

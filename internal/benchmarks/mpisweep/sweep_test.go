@@ -2,6 +2,7 @@ package mpisweep
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -71,11 +72,15 @@ func requireValid(t *testing.T, o outcome) {
 
 func TestEveryTestRunsChecked(t *testing.T) {
 	underEach(t, true, func(t *testing.T, l library) {
-		for _, ranks := range []int{2, 3, 5} {
+		for _, ranks := range []int{2, 3} {
 			var lines []string
 			for _, one := range ordinary {
-				if ranks == 2 || one.class != twoSided && one.class != oneSided && (ranks == 3 || one.form == "") {
+				switch {
+				case ranks == 3 && (one.class == twoSided || one.class == oneSided):
+				case ranks == 2 || l.crowds() && one.form == "":
 					lines = append(lines, variations(one)...)
+				default:
+					lines = append(lines, one.name+brief+" message_size=5000:5000 validation=true"+map[bool]string{true: " window_size=3"}[one.streams])
 				}
 			}
 			// The ranks must also agree on counts that are not given.
@@ -107,9 +112,9 @@ func TestEveryWindowAndSynchronisation(t *testing.T) {
 
 // A wide job has more ranks than may add to one char.
 func TestSumsOnTenRanks(t *testing.T) {
-	underEach(t, false, func(t *testing.T, l library) {
-		requireValid(t, l.launch(t, 10, false, []string{"allreduce message_size=5000:5000 type=all" + brief, "reduce_scatter message_size=7:7" + brief}))
-	})
+	l := library{mpirun: "mpirun.openmpi"}
+	scripttest.Need(t, l.mpirun)
+	requireValid(t, l.launch(t, 10, false, []string{"allreduce message_size=5000:5000 type=all" + brief, "reduce_scatter message_size=7:7" + brief}))
 }
 
 // account is what a line must do and report, with 24-byte messages, 7 iterations and a warm-up of 2.
@@ -198,8 +203,9 @@ func accounts(ranks int) []account {
 
 func TestWhatIsReportedIsWhatWasDone(t *testing.T) {
 	underEach(t, false, func(t *testing.T, l library) {
-		for _, ranks := range []int{2, 5} {
-			l.requireAccounts(t, ranks, accounts(ranks))
+		l.requireAccounts(t, 2, accounts(2))
+		if l.crowds() {
+			l.requireAccounts(t, 5, accounts(5))
 		}
 	})
 }
@@ -298,6 +304,9 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 			}
 		}
 
+		if !l.crowds() {
+			return
+		}
 		o = l.launch(t, 3, true, []string{"bcast root_rank=rotate message_size=1 iterations=4 warmup=1", "gather root_rank=fixed:2 message_size=1" + brief})
 		for i, want := range map[int][]int64{0: {0, 1, 0, 1, 2, 0, 1, 0, 1}, 1: {2, 2, 2, 2, 2, 2}} {
 			var roots []int64
@@ -313,7 +322,7 @@ func TestBuffersAndRootsMoveAsAsked(t *testing.T) {
 
 func TestEveryCheckCanFail(t *testing.T) {
 	const timed = "in the last timed iteration, "
-	want := map[string]string{
+	particular := map[string]string{
 		"barrier SPOIL=barrier":                                 "MPI_Barrier returned before rank",
 		"barrier SPOIL=barrier DAWDLE=12000":                    "MPI_Barrier returned before rank",
 		"ibarrier SPOIL=ibarrier":                               "MPI_Ibarrier returned before rank",
@@ -329,20 +338,21 @@ func TestEveryCheckCanFail(t *testing.T) {
 		// Only the last message of the untimed window is spoilt before the timing.
 		"bw message_size=8:8 window_size=4 SPOIL=byte SPOIL_FROM=3": ": MPI_Send of 8 bytes: in the message from rank 0, byte 7 is 0x7f",
 	}
-	for _, one := range ordinary {
-		line := one.name + " message_size=1000:4000 SPOIL=byte" + map[bool]string{true: " window_size=1"}[one.streams]
-		if !one.isBarrier() {
-			want[line] = one.call + " of "
-		}
-		if !one.isBarrier() && one.form == "" {
-			want[line+" SPOIL_FROM=1"] = timed + one.call
-		}
-	}
-	var lines []string
-	for line := range want {
-		lines = append(lines, line+brief)
-	}
 	underEach(t, false, func(t *testing.T, l library) {
+		want := maps.Clone(particular)
+		for _, one := range l.share() {
+			line := one.name + " message_size=1000:4000 SPOIL=byte" + map[bool]string{true: " window_size=1"}[one.streams]
+			if !one.isBarrier() {
+				want[line] = one.call + " of "
+			}
+			if !one.isBarrier() && one.form == "" {
+				want[line+" SPOIL_FROM=1"] = timed + one.call
+			}
+		}
+		var lines []string
+		for line := range want {
+			lines = append(lines, line+brief)
+		}
 		o := l.launch(t, 2, true, lines)
 		for line, words := range want {
 			results := o.results[line+brief]

@@ -25,7 +25,7 @@ func (t *test) printHead(s *bench.Sheet, first *record.Result) {
 	if t.class != oneSided && !t.inStep() {
 		s.Printf("\n")
 	}
-	osu.Title(s, titleOf(t.title, first))
+	osu.Title(s, t.titleOf(s.Record.Layout, first))
 	switch p := first.Params; {
 	case t.class == oneSided:
 		s.Printf("# Window creation: %s\n# Synchronization: %s\n", creations[p[winOptions.Name].String()], syncs[p[syncOption.Name].String()])
