@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const version = "0.1.0"
+const version = "0.2.0"
 
 // commit is filled in by git archive and scripts/dist, whose trees have no .git, and set by the Makefile,
 // as GOFLAGS may forbid Go's own stamp. It outranks that stamp, which for an unpacked tree would be of
