@@ -123,4 +123,5 @@ func Describe(res *record.Result, a Args) {
 		metrics = append(metrics, m.Name)
 	}
 	res.Describe(metrics, b.Axes, b.MainCase, b.Plot)
+	res.RateOfOne = b.RateOfOne
 }

@@ -24,6 +24,8 @@ type Declaration struct {
 	MainCase string
 	// Plot asks the report for a special chart.
 	Plot record.Plot
+	// RateOfOne says that the rates are those of one rank or one pair, so more ranks do not raise them.
+	RateOfOne bool
 
 	// AliasOf names the benchmark that this one is another tool's spelling of. Results carry that
 	// name, and are printed by that benchmark's Table.

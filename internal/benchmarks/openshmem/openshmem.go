@@ -199,6 +199,8 @@ func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measur
 		Declaration: bench.Declaration{
 			Axes:  []string{"size"},
 			Needs: "OpenSHMEM; 2 PEs or more",
+			// As in shmembench, a bandwidth is that of one pair or one PE.
+			RateOfOne: t.kind == transfer || t.kind == overlap || t.kind == collective,
 			Check: func(a bench.Args) error {
 				_, err := read(a, 2)
 				return err

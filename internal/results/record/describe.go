@@ -19,6 +19,8 @@ type Description struct {
 	MainCase string `json:"main_case,omitempty"`
 	Plot     Plot   `json:"plot,omitempty"`
 	GPUs     *GPUs  `json:"gpus,omitempty"`
+	// RateOfOne says that the rates are those of one rank or one pair. Otherwise they are of all ranks together.
+	RateOfOne bool `json:"rate_of_one,omitempty"`
 }
 
 // Plot is a kind of chart. Without one, results make curves along an axis that is a number.

@@ -98,6 +98,9 @@ func (r *Record) describeOlder() {
 	}
 	for i := range r.Results {
 		r.Results[i].DescribeOlder()
+		if r.Build.Version == format1Version { // some of its builds described all but this
+			r.Results[i].RateOfOne = format1RateOfOne(&r.Results[i])
+		}
 	}
 }
 
@@ -106,5 +109,15 @@ func (res *Result) DescribeOlder() {
 	if reflect.ValueOf(res.Description).IsZero() {
 		f := format1FamilyOf(res.Bench)
 		res.Describe(strings.Fields(f.metrics), format1Axes, f.mainCase, f.plot)
+		res.RateOfOne = format1RateOfOne(res)
 	}
+}
+
+const format1Version = "0.1.0"
+
+// format1RateOfOne is true of OpenSHMEM's bandwidths, unless they come with a message rate.
+func format1RateOfOne(res *Result) bool {
+	_, hasBandwidth := res.Metrics["bandwidth"]
+	_, summed := res.Metrics["message_rate"]
+	return strings.HasPrefix(res.Bench, "shmem_") && hasBandwidth && !summed
 }

@@ -125,12 +125,8 @@ func step(figures []figure) Step {
 func isRate(m record.Metric) bool { return m.Better == bench.Higher && strings.HasSuffix(m.Unit, "/s") }
 func isTime(m record.Metric) bool { return m.Better == bench.Lower && m.Unit == "s" }
 
-// isTotalRate reports whether a rate is that of all ranks together. OpenSHMEM's tables follow shmembench, whose
-// bandwidth is that of one pair or one PE, unless it comes with a message rate.
-func isTotalRate(res record.Result, m record.Metric) bool {
-	_, summed := res.Metrics[bench.MessageRate.Name]
-	return isRate(m) && (summed || !strings.HasPrefix(res.Bench, "shmem_"))
-}
+// isTotalRate reports whether a rate is that of all ranks together.
+func isTotalRate(res record.Result, m record.Metric) bool { return isRate(m) && !res.RateOfOne }
 
 // workOf adds up each rank's rate times its own time. The job's figures would not do: Spatter's are different means.
 func workOf(res record.Result) (work float64) {

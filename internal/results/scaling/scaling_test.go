@@ -57,6 +57,8 @@ func show(studies []scaling.Study) string {
 	return strings.Join(lines, "; ")
 }
 
+func ofOne(r *record.Record) { r.Results[0].RateOfOne = true }
+
 func on(nodes, ranks int, bytes, seconds float64) job {
 	return job{nodes: nodes, ranks: ranks, bytes: bytes, seconds: seconds}
 }
@@ -109,7 +111,7 @@ func TestStudies(t *testing.T) {
 		"spread over nodes":   {runs: runs("b", on(1, 4, 8, 8), on(2, 4, 8, 4)), want: "strong 4:1/0/0/0 4:2/0/0/0"},
 		"a rate alone":        {runs: runs("b", on(1, 2, 8, 8).and(noTime), on(1, 4, 12, 8).and(noTime)), want: "throughput 2:1/1/0/0 4:1.5/0.75/0/0"},
 		"a latency":           {runs: runs("b", on(1, 2, 0, 2), on(1, 4, 0, 3)), want: "per-operation 2:0/0/0/1 4:0/0/0/1.5"},
-		"a pair's bandwidth":  {runs: runs("shmem_put", on(1, 2, 8, 2), on(1, 4, 8, 4)), want: "per-operation 2:0/0/0/1 4:0/0/0/2"},
+		"a pair's bandwidth":  {runs: runs("any", on(1, 2, 8, 2).and(ofOne), on(1, 4, 8, 4).and(ofOne)), want: "per-operation 2:0/0/0/1 4:0/0/0/2"},
 		"assumed strong":      {runs("b", on(1, 1, 0, 6), on(1, 4, 0, 2)), scaling.Options{Assume: scaling.Strong}, "strong 1:1/1/0/0 4:3/0.75/0/0"},
 		"assumed weak":        {runs("b", on(1, 1, 0, 2), on(1, 4, 0, 4)), scaling.Options{Assume: scaling.Weak}, "weak 1:1/1/0/0 4:2/0.5/0/0"},
 		"the record outranks": {runs("b", on(1, 1, 8, 8), on(1, 4, 32, 10)), scaling.Options{Metric: "time", Assume: scaling.Strong}, "weak 1:1/1/0/0 4:3.2/0.8/0/0"},
