@@ -6,6 +6,7 @@ import (
 
 	"gobench/internal/benchmarks/barrier"
 	"gobench/internal/benchmarks/cluster"
+	"gobench/internal/benchmarks/cores"
 	"gobench/internal/benchmarks/cudacopy"
 	"gobench/internal/benchmarks/doctor"
 	"gobench/internal/benchmarks/fabric"
@@ -24,6 +25,7 @@ func All() []*measure.Benchmark {
 	return slices.Concat(
 		barrier.Benchmarks(),
 		cluster.Benchmarks(),
+		cores.Benchmarks(),
 		cudacopy.Benchmarks(),
 		doctor.Benchmarks(),
 		fabric.Benchmarks(),

@@ -10,6 +10,7 @@ import (
 	"gobench/internal/benchmarks"
 	"gobench/internal/benchmarks/barrier"
 	"gobench/internal/benchmarks/cluster"
+	"gobench/internal/benchmarks/cores"
 	"gobench/internal/benchmarks/cudacopy"
 	"gobench/internal/benchmarks/fabric"
 	"gobench/internal/benchmarks/gather"
@@ -40,6 +41,7 @@ type section struct {
 var sections = []section{
 	{"[STREAM](stream.md)", stream.Benchmarks, false},
 	{"[Node kernels](node.md)", node.Benchmarks, false},
+	{"[Between and beneath the cores](cores.md)", cores.Benchmarks, false},
 	{"[Spatter](spatter.md)", spatter.Benchmarks, false},
 	{"[Gather](gather.md)", gather.Benchmarks, false},
 	{"[GPU copies](cuda.md)", cudacopy.Benchmarks, false},
