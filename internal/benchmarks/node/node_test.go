@@ -110,12 +110,40 @@ func TestPiecesCoverTheRectangleOnce(t *testing.T) {
 	})
 }
 
-// Whole planes would give some of these threads 3 and the others 2.
-func TestManyThreadsDivideACubeEvenly(t *testing.T) {
-	const threads, n = 128, 296
-	for _, p := range divide(threads, n, n, 1) {
-		if share := float64(p.rows*p.cols*threads) / (n * n); share > 1.05 {
-			t.Fatalf("%+v is %.2f of an even share", p, share)
+func TestExactSharesCoverTheRectangleEvenly(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		threads, m, n := rapid.IntRange(1, 400).Draw(t, "threads"), rapid.IntRange(1, 90).Draw(t, "m"), rapid.IntRange(1, 90).Draw(t, "n")
+		owners := make([]int, m*n)
+		for _, share := range divideExactly(threads, m, n) {
+			cells := 0
+			for _, p := range share {
+				cells += p.rows * p.cols
+				for i := range p.rows * p.cols {
+					owners[(p.top+i/p.cols)*n+p.left+i%p.cols]++
+				}
+			}
+			if even := m * n / threads; cells < even || cells > even+1 || len(share) > 5 {
+				t.Fatalf("%d cells in %+v", cells, share)
+			}
+		}
+		if slices.Min(owners) != 1 || slices.Max(owners) != 1 {
+			t.Fatalf("the cells have these numbers of owners: %v", owners)
+		}
+	})
+}
+
+// A thread also reads the rows round its share. With whole planes, 127 threads would read nearly twice their own.
+func TestManyThreadsGetCompactSharesOfACube(t *testing.T) {
+	const n = 296
+	for threads := 1; threads <= 192; threads++ {
+		for _, share := range divideExactly(threads, n, n) {
+			top, left, bottom, right := n, n, 0, 0
+			for _, p := range share {
+				top, left, bottom, right = min(top, p.top), min(left, p.left), max(bottom, p.top+p.rows), max(right, p.left+p.cols)
+			}
+			if read := (bottom - top + 2) * (right - left + 2); 10*read*threads > 14*n*n {
+				t.Fatalf("one of %d threads has %+v", threads, share)
+			}
 		}
 	}
 }

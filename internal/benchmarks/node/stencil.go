@@ -69,10 +69,11 @@ func runStencil(s *setup) error {
 	defer block.Free()
 	pieces := g.pieces()
 	s.run.All.PlacePages(s.team, block, func(worker int) (starts []int) {
-		mine := pieces[worker]
-		for z := mine.top; z < mine.top+mine.rows; z++ {
-			at := 8 * (lead + (z+1)*g.layer + mine.left*g.pitch)
-			starts = append(starts, at, apart+at)
+		for _, mine := range pieces[worker] {
+			for z := mine.top; z < mine.top+mine.rows; z++ {
+				at := 8 * (lead + (z+1)*g.layer + mine.left*g.pitch)
+				starts = append(starts, at, apart+at)
+			}
 		}
 		return starts
 	})
@@ -113,8 +114,8 @@ func (g *grid) rows() int {
 
 // pieces gives each thread some layers and, in 3-D, some rows of each. With whole planes, many threads would
 // have unequal shares, and spend much of their time on their neighbours' planes.
-func (g *grid) pieces() []piece {
-	return divide(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims], 1)
+func (g *grid) pieces() [][]piece {
+	return divideExactly(g.team.Size(), g.n, map[int]int{2: 1, 3: g.n}[g.dims])
 }
 
 // sweeps returns a Series.Run for a variant.
@@ -124,8 +125,7 @@ func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 	width, height := min(g.n, tile), max(1, tile/g.n)
 	jacobi := compute.Jacobi(v.ISA, v.NonTemporal, g.pitch, (g.dims-2)*g.layer)
 	pieces := g.pieces()
-	sweep := func(worker int) {
-		mine := pieces[worker]
+	sweepPiece := func(mine piece) {
 		for x := 0; x < g.n; x += width {
 			at, n := lead+g.layer+1+x, min(width, g.n-x)
 			if g.dims == 2 {
@@ -137,6 +137,11 @@ func (g *grid) sweeps(v kernels.Variant) func(passes int) {
 					jacobi(g.to, g.from, at+z*g.layer+(y+1)*g.pitch, n, min(height, end-y))
 				}
 			}
+		}
+	}
+	sweep := func(worker int) {
+		for _, mine := range pieces[worker] {
+			sweepPiece(mine)
 		}
 	}
 	return func(passes int) {
