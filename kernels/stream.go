@@ -81,7 +81,18 @@ type Variant struct {
 	// Streams is the number of equal parts of each array that are walked side by side. More of them
 	// keep more prefetches in flight for one core; fewer are faster when memory is saturated.
 	Streams int
+	// Prefetch is for the arrays that are read, and needs several streams.
+	Prefetch Prefetch
 }
+
+// form is the traits of a variant that need a routine of their own.
+type form struct {
+	isa         ISA
+	nonTemporal bool
+	streams     int
+}
+
+func (v Variant) form() form { return form{v.ISA, v.NonTemporal, v.Streams} }
 
 // String joins the instruction set and the kind of store: "avx2-nt".
 func (v Variant) String() string {
@@ -92,12 +103,12 @@ func (v Variant) String() string {
 }
 
 // routine walks Streams adjacent runs of n elements each. n is a positive multiple of its step, and
-// dst is aligned to a line.
-type routine func(dst, x, y *float64, s float64, n int)
+// dst is aligned to a line. level and distance are those of a Prefetch.
+type routine func(dst, x, y *float64, s float64, n, level, distance int)
 
 type slot struct {
 	kernel string
-	Variant
+	form
 }
 
 // stanzaRoutine makes passes over count stanzas of n elements, each followed by jump that it skips.
@@ -114,7 +125,7 @@ type stanzaSlot struct {
 var (
 	assembly       = map[slot]routine{}
 	stanzaAssembly = map[stanzaSlot]stanzaRoutine{}
-	sumAssembly    = map[Variant]func(x *float64, n, passes int) float64{}
+	sumAssembly    = map[form]func(x *float64, n, passes, level, distance int) float64{}
 )
 
 // In elements. The generator's steps divide widestStep.
@@ -125,17 +136,19 @@ const (
 )
 
 // Variants lists those that this processor can run: widest instruction set first, then ordinary
-// stores first, then fewest streams first.
+// stores first, then fewest streams first, then in the order of Prefetches.
 func (k Kernel) Variants() []Variant {
-	return variantsWhere(func(v Variant) bool { return assembly[slot{k.name, v}] != nil })
+	return variantsWhere(func(f form) bool { return assembly[slot{k.name, f}] != nil })
 }
 
-func variantsWhere(exists func(Variant) bool) (list []Variant) {
+func variantsWhere(exists func(form) bool) (list []Variant) {
 	for _, isa := range Supported() {
 		for _, nonTemporal := range []bool{false, true} {
 			for _, streams := range []int{1, 2, 4, 8} {
-				if v := (Variant{isa, nonTemporal, streams}); exists(v) {
-					list = append(list, v)
+				for _, p := range Prefetches {
+					if v := (Variant{isa, nonTemporal, streams, p}); exists(v.form()) && (streams > 1 || !p.On()) {
+						list = append(list, v)
+					}
 				}
 			}
 		}
@@ -156,11 +169,11 @@ func (v Variant) streamLength(n int) int {
 	return max(0, (n/page-1)|1) * (page / v.Streams)
 }
 
-func (k Kernel) routine(v Variant) routine {
-	if r := assembly[slot{k.preferred, v}]; r != nil {
+func (k Kernel) routine(f form) routine {
+	if r := assembly[slot{k.preferred, f}]; r != nil {
 		return r
 	}
-	return assembly[slot{k.name, v}]
+	return assembly[slot{k.name, f}]
 }
 
 func (k Kernel) stanzaRoutine(isa ISA, stride int) stanzaRoutine {
@@ -173,23 +186,23 @@ func (k Kernel) stanzaRoutine(isa ISA, stride int) stanzaRoutine {
 	return stanzaAssembly[stanzaSlot{k.name, isa, stride}]
 }
 
-// Loop returns one of the kernel's Variants, for arrays of any length and alignment. dst may be x or y.
+// Loop returns one of the kernel's Variants, with any distance of prefetching, for arrays of any length and alignment. dst may be x or y.
 func (k Kernel) Loop(v Variant) Loop {
 	if v.ISA == Go {
 		return k.reference
 	}
-	several, single := k.routine(v), k.routine(Variant{v.ISA, v.NonTemporal, 1})
+	several, single := k.routine(v.form()), k.routine(form{v.ISA, v.NonTemporal, 1})
 	return func(dst, x, y []float64, s float64) {
 		n := len(dst)
 		x, y = x[:n], y[:n]
 		at := min(n, int(-uintptr(unsafe.Pointer(unsafe.SliceData(dst)))/8%line))
 		k.reference(dst[:at], x, y, s)
 		if run := v.streamLength(n - at); run > 0 {
-			several(&dst[at], &x[at], &y[at], s, run)
+			several(&dst[at], &x[at], &y[at], s, run, v.Prefetch.Level, v.Prefetch.Distance)
 			at += run * v.Streams
 		}
 		if run := (n - at) / widestStep * widestStep; run > 0 {
-			single(&dst[at], &x[at], &y[at], s, run)
+			single(&dst[at], &x[at], &y[at], s, run, 0, 0)
 			at += run
 		}
 		k.reference(dst[at:], x[at:], y[at:], s)
@@ -218,16 +231,16 @@ func (k Kernel) Stanzas(isa ISA, stride, jump int) func(dst, x, y []float64, s f
 
 // SumVariants lists the variants of Sum, in the order of Kernel.Variants.
 func SumVariants() []Variant {
-	return variantsWhere(func(v Variant) bool { return sumAssembly[v] != nil })
+	return variantsWhere(func(f form) bool { return sumAssembly[f] != nil })
 }
 
 // Sum returns a loop that makes some passes over an array, and adds up all that it reads in an order
 // of its own.
 func Sum(v Variant) func(x []float64, passes int) float64 {
-	several, single := sumAssembly[v], sumAssembly[Variant{v.ISA, false, 1}]
+	several, single := sumAssembly[v.form()], sumAssembly[form{v.ISA, false, 1}]
 	return func(x []float64, passes int) (total float64) {
 		if whole := len(x) / line * line; single != nil && v.Streams == 1 && whole > 0 {
-			total, x = single(&x[0], whole, passes), x[whole:]
+			total, x = single(&x[0], whole, passes, 0, 0), x[whole:]
 			if len(x) == 0 {
 				return total
 			}
@@ -235,10 +248,10 @@ func Sum(v Variant) func(x []float64, passes int) float64 {
 		for range passes {
 			rest := x
 			if run := v.streamLength(len(rest)); run > 0 {
-				total, rest = total+several(&rest[0], run, 1), rest[run*v.Streams:]
+				total, rest = total+several(&rest[0], run, 1, v.Prefetch.Level, v.Prefetch.Distance), rest[run*v.Streams:]
 			}
 			if whole := len(rest) / line * line; single != nil && whole > 0 {
-				total, rest = total+single(&rest[0], whole, 1), rest[whole:]
+				total, rest = total+single(&rest[0], whole, 1, 0, 0), rest[whole:]
 			}
 			total += sumGo(rest)
 		}

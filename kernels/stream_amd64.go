@@ -3,22 +3,22 @@
 package kernels
 
 func init() {
-	assembly[slot{"copy", Variant{AVX2, false, 1}}] = copyAVX2Cached1
-	assembly[slot{"copy", Variant{AVX2, false, 2}}] = copyAVX2Cached2
-	assembly[slot{"copy", Variant{AVX2, false, 4}}] = copyAVX2Cached4
-	assembly[slot{"copy", Variant{AVX2, false, 8}}] = copyAVX2Cached8
-	assembly[slot{"copy", Variant{AVX2, true, 1}}] = copyAVX2NT1
-	assembly[slot{"copy", Variant{AVX2, true, 2}}] = copyAVX2NT2
-	assembly[slot{"copy", Variant{AVX2, true, 4}}] = copyAVX2NT4
-	assembly[slot{"copy", Variant{AVX2, true, 8}}] = copyAVX2NT8
-	assembly[slot{"scale", Variant{AVX2, false, 1}}] = scaleAVX2Cached1
-	assembly[slot{"scale", Variant{AVX2, false, 2}}] = scaleAVX2Cached2
-	assembly[slot{"scale", Variant{AVX2, false, 4}}] = scaleAVX2Cached4
-	assembly[slot{"scale", Variant{AVX2, false, 8}}] = scaleAVX2Cached8
-	assembly[slot{"scale", Variant{AVX2, true, 1}}] = scaleAVX2NT1
-	assembly[slot{"scale", Variant{AVX2, true, 2}}] = scaleAVX2NT2
-	assembly[slot{"scale", Variant{AVX2, true, 4}}] = scaleAVX2NT4
-	assembly[slot{"scale", Variant{AVX2, true, 8}}] = scaleAVX2NT8
+	assembly[slot{"copy", form{AVX2, false, 1}}] = copyAVX2Cached1
+	assembly[slot{"copy", form{AVX2, false, 2}}] = copyAVX2Cached2
+	assembly[slot{"copy", form{AVX2, false, 4}}] = copyAVX2Cached4
+	assembly[slot{"copy", form{AVX2, false, 8}}] = copyAVX2Cached8
+	assembly[slot{"copy", form{AVX2, true, 1}}] = copyAVX2NT1
+	assembly[slot{"copy", form{AVX2, true, 2}}] = copyAVX2NT2
+	assembly[slot{"copy", form{AVX2, true, 4}}] = copyAVX2NT4
+	assembly[slot{"copy", form{AVX2, true, 8}}] = copyAVX2NT8
+	assembly[slot{"scale", form{AVX2, false, 1}}] = scaleAVX2Cached1
+	assembly[slot{"scale", form{AVX2, false, 2}}] = scaleAVX2Cached2
+	assembly[slot{"scale", form{AVX2, false, 4}}] = scaleAVX2Cached4
+	assembly[slot{"scale", form{AVX2, false, 8}}] = scaleAVX2Cached8
+	assembly[slot{"scale", form{AVX2, true, 1}}] = scaleAVX2NT1
+	assembly[slot{"scale", form{AVX2, true, 2}}] = scaleAVX2NT2
+	assembly[slot{"scale", form{AVX2, true, 4}}] = scaleAVX2NT4
+	assembly[slot{"scale", form{AVX2, true, 8}}] = scaleAVX2NT8
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 0}] = scaleAVX2Stanzas0
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 1}] = scaleAVX2Stanzas1
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 2}] = scaleAVX2Stanzas2
@@ -28,22 +28,22 @@ func init() {
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 6}] = scaleAVX2Stanzas6
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 7}] = scaleAVX2Stanzas7
 	stanzaAssembly[stanzaSlot{"scale", AVX2, 8}] = scaleAVX2Stanzas8
-	assembly[slot{"add", Variant{AVX2, false, 1}}] = addAVX2Cached1
-	assembly[slot{"add", Variant{AVX2, false, 2}}] = addAVX2Cached2
-	assembly[slot{"add", Variant{AVX2, false, 4}}] = addAVX2Cached4
-	assembly[slot{"add", Variant{AVX2, false, 8}}] = addAVX2Cached8
-	assembly[slot{"add", Variant{AVX2, true, 1}}] = addAVX2NT1
-	assembly[slot{"add", Variant{AVX2, true, 2}}] = addAVX2NT2
-	assembly[slot{"add", Variant{AVX2, true, 4}}] = addAVX2NT4
-	assembly[slot{"add", Variant{AVX2, true, 8}}] = addAVX2NT8
-	assembly[slot{"triad", Variant{AVX2, false, 1}}] = triadAVX2Cached1
-	assembly[slot{"triad", Variant{AVX2, false, 2}}] = triadAVX2Cached2
-	assembly[slot{"triad", Variant{AVX2, false, 4}}] = triadAVX2Cached4
-	assembly[slot{"triad", Variant{AVX2, false, 8}}] = triadAVX2Cached8
-	assembly[slot{"triad", Variant{AVX2, true, 1}}] = triadAVX2NT1
-	assembly[slot{"triad", Variant{AVX2, true, 2}}] = triadAVX2NT2
-	assembly[slot{"triad", Variant{AVX2, true, 4}}] = triadAVX2NT4
-	assembly[slot{"triad", Variant{AVX2, true, 8}}] = triadAVX2NT8
+	assembly[slot{"add", form{AVX2, false, 1}}] = addAVX2Cached1
+	assembly[slot{"add", form{AVX2, false, 2}}] = addAVX2Cached2
+	assembly[slot{"add", form{AVX2, false, 4}}] = addAVX2Cached4
+	assembly[slot{"add", form{AVX2, false, 8}}] = addAVX2Cached8
+	assembly[slot{"add", form{AVX2, true, 1}}] = addAVX2NT1
+	assembly[slot{"add", form{AVX2, true, 2}}] = addAVX2NT2
+	assembly[slot{"add", form{AVX2, true, 4}}] = addAVX2NT4
+	assembly[slot{"add", form{AVX2, true, 8}}] = addAVX2NT8
+	assembly[slot{"triad", form{AVX2, false, 1}}] = triadAVX2Cached1
+	assembly[slot{"triad", form{AVX2, false, 2}}] = triadAVX2Cached2
+	assembly[slot{"triad", form{AVX2, false, 4}}] = triadAVX2Cached4
+	assembly[slot{"triad", form{AVX2, false, 8}}] = triadAVX2Cached8
+	assembly[slot{"triad", form{AVX2, true, 1}}] = triadAVX2NT1
+	assembly[slot{"triad", form{AVX2, true, 2}}] = triadAVX2NT2
+	assembly[slot{"triad", form{AVX2, true, 4}}] = triadAVX2NT4
+	assembly[slot{"triad", form{AVX2, true, 8}}] = triadAVX2NT8
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 0}] = triadAVX2Stanzas0
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 1}] = triadAVX2Stanzas1
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 2}] = triadAVX2Stanzas2
@@ -53,29 +53,29 @@ func init() {
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 6}] = triadAVX2Stanzas6
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 7}] = triadAVX2Stanzas7
 	stanzaAssembly[stanzaSlot{"triad", AVX2, 8}] = triadAVX2Stanzas8
-	assembly[slot{"unfusedTriad", Variant{AVX2, false, 1}}] = unfusedTriadAVX2Cached1
+	assembly[slot{"unfusedTriad", form{AVX2, false, 1}}] = unfusedTriadAVX2Cached1
 	stanzaAssembly[stanzaSlot{"unfusedTriad", AVX2, 0}] = unfusedTriadAVX2Stanzas0
 	stanzaAssembly[stanzaSlot{"unfusedTriad", AVX2, 8}] = unfusedTriadAVX2Stanzas8
-	sumAssembly[Variant{AVX2, false, 1}] = sumAVX2Streams1
-	sumAssembly[Variant{AVX2, false, 2}] = sumAVX2Streams2
-	sumAssembly[Variant{AVX2, false, 4}] = sumAVX2Streams4
-	sumAssembly[Variant{AVX2, false, 8}] = sumAVX2Streams8
-	assembly[slot{"copy", Variant{AVX512, false, 1}}] = copyAVX512Cached1
-	assembly[slot{"copy", Variant{AVX512, false, 2}}] = copyAVX512Cached2
-	assembly[slot{"copy", Variant{AVX512, false, 4}}] = copyAVX512Cached4
-	assembly[slot{"copy", Variant{AVX512, false, 8}}] = copyAVX512Cached8
-	assembly[slot{"copy", Variant{AVX512, true, 1}}] = copyAVX512NT1
-	assembly[slot{"copy", Variant{AVX512, true, 2}}] = copyAVX512NT2
-	assembly[slot{"copy", Variant{AVX512, true, 4}}] = copyAVX512NT4
-	assembly[slot{"copy", Variant{AVX512, true, 8}}] = copyAVX512NT8
-	assembly[slot{"scale", Variant{AVX512, false, 1}}] = scaleAVX512Cached1
-	assembly[slot{"scale", Variant{AVX512, false, 2}}] = scaleAVX512Cached2
-	assembly[slot{"scale", Variant{AVX512, false, 4}}] = scaleAVX512Cached4
-	assembly[slot{"scale", Variant{AVX512, false, 8}}] = scaleAVX512Cached8
-	assembly[slot{"scale", Variant{AVX512, true, 1}}] = scaleAVX512NT1
-	assembly[slot{"scale", Variant{AVX512, true, 2}}] = scaleAVX512NT2
-	assembly[slot{"scale", Variant{AVX512, true, 4}}] = scaleAVX512NT4
-	assembly[slot{"scale", Variant{AVX512, true, 8}}] = scaleAVX512NT8
+	sumAssembly[form{AVX2, false, 1}] = sumAVX2Streams1
+	sumAssembly[form{AVX2, false, 2}] = sumAVX2Streams2
+	sumAssembly[form{AVX2, false, 4}] = sumAVX2Streams4
+	sumAssembly[form{AVX2, false, 8}] = sumAVX2Streams8
+	assembly[slot{"copy", form{AVX512, false, 1}}] = copyAVX512Cached1
+	assembly[slot{"copy", form{AVX512, false, 2}}] = copyAVX512Cached2
+	assembly[slot{"copy", form{AVX512, false, 4}}] = copyAVX512Cached4
+	assembly[slot{"copy", form{AVX512, false, 8}}] = copyAVX512Cached8
+	assembly[slot{"copy", form{AVX512, true, 1}}] = copyAVX512NT1
+	assembly[slot{"copy", form{AVX512, true, 2}}] = copyAVX512NT2
+	assembly[slot{"copy", form{AVX512, true, 4}}] = copyAVX512NT4
+	assembly[slot{"copy", form{AVX512, true, 8}}] = copyAVX512NT8
+	assembly[slot{"scale", form{AVX512, false, 1}}] = scaleAVX512Cached1
+	assembly[slot{"scale", form{AVX512, false, 2}}] = scaleAVX512Cached2
+	assembly[slot{"scale", form{AVX512, false, 4}}] = scaleAVX512Cached4
+	assembly[slot{"scale", form{AVX512, false, 8}}] = scaleAVX512Cached8
+	assembly[slot{"scale", form{AVX512, true, 1}}] = scaleAVX512NT1
+	assembly[slot{"scale", form{AVX512, true, 2}}] = scaleAVX512NT2
+	assembly[slot{"scale", form{AVX512, true, 4}}] = scaleAVX512NT4
+	assembly[slot{"scale", form{AVX512, true, 8}}] = scaleAVX512NT8
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 0}] = scaleAVX512Stanzas0
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 1}] = scaleAVX512Stanzas1
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 2}] = scaleAVX512Stanzas2
@@ -85,22 +85,22 @@ func init() {
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 6}] = scaleAVX512Stanzas6
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 7}] = scaleAVX512Stanzas7
 	stanzaAssembly[stanzaSlot{"scale", AVX512, 8}] = scaleAVX512Stanzas8
-	assembly[slot{"add", Variant{AVX512, false, 1}}] = addAVX512Cached1
-	assembly[slot{"add", Variant{AVX512, false, 2}}] = addAVX512Cached2
-	assembly[slot{"add", Variant{AVX512, false, 4}}] = addAVX512Cached4
-	assembly[slot{"add", Variant{AVX512, false, 8}}] = addAVX512Cached8
-	assembly[slot{"add", Variant{AVX512, true, 1}}] = addAVX512NT1
-	assembly[slot{"add", Variant{AVX512, true, 2}}] = addAVX512NT2
-	assembly[slot{"add", Variant{AVX512, true, 4}}] = addAVX512NT4
-	assembly[slot{"add", Variant{AVX512, true, 8}}] = addAVX512NT8
-	assembly[slot{"triad", Variant{AVX512, false, 1}}] = triadAVX512Cached1
-	assembly[slot{"triad", Variant{AVX512, false, 2}}] = triadAVX512Cached2
-	assembly[slot{"triad", Variant{AVX512, false, 4}}] = triadAVX512Cached4
-	assembly[slot{"triad", Variant{AVX512, false, 8}}] = triadAVX512Cached8
-	assembly[slot{"triad", Variant{AVX512, true, 1}}] = triadAVX512NT1
-	assembly[slot{"triad", Variant{AVX512, true, 2}}] = triadAVX512NT2
-	assembly[slot{"triad", Variant{AVX512, true, 4}}] = triadAVX512NT4
-	assembly[slot{"triad", Variant{AVX512, true, 8}}] = triadAVX512NT8
+	assembly[slot{"add", form{AVX512, false, 1}}] = addAVX512Cached1
+	assembly[slot{"add", form{AVX512, false, 2}}] = addAVX512Cached2
+	assembly[slot{"add", form{AVX512, false, 4}}] = addAVX512Cached4
+	assembly[slot{"add", form{AVX512, false, 8}}] = addAVX512Cached8
+	assembly[slot{"add", form{AVX512, true, 1}}] = addAVX512NT1
+	assembly[slot{"add", form{AVX512, true, 2}}] = addAVX512NT2
+	assembly[slot{"add", form{AVX512, true, 4}}] = addAVX512NT4
+	assembly[slot{"add", form{AVX512, true, 8}}] = addAVX512NT8
+	assembly[slot{"triad", form{AVX512, false, 1}}] = triadAVX512Cached1
+	assembly[slot{"triad", form{AVX512, false, 2}}] = triadAVX512Cached2
+	assembly[slot{"triad", form{AVX512, false, 4}}] = triadAVX512Cached4
+	assembly[slot{"triad", form{AVX512, false, 8}}] = triadAVX512Cached8
+	assembly[slot{"triad", form{AVX512, true, 1}}] = triadAVX512NT1
+	assembly[slot{"triad", form{AVX512, true, 2}}] = triadAVX512NT2
+	assembly[slot{"triad", form{AVX512, true, 4}}] = triadAVX512NT4
+	assembly[slot{"triad", form{AVX512, true, 8}}] = triadAVX512NT8
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 0}] = triadAVX512Stanzas0
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 1}] = triadAVX512Stanzas1
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 2}] = triadAVX512Stanzas2
@@ -110,43 +110,43 @@ func init() {
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 6}] = triadAVX512Stanzas6
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 7}] = triadAVX512Stanzas7
 	stanzaAssembly[stanzaSlot{"triad", AVX512, 8}] = triadAVX512Stanzas8
-	sumAssembly[Variant{AVX512, false, 1}] = sumAVX512Streams1
-	sumAssembly[Variant{AVX512, false, 2}] = sumAVX512Streams2
-	sumAssembly[Variant{AVX512, false, 4}] = sumAVX512Streams4
-	sumAssembly[Variant{AVX512, false, 8}] = sumAVX512Streams8
+	sumAssembly[form{AVX512, false, 1}] = sumAVX512Streams1
+	sumAssembly[form{AVX512, false, 2}] = sumAVX512Streams2
+	sumAssembly[form{AVX512, false, 4}] = sumAVX512Streams4
+	sumAssembly[form{AVX512, false, 8}] = sumAVX512Streams8
 }
 
-func copyAVX2Cached1(dst, x, y *float64, s float64, n int)
+func copyAVX2Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2Cached2(dst, x, y *float64, s float64, n int)
+func copyAVX2Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2Cached4(dst, x, y *float64, s float64, n int)
+func copyAVX2Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2Cached8(dst, x, y *float64, s float64, n int)
+func copyAVX2Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2NT1(dst, x, y *float64, s float64, n int)
+func copyAVX2NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2NT2(dst, x, y *float64, s float64, n int)
+func copyAVX2NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2NT4(dst, x, y *float64, s float64, n int)
+func copyAVX2NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX2NT8(dst, x, y *float64, s float64, n int)
+func copyAVX2NT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2Cached1(dst, x, y *float64, s float64, n int)
+func scaleAVX2Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2Cached2(dst, x, y *float64, s float64, n int)
+func scaleAVX2Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2Cached4(dst, x, y *float64, s float64, n int)
+func scaleAVX2Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2Cached8(dst, x, y *float64, s float64, n int)
+func scaleAVX2Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2NT1(dst, x, y *float64, s float64, n int)
+func scaleAVX2NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2NT2(dst, x, y *float64, s float64, n int)
+func scaleAVX2NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2NT4(dst, x, y *float64, s float64, n int)
+func scaleAVX2NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX2NT8(dst, x, y *float64, s float64, n int)
+func scaleAVX2NT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func scaleAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -166,37 +166,37 @@ func scaleAVX2Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int
 
 func scaleAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func addAVX2Cached1(dst, x, y *float64, s float64, n int)
+func addAVX2Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2Cached2(dst, x, y *float64, s float64, n int)
+func addAVX2Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2Cached4(dst, x, y *float64, s float64, n int)
+func addAVX2Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2Cached8(dst, x, y *float64, s float64, n int)
+func addAVX2Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2NT1(dst, x, y *float64, s float64, n int)
+func addAVX2NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2NT2(dst, x, y *float64, s float64, n int)
+func addAVX2NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2NT4(dst, x, y *float64, s float64, n int)
+func addAVX2NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX2NT8(dst, x, y *float64, s float64, n int)
+func addAVX2NT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2Cached1(dst, x, y *float64, s float64, n int)
+func triadAVX2Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2Cached2(dst, x, y *float64, s float64, n int)
+func triadAVX2Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2Cached4(dst, x, y *float64, s float64, n int)
+func triadAVX2Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2Cached8(dst, x, y *float64, s float64, n int)
+func triadAVX2Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2NT1(dst, x, y *float64, s float64, n int)
+func triadAVX2NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2NT2(dst, x, y *float64, s float64, n int)
+func triadAVX2NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2NT4(dst, x, y *float64, s float64, n int)
+func triadAVX2NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX2NT8(dst, x, y *float64, s float64, n int)
+func triadAVX2NT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func triadAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -216,51 +216,51 @@ func triadAVX2Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes int
 
 func triadAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func unfusedTriadAVX2Cached1(dst, x, y *float64, s float64, n int)
+func unfusedTriadAVX2Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
 func unfusedTriadAVX2Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
 func unfusedTriadAVX2Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumAVX2Streams1(x *float64, n, passes int) float64
+func sumAVX2Streams1(x *float64, n, passes, level, distance int) float64
 
-func sumAVX2Streams2(x *float64, n, passes int) float64
+func sumAVX2Streams2(x *float64, n, passes, level, distance int) float64
 
-func sumAVX2Streams4(x *float64, n, passes int) float64
+func sumAVX2Streams4(x *float64, n, passes, level, distance int) float64
 
-func sumAVX2Streams8(x *float64, n, passes int) float64
+func sumAVX2Streams8(x *float64, n, passes, level, distance int) float64
 
-func copyAVX512Cached1(dst, x, y *float64, s float64, n int)
+func copyAVX512Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512Cached2(dst, x, y *float64, s float64, n int)
+func copyAVX512Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512Cached4(dst, x, y *float64, s float64, n int)
+func copyAVX512Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512Cached8(dst, x, y *float64, s float64, n int)
+func copyAVX512Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512NT1(dst, x, y *float64, s float64, n int)
+func copyAVX512NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512NT2(dst, x, y *float64, s float64, n int)
+func copyAVX512NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512NT4(dst, x, y *float64, s float64, n int)
+func copyAVX512NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyAVX512NT8(dst, x, y *float64, s float64, n int)
+func copyAVX512NT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512Cached1(dst, x, y *float64, s float64, n int)
+func scaleAVX512Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512Cached2(dst, x, y *float64, s float64, n int)
+func scaleAVX512Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512Cached4(dst, x, y *float64, s float64, n int)
+func scaleAVX512Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512Cached8(dst, x, y *float64, s float64, n int)
+func scaleAVX512Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512NT1(dst, x, y *float64, s float64, n int)
+func scaleAVX512NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512NT2(dst, x, y *float64, s float64, n int)
+func scaleAVX512NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512NT4(dst, x, y *float64, s float64, n int)
+func scaleAVX512NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleAVX512NT8(dst, x, y *float64, s float64, n int)
+func scaleAVX512NT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func scaleAVX512Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -280,37 +280,37 @@ func scaleAVX512Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes i
 
 func scaleAVX512Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func addAVX512Cached1(dst, x, y *float64, s float64, n int)
+func addAVX512Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512Cached2(dst, x, y *float64, s float64, n int)
+func addAVX512Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512Cached4(dst, x, y *float64, s float64, n int)
+func addAVX512Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512Cached8(dst, x, y *float64, s float64, n int)
+func addAVX512Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512NT1(dst, x, y *float64, s float64, n int)
+func addAVX512NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512NT2(dst, x, y *float64, s float64, n int)
+func addAVX512NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512NT4(dst, x, y *float64, s float64, n int)
+func addAVX512NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addAVX512NT8(dst, x, y *float64, s float64, n int)
+func addAVX512NT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512Cached1(dst, x, y *float64, s float64, n int)
+func triadAVX512Cached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512Cached2(dst, x, y *float64, s float64, n int)
+func triadAVX512Cached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512Cached4(dst, x, y *float64, s float64, n int)
+func triadAVX512Cached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512Cached8(dst, x, y *float64, s float64, n int)
+func triadAVX512Cached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512NT1(dst, x, y *float64, s float64, n int)
+func triadAVX512NT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512NT2(dst, x, y *float64, s float64, n int)
+func triadAVX512NT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512NT4(dst, x, y *float64, s float64, n int)
+func triadAVX512NT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadAVX512NT8(dst, x, y *float64, s float64, n int)
+func triadAVX512NT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func triadAVX512Stanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -330,10 +330,10 @@ func triadAVX512Stanzas7(dst, x, y *float64, s float64, n, jump, count, passes i
 
 func triadAVX512Stanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumAVX512Streams1(x *float64, n, passes int) float64
+func sumAVX512Streams1(x *float64, n, passes, level, distance int) float64
 
-func sumAVX512Streams2(x *float64, n, passes int) float64
+func sumAVX512Streams2(x *float64, n, passes, level, distance int) float64
 
-func sumAVX512Streams4(x *float64, n, passes int) float64
+func sumAVX512Streams4(x *float64, n, passes, level, distance int) float64
 
-func sumAVX512Streams8(x *float64, n, passes int) float64
+func sumAVX512Streams8(x *float64, n, passes, level, distance int) float64

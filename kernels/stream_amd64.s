@@ -2,9 +2,9 @@
 
 #include "textflag.h"
 
-// func copyAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX
-TEXT ·copyAVX2Cached1(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -39,18 +39,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·copyAVX2Cached2(SB), NOSPLIT, $0-40
+// func copyAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·copyAVX2Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ    $0x00000080, SI
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD Y0, (AX)
@@ -77,9 +98,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·copyAVX2Cached4(SB), NOSPLIT, $0-40
+// func copyAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·copyAVX2Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -87,10 +108,31 @@ TEXT ·copyAVX2Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ    $0x00000040, R8
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD Y0, (AX)
@@ -117,9 +159,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·copyAVX2Cached8(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2Cached8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -131,63 +173,84 @@ TEXT ·copyAVX2Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VMOVUPD    Y0, (AX)
-	VMOVUPD    Y1, 32(AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Y0
-	VMOVUPD    32(CX)(BX*1), Y1
-	VMOVUPD    Y0, (AX)(BX*1)
-	VMOVUPD    Y1, 32(AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VMOVUPD    Y0, (AX)(SI*1)
-	VMOVUPD    Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VMOVUPD    Y0, (AX)(DI*1)
-	VMOVUPD    Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VMOVUPD    Y0, (AX)(R8*1)
-	VMOVUPD    Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VMOVUPD    Y0, (AX)(R9*1)
-	VMOVUPD    Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VMOVUPD    Y0, (AX)(R10*1)
-	VMOVUPD    Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VMOVUPD    Y0, (AX)(R11*1)
-	VMOVUPD    Y1, 32(AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ    $0x00000040, R12
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD (CX)(BX*1), Y0
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMOVUPD Y0, (AX)(BX*1)
+	VMOVUPD Y1, 32(AX)(BX*1)
+	VMOVUPD (CX)(SI*1), Y0
+	VMOVUPD 32(CX)(SI*1), Y1
+	VMOVUPD Y0, (AX)(SI*1)
+	VMOVUPD Y1, 32(AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Y0
+	VMOVUPD 32(CX)(DI*1), Y1
+	VMOVUPD Y0, (AX)(DI*1)
+	VMOVUPD Y1, 32(AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Y0
+	VMOVUPD 32(CX)(R8*1), Y1
+	VMOVUPD Y0, (AX)(R8*1)
+	VMOVUPD Y1, 32(AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Y0
+	VMOVUPD 32(CX)(R9*1), Y1
+	VMOVUPD Y0, (AX)(R9*1)
+	VMOVUPD Y1, 32(AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Y0
+	VMOVUPD 32(CX)(R10*1), Y1
+	VMOVUPD Y0, (AX)(R10*1)
+	VMOVUPD Y1, 32(AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Y0
+	VMOVUPD 32(CX)(R11*1), Y1
+	VMOVUPD Y0, (AX)(R11*1)
+	VMOVUPD Y1, 32(AX)(R11*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
 
-// func copyAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·copyAVX2NT1(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -223,18 +286,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·copyAVX2NT2(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ     $0x00000080, SI
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VMOVNTPD Y0, (AX)
@@ -262,9 +346,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·copyAVX2NT4(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -272,10 +356,31 @@ TEXT ·copyAVX2NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ     $0x00000040, R8
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VMOVNTPD Y0, (AX)
@@ -303,9 +408,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·copyAVX2NT8(SB), NOSPLIT, $0-40
+TEXT ·copyAVX2NT8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -317,54 +422,75 @@ TEXT ·copyAVX2NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VMOVNTPD   Y0, (AX)
-	VMOVNTPD   Y1, 32(AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Y0
-	VMOVUPD    32(CX)(BX*1), Y1
-	VMOVNTPD   Y0, (AX)(BX*1)
-	VMOVNTPD   Y1, 32(AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VMOVNTPD   Y0, (AX)(SI*1)
-	VMOVNTPD   Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VMOVNTPD   Y0, (AX)(DI*1)
-	VMOVNTPD   Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VMOVNTPD   Y0, (AX)(R8*1)
-	VMOVNTPD   Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VMOVNTPD   Y0, (AX)(R9*1)
-	VMOVNTPD   Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VMOVNTPD   Y0, (AX)(R10*1)
-	VMOVNTPD   Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VMOVNTPD   Y0, (AX)(R11*1)
-	VMOVNTPD   Y1, 32(AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ     $0x00000040, R12
+	VMOVUPD  (CX), Y0
+	VMOVUPD  32(CX), Y1
+	VMOVNTPD Y0, (AX)
+	VMOVNTPD Y1, 32(AX)
+	VMOVUPD  (CX)(BX*1), Y0
+	VMOVUPD  32(CX)(BX*1), Y1
+	VMOVNTPD Y0, (AX)(BX*1)
+	VMOVNTPD Y1, 32(AX)(BX*1)
+	VMOVUPD  (CX)(SI*1), Y0
+	VMOVUPD  32(CX)(SI*1), Y1
+	VMOVNTPD Y0, (AX)(SI*1)
+	VMOVNTPD Y1, 32(AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Y0
+	VMOVUPD  32(CX)(DI*1), Y1
+	VMOVNTPD Y0, (AX)(DI*1)
+	VMOVNTPD Y1, 32(AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Y0
+	VMOVUPD  32(CX)(R8*1), Y1
+	VMOVNTPD Y0, (AX)(R8*1)
+	VMOVNTPD Y1, 32(AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Y0
+	VMOVUPD  32(CX)(R9*1), Y1
+	VMOVNTPD Y0, (AX)(R9*1)
+	VMOVNTPD Y1, 32(AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Y0
+	VMOVUPD  32(CX)(R10*1), Y1
+	VMOVNTPD Y0, (AX)(R10*1)
+	VMOVNTPD Y1, 32(AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Y0
+	VMOVUPD  32(CX)(R11*1), Y1
+	VMOVNTPD Y0, (AX)(R11*1)
+	VMOVNTPD Y1, 32(AX)(R11*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000008, DX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, DX
@@ -372,9 +498,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX
-TEXT ·scaleAVX2Cached1(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -417,18 +543,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·scaleAVX2Cached2(SB), NOSPLIT, $0-40
+// func scaleAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·scaleAVX2Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ    $0x00000080, SI
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMULPD  Y8, Y0, Y0
@@ -463,9 +610,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·scaleAVX2Cached4(SB), NOSPLIT, $0-40
+// func scaleAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·scaleAVX2Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -473,10 +620,31 @@ TEXT ·scaleAVX2Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ    $0x00000040, R8
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMULPD  Y8, Y0, Y0
@@ -511,9 +679,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·scaleAVX2Cached8(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2Cached8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -525,79 +693,100 @@ TEXT ·scaleAVX2Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)
-	VMOVUPD    Y1, 32(AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Y0
-	VMOVUPD    32(CX)(BX*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(BX*1)
-	VMOVUPD    Y1, 32(AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(SI*1)
-	VMOVUPD    Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(DI*1)
-	VMOVUPD    Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(R8*1)
-	VMOVUPD    Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(R9*1)
-	VMOVUPD    Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(R10*1)
-	VMOVUPD    Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVUPD    Y0, (AX)(R11*1)
-	VMOVUPD    Y1, 32(AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ    $0x00000040, R12
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD (CX)(BX*1), Y0
+	VMOVUPD 32(CX)(BX*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(BX*1)
+	VMOVUPD Y1, 32(AX)(BX*1)
+	VMOVUPD (CX)(SI*1), Y0
+	VMOVUPD 32(CX)(SI*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(SI*1)
+	VMOVUPD Y1, 32(AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Y0
+	VMOVUPD 32(CX)(DI*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(DI*1)
+	VMOVUPD Y1, 32(AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Y0
+	VMOVUPD 32(CX)(R8*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(R8*1)
+	VMOVUPD Y1, 32(AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Y0
+	VMOVUPD 32(CX)(R9*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(R9*1)
+	VMOVUPD Y1, 32(AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Y0
+	VMOVUPD 32(CX)(R10*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(R10*1)
+	VMOVUPD Y1, 32(AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Y0
+	VMOVUPD 32(CX)(R11*1), Y1
+	VMULPD  Y8, Y0, Y0
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y0, (AX)(R11*1)
+	VMOVUPD Y1, 32(AX)(R11*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
 
-// func scaleAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·scaleAVX2NT1(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -641,18 +830,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·scaleAVX2NT2(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ     $0x00000080, SI
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VMULPD   Y8, Y0, Y0
@@ -688,9 +898,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·scaleAVX2NT4(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -698,10 +908,31 @@ TEXT ·scaleAVX2NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ     $0x00000040, R8
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VMULPD   Y8, Y0, Y0
@@ -737,9 +968,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·scaleAVX2NT8(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX2NT8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Y8
@@ -751,70 +982,91 @@ TEXT ·scaleAVX2NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)
-	VMOVNTPD   Y1, 32(AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Y0
-	VMOVUPD    32(CX)(BX*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(BX*1)
-	VMOVNTPD   Y1, 32(AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(SI*1)
-	VMOVNTPD   Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(DI*1)
-	VMOVNTPD   Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(R8*1)
-	VMOVNTPD   Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(R9*1)
-	VMOVNTPD   Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(R10*1)
-	VMOVNTPD   Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VMULPD     Y8, Y0, Y0
-	VMULPD     Y8, Y1, Y1
-	VMOVNTPD   Y0, (AX)(R11*1)
-	VMOVNTPD   Y1, 32(AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ     $0x00000040, R12
+	VMOVUPD  (CX), Y0
+	VMOVUPD  32(CX), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)
+	VMOVNTPD Y1, 32(AX)
+	VMOVUPD  (CX)(BX*1), Y0
+	VMOVUPD  32(CX)(BX*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(BX*1)
+	VMOVNTPD Y1, 32(AX)(BX*1)
+	VMOVUPD  (CX)(SI*1), Y0
+	VMOVUPD  32(CX)(SI*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(SI*1)
+	VMOVNTPD Y1, 32(AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Y0
+	VMOVUPD  32(CX)(DI*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(DI*1)
+	VMOVNTPD Y1, 32(AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Y0
+	VMOVUPD  32(CX)(R8*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(R8*1)
+	VMOVNTPD Y1, 32(AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Y0
+	VMOVUPD  32(CX)(R9*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(R9*1)
+	VMOVNTPD Y1, 32(AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Y0
+	VMOVUPD  32(CX)(R10*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(R10*1)
+	VMOVNTPD Y1, 32(AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Y0
+	VMOVUPD  32(CX)(R11*1), Y1
+	VMULPD   Y8, Y0, Y0
+	VMULPD   Y8, Y1, Y1
+	VMOVNTPD Y0, (AX)(R11*1)
+	VMOVNTPD Y1, 32(AX)(R11*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000008, DX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, DX
@@ -1320,9 +1572,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX
-TEXT ·addAVX2Cached1(SB), NOSPLIT, $0-40
+TEXT ·addAVX2Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1367,19 +1619,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·addAVX2Cached2(SB), NOSPLIT, $0-40
+// func addAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·addAVX2Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VADDPD  (DX), Y0, Y0
@@ -1415,9 +1699,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX
-TEXT ·addAVX2Cached4(SB), NOSPLIT, $0-40
+// func addAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, MMX+
+TEXT ·addAVX2Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1426,10 +1710,42 @@ TEXT ·addAVX2Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, R10
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VADDPD  (DX), Y0, Y0
@@ -1465,9 +1781,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·addAVX2Cached8(SB), NOSPLIT, $0-40
+TEXT ·addAVX2Cached8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1480,88 +1796,120 @@ TEXT ·addAVX2Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	PREFETCHT0 512(DX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VADDPD     (DX), Y0, Y0
-	VADDPD     32(DX), Y1, Y1
-	VMOVUPD    Y0, (AX)
-	VMOVUPD    Y1, 32(AX)
-	PREFETCHT0 512(CX)(SI*1)
-	PREFETCHT0 512(DX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VADDPD     (DX)(SI*1), Y0, Y0
-	VADDPD     32(DX)(SI*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(SI*1)
-	VMOVUPD    Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	PREFETCHT0 512(DX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VADDPD     (DX)(DI*1), Y0, Y0
-	VADDPD     32(DX)(DI*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(DI*1)
-	VMOVUPD    Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	PREFETCHT0 512(DX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VADDPD     (DX)(R8*1), Y0, Y0
-	VADDPD     32(DX)(R8*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(R8*1)
-	VMOVUPD    Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	PREFETCHT0 512(DX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VADDPD     (DX)(R9*1), Y0, Y0
-	VADDPD     32(DX)(R9*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(R9*1)
-	VMOVUPD    Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	PREFETCHT0 512(DX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VADDPD     (DX)(R10*1), Y0, Y0
-	VADDPD     32(DX)(R10*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(R10*1)
-	VMOVUPD    Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	PREFETCHT0 512(DX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VADDPD     (DX)(R11*1), Y0, Y0
-	VADDPD     32(DX)(R11*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(R11*1)
-	VMOVUPD    Y1, 32(AX)(R11*1)
-	PREFETCHT0 512(CX)(R12*1)
-	PREFETCHT0 512(DX)(R12*1)
-	VMOVUPD    (CX)(R12*1), Y0
-	VMOVUPD    32(CX)(R12*1), Y1
-	VADDPD     (DX)(R12*1), Y0, Y0
-	VADDPD     32(DX)(R12*1), Y1, Y1
-	VMOVUPD    Y0, (AX)(R12*1)
-	VMOVUPD    Y1, 32(AX)(R12*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	ADDQ       $0x00000040, DX
-	SUBQ       $0x00000008, BX
-	JGE        loop1
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ    $0x00000040, R13
+	ADDQ    $0x00000040, R14
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VADDPD  (DX), Y0, Y0
+	VADDPD  32(DX), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD (CX)(SI*1), Y0
+	VMOVUPD 32(CX)(SI*1), Y1
+	VADDPD  (DX)(SI*1), Y0, Y0
+	VADDPD  32(DX)(SI*1), Y1, Y1
+	VMOVUPD Y0, (AX)(SI*1)
+	VMOVUPD Y1, 32(AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Y0
+	VMOVUPD 32(CX)(DI*1), Y1
+	VADDPD  (DX)(DI*1), Y0, Y0
+	VADDPD  32(DX)(DI*1), Y1, Y1
+	VMOVUPD Y0, (AX)(DI*1)
+	VMOVUPD Y1, 32(AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Y0
+	VMOVUPD 32(CX)(R8*1), Y1
+	VADDPD  (DX)(R8*1), Y0, Y0
+	VADDPD  32(DX)(R8*1), Y1, Y1
+	VMOVUPD Y0, (AX)(R8*1)
+	VMOVUPD Y1, 32(AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Y0
+	VMOVUPD 32(CX)(R9*1), Y1
+	VADDPD  (DX)(R9*1), Y0, Y0
+	VADDPD  32(DX)(R9*1), Y1, Y1
+	VMOVUPD Y0, (AX)(R9*1)
+	VMOVUPD Y1, 32(AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Y0
+	VMOVUPD 32(CX)(R10*1), Y1
+	VADDPD  (DX)(R10*1), Y0, Y0
+	VADDPD  32(DX)(R10*1), Y1, Y1
+	VMOVUPD Y0, (AX)(R10*1)
+	VMOVUPD Y1, 32(AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Y0
+	VMOVUPD 32(CX)(R11*1), Y1
+	VADDPD  (DX)(R11*1), Y0, Y0
+	VADDPD  32(DX)(R11*1), Y1, Y1
+	VMOVUPD Y0, (AX)(R11*1)
+	VMOVUPD Y1, 32(AX)(R11*1)
+	VMOVUPD (CX)(R12*1), Y0
+	VMOVUPD 32(CX)(R12*1), Y1
+	VADDPD  (DX)(R12*1), Y0, Y0
+	VADDPD  32(DX)(R12*1), Y1, Y1
+	VMOVUPD Y0, (AX)(R12*1)
+	VMOVUPD Y1, 32(AX)(R12*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
 
-// func addAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·addAVX2NT1(SB), NOSPLIT, $0-40
+TEXT ·addAVX2NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1607,19 +1955,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·addAVX2NT2(SB), NOSPLIT, $0-40
+TEXT ·addAVX2NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, R8
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VADDPD   (DX), Y0, Y0
@@ -1656,9 +2036,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·addAVX2NT4(SB), NOSPLIT, $0-40
+TEXT ·addAVX2NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1667,10 +2047,42 @@ TEXT ·addAVX2NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ     $0x00000040, R9
+	ADDQ     $0x00000040, R10
 	VMOVUPD  (CX), Y0
 	VMOVUPD  32(CX), Y1
 	VADDPD   (DX), Y0, Y0
@@ -1707,9 +2119,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, MMX+
-TEXT ·addAVX2NT8(SB), NOSPLIT, $0-40
+TEXT ·addAVX2NT8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1722,79 +2134,111 @@ TEXT ·addAVX2NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	PREFETCHT0 512(DX)
-	VMOVUPD    (CX), Y0
-	VMOVUPD    32(CX), Y1
-	VADDPD     (DX), Y0, Y0
-	VADDPD     32(DX), Y1, Y1
-	VMOVNTPD   Y0, (AX)
-	VMOVNTPD   Y1, 32(AX)
-	PREFETCHT0 512(CX)(SI*1)
-	PREFETCHT0 512(DX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Y0
-	VMOVUPD    32(CX)(SI*1), Y1
-	VADDPD     (DX)(SI*1), Y0, Y0
-	VADDPD     32(DX)(SI*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(SI*1)
-	VMOVNTPD   Y1, 32(AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	PREFETCHT0 512(DX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Y0
-	VMOVUPD    32(CX)(DI*1), Y1
-	VADDPD     (DX)(DI*1), Y0, Y0
-	VADDPD     32(DX)(DI*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(DI*1)
-	VMOVNTPD   Y1, 32(AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	PREFETCHT0 512(DX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Y0
-	VMOVUPD    32(CX)(R8*1), Y1
-	VADDPD     (DX)(R8*1), Y0, Y0
-	VADDPD     32(DX)(R8*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(R8*1)
-	VMOVNTPD   Y1, 32(AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	PREFETCHT0 512(DX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Y0
-	VMOVUPD    32(CX)(R9*1), Y1
-	VADDPD     (DX)(R9*1), Y0, Y0
-	VADDPD     32(DX)(R9*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(R9*1)
-	VMOVNTPD   Y1, 32(AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	PREFETCHT0 512(DX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Y0
-	VMOVUPD    32(CX)(R10*1), Y1
-	VADDPD     (DX)(R10*1), Y0, Y0
-	VADDPD     32(DX)(R10*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(R10*1)
-	VMOVNTPD   Y1, 32(AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	PREFETCHT0 512(DX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Y0
-	VMOVUPD    32(CX)(R11*1), Y1
-	VADDPD     (DX)(R11*1), Y0, Y0
-	VADDPD     32(DX)(R11*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(R11*1)
-	VMOVNTPD   Y1, 32(AX)(R11*1)
-	PREFETCHT0 512(CX)(R12*1)
-	PREFETCHT0 512(DX)(R12*1)
-	VMOVUPD    (CX)(R12*1), Y0
-	VMOVUPD    32(CX)(R12*1), Y1
-	VADDPD     (DX)(R12*1), Y0, Y0
-	VADDPD     32(DX)(R12*1), Y1, Y1
-	VMOVNTPD   Y0, (AX)(R12*1)
-	VMOVNTPD   Y1, 32(AX)(R12*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	ADDQ       $0x00000040, DX
-	SUBQ       $0x00000008, BX
-	JGE        loop1
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ     $0x00000040, R13
+	ADDQ     $0x00000040, R14
+	VMOVUPD  (CX), Y0
+	VMOVUPD  32(CX), Y1
+	VADDPD   (DX), Y0, Y0
+	VADDPD   32(DX), Y1, Y1
+	VMOVNTPD Y0, (AX)
+	VMOVNTPD Y1, 32(AX)
+	VMOVUPD  (CX)(SI*1), Y0
+	VMOVUPD  32(CX)(SI*1), Y1
+	VADDPD   (DX)(SI*1), Y0, Y0
+	VADDPD   32(DX)(SI*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(SI*1)
+	VMOVNTPD Y1, 32(AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Y0
+	VMOVUPD  32(CX)(DI*1), Y1
+	VADDPD   (DX)(DI*1), Y0, Y0
+	VADDPD   32(DX)(DI*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(DI*1)
+	VMOVNTPD Y1, 32(AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Y0
+	VMOVUPD  32(CX)(R8*1), Y1
+	VADDPD   (DX)(R8*1), Y0, Y0
+	VADDPD   32(DX)(R8*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(R8*1)
+	VMOVNTPD Y1, 32(AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Y0
+	VMOVUPD  32(CX)(R9*1), Y1
+	VADDPD   (DX)(R9*1), Y0, Y0
+	VADDPD   32(DX)(R9*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(R9*1)
+	VMOVNTPD Y1, 32(AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Y0
+	VMOVUPD  32(CX)(R10*1), Y1
+	VADDPD   (DX)(R10*1), Y0, Y0
+	VADDPD   32(DX)(R10*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(R10*1)
+	VMOVNTPD Y1, 32(AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Y0
+	VMOVUPD  32(CX)(R11*1), Y1
+	VADDPD   (DX)(R11*1), Y0, Y0
+	VADDPD   32(DX)(R11*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(R11*1)
+	VMOVNTPD Y1, 32(AX)(R11*1)
+	VMOVUPD  (CX)(R12*1), Y0
+	VMOVUPD  32(CX)(R12*1), Y1
+	VADDPD   (DX)(R12*1), Y0, Y0
+	VADDPD   32(DX)(R12*1), Y1, Y1
+	VMOVNTPD Y0, (AX)(R12*1)
+	VMOVNTPD Y1, 32(AX)(R12*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, DX
+	SUBQ     $0x00000008, BX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, BX
@@ -1802,9 +2246,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3
-TEXT ·triadAVX2Cached1(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1849,19 +2293,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, FMA3
-TEXT ·triadAVX2Cached2(SB), NOSPLIT, $0-40
+// func triadAVX2Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·triadAVX2Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
@@ -1897,9 +2373,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, FMA3
-TEXT ·triadAVX2Cached4(SB), NOSPLIT, $0-40
+// func triadAVX2Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·triadAVX2Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1908,10 +2384,42 @@ TEXT ·triadAVX2Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
@@ -1947,9 +2455,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·triadAVX2Cached8(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2Cached8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -1962,68 +2470,100 @@ TEXT ·triadAVX2Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0  512(CX)
-	PREFETCHT0  512(DX)
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R14
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
 	VFMADD231PD 32(DX), Y8, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	PREFETCHT0  512(CX)(SI*1)
-	PREFETCHT0  512(DX)(SI*1)
 	VMOVUPD     (CX)(SI*1), Y0
 	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD (DX)(SI*1), Y8, Y0
 	VFMADD231PD 32(DX)(SI*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(SI*1)
 	VMOVUPD     Y1, 32(AX)(SI*1)
-	PREFETCHT0  512(CX)(DI*1)
-	PREFETCHT0  512(DX)(DI*1)
 	VMOVUPD     (CX)(DI*1), Y0
 	VMOVUPD     32(CX)(DI*1), Y1
 	VFMADD231PD (DX)(DI*1), Y8, Y0
 	VFMADD231PD 32(DX)(DI*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(DI*1)
 	VMOVUPD     Y1, 32(AX)(DI*1)
-	PREFETCHT0  512(CX)(R8*1)
-	PREFETCHT0  512(DX)(R8*1)
 	VMOVUPD     (CX)(R8*1), Y0
 	VMOVUPD     32(CX)(R8*1), Y1
 	VFMADD231PD (DX)(R8*1), Y8, Y0
 	VFMADD231PD 32(DX)(R8*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(R8*1)
 	VMOVUPD     Y1, 32(AX)(R8*1)
-	PREFETCHT0  512(CX)(R9*1)
-	PREFETCHT0  512(DX)(R9*1)
 	VMOVUPD     (CX)(R9*1), Y0
 	VMOVUPD     32(CX)(R9*1), Y1
 	VFMADD231PD (DX)(R9*1), Y8, Y0
 	VFMADD231PD 32(DX)(R9*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(R9*1)
 	VMOVUPD     Y1, 32(AX)(R9*1)
-	PREFETCHT0  512(CX)(R10*1)
-	PREFETCHT0  512(DX)(R10*1)
 	VMOVUPD     (CX)(R10*1), Y0
 	VMOVUPD     32(CX)(R10*1), Y1
 	VFMADD231PD (DX)(R10*1), Y8, Y0
 	VFMADD231PD 32(DX)(R10*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(R10*1)
 	VMOVUPD     Y1, 32(AX)(R10*1)
-	PREFETCHT0  512(CX)(R11*1)
-	PREFETCHT0  512(DX)(R11*1)
 	VMOVUPD     (CX)(R11*1), Y0
 	VMOVUPD     32(CX)(R11*1), Y1
 	VFMADD231PD (DX)(R11*1), Y8, Y0
 	VFMADD231PD 32(DX)(R11*1), Y8, Y1
 	VMOVUPD     Y0, (AX)(R11*1)
 	VMOVUPD     Y1, 32(AX)(R11*1)
-	PREFETCHT0  512(CX)(R12*1)
-	PREFETCHT0  512(DX)(R12*1)
 	VMOVUPD     (CX)(R12*1), Y0
 	VMOVUPD     32(CX)(R12*1), Y1
 	VFMADD231PD (DX)(R12*1), Y8, Y0
@@ -2041,9 +2581,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·triadAVX2NT1(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -2089,19 +2629,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·triadAVX2NT2(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Y8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
@@ -2138,9 +2710,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·triadAVX2NT4(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -2149,10 +2721,42 @@ TEXT ·triadAVX2NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
@@ -2189,9 +2793,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX2NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·triadAVX2NT8(SB), NOSPLIT, $0-40
+TEXT ·triadAVX2NT8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -2204,68 +2808,100 @@ TEXT ·triadAVX2NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0  512(CX)
-	PREFETCHT0  512(DX)
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R14
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VFMADD231PD (DX), Y8, Y0
 	VFMADD231PD 32(DX), Y8, Y1
 	VMOVNTPD    Y0, (AX)
 	VMOVNTPD    Y1, 32(AX)
-	PREFETCHT0  512(CX)(SI*1)
-	PREFETCHT0  512(DX)(SI*1)
 	VMOVUPD     (CX)(SI*1), Y0
 	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD (DX)(SI*1), Y8, Y0
 	VFMADD231PD 32(DX)(SI*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(SI*1)
 	VMOVNTPD    Y1, 32(AX)(SI*1)
-	PREFETCHT0  512(CX)(DI*1)
-	PREFETCHT0  512(DX)(DI*1)
 	VMOVUPD     (CX)(DI*1), Y0
 	VMOVUPD     32(CX)(DI*1), Y1
 	VFMADD231PD (DX)(DI*1), Y8, Y0
 	VFMADD231PD 32(DX)(DI*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(DI*1)
 	VMOVNTPD    Y1, 32(AX)(DI*1)
-	PREFETCHT0  512(CX)(R8*1)
-	PREFETCHT0  512(DX)(R8*1)
 	VMOVUPD     (CX)(R8*1), Y0
 	VMOVUPD     32(CX)(R8*1), Y1
 	VFMADD231PD (DX)(R8*1), Y8, Y0
 	VFMADD231PD 32(DX)(R8*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(R8*1)
 	VMOVNTPD    Y1, 32(AX)(R8*1)
-	PREFETCHT0  512(CX)(R9*1)
-	PREFETCHT0  512(DX)(R9*1)
 	VMOVUPD     (CX)(R9*1), Y0
 	VMOVUPD     32(CX)(R9*1), Y1
 	VFMADD231PD (DX)(R9*1), Y8, Y0
 	VFMADD231PD 32(DX)(R9*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(R9*1)
 	VMOVNTPD    Y1, 32(AX)(R9*1)
-	PREFETCHT0  512(CX)(R10*1)
-	PREFETCHT0  512(DX)(R10*1)
 	VMOVUPD     (CX)(R10*1), Y0
 	VMOVUPD     32(CX)(R10*1), Y1
 	VFMADD231PD (DX)(R10*1), Y8, Y0
 	VFMADD231PD 32(DX)(R10*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(R10*1)
 	VMOVNTPD    Y1, 32(AX)(R10*1)
-	PREFETCHT0  512(CX)(R11*1)
-	PREFETCHT0  512(DX)(R11*1)
 	VMOVUPD     (CX)(R11*1), Y0
 	VMOVUPD     32(CX)(R11*1), Y1
 	VFMADD231PD (DX)(R11*1), Y8, Y0
 	VFMADD231PD 32(DX)(R11*1), Y8, Y1
 	VMOVNTPD    Y0, (AX)(R11*1)
 	VMOVNTPD    Y1, 32(AX)(R11*1)
-	PREFETCHT0  512(CX)(R12*1)
-	PREFETCHT0  512(DX)(R12*1)
 	VMOVUPD     (CX)(R12*1), Y0
 	VMOVUPD     32(CX)(R12*1), Y1
 	VFMADD231PD (DX)(R12*1), Y8, Y0
@@ -2841,9 +3477,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func unfusedTriadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func unfusedTriadAVX2Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX
-TEXT ·unfusedTriadAVX2Cached1(SB), NOSPLIT, $0-40
+TEXT ·unfusedTriadAVX2Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -3046,9 +3682,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams1(x *float64, n int, passes int) float64
+// func sumAVX2Streams1(x *float64, n int, passes int, level int, distance int) float64
 // Requires: AVX
-TEXT ·sumAVX2Streams1(SB), NOSPLIT, $0-32
+TEXT ·sumAVX2Streams1(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	VXORPD Y0, Y0, Y0
@@ -3120,13 +3756,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams2(x *float64, n int, passes int) float64
-// Requires: AVX
-TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-32
+// func sumAVX2Streams2(x *float64, n int, passes int, level int, distance int) float64
+// Requires: AVX, MMX+
+TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -3143,10 +3779,39 @@ TEXT ·sumAVX2Streams2(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), SI
+	MOVQ level+24(FP), DI
+	MOVQ distance+32(FP), R8
+	ADDQ R8, SI
 	SUBQ $0x00000020, CX
 	JL   done2
 
 loop2:
+	CMPQ       DI, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 (SI)(DX*1)
+	PREFETCHT0 64(SI)(DX*1)
+	PREFETCHT0 128(SI)(DX*1)
+	PREFETCHT0 192(SI)(DX*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 64(SI)(DX*1)
+	PREFETCHT1 128(SI)(DX*1)
+	PREFETCHT1 192(SI)(DX*1)
+
+asked3:
+	ADDQ   $0x00000100, SI
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -3187,13 +3852,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams4(x *float64, n int, passes int) float64
-// Requires: AVX
-TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-32
+// func sumAVX2Streams4(x *float64, n int, passes int, level int, distance int) float64
+// Requires: AVX, MMX+
+TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -3212,10 +3877,39 @@ TEXT ·sumAVX2Streams4(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), R8
+	MOVQ level+24(FP), R9
+	MOVQ distance+32(FP), R10
+	ADDQ R10, R8
 	SUBQ $0x00000010, CX
 	JL   done2
 
 loop2:
+	CMPQ       R9, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (R8)(DX*1)
+	PREFETCHT0 64(R8)(DX*1)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 64(R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 64(R8)(DX*1)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 64(R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked3:
+	ADDQ   $0x00000080, R8
 	VADDPD (AX), Y0, Y0
 	VADDPD 32(AX), Y1, Y1
 	VADDPD 64(AX), Y2, Y2
@@ -3256,13 +3950,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX2Streams8(x *float64, n int, passes int) float64
+// func sumAVX2Streams8(x *float64, n int, passes int, level int, distance int) float64
 // Requires: AVX, MMX+
-TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-32
+TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -3285,37 +3979,58 @@ TEXT ·sumAVX2Streams8(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), R12
+	MOVQ level+24(FP), R13
+	MOVQ distance+32(FP), R14
+	ADDQ R14, R12
 	SUBQ $0x00000008, CX
 	JL   done2
 
 loop2:
-	PREFETCHT0 512(AX)
-	VADDPD     (AX), Y0, Y0
-	VADDPD     32(AX), Y1, Y1
-	PREFETCHT0 512(AX)(DX*1)
-	VADDPD     (AX)(DX*1), Y2, Y2
-	VADDPD     32(AX)(DX*1), Y3, Y3
-	PREFETCHT0 512(AX)(BX*1)
-	VADDPD     (AX)(BX*1), Y4, Y4
-	VADDPD     32(AX)(BX*1), Y5, Y5
-	PREFETCHT0 512(AX)(SI*1)
-	VADDPD     (AX)(SI*1), Y6, Y6
-	VADDPD     32(AX)(SI*1), Y7, Y7
-	PREFETCHT0 512(AX)(DI*1)
-	VADDPD     (AX)(DI*1), Y0, Y0
-	VADDPD     32(AX)(DI*1), Y1, Y1
-	PREFETCHT0 512(AX)(R8*1)
-	VADDPD     (AX)(R8*1), Y2, Y2
-	VADDPD     32(AX)(R8*1), Y3, Y3
-	PREFETCHT0 512(AX)(R9*1)
-	VADDPD     (AX)(R9*1), Y4, Y4
-	VADDPD     32(AX)(R9*1), Y5, Y5
-	PREFETCHT0 512(AX)(R10*1)
-	VADDPD     (AX)(R10*1), Y6, Y6
-	VADDPD     32(AX)(R10*1), Y7, Y7
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x00000008, CX
-	JGE        loop2
+	CMPQ       R13, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(DX*1)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(DX*1)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+
+asked3:
+	ADDQ   $0x00000040, R12
+	VADDPD (AX), Y0, Y0
+	VADDPD 32(AX), Y1, Y1
+	VADDPD (AX)(DX*1), Y2, Y2
+	VADDPD 32(AX)(DX*1), Y3, Y3
+	VADDPD (AX)(BX*1), Y4, Y4
+	VADDPD 32(AX)(BX*1), Y5, Y5
+	VADDPD (AX)(SI*1), Y6, Y6
+	VADDPD 32(AX)(SI*1), Y7, Y7
+	VADDPD (AX)(DI*1), Y0, Y0
+	VADDPD 32(AX)(DI*1), Y1, Y1
+	VADDPD (AX)(R8*1), Y2, Y2
+	VADDPD 32(AX)(R8*1), Y3, Y3
+	VADDPD (AX)(R9*1), Y4, Y4
+	VADDPD 32(AX)(R9*1), Y5, Y5
+	VADDPD (AX)(R10*1), Y6, Y6
+	VADDPD 32(AX)(R10*1), Y7, Y7
+	ADDQ   $0x00000040, AX
+	SUBQ   $0x00000008, CX
+	JGE    loop2
 
 done2:
 	ADDQ $0x00000008, CX
@@ -3337,13 +4052,13 @@ done1:
 	VADDPD     Y8, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y8
 	VADDPD     Y8, Y0, Y0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func copyAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F
-TEXT ·copyAVX512Cached1(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3370,18 +4085,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·copyAVX512Cached2(SB), NOSPLIT, $0-40
+// func copyAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·copyAVX512Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ    $0x00000080, SI
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	VMOVUPD 64(CX), Z0
@@ -3400,9 +4136,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·copyAVX512Cached4(SB), NOSPLIT, $0-40
+// func copyAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·copyAVX512Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3410,10 +4146,31 @@ TEXT ·copyAVX512Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ    $0x00000040, R8
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	VMOVUPD (CX)(BX*1), Z0
@@ -3432,9 +4189,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·copyAVX512Cached8(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512Cached8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3446,47 +4203,68 @@ TEXT ·copyAVX512Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Z0
-	VMOVUPD    Z0, (AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Z0
-	VMOVUPD    Z0, (AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VMOVUPD    Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VMOVUPD    Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VMOVUPD    Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VMOVUPD    Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VMOVUPD    Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VMOVUPD    Z0, (AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ    $0x00000040, R12
+	VMOVUPD (CX), Z0
+	VMOVUPD Z0, (AX)
+	VMOVUPD (CX)(BX*1), Z0
+	VMOVUPD Z0, (AX)(BX*1)
+	VMOVUPD (CX)(SI*1), Z0
+	VMOVUPD Z0, (AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Z0
+	VMOVUPD Z0, (AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Z0
+	VMOVUPD Z0, (AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Z0
+	VMOVUPD Z0, (AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Z0
+	VMOVUPD Z0, (AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Z0
+	VMOVUPD Z0, (AX)(R11*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
 
-// func copyAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·copyAVX512NT1(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3514,18 +4292,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·copyAVX512NT2(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ     $0x00000080, SI
 	VMOVUPD  (CX), Z0
 	VMOVNTPD Z0, (AX)
 	VMOVUPD  64(CX), Z0
@@ -3545,9 +4344,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·copyAVX512NT4(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3555,10 +4354,31 @@ TEXT ·copyAVX512NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ     $0x00000040, R8
 	VMOVUPD  (CX), Z0
 	VMOVNTPD Z0, (AX)
 	VMOVUPD  (CX)(BX*1), Z0
@@ -3578,9 +4398,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func copyAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func copyAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·copyAVX512NT8(SB), NOSPLIT, $0-40
+TEXT ·copyAVX512NT8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3592,38 +4412,59 @@ TEXT ·copyAVX512NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Z0
-	VMOVNTPD   Z0, (AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Z0
-	VMOVNTPD   Z0, (AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VMOVNTPD   Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VMOVNTPD   Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VMOVNTPD   Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VMOVNTPD   Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VMOVNTPD   Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VMOVNTPD   Z0, (AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ     $0x00000040, R12
+	VMOVUPD  (CX), Z0
+	VMOVNTPD Z0, (AX)
+	VMOVUPD  (CX)(BX*1), Z0
+	VMOVNTPD Z0, (AX)(BX*1)
+	VMOVUPD  (CX)(SI*1), Z0
+	VMOVNTPD Z0, (AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Z0
+	VMOVNTPD Z0, (AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Z0
+	VMOVNTPD Z0, (AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Z0
+	VMOVNTPD Z0, (AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Z0
+	VMOVNTPD Z0, (AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Z0
+	VMOVNTPD Z0, (AX)(R11*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000008, DX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, DX
@@ -3631,9 +4472,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F
-TEXT ·scaleAVX512Cached1(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3664,18 +4505,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·scaleAVX512Cached2(SB), NOSPLIT, $0-40
+// func scaleAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·scaleAVX512Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ    $0x00000080, SI
 	VMOVUPD (CX), Z0
 	VMULPD  Z8, Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -3698,9 +4560,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·scaleAVX512Cached4(SB), NOSPLIT, $0-40
+// func scaleAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·scaleAVX512Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3708,10 +4570,31 @@ TEXT ·scaleAVX512Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ    $0x00000040, R8
 	VMOVUPD (CX), Z0
 	VMULPD  Z8, Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -3734,9 +4617,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512Cached8(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512Cached8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3748,55 +4631,76 @@ TEXT ·scaleAVX512Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVUPD    Z0, (AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ    $0x00000040, R12
+	VMOVUPD (CX), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMOVUPD (CX)(BX*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(BX*1)
+	VMOVUPD (CX)(SI*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Z0
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (AX)(R11*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
 
-// func scaleAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512NT1(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3828,18 +4732,39 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512NT2(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), DX
 	IMUL3Q       $0x08, DX, BX
+	MOVQ         x+8(FP), SI
+	MOVQ         level+40(FP), DI
+	MOVQ         distance+48(FP), R8
+	ADDQ         R8, SI
 	SUBQ         $0x00000010, DX
 	JL           done1
 
 loop1:
+	CMPQ       DI, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 (SI)(BX*1)
+	PREFETCHT1 64(SI)(BX*1)
+
+asked2:
+	ADDQ     $0x00000080, SI
 	VMOVUPD  (CX), Z0
 	VMULPD   Z8, Z0, Z0
 	VMOVNTPD Z0, (AX)
@@ -3863,9 +4788,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512NT4(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3873,10 +4798,31 @@ TEXT ·scaleAVX512NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, DX, BX
 	IMUL3Q       $0x10, DX, SI
 	IMUL3Q       $0x18, DX, DI
+	MOVQ         x+8(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, R8
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 (R8)(DI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 (R8)(DI*1)
+
+asked2:
+	ADDQ     $0x00000040, R8
 	VMOVUPD  (CX), Z0
 	VMULPD   Z8, Z0, Z0
 	VMOVNTPD Z0, (AX)
@@ -3900,9 +4846,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func scaleAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512NT8(SB), NOSPLIT, $0-40
+TEXT ·scaleAVX512NT8(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	VBROADCASTSD s+24(FP), Z8
@@ -3914,46 +4860,67 @@ TEXT ·scaleAVX512NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, DX, R9
 	IMUL3Q       $0x30, DX, R10
 	IMUL3Q       $0x38, DX, R11
+	MOVQ         x+8(FP), R12
+	MOVQ         level+40(FP), R13
+	MOVQ         distance+48(FP), R14
+	ADDQ         R14, R12
 	SUBQ         $0x00000008, DX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	VMOVUPD    (CX), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)
-	PREFETCHT0 512(CX)(BX*1)
-	VMOVUPD    (CX)(BX*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(BX*1)
-	PREFETCHT0 512(CX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VMULPD     Z8, Z0, Z0
-	VMOVNTPD   Z0, (AX)(R11*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000008, DX
-	JGE        loop1
+	CMPQ       R13, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	PREFETCHT0 (R12)(R11*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+	PREFETCHT1 (R12)(R11*1)
+
+asked2:
+	ADDQ     $0x00000040, R12
+	VMOVUPD  (CX), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)
+	VMOVUPD  (CX)(BX*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(BX*1)
+	VMOVUPD  (CX)(SI*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Z0
+	VMULPD   Z8, Z0, Z0
+	VMOVNTPD Z0, (AX)(R11*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	SUBQ     $0x00000008, DX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, DX
@@ -4441,9 +5408,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F
-TEXT ·addAVX512Cached1(SB), NOSPLIT, $0-40
+TEXT ·addAVX512Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4476,19 +5443,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·addAVX512Cached2(SB), NOSPLIT, $0-40
+// func addAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addAVX512Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ    $0x00000080, DI
+	ADDQ    $0x00000080, R8
 	VMOVUPD (CX), Z0
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -4512,9 +5511,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·addAVX512Cached4(SB), NOSPLIT, $0-40
+// func addAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addAVX512Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4523,10 +5522,42 @@ TEXT ·addAVX512Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, R10
 	VMOVUPD (CX), Z0
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -4550,9 +5581,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·addAVX512Cached8(SB), NOSPLIT, $0-40
+TEXT ·addAVX512Cached8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4565,64 +5596,96 @@ TEXT ·addAVX512Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	PREFETCHT0 512(DX)
-	VMOVUPD    (CX), Z0
-	VADDPD     (DX), Z0, Z0
-	VMOVUPD    Z0, (AX)
-	PREFETCHT0 512(CX)(SI*1)
-	PREFETCHT0 512(DX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VADDPD     (DX)(SI*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	PREFETCHT0 512(DX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VADDPD     (DX)(DI*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	PREFETCHT0 512(DX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VADDPD     (DX)(R8*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	PREFETCHT0 512(DX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VADDPD     (DX)(R9*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	PREFETCHT0 512(DX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VADDPD     (DX)(R10*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	PREFETCHT0 512(DX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VADDPD     (DX)(R11*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(R11*1)
-	PREFETCHT0 512(CX)(R12*1)
-	PREFETCHT0 512(DX)(R12*1)
-	VMOVUPD    (CX)(R12*1), Z0
-	VADDPD     (DX)(R12*1), Z0, Z0
-	VMOVUPD    Z0, (AX)(R12*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	ADDQ       $0x00000040, DX
-	SUBQ       $0x00000008, BX
-	JGE        loop1
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ    $0x00000040, R13
+	ADDQ    $0x00000040, R14
+	VMOVUPD (CX), Z0
+	VADDPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMOVUPD (CX)(SI*1), Z0
+	VADDPD  (DX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (AX)(SI*1)
+	VMOVUPD (CX)(DI*1), Z0
+	VADDPD  (DX)(DI*1), Z0, Z0
+	VMOVUPD Z0, (AX)(DI*1)
+	VMOVUPD (CX)(R8*1), Z0
+	VADDPD  (DX)(R8*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R8*1)
+	VMOVUPD (CX)(R9*1), Z0
+	VADDPD  (DX)(R9*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R9*1)
+	VMOVUPD (CX)(R10*1), Z0
+	VADDPD  (DX)(R10*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R10*1)
+	VMOVUPD (CX)(R11*1), Z0
+	VADDPD  (DX)(R11*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R11*1)
+	VMOVUPD (CX)(R12*1), Z0
+	VADDPD  (DX)(R12*1), Z0, Z0
+	VMOVUPD Z0, (AX)(R12*1)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, BX
+	JGE     loop1
 
 done1:
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
 
-// func addAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·addAVX512NT1(SB), NOSPLIT, $0-40
+TEXT ·addAVX512NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4656,19 +5719,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·addAVX512NT2(SB), NOSPLIT, $0-40
+TEXT ·addAVX512NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ     $0x00000080, DI
+	ADDQ     $0x00000080, R8
 	VMOVUPD  (CX), Z0
 	VADDPD   (DX), Z0, Z0
 	VMOVNTPD Z0, (AX)
@@ -4693,9 +5788,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·addAVX512NT4(SB), NOSPLIT, $0-40
+TEXT ·addAVX512NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4704,10 +5799,42 @@ TEXT ·addAVX512NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ     $0x00000040, R9
+	ADDQ     $0x00000040, R10
 	VMOVUPD  (CX), Z0
 	VADDPD   (DX), Z0, Z0
 	VMOVNTPD Z0, (AX)
@@ -4732,9 +5859,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func addAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func addAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·addAVX512NT8(SB), NOSPLIT, $0-40
+TEXT ·addAVX512NT8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4747,55 +5874,87 @@ TEXT ·addAVX512NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0 512(CX)
-	PREFETCHT0 512(DX)
-	VMOVUPD    (CX), Z0
-	VADDPD     (DX), Z0, Z0
-	VMOVNTPD   Z0, (AX)
-	PREFETCHT0 512(CX)(SI*1)
-	PREFETCHT0 512(DX)(SI*1)
-	VMOVUPD    (CX)(SI*1), Z0
-	VADDPD     (DX)(SI*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(SI*1)
-	PREFETCHT0 512(CX)(DI*1)
-	PREFETCHT0 512(DX)(DI*1)
-	VMOVUPD    (CX)(DI*1), Z0
-	VADDPD     (DX)(DI*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(DI*1)
-	PREFETCHT0 512(CX)(R8*1)
-	PREFETCHT0 512(DX)(R8*1)
-	VMOVUPD    (CX)(R8*1), Z0
-	VADDPD     (DX)(R8*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(R8*1)
-	PREFETCHT0 512(CX)(R9*1)
-	PREFETCHT0 512(DX)(R9*1)
-	VMOVUPD    (CX)(R9*1), Z0
-	VADDPD     (DX)(R9*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(R9*1)
-	PREFETCHT0 512(CX)(R10*1)
-	PREFETCHT0 512(DX)(R10*1)
-	VMOVUPD    (CX)(R10*1), Z0
-	VADDPD     (DX)(R10*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(R10*1)
-	PREFETCHT0 512(CX)(R11*1)
-	PREFETCHT0 512(DX)(R11*1)
-	VMOVUPD    (CX)(R11*1), Z0
-	VADDPD     (DX)(R11*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(R11*1)
-	PREFETCHT0 512(CX)(R12*1)
-	PREFETCHT0 512(DX)(R12*1)
-	VMOVUPD    (CX)(R12*1), Z0
-	VADDPD     (DX)(R12*1), Z0, Z0
-	VMOVNTPD   Z0, (AX)(R12*1)
-	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000040, CX
-	ADDQ       $0x00000040, DX
-	SUBQ       $0x00000008, BX
-	JGE        loop1
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ     $0x00000040, R13
+	ADDQ     $0x00000040, R14
+	VMOVUPD  (CX), Z0
+	VADDPD   (DX), Z0, Z0
+	VMOVNTPD Z0, (AX)
+	VMOVUPD  (CX)(SI*1), Z0
+	VADDPD   (DX)(SI*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(SI*1)
+	VMOVUPD  (CX)(DI*1), Z0
+	VADDPD   (DX)(DI*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(DI*1)
+	VMOVUPD  (CX)(R8*1), Z0
+	VADDPD   (DX)(R8*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(R8*1)
+	VMOVUPD  (CX)(R9*1), Z0
+	VADDPD   (DX)(R9*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(R9*1)
+	VMOVUPD  (CX)(R10*1), Z0
+	VADDPD   (DX)(R10*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(R10*1)
+	VMOVUPD  (CX)(R11*1), Z0
+	VADDPD   (DX)(R11*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(R11*1)
+	VMOVUPD  (CX)(R12*1), Z0
+	VADDPD   (DX)(R12*1), Z0, Z0
+	VMOVNTPD Z0, (AX)(R12*1)
+	ADDQ     $0x00000040, AX
+	ADDQ     $0x00000040, CX
+	ADDQ     $0x00000040, DX
+	SUBQ     $0x00000008, BX
+	JGE      loop1
 
 done1:
 	ADDQ $0x00000008, BX
@@ -4803,9 +5962,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512Cached1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F
-TEXT ·triadAVX512Cached1(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512Cached1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4838,19 +5997,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·triadAVX512Cached2(SB), NOSPLIT, $0-40
+// func triadAVX512Cached2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·triadAVX512Cached2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVUPD     Z0, (AX)
@@ -4874,9 +6065,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int)
-// Requires: AVX, AVX512F
-TEXT ·triadAVX512Cached4(SB), NOSPLIT, $0-40
+// func triadAVX512Cached4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·triadAVX512Cached4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4885,10 +6076,42 @@ TEXT ·triadAVX512Cached4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVUPD     Z0, (AX)
@@ -4912,9 +6135,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512Cached8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·triadAVX512Cached8(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512Cached8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -4927,47 +6150,79 @@ TEXT ·triadAVX512Cached8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0  512(CX)
-	PREFETCHT0  512(DX)
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R14
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVUPD     Z0, (AX)
-	PREFETCHT0  512(CX)(SI*1)
-	PREFETCHT0  512(DX)(SI*1)
 	VMOVUPD     (CX)(SI*1), Z0
 	VFMADD231PD (DX)(SI*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(SI*1)
-	PREFETCHT0  512(CX)(DI*1)
-	PREFETCHT0  512(DX)(DI*1)
 	VMOVUPD     (CX)(DI*1), Z0
 	VFMADD231PD (DX)(DI*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(DI*1)
-	PREFETCHT0  512(CX)(R8*1)
-	PREFETCHT0  512(DX)(R8*1)
 	VMOVUPD     (CX)(R8*1), Z0
 	VFMADD231PD (DX)(R8*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(R8*1)
-	PREFETCHT0  512(CX)(R9*1)
-	PREFETCHT0  512(DX)(R9*1)
 	VMOVUPD     (CX)(R9*1), Z0
 	VFMADD231PD (DX)(R9*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(R9*1)
-	PREFETCHT0  512(CX)(R10*1)
-	PREFETCHT0  512(DX)(R10*1)
 	VMOVUPD     (CX)(R10*1), Z0
 	VFMADD231PD (DX)(R10*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(R10*1)
-	PREFETCHT0  512(CX)(R11*1)
-	PREFETCHT0  512(DX)(R11*1)
 	VMOVUPD     (CX)(R11*1), Z0
 	VFMADD231PD (DX)(R11*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(R11*1)
-	PREFETCHT0  512(CX)(R12*1)
-	PREFETCHT0  512(DX)(R12*1)
 	VMOVUPD     (CX)(R12*1), Z0
 	VFMADD231PD (DX)(R12*1), Z8, Z0
 	VMOVUPD     Z0, (AX)(R12*1)
@@ -4982,9 +6237,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512NT1(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·triadAVX512NT1(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512NT1(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -5018,19 +6273,51 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512NT2(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·triadAVX512NT2(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512NT2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
 	VBROADCASTSD s+24(FP), Z8
 	MOVQ         n+32(FP), BX
 	IMUL3Q       $0x08, BX, SI
+	MOVQ         x+8(FP), DI
+	MOVQ         y+16(FP), R8
+	MOVQ         level+40(FP), R9
+	MOVQ         distance+48(FP), R10
+	ADDQ         R10, DI
+	ADDQ         R10, R8
 	SUBQ         $0x00000010, BX
 	JL           done1
 
 loop1:
+	CMPQ       R9, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (DI)(SI*1)
+	PREFETCHT0 64(DI)(SI*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 64(DI)(SI*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked2:
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVNTPD    Z0, (AX)
@@ -5055,9 +6342,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512NT4(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·triadAVX512NT4(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512NT4(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -5066,10 +6353,42 @@ TEXT ·triadAVX512NT4(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x08, BX, SI
 	IMUL3Q       $0x10, BX, DI
 	IMUL3Q       $0x18, BX, R8
+	MOVQ         x+8(FP), R9
+	MOVQ         y+16(FP), R10
+	MOVQ         level+40(FP), R11
+	MOVQ         distance+48(FP), R12
+	ADDQ         R12, R9
+	ADDQ         R12, R10
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
+	CMPQ       R11, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R9)(DI*1)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R9)(R8*1)
+	PREFETCHT0 (R10)(R8*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R9)
+	PREFETCHT1 (R10)
+	PREFETCHT1 (R9)(SI*1)
+	PREFETCHT1 (R10)(SI*1)
+	PREFETCHT1 (R9)(DI*1)
+	PREFETCHT1 (R10)(DI*1)
+	PREFETCHT1 (R9)(R8*1)
+	PREFETCHT1 (R10)(R8*1)
+
+asked2:
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R10
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVNTPD    Z0, (AX)
@@ -5094,9 +6413,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func triadAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int)
+// func triadAVX512NT8(dst *float64, x *float64, y *float64, s float64, n int, level int, distance int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·triadAVX512NT8(SB), NOSPLIT, $0-40
+TEXT ·triadAVX512NT8(SB), NOSPLIT, $8-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         y+16(FP), DX
@@ -5109,47 +6428,79 @@ TEXT ·triadAVX512NT8(SB), NOSPLIT, $0-40
 	IMUL3Q       $0x28, BX, R10
 	IMUL3Q       $0x30, BX, R11
 	IMUL3Q       $0x38, BX, R12
+	MOVQ         x+8(FP), R13
+	MOVQ         y+16(FP), R14
+	MOVQ         level+40(FP), R15
+	MOVQ         distance+48(FP), BP
+	ADDQ         BP, R13
+	ADDQ         BP, R14
 	SUBQ         $0x00000008, BX
 	JL           done1
 
 loop1:
-	PREFETCHT0  512(CX)
-	PREFETCHT0  512(DX)
+	CMPQ       R15, $0x01
+	JL         asked2
+	JG         second2
+	PREFETCHT0 (R13)
+	PREFETCHT0 (R14)
+	PREFETCHT0 (R13)(SI*1)
+	PREFETCHT0 (R14)(SI*1)
+	PREFETCHT0 (R13)(DI*1)
+	PREFETCHT0 (R14)(DI*1)
+	PREFETCHT0 (R13)(R8*1)
+	PREFETCHT0 (R14)(R8*1)
+	PREFETCHT0 (R13)(R9*1)
+	PREFETCHT0 (R14)(R9*1)
+	PREFETCHT0 (R13)(R10*1)
+	PREFETCHT0 (R14)(R10*1)
+	PREFETCHT0 (R13)(R11*1)
+	PREFETCHT0 (R14)(R11*1)
+	PREFETCHT0 (R13)(R12*1)
+	PREFETCHT0 (R14)(R12*1)
+	JMP        asked2
+
+second2:
+	PREFETCHT1 (R13)
+	PREFETCHT1 (R14)
+	PREFETCHT1 (R13)(SI*1)
+	PREFETCHT1 (R14)(SI*1)
+	PREFETCHT1 (R13)(DI*1)
+	PREFETCHT1 (R14)(DI*1)
+	PREFETCHT1 (R13)(R8*1)
+	PREFETCHT1 (R14)(R8*1)
+	PREFETCHT1 (R13)(R9*1)
+	PREFETCHT1 (R14)(R9*1)
+	PREFETCHT1 (R13)(R10*1)
+	PREFETCHT1 (R14)(R10*1)
+	PREFETCHT1 (R13)(R11*1)
+	PREFETCHT1 (R14)(R11*1)
+	PREFETCHT1 (R13)(R12*1)
+	PREFETCHT1 (R14)(R12*1)
+
+asked2:
+	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R14
 	VMOVUPD     (CX), Z0
 	VFMADD231PD (DX), Z8, Z0
 	VMOVNTPD    Z0, (AX)
-	PREFETCHT0  512(CX)(SI*1)
-	PREFETCHT0  512(DX)(SI*1)
 	VMOVUPD     (CX)(SI*1), Z0
 	VFMADD231PD (DX)(SI*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(SI*1)
-	PREFETCHT0  512(CX)(DI*1)
-	PREFETCHT0  512(DX)(DI*1)
 	VMOVUPD     (CX)(DI*1), Z0
 	VFMADD231PD (DX)(DI*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(DI*1)
-	PREFETCHT0  512(CX)(R8*1)
-	PREFETCHT0  512(DX)(R8*1)
 	VMOVUPD     (CX)(R8*1), Z0
 	VFMADD231PD (DX)(R8*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(R8*1)
-	PREFETCHT0  512(CX)(R9*1)
-	PREFETCHT0  512(DX)(R9*1)
 	VMOVUPD     (CX)(R9*1), Z0
 	VFMADD231PD (DX)(R9*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(R9*1)
-	PREFETCHT0  512(CX)(R10*1)
-	PREFETCHT0  512(DX)(R10*1)
 	VMOVUPD     (CX)(R10*1), Z0
 	VFMADD231PD (DX)(R10*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(R10*1)
-	PREFETCHT0  512(CX)(R11*1)
-	PREFETCHT0  512(DX)(R11*1)
 	VMOVUPD     (CX)(R11*1), Z0
 	VFMADD231PD (DX)(R11*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(R11*1)
-	PREFETCHT0  512(CX)(R12*1)
-	PREFETCHT0  512(DX)(R12*1)
 	VMOVUPD     (CX)(R12*1), Z0
 	VFMADD231PD (DX)(R12*1), Z8, Z0
 	VMOVNTPD    Z0, (AX)(R12*1)
@@ -5704,9 +7055,9 @@ done1:
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams1(x *float64, n int, passes int) float64
+// func sumAVX512Streams1(x *float64, n int, passes int, level int, distance int) float64
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams1(SB), NOSPLIT, $0-32
+TEXT ·sumAVX512Streams1(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	VXORPD Z0, Z0, Z0
@@ -5771,13 +7122,13 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams2(x *float64, n int, passes int) float64
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-32
+// func sumAVX512Streams2(x *float64, n int, passes int, level int, distance int) float64
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -5794,10 +7145,39 @@ TEXT ·sumAVX512Streams2(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), SI
+	MOVQ level+24(FP), DI
+	MOVQ distance+32(FP), R8
+	ADDQ R8, SI
 	SUBQ $0x00000020, CX
 	JL   done2
 
 loop2:
+	CMPQ       DI, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 (SI)(DX*1)
+	PREFETCHT0 64(SI)(DX*1)
+	PREFETCHT0 128(SI)(DX*1)
+	PREFETCHT0 192(SI)(DX*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 64(SI)(DX*1)
+	PREFETCHT1 128(SI)(DX*1)
+	PREFETCHT1 192(SI)(DX*1)
+
+asked3:
+	ADDQ   $0x00000100, SI
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD 128(AX), Z2, Z2
@@ -5832,13 +7212,13 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams4(x *float64, n int, passes int) float64
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-32
+// func sumAVX512Streams4(x *float64, n int, passes int, level int, distance int) float64
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -5857,10 +7237,39 @@ TEXT ·sumAVX512Streams4(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), R8
+	MOVQ level+24(FP), R9
+	MOVQ distance+32(FP), R10
+	ADDQ R10, R8
 	SUBQ $0x00000010, CX
 	JL   done2
 
 loop2:
+	CMPQ       R9, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (R8)(DX*1)
+	PREFETCHT0 64(R8)(DX*1)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 64(R8)(BX*1)
+	PREFETCHT0 (R8)(SI*1)
+	PREFETCHT0 64(R8)(SI*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 64(R8)(DX*1)
+	PREFETCHT1 (R8)(BX*1)
+	PREFETCHT1 64(R8)(BX*1)
+	PREFETCHT1 (R8)(SI*1)
+	PREFETCHT1 64(R8)(SI*1)
+
+asked3:
+	ADDQ   $0x00000080, R8
 	VADDPD (AX), Z0, Z0
 	VADDPD 64(AX), Z1, Z1
 	VADDPD (AX)(DX*1), Z2, Z2
@@ -5895,13 +7304,13 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET
 
-// func sumAVX512Streams8(x *float64, n int, passes int) float64
+// func sumAVX512Streams8(x *float64, n int, passes int, level int, distance int) float64
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-32
+TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   n+8(FP), CX
 	IMUL3Q $0x08, CX, DX
@@ -5924,29 +7333,50 @@ TEXT ·sumAVX512Streams8(SB), NOSPLIT, $0-32
 	JL     done1
 
 loop1:
+	MOVQ x+0(FP), R12
+	MOVQ level+24(FP), R13
+	MOVQ distance+32(FP), R14
+	ADDQ R14, R12
 	SUBQ $0x00000008, CX
 	JL   done2
 
 loop2:
-	PREFETCHT0 512(AX)
-	VADDPD     (AX), Z0, Z0
-	PREFETCHT0 512(AX)(DX*1)
-	VADDPD     (AX)(DX*1), Z1, Z1
-	PREFETCHT0 512(AX)(BX*1)
-	VADDPD     (AX)(BX*1), Z2, Z2
-	PREFETCHT0 512(AX)(SI*1)
-	VADDPD     (AX)(SI*1), Z3, Z3
-	PREFETCHT0 512(AX)(DI*1)
-	VADDPD     (AX)(DI*1), Z4, Z4
-	PREFETCHT0 512(AX)(R8*1)
-	VADDPD     (AX)(R8*1), Z5, Z5
-	PREFETCHT0 512(AX)(R9*1)
-	VADDPD     (AX)(R9*1), Z6, Z6
-	PREFETCHT0 512(AX)(R10*1)
-	VADDPD     (AX)(R10*1), Z7, Z7
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x00000008, CX
-	JGE        loop2
+	CMPQ       R13, $0x01
+	JL         asked3
+	JG         second3
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(DX*1)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(R8*1)
+	PREFETCHT0 (R12)(R9*1)
+	PREFETCHT0 (R12)(R10*1)
+	JMP        asked3
+
+second3:
+	PREFETCHT1 (R12)
+	PREFETCHT1 (R12)(DX*1)
+	PREFETCHT1 (R12)(BX*1)
+	PREFETCHT1 (R12)(SI*1)
+	PREFETCHT1 (R12)(DI*1)
+	PREFETCHT1 (R12)(R8*1)
+	PREFETCHT1 (R12)(R9*1)
+	PREFETCHT1 (R12)(R10*1)
+
+asked3:
+	ADDQ   $0x00000040, R12
+	VADDPD (AX), Z0, Z0
+	VADDPD (AX)(DX*1), Z1, Z1
+	VADDPD (AX)(BX*1), Z2, Z2
+	VADDPD (AX)(SI*1), Z3, Z3
+	VADDPD (AX)(DI*1), Z4, Z4
+	VADDPD (AX)(R8*1), Z5, Z5
+	VADDPD (AX)(R9*1), Z6, Z6
+	VADDPD (AX)(R10*1), Z7, Z7
+	ADDQ   $0x00000040, AX
+	SUBQ   $0x00000008, CX
+	JGE    loop2
 
 done2:
 	ADDQ $0x00000008, CX
@@ -5970,6 +7400,6 @@ done1:
 	VADDPD     Z8, Z0, Z0
 	VPERMILPS  $0x4e, Z0, Z8
 	VADDPD     Z8, Z0, Z0
-	VMOVSD     X0, ret+24(FP)
+	VMOVSD     X0, ret+40(FP)
 	VZEROUPPER
 	RET

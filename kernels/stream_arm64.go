@@ -3,22 +3,22 @@
 package kernels
 
 func init() {
-	assembly[slot{"copy", Variant{NEON, false, 1}}] = copyNEONCached1
-	assembly[slot{"copy", Variant{NEON, false, 2}}] = copyNEONCached2
-	assembly[slot{"copy", Variant{NEON, false, 4}}] = copyNEONCached4
-	assembly[slot{"copy", Variant{NEON, false, 8}}] = copyNEONCached8
-	assembly[slot{"copy", Variant{NEON, true, 1}}] = copyNEONNT1
-	assembly[slot{"copy", Variant{NEON, true, 2}}] = copyNEONNT2
-	assembly[slot{"copy", Variant{NEON, true, 4}}] = copyNEONNT4
-	assembly[slot{"copy", Variant{NEON, true, 8}}] = copyNEONNT8
-	assembly[slot{"scale", Variant{NEON, false, 1}}] = scaleNEONCached1
-	assembly[slot{"scale", Variant{NEON, false, 2}}] = scaleNEONCached2
-	assembly[slot{"scale", Variant{NEON, false, 4}}] = scaleNEONCached4
-	assembly[slot{"scale", Variant{NEON, false, 8}}] = scaleNEONCached8
-	assembly[slot{"scale", Variant{NEON, true, 1}}] = scaleNEONNT1
-	assembly[slot{"scale", Variant{NEON, true, 2}}] = scaleNEONNT2
-	assembly[slot{"scale", Variant{NEON, true, 4}}] = scaleNEONNT4
-	assembly[slot{"scale", Variant{NEON, true, 8}}] = scaleNEONNT8
+	assembly[slot{"copy", form{NEON, false, 1}}] = copyNEONCached1
+	assembly[slot{"copy", form{NEON, false, 2}}] = copyNEONCached2
+	assembly[slot{"copy", form{NEON, false, 4}}] = copyNEONCached4
+	assembly[slot{"copy", form{NEON, false, 8}}] = copyNEONCached8
+	assembly[slot{"copy", form{NEON, true, 1}}] = copyNEONNT1
+	assembly[slot{"copy", form{NEON, true, 2}}] = copyNEONNT2
+	assembly[slot{"copy", form{NEON, true, 4}}] = copyNEONNT4
+	assembly[slot{"copy", form{NEON, true, 8}}] = copyNEONNT8
+	assembly[slot{"scale", form{NEON, false, 1}}] = scaleNEONCached1
+	assembly[slot{"scale", form{NEON, false, 2}}] = scaleNEONCached2
+	assembly[slot{"scale", form{NEON, false, 4}}] = scaleNEONCached4
+	assembly[slot{"scale", form{NEON, false, 8}}] = scaleNEONCached8
+	assembly[slot{"scale", form{NEON, true, 1}}] = scaleNEONNT1
+	assembly[slot{"scale", form{NEON, true, 2}}] = scaleNEONNT2
+	assembly[slot{"scale", form{NEON, true, 4}}] = scaleNEONNT4
+	assembly[slot{"scale", form{NEON, true, 8}}] = scaleNEONNT8
 	stanzaAssembly[stanzaSlot{"scale", NEON, 0}] = scaleNEONStanzas0
 	stanzaAssembly[stanzaSlot{"scale", NEON, 1}] = scaleNEONStanzas1
 	stanzaAssembly[stanzaSlot{"scale", NEON, 2}] = scaleNEONStanzas2
@@ -28,22 +28,22 @@ func init() {
 	stanzaAssembly[stanzaSlot{"scale", NEON, 6}] = scaleNEONStanzas6
 	stanzaAssembly[stanzaSlot{"scale", NEON, 7}] = scaleNEONStanzas7
 	stanzaAssembly[stanzaSlot{"scale", NEON, 8}] = scaleNEONStanzas8
-	assembly[slot{"add", Variant{NEON, false, 1}}] = addNEONCached1
-	assembly[slot{"add", Variant{NEON, false, 2}}] = addNEONCached2
-	assembly[slot{"add", Variant{NEON, false, 4}}] = addNEONCached4
-	assembly[slot{"add", Variant{NEON, false, 8}}] = addNEONCached8
-	assembly[slot{"add", Variant{NEON, true, 1}}] = addNEONNT1
-	assembly[slot{"add", Variant{NEON, true, 2}}] = addNEONNT2
-	assembly[slot{"add", Variant{NEON, true, 4}}] = addNEONNT4
-	assembly[slot{"add", Variant{NEON, true, 8}}] = addNEONNT8
-	assembly[slot{"triad", Variant{NEON, false, 1}}] = triadNEONCached1
-	assembly[slot{"triad", Variant{NEON, false, 2}}] = triadNEONCached2
-	assembly[slot{"triad", Variant{NEON, false, 4}}] = triadNEONCached4
-	assembly[slot{"triad", Variant{NEON, false, 8}}] = triadNEONCached8
-	assembly[slot{"triad", Variant{NEON, true, 1}}] = triadNEONNT1
-	assembly[slot{"triad", Variant{NEON, true, 2}}] = triadNEONNT2
-	assembly[slot{"triad", Variant{NEON, true, 4}}] = triadNEONNT4
-	assembly[slot{"triad", Variant{NEON, true, 8}}] = triadNEONNT8
+	assembly[slot{"add", form{NEON, false, 1}}] = addNEONCached1
+	assembly[slot{"add", form{NEON, false, 2}}] = addNEONCached2
+	assembly[slot{"add", form{NEON, false, 4}}] = addNEONCached4
+	assembly[slot{"add", form{NEON, false, 8}}] = addNEONCached8
+	assembly[slot{"add", form{NEON, true, 1}}] = addNEONNT1
+	assembly[slot{"add", form{NEON, true, 2}}] = addNEONNT2
+	assembly[slot{"add", form{NEON, true, 4}}] = addNEONNT4
+	assembly[slot{"add", form{NEON, true, 8}}] = addNEONNT8
+	assembly[slot{"triad", form{NEON, false, 1}}] = triadNEONCached1
+	assembly[slot{"triad", form{NEON, false, 2}}] = triadNEONCached2
+	assembly[slot{"triad", form{NEON, false, 4}}] = triadNEONCached4
+	assembly[slot{"triad", form{NEON, false, 8}}] = triadNEONCached8
+	assembly[slot{"triad", form{NEON, true, 1}}] = triadNEONNT1
+	assembly[slot{"triad", form{NEON, true, 2}}] = triadNEONNT2
+	assembly[slot{"triad", form{NEON, true, 4}}] = triadNEONNT4
+	assembly[slot{"triad", form{NEON, true, 8}}] = triadNEONNT8
 	stanzaAssembly[stanzaSlot{"triad", NEON, 0}] = triadNEONStanzas0
 	stanzaAssembly[stanzaSlot{"triad", NEON, 1}] = triadNEONStanzas1
 	stanzaAssembly[stanzaSlot{"triad", NEON, 2}] = triadNEONStanzas2
@@ -53,43 +53,43 @@ func init() {
 	stanzaAssembly[stanzaSlot{"triad", NEON, 6}] = triadNEONStanzas6
 	stanzaAssembly[stanzaSlot{"triad", NEON, 7}] = triadNEONStanzas7
 	stanzaAssembly[stanzaSlot{"triad", NEON, 8}] = triadNEONStanzas8
-	sumAssembly[Variant{NEON, false, 1}] = sumNEONStreams1
-	sumAssembly[Variant{NEON, false, 2}] = sumNEONStreams2
-	sumAssembly[Variant{NEON, false, 4}] = sumNEONStreams4
-	sumAssembly[Variant{NEON, false, 8}] = sumNEONStreams8
+	sumAssembly[form{NEON, false, 1}] = sumNEONStreams1
+	sumAssembly[form{NEON, false, 2}] = sumNEONStreams2
+	sumAssembly[form{NEON, false, 4}] = sumNEONStreams4
+	sumAssembly[form{NEON, false, 8}] = sumNEONStreams8
 }
 
-func copyNEONCached1(dst, x, y *float64, s float64, n int)
+func copyNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONCached2(dst, x, y *float64, s float64, n int)
+func copyNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONCached4(dst, x, y *float64, s float64, n int)
+func copyNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONCached8(dst, x, y *float64, s float64, n int)
+func copyNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONNT1(dst, x, y *float64, s float64, n int)
+func copyNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONNT2(dst, x, y *float64, s float64, n int)
+func copyNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONNT4(dst, x, y *float64, s float64, n int)
+func copyNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func copyNEONNT8(dst, x, y *float64, s float64, n int)
+func copyNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONCached1(dst, x, y *float64, s float64, n int)
+func scaleNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONCached2(dst, x, y *float64, s float64, n int)
+func scaleNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONCached4(dst, x, y *float64, s float64, n int)
+func scaleNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONCached8(dst, x, y *float64, s float64, n int)
+func scaleNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONNT1(dst, x, y *float64, s float64, n int)
+func scaleNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONNT2(dst, x, y *float64, s float64, n int)
+func scaleNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONNT4(dst, x, y *float64, s float64, n int)
+func scaleNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func scaleNEONNT8(dst, x, y *float64, s float64, n int)
+func scaleNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func scaleNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -109,37 +109,37 @@ func scaleNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int
 
 func scaleNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func addNEONCached1(dst, x, y *float64, s float64, n int)
+func addNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONCached2(dst, x, y *float64, s float64, n int)
+func addNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONCached4(dst, x, y *float64, s float64, n int)
+func addNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONCached8(dst, x, y *float64, s float64, n int)
+func addNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONNT1(dst, x, y *float64, s float64, n int)
+func addNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONNT2(dst, x, y *float64, s float64, n int)
+func addNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONNT4(dst, x, y *float64, s float64, n int)
+func addNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func addNEONNT8(dst, x, y *float64, s float64, n int)
+func addNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONCached1(dst, x, y *float64, s float64, n int)
+func triadNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONCached2(dst, x, y *float64, s float64, n int)
+func triadNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONCached4(dst, x, y *float64, s float64, n int)
+func triadNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONCached8(dst, x, y *float64, s float64, n int)
+func triadNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONNT1(dst, x, y *float64, s float64, n int)
+func triadNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONNT2(dst, x, y *float64, s float64, n int)
+func triadNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONNT4(dst, x, y *float64, s float64, n int)
+func triadNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
 
-func triadNEONNT8(dst, x, y *float64, s float64, n int)
+func triadNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
 
 func triadNEONStanzas0(dst, x, y *float64, s float64, n, jump, count, passes int)
 
@@ -159,10 +159,10 @@ func triadNEONStanzas7(dst, x, y *float64, s float64, n, jump, count, passes int
 
 func triadNEONStanzas8(dst, x, y *float64, s float64, n, jump, count, passes int)
 
-func sumNEONStreams1(x *float64, n, passes int) float64
+func sumNEONStreams1(x *float64, n, passes, level, distance int) float64
 
-func sumNEONStreams2(x *float64, n, passes int) float64
+func sumNEONStreams2(x *float64, n, passes, level, distance int) float64
 
-func sumNEONStreams4(x *float64, n, passes int) float64
+func sumNEONStreams4(x *float64, n, passes, level, distance int) float64
 
-func sumNEONStreams8(x *float64, n, passes int) float64
+func sumNEONStreams8(x *float64, n, passes, level, distance int) float64

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func copyNEONCached1(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONCached1(SB), NOSPLIT, $0-40
+// func copyNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONCached1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -36,8 +36,8 @@ done1:
 	ADD $32, R3
 	RET
 
-// func copyNEONCached2(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONCached2(SB), NOSPLIT, $0-40
+// func copyNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONCached2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -45,9 +45,32 @@ TEXT ·copyNEONCached2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R3
 	MOVD $8, R4
 	MUL R3, R4
+	MOVD x+8(FP), R5
+	MOVD level+40(FP), R6
+	MOVD distance+48(FP), R7
+	ADD R7, R5
 	SUBS $16, R3
 	BLT done1
 loop1:
+	CMP $1, R6
+	BLT asked2
+	BGT second2
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R5), PLDL2KEEP
+	PRFM 64(R5), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R5
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
@@ -76,8 +99,8 @@ done1:
 	ADD $16, R3
 	RET
 
-// func copyNEONCached4(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONCached4(SB), NOSPLIT, $0-40
+// func copyNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONCached4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -89,9 +112,34 @@ TEXT ·copyNEONCached4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
+	MOVD x+8(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R7
 	SUBS $8, R3
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R7), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R7), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
@@ -122,8 +170,8 @@ done1:
 	ADD $8, R3
 	RET
 
-// func copyNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONCached8(SB), NOSPLIT, $0-40
+// func copyNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONCached8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -143,16 +191,54 @@ TEXT ·copyNEONCached8(SB), NOSPLIT, $0-40
 	MUL R3, R9
 	MOVD $56, R10
 	MUL R3, R10
+	MOVD x+8(FP), R11
+	MOVD level+40(FP), R12
+	MOVD distance+48(FP), R13
+	ADD R13, R11
 	SUBS $8, R3
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
+	CMP $1, R12
+	BLT asked2
+	BGT second2
+	PRFM 0(R11), PLDL1KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R11), PLDL2KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R11
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	ADD R4, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -160,15 +246,11 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -176,15 +258,11 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R7, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -192,15 +270,11 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -215,8 +289,8 @@ done1:
 	ADD $8, R3
 	RET
 
-// func copyNEONNT1(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONNT1(SB), NOSPLIT, $0-40
+// func copyNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONNT1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -250,8 +324,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func copyNEONNT2(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONNT2(SB), NOSPLIT, $0-40
+// func copyNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONNT2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -259,9 +333,32 @@ TEXT ·copyNEONNT2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R3
 	MOVD $8, R4
 	MUL R3, R4
+	MOVD x+8(FP), R5
+	MOVD level+40(FP), R6
+	MOVD distance+48(FP), R7
+	ADD R7, R5
 	SUBS $16, R3
 	BLT done1
 loop1:
+	CMP $1, R6
+	BLT asked2
+	BGT second2
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R5), PLDL2KEEP
+	PRFM 64(R5), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R5
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
@@ -291,8 +388,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func copyNEONNT4(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONNT4(SB), NOSPLIT, $0-40
+// func copyNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONNT4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -304,9 +401,34 @@ TEXT ·copyNEONNT4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
+	MOVD x+8(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R7
 	SUBS $8, R3
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R7), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R7), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
@@ -338,8 +460,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func copyNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·copyNEONNT8(SB), NOSPLIT, $0-40
+// func copyNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·copyNEONNT8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -359,16 +481,54 @@ TEXT ·copyNEONNT8(SB), NOSPLIT, $0-40
 	MUL R3, R9
 	MOVD $56, R10
 	MUL R3, R10
+	MOVD x+8(FP), R11
+	MOVD level+40(FP), R12
+	MOVD distance+48(FP), R13
+	ADD R13, R11
 	SUBS $8, R3
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
+	CMP $1, R12
+	BLT asked2
+	BGT second2
+	PRFM 0(R11), PLDL1KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R11), PLDL2KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R11
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	ADD R4, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -376,15 +536,11 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R5, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -392,15 +548,11 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R7, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -408,15 +560,11 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R9, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -432,8 +580,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func scaleNEONCached1(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONCached1(SB), NOSPLIT, $0-40
+// func scaleNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONCached1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -482,8 +630,8 @@ done1:
 	ADD $32, R3
 	RET
 
-// func scaleNEONCached2(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONCached2(SB), NOSPLIT, $0-40
+// func scaleNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONCached2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -491,9 +639,32 @@ TEXT ·scaleNEONCached2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R3
 	MOVD $8, R4
 	MUL R3, R4
+	MOVD x+8(FP), R5
+	MOVD level+40(FP), R6
+	MOVD distance+48(FP), R7
+	ADD R7, R5
 	SUBS $16, R3
 	BLT done1
 loop1:
+	CMP $1, R6
+	BLT asked2
+	BGT second2
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R5), PLDL2KEEP
+	PRFM 64(R5), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R5
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -538,8 +709,8 @@ done1:
 	ADD $16, R3
 	RET
 
-// func scaleNEONCached4(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONCached4(SB), NOSPLIT, $0-40
+// func scaleNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONCached4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -551,9 +722,34 @@ TEXT ·scaleNEONCached4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
+	MOVD x+8(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R7
 	SUBS $8, R3
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R7), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R7), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -600,8 +796,8 @@ done1:
 	ADD $8, R3
 	RET
 
-// func scaleNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-40
+// func scaleNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -621,10 +817,50 @@ TEXT ·scaleNEONCached8(SB), NOSPLIT, $0-40
 	MUL R3, R9
 	MOVD $56, R10
 	MUL R3, R10
+	MOVD x+8(FP), R11
+	MOVD level+40(FP), R12
+	MOVD distance+48(FP), R13
+	ADD R13, R11
 	SUBS $8, R3
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
+	CMP $1, R12
+	BLT asked2
+	BGT second2
+	PRFM 0(R11), PLDL1KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R11), PLDL2KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R11
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -633,8 +869,6 @@ loop1:
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	ADD R4, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -646,8 +880,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -657,8 +889,6 @@ loop1:
 	ADD R5, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -670,8 +900,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -681,8 +909,6 @@ loop1:
 	ADD R7, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -694,8 +920,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -705,8 +929,6 @@ loop1:
 	ADD R9, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -725,8 +947,8 @@ done1:
 	ADD $8, R3
 	RET
 
-// func scaleNEONNT1(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONNT1(SB), NOSPLIT, $0-40
+// func scaleNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONNT1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -776,8 +998,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func scaleNEONNT2(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONNT2(SB), NOSPLIT, $0-40
+// func scaleNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONNT2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -785,9 +1007,32 @@ TEXT ·scaleNEONNT2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R3
 	MOVD $8, R4
 	MUL R3, R4
+	MOVD x+8(FP), R5
+	MOVD level+40(FP), R6
+	MOVD distance+48(FP), R7
+	ADD R7, R5
 	SUBS $16, R3
 	BLT done1
 loop1:
+	CMP $1, R6
+	BLT asked2
+	BGT second2
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R5), PLDL2KEEP
+	PRFM 64(R5), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R5, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R5
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -833,8 +1078,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func scaleNEONNT4(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONNT4(SB), NOSPLIT, $0-40
+// func scaleNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONNT4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -846,9 +1091,34 @@ TEXT ·scaleNEONNT4(SB), NOSPLIT, $0-40
 	MUL R3, R5
 	MOVD $24, R6
 	MUL R3, R6
+	MOVD x+8(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R7
 	SUBS $8, R3
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R7), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R7), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -896,8 +1166,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func scaleNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-40
+// func scaleNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	FMOVD s+24(FP), F8
@@ -917,10 +1187,50 @@ TEXT ·scaleNEONNT8(SB), NOSPLIT, $0-40
 	MUL R3, R9
 	MOVD $56, R10
 	MUL R3, R10
+	MOVD x+8(FP), R11
+	MOVD level+40(FP), R12
+	MOVD distance+48(FP), R13
+	ADD R13, R11
 	SUBS $8, R3
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
+	CMP $1, R12
+	BLT asked2
+	BGT second2
+	PRFM 0(R11), PLDL1KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R11), PLDL2KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R11
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -929,8 +1239,6 @@ loop1:
 	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	ADD R4, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -942,8 +1250,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -953,8 +1259,6 @@ loop1:
 	ADD R5, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -966,8 +1270,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -977,8 +1279,6 @@ loop1:
 	ADD R7, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -990,8 +1290,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
@@ -1001,8 +1299,6 @@ loop1:
 	ADD R9, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1490,8 +1786,8 @@ done1:
 	ADD $1, R7
 	RET
 
-// func addNEONCached1(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONCached1(SB), NOSPLIT, $0-40
+// func addNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONCached1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1550,8 +1846,8 @@ done1:
 	ADD $32, R4
 	RET
 
-// func addNEONCached2(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONCached2(SB), NOSPLIT, $0-40
+// func addNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONCached2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1560,9 +1856,47 @@ TEXT ·addNEONCached2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R4
 	MOVD $8, R5
 	MUL R4, R5
+	MOVD x+8(FP), R6
+	MOVD y+16(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R6
+	ADD R9, R7
 	SUBS $16, R4
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 64(R6), PLDL1KEEP
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R6), PLDL2KEEP
+	PRFM 64(R6), PLDL2KEEP
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R6
+	ADD $128, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -1618,8 +1952,8 @@ done1:
 	ADD $16, R4
 	RET
 
-// func addNEONCached4(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONCached4(SB), NOSPLIT, $0-40
+// func addNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONCached4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1632,9 +1966,51 @@ TEXT ·addNEONCached4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
+	MOVD x+8(FP), R8
+	MOVD y+16(FP), R9
+	MOVD level+40(FP), R10
+	MOVD distance+48(FP), R11
+	ADD R11, R8
+	ADD R11, R9
 	SUBS $8, R4
 	BLT done1
 loop1:
+	CMP $1, R10
+	BLT asked2
+	BGT second2
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R9), PLDL2KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R8
+	ADD $64, R9
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -1693,8 +2069,8 @@ done1:
 	ADD $8, R4
 	RET
 
-// func addNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONCached8(SB), NOSPLIT, $0-40
+// func addNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONCached8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1715,11 +2091,83 @@ TEXT ·addNEONCached8(SB), NOSPLIT, $0-40
 	MUL R4, R10
 	MOVD $56, R11
 	MUL R4, R11
+	MOVD x+8(FP), R12
+	MOVD y+16(FP), R13
+	MOVD level+40(FP), R14
+	MOVD distance+48(FP), R15
+	ADD R15, R12
+	ADD R15, R13
 	SUBS $8, R4
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
-	PRFM 512(R3), PLDL1KEEP
+	CMP $1, R14
+	BLT asked2
+	BGT second2
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R12
+	ADD $64, R13
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -1730,10 +2178,6 @@ loop1:
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1748,10 +2192,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R3, R17
@@ -1764,10 +2204,6 @@ loop1:
 	ADD R6, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1782,10 +2218,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R8, R3, R17
@@ -1798,10 +2230,6 @@ loop1:
 	ADD R8, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1816,10 +2244,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -1832,10 +2256,6 @@ loop1:
 	ADD R10, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R11, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R11, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -1858,8 +2278,8 @@ done1:
 	ADD $8, R4
 	RET
 
-// func addNEONNT1(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONNT1(SB), NOSPLIT, $0-40
+// func addNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONNT1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1919,8 +2339,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func addNEONNT2(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONNT2(SB), NOSPLIT, $0-40
+// func addNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONNT2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -1929,9 +2349,47 @@ TEXT ·addNEONNT2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R4
 	MOVD $8, R5
 	MUL R4, R5
+	MOVD x+8(FP), R6
+	MOVD y+16(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R6
+	ADD R9, R7
 	SUBS $16, R4
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 64(R6), PLDL1KEEP
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R6), PLDL2KEEP
+	PRFM 64(R6), PLDL2KEEP
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R6
+	ADD $128, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -1988,8 +2446,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func addNEONNT4(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONNT4(SB), NOSPLIT, $0-40
+// func addNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONNT4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2002,9 +2460,51 @@ TEXT ·addNEONNT4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
+	MOVD x+8(FP), R8
+	MOVD y+16(FP), R9
+	MOVD level+40(FP), R10
+	MOVD distance+48(FP), R11
+	ADD R11, R8
+	ADD R11, R9
 	SUBS $8, R4
 	BLT done1
 loop1:
+	CMP $1, R10
+	BLT asked2
+	BGT second2
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R9), PLDL2KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R8
+	ADD $64, R9
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2064,8 +2564,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func addNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·addNEONNT8(SB), NOSPLIT, $0-40
+// func addNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·addNEONNT8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2086,11 +2586,83 @@ TEXT ·addNEONNT8(SB), NOSPLIT, $0-40
 	MUL R4, R10
 	MOVD $56, R11
 	MUL R4, R11
+	MOVD x+8(FP), R12
+	MOVD y+16(FP), R13
+	MOVD level+40(FP), R14
+	MOVD distance+48(FP), R15
+	ADD R15, R12
+	ADD R15, R13
 	SUBS $8, R4
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
-	PRFM 512(R3), PLDL1KEEP
+	CMP $1, R14
+	BLT asked2
+	BGT second2
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R12
+	ADD $64, R13
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2101,10 +2673,6 @@ loop1:
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2119,10 +2687,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R3, R17
@@ -2135,10 +2699,6 @@ loop1:
 	ADD R6, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2153,10 +2713,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R8, R3, R17
@@ -2169,10 +2725,6 @@ loop1:
 	ADD R8, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2187,10 +2739,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -2203,10 +2751,6 @@ loop1:
 	ADD R10, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R11, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R11, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2230,8 +2774,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func triadNEONCached1(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONCached1(SB), NOSPLIT, $0-40
+// func triadNEONCached1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONCached1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2290,8 +2834,8 @@ done1:
 	ADD $32, R4
 	RET
 
-// func triadNEONCached2(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONCached2(SB), NOSPLIT, $0-40
+// func triadNEONCached2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONCached2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2300,9 +2844,47 @@ TEXT ·triadNEONCached2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R4
 	MOVD $8, R5
 	MUL R4, R5
+	MOVD x+8(FP), R6
+	MOVD y+16(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R6
+	ADD R9, R7
 	SUBS $16, R4
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 64(R6), PLDL1KEEP
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R6), PLDL2KEEP
+	PRFM 64(R6), PLDL2KEEP
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R6
+	ADD $128, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2358,8 +2940,8 @@ done1:
 	ADD $16, R4
 	RET
 
-// func triadNEONCached4(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONCached4(SB), NOSPLIT, $0-40
+// func triadNEONCached4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONCached4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2372,9 +2954,51 @@ TEXT ·triadNEONCached4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
+	MOVD x+8(FP), R8
+	MOVD y+16(FP), R9
+	MOVD level+40(FP), R10
+	MOVD distance+48(FP), R11
+	ADD R11, R8
+	ADD R11, R9
 	SUBS $8, R4
 	BLT done1
 loop1:
+	CMP $1, R10
+	BLT asked2
+	BGT second2
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R9), PLDL2KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R8
+	ADD $64, R9
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2433,8 +3057,8 @@ done1:
 	ADD $8, R4
 	RET
 
-// func triadNEONCached8(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONCached8(SB), NOSPLIT, $0-40
+// func triadNEONCached8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONCached8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2455,11 +3079,83 @@ TEXT ·triadNEONCached8(SB), NOSPLIT, $0-40
 	MUL R4, R10
 	MOVD $56, R11
 	MUL R4, R11
+	MOVD x+8(FP), R12
+	MOVD y+16(FP), R13
+	MOVD level+40(FP), R14
+	MOVD distance+48(FP), R15
+	ADD R15, R12
+	ADD R15, R13
 	SUBS $8, R4
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
-	PRFM 512(R3), PLDL1KEEP
+	CMP $1, R14
+	BLT asked2
+	BGT second2
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R12
+	ADD $64, R13
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2470,10 +3166,6 @@ loop1:
 	VFMLA V7.D2, V8.D2, V3.D2
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
-	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2488,10 +3180,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R3, R17
@@ -2504,10 +3192,6 @@ loop1:
 	ADD R6, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2522,10 +3206,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R8, R3, R17
@@ -2538,10 +3218,6 @@ loop1:
 	ADD R8, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2556,10 +3232,6 @@ loop1:
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
 	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -2572,10 +3244,6 @@ loop1:
 	ADD R10, R1, R17
 	FSTPQ (F0, F1), 0(R17)
 	FSTPQ (F2, F3), 32(R17)
-	ADD R11, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R11, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2598,8 +3266,8 @@ done1:
 	ADD $8, R4
 	RET
 
-// func triadNEONNT1(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONNT1(SB), NOSPLIT, $0-40
+// func triadNEONNT1(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONNT1(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2659,8 +3327,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func triadNEONNT2(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONNT2(SB), NOSPLIT, $0-40
+// func triadNEONNT2(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONNT2(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2669,9 +3337,47 @@ TEXT ·triadNEONNT2(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R4
 	MOVD $8, R5
 	MUL R4, R5
+	MOVD x+8(FP), R6
+	MOVD y+16(FP), R7
+	MOVD level+40(FP), R8
+	MOVD distance+48(FP), R9
+	ADD R9, R6
+	ADD R9, R7
 	SUBS $16, R4
 	BLT done1
 loop1:
+	CMP $1, R8
+	BLT asked2
+	BGT second2
+	PRFM 0(R6), PLDL1KEEP
+	PRFM 64(R6), PLDL1KEEP
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R6), PLDL2KEEP
+	PRFM 64(R6), PLDL2KEEP
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R6, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+asked2:
+	ADD $128, R6
+	ADD $128, R7
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2728,8 +3434,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func triadNEONNT4(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONNT4(SB), NOSPLIT, $0-40
+// func triadNEONNT4(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONNT4(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2742,9 +3448,51 @@ TEXT ·triadNEONNT4(SB), NOSPLIT, $0-40
 	MUL R4, R6
 	MOVD $24, R7
 	MUL R4, R7
+	MOVD x+8(FP), R8
+	MOVD y+16(FP), R9
+	MOVD level+40(FP), R10
+	MOVD distance+48(FP), R11
+	ADD R11, R8
+	ADD R11, R9
 	SUBS $8, R4
 	BLT done1
 loop1:
+	CMP $1, R10
+	BLT asked2
+	BGT second2
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R9), PLDL2KEEP
+	ADD R5, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R8, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R9, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R8
+	ADD $64, R9
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2804,8 +3552,8 @@ done1:
 	DMB $0xa // ISHST
 	RET
 
-// func triadNEONNT8(dst, x, y *float64, s float64, n int)
-TEXT ·triadNEONNT8(SB), NOSPLIT, $0-40
+// func triadNEONNT8(dst, x, y *float64, s float64, n, level, distance int)
+TEXT ·triadNEONNT8(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R1
 	MOVD x+8(FP), R2
 	MOVD y+16(FP), R3
@@ -2826,11 +3574,83 @@ TEXT ·triadNEONNT8(SB), NOSPLIT, $0-40
 	MUL R4, R10
 	MOVD $56, R11
 	MUL R4, R11
+	MOVD x+8(FP), R12
+	MOVD y+16(FP), R13
+	MOVD level+40(FP), R14
+	MOVD distance+48(FP), R15
+	ADD R15, R12
+	ADD R15, R13
 	SUBS $8, R4
 	BLT done1
 loop1:
-	PRFM 512(R2), PLDL1KEEP
-	PRFM 512(R3), PLDL1KEEP
+	CMP $1, R14
+	BLT asked2
+	BGT second2
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked2
+second2:
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	ADD R5, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R10, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R12, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R11, R13, R17
+	PRFM 0(R17), PLDL2KEEP
+asked2:
+	ADD $64, R12
+	ADD $64, R13
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FLDPQ 0(R3), (F4, F5)
@@ -2841,10 +3661,6 @@ loop1:
 	VFMLA V7.D2, V8.D2, V3.D2
 	WORD $0xac000420 // stnp q0, q1, [x1, #0]
 	WORD $0xac010c22 // stnp q2, q3, [x1, #32]
-	ADD R5, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R5, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2859,10 +3675,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R6, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R6, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R6, R3, R17
@@ -2875,10 +3687,6 @@ loop1:
 	ADD R6, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R7, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R7, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2893,10 +3701,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R8, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R8, R3, R17
@@ -2909,10 +3713,6 @@ loop1:
 	ADD R8, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R9, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R9, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -2927,10 +3727,6 @@ loop1:
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
 	ADD R10, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R3, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R10, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
 	ADD R10, R3, R17
@@ -2943,10 +3739,6 @@ loop1:
 	ADD R10, R1, R17
 	WORD $0xac000620 // stnp q0, q1, [x17, #0]
 	WORD $0xac010e22 // stnp q2, q3, [x17, #32]
-	ADD R11, R2, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R11, R3, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R11, R2, R17
 	FLDPQ 0(R17), (F0, F1)
 	FLDPQ 32(R17), (F2, F3)
@@ -3509,8 +4301,8 @@ done1:
 	ADD $1, R8
 	RET
 
-// func sumNEONStreams1(x *float64, n, passes int) float64
-TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-32
+// func sumNEONStreams1(x *float64, n, passes, level, distance int) float64
+TEXT ·sumNEONStreams1(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	VEOR V0.B16, V0.B16, V0.B16
@@ -3610,11 +4402,11 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+24(FP)
+	FMOVD F0, ret+40(FP)
 	RET
 
-// func sumNEONStreams2(x *float64, n, passes int) float64
-TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-32
+// func sumNEONStreams2(x *float64, n, passes, level, distance int) float64
+TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -3631,9 +4423,44 @@ TEXT ·sumNEONStreams2(SB), NOSPLIT, $0-32
 	SUBS $1, R4
 	BLT done1
 loop1:
+	MOVD x+0(FP), R5
+	MOVD level+24(FP), R6
+	MOVD distance+32(FP), R7
+	ADD R7, R5
 	SUBS $32, R2
 	BLT done2
 loop2:
+	CMP $1, R6
+	BLT asked3
+	BGT second3
+	PRFM 0(R5), PLDL1KEEP
+	PRFM 64(R5), PLDL1KEEP
+	PRFM 128(R5), PLDL1KEEP
+	PRFM 192(R5), PLDL1KEEP
+	ADD R3, R5, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R3, R5, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R3, R5, R17
+	PRFM 128(R17), PLDL1KEEP
+	ADD R3, R5, R17
+	PRFM 192(R17), PLDL1KEEP
+	B asked3
+second3:
+	PRFM 0(R5), PLDL2KEEP
+	PRFM 64(R5), PLDL2KEEP
+	PRFM 128(R5), PLDL2KEEP
+	PRFM 192(R5), PLDL2KEEP
+	ADD R3, R5, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R3, R5, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R3, R5, R17
+	PRFM 128(R17), PLDL2KEEP
+	ADD R3, R5, R17
+	PRFM 192(R17), PLDL2KEEP
+asked3:
+	ADD $256, R5
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -3706,11 +4533,11 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+24(FP)
+	FMOVD F0, ret+40(FP)
 	RET
 
-// func sumNEONStreams4(x *float64, n, passes int) float64
-TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-32
+// func sumNEONStreams4(x *float64, n, passes, level, distance int) float64
+TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -3731,9 +4558,48 @@ TEXT ·sumNEONStreams4(SB), NOSPLIT, $0-32
 	SUBS $1, R6
 	BLT done1
 loop1:
+	MOVD x+0(FP), R7
+	MOVD level+24(FP), R8
+	MOVD distance+32(FP), R9
+	ADD R9, R7
 	SUBS $16, R2
 	BLT done2
 loop2:
+	CMP $1, R8
+	BLT asked3
+	BGT second3
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
+	ADD R3, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R3, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL1KEEP
+	B asked3
+second3:
+	PRFM 0(R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R3, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R3, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R7, R17
+	PRFM 64(R17), PLDL2KEEP
+asked3:
+	ADD $128, R7
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -3808,11 +4674,11 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+24(FP)
+	FMOVD F0, ret+40(FP)
 	RET
 
-// func sumNEONStreams8(x *float64, n, passes int) float64
-TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-32
+// func sumNEONStreams8(x *float64, n, passes, level, distance int) float64
+TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R1
 	MOVD n+8(FP), R2
 	MOVD $8, R3
@@ -3841,10 +4707,50 @@ TEXT ·sumNEONStreams8(SB), NOSPLIT, $0-32
 	SUBS $1, R10
 	BLT done1
 loop1:
+	MOVD x+0(FP), R11
+	MOVD level+24(FP), R12
+	MOVD distance+32(FP), R13
+	ADD R13, R11
 	SUBS $8, R2
 	BLT done2
 loop2:
-	PRFM 512(R1), PLDL1KEEP
+	CMP $1, R12
+	BLT asked3
+	BGT second3
+	PRFM 0(R11), PLDL1KEEP
+	ADD R3, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL1KEEP
+	B asked3
+second3:
+	PRFM 0(R11), PLDL2KEEP
+	ADD R3, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R4, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R5, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R6, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R7, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R8, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+	ADD R9, R11, R17
+	PRFM 0(R17), PLDL2KEEP
+asked3:
+	ADD $64, R11
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
@@ -3852,16 +4758,12 @@ loop2:
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	ADD R3, R1, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R3, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	ADD R4, R1, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R4, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3870,16 +4772,12 @@ loop2:
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	ADD R5, R1, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R5, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	ADD R6, R1, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R6, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3888,8 +4786,6 @@ loop2:
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	ADD R7, R1, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R7, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
@@ -3897,16 +4793,12 @@ loop2:
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	ADD R8, R1, R17
-	PRFM 512(R17), PLDL1KEEP
-	ADD R8, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	ADD R9, R1, R17
-	PRFM 512(R17), PLDL1KEEP
 	ADD R9, R1, R17
 	FLDPQ 0(R17), (F8, F9)
 	FLDPQ 32(R17), (F10, F11)
@@ -3934,5 +4826,5 @@ done1:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V8.B16
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	FMOVD F0, ret+24(FP)
+	FMOVD F0, ret+40(FP)
 	RET

@@ -38,8 +38,10 @@ var (
 func eachVariant(t *testing.T, test func(*testing.T, Variant)) {
 	byISA := map[ISA][]Variant{Go: {{ISA: Go, Streams: 1}}}
 	for s := range assembly {
-		if s.kernel == Triad.name {
-			byISA[s.ISA] = append(byISA[s.ISA], s.Variant)
+		for _, p := range Prefetches {
+			if s.kernel == Triad.name && (s.streams > 1 || !p.On()) {
+				byISA[s.isa] = append(byISA[s.isa], Variant{s.isa, s.nonTemporal, s.streams, p})
+			}
 		}
 	}
 	for isa, variants := range byISA {
@@ -70,7 +72,7 @@ func TestOnlyAMDGetsTheUnfusedTriad(t *testing.T) {
 	for vendor, want := range map[cpuid.Vendor]float64{cpuid.AMD: 0, cpuid.Intel: -0x1p-60} {
 		k := triadOf(vendor)
 		for name, loop := range map[string]Loop{
-			"one stream":    k.Loop(Variant{AVX2, false, 1}),
+			"one stream":    k.Loop(Variant{ISA: AVX2, Streams: 1}),
 			"one stanza":    func(dst, x, y []float64, s float64) { k.Stanzas(AVX2, n, 0)(dst, x, y, s, 1) },
 			"short stanzas": func(dst, x, y []float64, s float64) { k.Stanzas(AVX2, line, 0)(dst, x, y, s, 1) },
 		} {
@@ -175,7 +177,7 @@ func BenchmarkTriadInL2(b *testing.B) {
 	clear(x)
 	clear(y)
 	for _, v := range Triad.Variants() {
-		b.Run(fmt.Sprint(v, "/", v.Streams), func(b *testing.B) {
+		b.Run(fmt.Sprint(v, "/", v.Streams, "/", v.Prefetch), func(b *testing.B) {
 			loop := Triad.Loop(v)
 			b.SetBytes(Triad.Bytes(n))
 			for b.Loop() {

@@ -21,6 +21,7 @@ type arguments struct {
 	order             *uint32
 	// The lines that a turn in a stream prefetches, from its base. A 0 ends each list.
 	srcAhead, dstAhead *int64
+	level              int64 // of the cache that gets them
 	srcStep, dstStep   int64
 	// From the end of a turn to the next stream, and from the last stream back to the first.
 	srcHop, dstHop, srcBack, dstBack int64
@@ -33,16 +34,14 @@ type arguments struct {
 // In elements.
 const (
 	line = 8
-	// page bounds the steps and the patterns of streams, since a processor's prefetcher stays within one.
-	page = 512
+	// longestInStreams bounds the patterns of streams, since a turn is at least one iteration.
+	longestInStreams = 512
 )
 
 // In lines.
 const (
 	// turnLines is the least that a turn advances by. Under 8, the changes of stream cost a tenth of the speed or more.
 	turnLines = 8
-	// A prefetch runs aheadLines in front of all streams together, and minAhead in front of each.
-	aheadLines, minAhead = 64, 16
 	// cachedLines is how far behind a line may have been indexed and still be taken to be in cache.
 	cachedLines = 512
 )
@@ -55,7 +54,7 @@ func (c Copy) Loop(v Variant, from, to int64) func() {
 		return func() { c.reference(from, to) }
 	}
 	run, streams := c.routine(v), int64(v.Streams)
-	if streams == 1 && !v.Prefetch || c.TooFew(v.Streams, to-from) {
+	if streams == 1 && !v.Prefetch.On() || c.TooFew(v.Streams, to-from) {
 		whole := c.inOrder(from, to)
 		return func() { run(whole) }
 	}
@@ -65,12 +64,12 @@ func (c Copy) Loop(v Variant, from, to int64) func() {
 	a.n, a.turns, a.lastStream = turn, streams*rounds-1, streams-1
 	a.srcHop, a.srcBack = c.distance(c.Load, stretch-turn), c.distance(c.Load, (1-streams)*stretch)
 	a.dstHop, a.dstBack = c.distance(c.Save, stretch-turn), c.distance(c.Save, (1-streams)*stretch)
-	a.srcAhead, a.dstAhead = new(int64), new(int64)
-	if v.Prefetch {
-		a.srcAhead = &c.Load.prefetchList(a.src, turn, streams)[0]
+	a.srcAhead, a.dstAhead, a.level = new(int64), new(int64), int64(v.Prefetch.Level)
+	if v.Prefetch.On() {
+		a.srcAhead = &c.Load.prefetchList(a.src, turn, v.Prefetch.Distance)[0]
 	}
-	if v.Prefetch && !v.NonTemporal {
-		a.dstAhead = &c.Save.prefetchList(a.dst, turn, streams)[0]
+	if v.Prefetch.On() && !v.NonTemporal {
+		a.dstAhead = &c.Save.prefetchList(a.dst, turn, v.Prefetch.Distance)[0]
 	}
 	rest := c.Loop(Variant{Indexed: v.Indexed, NonTemporal: v.NonTemporal, Streams: 1}, from+streams*stretch, to)
 	return func() {
@@ -153,8 +152,8 @@ func (c *Copy) distance(side Access, iterations int64) int64 {
 }
 
 // prefetchList returns the list of lines that a turn prefetches: those that a later turn is the first to index,
-// or the first for so long that the cache may have lost them.
-func (a Access) prefetchList(base *float64, turn, streams int64) []int64 {
+// or the first for so long that the cache may have lost them. That turn is about `distance` bytes of such lines ahead.
+func (a Access) prefetchList(base *float64, turn int64, distance int) []int64 {
 	advance := turn * a.Delta / line
 	if advance == 0 {
 		return []int64{0}
@@ -177,7 +176,7 @@ func (a Access) prefetchList(base *float64, turn, streams int64) []int64 {
 		above[l%advance] = l
 	}
 	slices.Reverse(fresh)
-	later := max(1, max(minAhead, aheadLines/streams)/int64(len(fresh))) // turns
+	later := max(1, int64(distance/(8*line)/len(fresh))) // turns
 	for i, l := range fresh {
 		fresh[i] = 8 * line * (l + later*advance)
 	}

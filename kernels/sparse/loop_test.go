@@ -43,7 +43,7 @@ func TestEachLineIsPrefetchedOnceBeforeItsUse(t *testing.T) {
 	} {
 		for skew := range int64(line) {
 			turn, _ := (&Copy{Load: a, Wrap: 1}).turns(1, 1<<20)
-			list := a.prefetchList(&data[skew], turn, 1)
+			list := a.prefetchList(&data[skew], turn, 4096)
 			asked, used := map[int64]int{}, map[int64]bool{}
 			for round := range int64(200) {
 				base := int64(uintptr(unsafe.Pointer(&data[skew]))) + 8*round*turn*a.Delta

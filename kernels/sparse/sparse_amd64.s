@@ -4,20 +4,20 @@
 
 // func gatherAVX512HWAny(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-168
 	MOVQ  a_src+0(FP), SI
 	MOVQ  a_dst+8(FP), DI
-	MOVQ  a_n+136(FP), CX
-	MOVQ  a_srcStep+64(FP), DX
+	MOVQ  a_n+144(FP), CX
+	MOVQ  a_srcStep+72(FP), DX
 	MOVQ  a_load+16(FP), BX
-	ADDQ  DI, a_slots+120(FP)
-	ADDQ  a_slot+112(FP), DI
+	ADDQ  DI, a_slots+128(FP)
+	ADDQ  a_slot+120(FP), DI
 	MOVQ  a_dst+8(FP), R8
-	MOVQ  a_slots+120(FP), R9
-	MOVQ  a_length+128(FP), R10
-	MOVQ  a_length+128(FP), R12
+	MOVQ  a_slots+128(FP), R9
+	MOVQ  a_length+136(FP), R10
+	MOVQ  a_length+136(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  a_length+128(FP), R13
+	MOVQ  a_length+136(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -25,7 +25,7 @@ TEXT ·gatherAVX512HWAny(SB), NOSPLIT, $0-160
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
-	MOVQ  CX, a_n+136(FP)
+	MOVQ  CX, a_n+144(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -45,7 +45,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000007, a_length+128(FP)
+	TESTQ      $0x00000007, a_length+136(FP)
 	JEQ        moved
 	VMOVUPD.Z  (BX)(R11*8), K1, Z0
 	KMOVB      K1, K2
@@ -62,8 +62,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -76,12 +76,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -92,16 +92,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -110,16 +120,16 @@ done:
 
 // func gatherAVX512HW1(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW1(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW1(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -129,7 +139,7 @@ TEXT ·gatherAVX512HW1(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -146,8 +156,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -160,12 +170,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -176,16 +186,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -194,16 +214,16 @@ done:
 
 // func gatherAVX512HW2(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW2(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW2(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -213,7 +233,7 @@ TEXT ·gatherAVX512HW2(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -230,8 +250,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -244,12 +264,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -260,16 +280,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -278,16 +308,16 @@ done:
 
 // func gatherAVX512HW3(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW3(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW3(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -297,7 +327,7 @@ TEXT ·gatherAVX512HW3(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -314,8 +344,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -328,12 +358,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -344,16 +374,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -362,16 +402,16 @@ done:
 
 // func gatherAVX512HW4(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW4(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW4(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -381,7 +421,7 @@ TEXT ·gatherAVX512HW4(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -398,8 +438,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -412,12 +452,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -428,16 +468,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -446,16 +496,16 @@ done:
 
 // func gatherAVX512HW5(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW5(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW5(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -465,7 +515,7 @@ TEXT ·gatherAVX512HW5(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -482,8 +532,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -496,12 +546,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -512,16 +562,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -530,16 +590,16 @@ done:
 
 // func gatherAVX512HW6(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW6(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW6(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -549,7 +609,7 @@ TEXT ·gatherAVX512HW6(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -566,8 +626,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -580,12 +640,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -596,16 +656,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -614,16 +684,16 @@ done:
 
 // func gatherAVX512HW7(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW7(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW7(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -633,7 +703,7 @@ TEXT ·gatherAVX512HW7(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -650,8 +720,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -664,12 +734,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -680,16 +750,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -698,20 +778,20 @@ done:
 
 // func gatherAVX512HW8(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW8(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -728,8 +808,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -742,12 +822,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -758,16 +838,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -776,16 +866,16 @@ done:
 
 // func gatherAVX512HW9(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW9(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW9(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -797,7 +887,7 @@ TEXT ·gatherAVX512HW9(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -818,8 +908,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -832,12 +922,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -848,16 +938,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -866,16 +966,16 @@ done:
 
 // func gatherAVX512HW10(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW10(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW10(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -887,7 +987,7 @@ TEXT ·gatherAVX512HW10(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -908,8 +1008,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -922,12 +1022,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -938,16 +1038,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -956,16 +1066,16 @@ done:
 
 // func gatherAVX512HW11(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW11(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW11(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -977,7 +1087,7 @@ TEXT ·gatherAVX512HW11(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -998,8 +1108,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1012,12 +1122,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1028,16 +1138,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1046,16 +1166,16 @@ done:
 
 // func gatherAVX512HW12(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW12(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW12(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -1067,7 +1187,7 @@ TEXT ·gatherAVX512HW12(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -1088,8 +1208,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1102,12 +1222,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1118,16 +1238,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1136,16 +1266,16 @@ done:
 
 // func gatherAVX512HW13(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW13(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW13(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -1157,7 +1287,7 @@ TEXT ·gatherAVX512HW13(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -1178,8 +1308,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1192,12 +1322,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1208,16 +1338,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1226,16 +1366,16 @@ done:
 
 // func gatherAVX512HW14(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW14(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW14(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -1247,7 +1387,7 @@ TEXT ·gatherAVX512HW14(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -1268,8 +1408,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1282,12 +1422,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1298,16 +1438,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1316,16 +1466,16 @@ done:
 
 // func gatherAVX512HW15(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW15(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW15(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -1337,7 +1487,7 @@ TEXT ·gatherAVX512HW15(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -1358,8 +1508,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1372,12 +1522,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1388,16 +1538,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1406,22 +1566,22 @@ done:
 
 // func gatherAVX512HW16(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gatherAVX512HW16(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX512HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1442,8 +1602,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1456,12 +1616,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1472,16 +1632,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1490,20 +1660,20 @@ done:
 
 // func gatherAVX2HWAny(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
 	MOVQ         a_load+16(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
-	MOVQ         a_length+128(FP), R12
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
+	MOVQ         a_length+136(FP), R12
 	ANDQ         $-4, R12
-	MOVQ         a_length+128(FP), R13
+	MOVQ         a_length+136(FP), R13
 	ANDQ         $0x03, R13
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1513,7 +1683,7 @@ TEXT ·gatherAVX2HWAny(SB), NOSPLIT, $0-160
 	VPCMPGTQ     Y1, Y0, Y0
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1533,7 +1703,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000003, a_length+128(FP)
+	TESTQ      $0x00000003, a_length+136(FP)
 	JEQ        moved
 	VMASKMOVPD (BX)(R11*8), Y0, Y1
 	VMOVDQA    Y0, Y3
@@ -1550,8 +1720,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1564,12 +1734,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -1580,16 +1750,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1598,16 +1778,16 @@ done:
 
 // func gatherAVX2HW1(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1619,7 +1799,7 @@ TEXT ·gatherAVX2HW1(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1636,8 +1816,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1650,12 +1830,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1666,16 +1846,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1684,16 +1874,16 @@ done:
 
 // func gatherAVX2HW2(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1705,7 +1895,7 @@ TEXT ·gatherAVX2HW2(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1722,8 +1912,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1736,12 +1926,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1752,16 +1942,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1770,16 +1970,16 @@ done:
 
 // func gatherAVX2HW3(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1791,7 +1991,7 @@ TEXT ·gatherAVX2HW3(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1808,8 +2008,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1822,12 +2022,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1838,16 +2038,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1856,20 +2066,20 @@ done:
 
 // func gatherAVX2HW4(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW4(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW4(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -1886,8 +2096,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1900,12 +2110,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -1916,16 +2126,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -1934,16 +2154,16 @@ done:
 
 // func gatherAVX2HW5(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -1957,7 +2177,7 @@ TEXT ·gatherAVX2HW5(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -1978,8 +2198,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -1992,12 +2212,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2008,16 +2228,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2026,16 +2256,16 @@ done:
 
 // func gatherAVX2HW6(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2049,7 +2279,7 @@ TEXT ·gatherAVX2HW6(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2070,8 +2300,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2084,12 +2314,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2100,16 +2330,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2118,16 +2358,16 @@ done:
 
 // func gatherAVX2HW7(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2141,7 +2381,7 @@ TEXT ·gatherAVX2HW7(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2162,8 +2402,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2176,12 +2416,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2192,16 +2432,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2210,22 +2460,22 @@ done:
 
 // func gatherAVX2HW8(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW8(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -2246,8 +2496,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2260,12 +2510,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2276,16 +2526,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2294,16 +2554,16 @@ done:
 
 // func gatherAVX2HW9(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2319,7 +2579,7 @@ TEXT ·gatherAVX2HW9(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2344,8 +2604,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2358,12 +2618,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2374,16 +2634,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2392,16 +2662,16 @@ done:
 
 // func gatherAVX2HW10(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2417,7 +2687,7 @@ TEXT ·gatherAVX2HW10(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2442,8 +2712,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2456,12 +2726,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2472,16 +2742,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2490,16 +2770,16 @@ done:
 
 // func gatherAVX2HW11(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2515,7 +2795,7 @@ TEXT ·gatherAVX2HW11(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2540,8 +2820,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2554,12 +2834,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2570,16 +2850,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2588,15 +2878,15 @@ done:
 
 // func gatherAVX2HW12(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW12(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW12(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
@@ -2605,7 +2895,7 @@ TEXT ·gatherAVX2HW12(SB), NOSPLIT, $0-160
 	VMOVUPD 64(AX), Y2
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -2630,8 +2920,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2644,12 +2934,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2660,16 +2950,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2678,16 +2978,16 @@ done:
 
 // func gatherAVX2HW13(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2705,7 +3005,7 @@ TEXT ·gatherAVX2HW13(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2734,8 +3034,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2748,12 +3048,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2764,16 +3064,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2782,16 +3092,16 @@ done:
 
 // func gatherAVX2HW14(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2809,7 +3119,7 @@ TEXT ·gatherAVX2HW14(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2838,8 +3148,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2852,12 +3162,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2868,16 +3178,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2886,16 +3206,16 @@ done:
 
 // func gatherAVX2HW15(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
-	MOVQ         a_srcStep+64(FP), DX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_n+144(FP), CX
+	MOVQ         a_srcStep+72(FP), DX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), BX
-	MOVQ         a_slots+120(FP), R8
-	MOVQ         a_length+128(FP), R9
+	MOVQ         a_slots+128(FP), R8
+	MOVQ         a_length+136(FP), R9
 	ANDQ         $0x03, R9
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -2913,7 +3233,7 @@ TEXT ·gatherAVX2HW15(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -2942,8 +3262,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -2956,12 +3276,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -2972,16 +3292,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -2990,15 +3320,15 @@ done:
 
 // func gatherAVX2HW16(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·gatherAVX2HW16(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
@@ -3009,7 +3339,7 @@ TEXT ·gatherAVX2HW16(SB), NOSPLIT, $0-160
 	VMOVUPD 96(AX), Y3
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -3038,8 +3368,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3052,12 +3382,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3068,16 +3398,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3086,22 +3426,22 @@ done:
 
 // func gatherAVX2ScalarAny(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2ScalarAny(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2ScalarAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
 	MOVQ a_load+16(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
-	MOVQ a_length+128(FP), R10
-	MOVQ a_length+128(FP), R12
+	MOVQ a_slots+128(FP), R9
+	MOVQ a_length+136(FP), R10
+	MOVQ a_length+136(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3136,7 +3476,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, a_length+128(FP)
+	TESTQ  $0x00000004, a_length+136(FP)
 	JEQ    after4
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -3151,7 +3491,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, a_length+128(FP)
+	TESTQ  $0x00000002, a_length+136(FP)
 	JEQ    after2
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -3161,7 +3501,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, a_length+128(FP)
+	TESTQ $0x00000001, a_length+136(FP)
 	JEQ   after1
 	MOVQ  (BX)(R11*8), AX
 	MOVSD (SI)(AX*8), X0
@@ -3177,8 +3517,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3191,12 +3531,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -3207,16 +3547,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3224,20 +3574,20 @@ done:
 
 // func gatherAVX2Scalar1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2Scalar1(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3252,8 +3602,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3266,12 +3616,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3282,16 +3632,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3299,21 +3659,21 @@ done:
 
 // func gatherAVX2Scalar2(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar2(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3329,8 +3689,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3343,12 +3703,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3359,16 +3719,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3376,22 +3746,22 @@ done:
 
 // func gatherAVX2Scalar3(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar3(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3409,8 +3779,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3423,12 +3793,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3439,16 +3809,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3456,15 +3836,15 @@ done:
 
 // func gatherAVX2Scalar4(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar4(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -3472,7 +3852,7 @@ TEXT ·gatherAVX2Scalar4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3491,8 +3871,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3505,12 +3885,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3521,16 +3901,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3538,15 +3928,15 @@ done:
 
 // func gatherAVX2Scalar5(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -3555,7 +3945,7 @@ TEXT ·gatherAVX2Scalar5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3576,8 +3966,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3590,12 +3980,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3606,16 +3996,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3623,15 +4023,15 @@ done:
 
 // func gatherAVX2Scalar6(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -3641,7 +4041,7 @@ TEXT ·gatherAVX2Scalar6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3663,8 +4063,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3677,12 +4077,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3693,16 +4093,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3710,15 +4120,15 @@ done:
 
 // func gatherAVX2Scalar7(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -3729,7 +4139,7 @@ TEXT ·gatherAVX2Scalar7(SB), NOSPLIT, $0-160
 	MOVQ 48(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3753,8 +4163,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3767,12 +4177,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3783,16 +4193,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3800,15 +4220,15 @@ done:
 
 // func gatherAVX2Scalar8(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -3820,7 +4240,7 @@ TEXT ·gatherAVX2Scalar8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3845,8 +4265,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3859,12 +4279,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3875,16 +4295,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3892,15 +4322,15 @@ done:
 
 // func gatherAVX2Scalar9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -3915,7 +4345,7 @@ TEXT ·gatherAVX2Scalar9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -3944,8 +4374,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -3958,12 +4388,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -3974,16 +4404,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -3991,15 +4431,15 @@ done:
 
 // func gatherAVX2Scalar10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4017,7 +4457,7 @@ TEXT ·gatherAVX2Scalar10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4049,8 +4489,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4063,12 +4503,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4079,16 +4519,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4096,15 +4546,15 @@ done:
 
 // func gatherAVX2Scalar11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4125,7 +4575,7 @@ TEXT ·gatherAVX2Scalar11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4161,8 +4611,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4175,12 +4625,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4191,16 +4641,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4208,15 +4668,15 @@ done:
 
 // func gatherAVX2Scalar12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4240,7 +4700,7 @@ TEXT ·gatherAVX2Scalar12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4279,8 +4739,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4293,12 +4753,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4309,16 +4769,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4326,15 +4796,15 @@ done:
 
 // func gatherAVX2Scalar13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4361,7 +4831,7 @@ TEXT ·gatherAVX2Scalar13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4404,8 +4874,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4418,12 +4888,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4434,16 +4904,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4451,15 +4931,15 @@ done:
 
 // func gatherAVX2Scalar14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4489,7 +4969,7 @@ TEXT ·gatherAVX2Scalar14(SB), NOSPLIT, $8-160
 	MOVQ 104(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4535,8 +5015,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4549,12 +5029,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4565,16 +5045,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4582,15 +5072,15 @@ done:
 
 // func gatherAVX2Scalar15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4623,7 +5113,7 @@ TEXT ·gatherAVX2Scalar15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4673,8 +5163,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4687,12 +5177,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4703,16 +5193,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4720,15 +5220,15 @@ done:
 
 // func gatherAVX2Scalar16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -4764,7 +5264,7 @@ TEXT ·gatherAVX2Scalar16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4817,8 +5317,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4831,12 +5331,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    BX, AX
@@ -4847,16 +5347,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -4864,22 +5374,22 @@ done:
 
 // func gatherAVX2NTAny(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NTAny(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NTAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
 	MOVQ a_load+16(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
-	MOVQ a_length+128(FP), R11
-	MOVQ a_length+128(FP), R13
+	MOVQ a_slots+128(FP), R10
+	MOVQ a_length+136(FP), R11
+	MOVQ a_length+136(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -4918,7 +5428,7 @@ block:
 	JNE     block
 
 rest:
-	TESTQ   $0x00000004, a_length+128(FP)
+	TESTQ   $0x00000004, a_length+136(FP)
 	JEQ     after4
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -4935,7 +5445,7 @@ rest:
 	ADDQ    $0x04, R12
 
 after4:
-	TESTQ   $0x00000002, a_length+128(FP)
+	TESTQ   $0x00000002, a_length+136(FP)
 	JEQ     after2
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -4946,7 +5456,7 @@ after4:
 	ADDQ    $0x02, R12
 
 after2:
-	TESTQ   $0x00000001, a_length+128(FP)
+	TESTQ   $0x00000001, a_length+136(FP)
 	JEQ     after1
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -4962,8 +5472,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -4976,12 +5486,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -4992,16 +5502,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5010,20 +5530,20 @@ done:
 
 // func gatherAVX2NT1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT1(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5038,8 +5558,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5052,12 +5572,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5068,16 +5588,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5086,21 +5616,21 @@ done:
 
 // func gatherAVX2NT2(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT2(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5117,8 +5647,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5131,12 +5661,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5147,16 +5677,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5165,22 +5705,22 @@ done:
 
 // func gatherAVX2NT3(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT3(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5199,8 +5739,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5213,12 +5753,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5229,16 +5769,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5247,15 +5797,15 @@ done:
 
 // func gatherAVX2NT4(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT4(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -5263,7 +5813,7 @@ TEXT ·gatherAVX2NT4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5284,8 +5834,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5298,12 +5848,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5314,16 +5864,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5332,15 +5892,15 @@ done:
 
 // func gatherAVX2NT5(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT5(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -5349,7 +5909,7 @@ TEXT ·gatherAVX2NT5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5372,8 +5932,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5386,12 +5946,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5402,16 +5962,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5420,15 +5990,15 @@ done:
 
 // func gatherAVX2NT6(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT6(SB), NOSPLIT, $0-160
+TEXT ·gatherAVX2NT6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -5438,7 +6008,7 @@ TEXT ·gatherAVX2NT6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5463,8 +6033,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5477,12 +6047,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5493,16 +6063,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5511,15 +6091,15 @@ done:
 
 // func gatherAVX2NT7(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT7(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -5530,7 +6110,7 @@ TEXT ·gatherAVX2NT7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5557,8 +6137,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5571,12 +6151,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5587,16 +6167,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5605,15 +6195,15 @@ done:
 
 // func gatherAVX2NT8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT8(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -5627,7 +6217,7 @@ TEXT ·gatherAVX2NT8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5658,8 +6248,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5672,12 +6262,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5688,16 +6278,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5706,15 +6306,15 @@ done:
 
 // func gatherAVX2NT9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT9(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -5731,7 +6331,7 @@ TEXT ·gatherAVX2NT9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5766,8 +6366,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5780,12 +6380,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5796,16 +6396,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5814,15 +6424,15 @@ done:
 
 // func gatherAVX2NT10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT10(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -5842,7 +6452,7 @@ TEXT ·gatherAVX2NT10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -5881,8 +6491,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -5895,12 +6505,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -5911,16 +6521,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -5929,15 +6549,15 @@ done:
 
 // func gatherAVX2NT11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT11(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -5960,7 +6580,7 @@ TEXT ·gatherAVX2NT11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6003,8 +6623,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6017,12 +6637,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -6033,16 +6653,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6051,15 +6681,15 @@ done:
 
 // func gatherAVX2NT12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT12(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -6085,7 +6715,7 @@ TEXT ·gatherAVX2NT12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6132,8 +6762,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6146,12 +6776,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -6162,16 +6792,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6180,15 +6820,15 @@ done:
 
 // func gatherAVX2NT13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT13(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -6217,7 +6857,7 @@ TEXT ·gatherAVX2NT13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6268,8 +6908,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6282,12 +6922,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -6298,16 +6938,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6316,15 +6966,15 @@ done:
 
 // func gatherAVX2NT14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT14(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -6356,7 +7006,7 @@ TEXT ·gatherAVX2NT14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6411,8 +7061,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6425,12 +7075,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -6441,16 +7091,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6459,13 +7119,13 @@ done:
 
 // func gatherAVX2NT15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT15(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
@@ -6499,7 +7159,7 @@ TEXT ·gatherAVX2NT15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6550,14 +7210,14 @@ iteration:
 	MOVNTIQ DX, 112(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000078, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6570,32 +7230,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6604,13 +7274,13 @@ done:
 
 // func gatherAVX2NT16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gatherAVX2NT16(SB), NOSPLIT, $8-160
+TEXT ·gatherAVX2NT16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
@@ -6647,7 +7317,7 @@ TEXT ·gatherAVX2NT16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -6702,14 +7372,14 @@ iteration:
 	MOVNTIQ DX, 120(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000080, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6722,32 +7392,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6756,20 +7436,20 @@ done:
 
 // func scatterAVX512HWAny(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-168
 	MOVQ  a_src+0(FP), SI
 	MOVQ  a_dst+8(FP), DI
-	MOVQ  a_n+136(FP), CX
-	MOVQ  a_dstStep+72(FP), DX
+	MOVQ  a_n+144(FP), CX
+	MOVQ  a_dstStep+80(FP), DX
 	MOVQ  a_save+24(FP), BX
-	ADDQ  SI, a_slots+120(FP)
-	ADDQ  a_slot+112(FP), SI
+	ADDQ  SI, a_slots+128(FP)
+	ADDQ  a_slot+120(FP), SI
 	MOVQ  a_src+0(FP), R8
-	MOVQ  a_slots+120(FP), R9
-	MOVQ  a_length+128(FP), R10
-	MOVQ  a_length+128(FP), R12
+	MOVQ  a_slots+128(FP), R9
+	MOVQ  a_length+136(FP), R10
+	MOVQ  a_length+136(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  a_length+128(FP), R13
+	MOVQ  a_length+136(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -6777,7 +7457,7 @@ TEXT ·scatterAVX512HWAny(SB), NOSPLIT, $0-160
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
-	MOVQ  CX, a_n+136(FP)
+	MOVQ  CX, a_n+144(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -6796,7 +7476,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, a_length+128(FP)
+	TESTQ       $0x00000007, a_length+136(FP)
 	JEQ         moved
 	VMOVUPD.Z   (SI)(R11*8), K1, Z0
 	VMOVUPD.Z   (BX)(R11*8), K1, Z1
@@ -6812,8 +7492,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6826,12 +7506,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -6842,16 +7522,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6860,16 +7550,16 @@ done:
 
 // func scatterAVX512HW1(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW1(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW1(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -6879,7 +7569,7 @@ TEXT ·scatterAVX512HW1(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6895,8 +7585,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6909,12 +7599,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -6925,16 +7615,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -6943,16 +7643,16 @@ done:
 
 // func scatterAVX512HW2(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW2(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW2(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -6962,7 +7662,7 @@ TEXT ·scatterAVX512HW2(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -6978,8 +7678,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -6992,12 +7692,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7008,16 +7708,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7026,16 +7736,16 @@ done:
 
 // func scatterAVX512HW3(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW3(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW3(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7045,7 +7755,7 @@ TEXT ·scatterAVX512HW3(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7061,8 +7771,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7075,12 +7785,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7091,16 +7801,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7109,16 +7829,16 @@ done:
 
 // func scatterAVX512HW4(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW4(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW4(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7128,7 +7848,7 @@ TEXT ·scatterAVX512HW4(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7144,8 +7864,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7158,12 +7878,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7174,16 +7894,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7192,16 +7922,16 @@ done:
 
 // func scatterAVX512HW5(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW5(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW5(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7211,7 +7941,7 @@ TEXT ·scatterAVX512HW5(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7227,8 +7957,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7241,12 +7971,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7257,16 +7987,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7275,16 +8015,16 @@ done:
 
 // func scatterAVX512HW6(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW6(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW6(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7294,7 +8034,7 @@ TEXT ·scatterAVX512HW6(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7310,8 +8050,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7324,12 +8064,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7340,16 +8080,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7358,16 +8108,16 @@ done:
 
 // func scatterAVX512HW7(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW7(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW7(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7377,7 +8127,7 @@ TEXT ·scatterAVX512HW7(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7393,8 +8143,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7407,12 +8157,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7423,16 +8173,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7441,20 +8201,20 @@ done:
 
 // func scatterAVX512HW8(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW8(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_dstStep+72(FP), DX
-	ADDQ    SI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_dstStep+80(FP), DX
+	ADDQ    SI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), SI
 	MOVQ    a_src+0(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -7470,8 +8230,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7484,12 +8244,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7500,16 +8260,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7518,16 +8288,16 @@ done:
 
 // func scatterAVX512HW9(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW9(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW9(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7539,7 +8309,7 @@ TEXT ·scatterAVX512HW9(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7558,8 +8328,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7572,12 +8342,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7588,16 +8358,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7606,16 +8386,16 @@ done:
 
 // func scatterAVX512HW10(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW10(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW10(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7627,7 +8407,7 @@ TEXT ·scatterAVX512HW10(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7646,8 +8426,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7660,12 +8440,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7676,16 +8456,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7694,16 +8484,16 @@ done:
 
 // func scatterAVX512HW11(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW11(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW11(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7715,7 +8505,7 @@ TEXT ·scatterAVX512HW11(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7734,8 +8524,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7748,12 +8538,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7764,16 +8554,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7782,16 +8582,16 @@ done:
 
 // func scatterAVX512HW12(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW12(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW12(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7803,7 +8603,7 @@ TEXT ·scatterAVX512HW12(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7822,8 +8622,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7836,12 +8636,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7852,16 +8652,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7870,16 +8680,16 @@ done:
 
 // func scatterAVX512HW13(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW13(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW13(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7891,7 +8701,7 @@ TEXT ·scatterAVX512HW13(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7910,8 +8720,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -7924,12 +8734,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -7940,16 +8750,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -7958,16 +8778,16 @@ done:
 
 // func scatterAVX512HW14(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW14(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW14(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -7979,7 +8799,7 @@ TEXT ·scatterAVX512HW14(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -7998,8 +8818,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8012,12 +8832,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8028,16 +8848,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8046,16 +8876,16 @@ done:
 
 // func scatterAVX512HW15(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW15(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW15(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_dstStep+72(FP), DX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_dstStep+80(FP), DX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), BX
-	MOVQ      a_slots+120(FP), R8
-	MOVQ      a_length+128(FP), R9
+	MOVQ      a_slots+128(FP), R8
+	MOVQ      a_length+136(FP), R9
 	ANDQ      $0x07, R9
 	XORL      AX, AX
 	BTSQ      R9, AX
@@ -8067,7 +8897,7 @@ TEXT ·scatterAVX512HW15(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -8086,8 +8916,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8100,12 +8930,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8116,16 +8946,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8134,22 +8974,22 @@ done:
 
 // func scatterAVX512HW16(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·scatterAVX512HW16(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX512HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_dstStep+72(FP), DX
-	ADDQ    SI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_dstStep+80(FP), DX
+	ADDQ    SI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), SI
 	MOVQ    a_src+0(FP), BX
-	MOVQ    a_slots+120(FP), R8
+	MOVQ    a_slots+128(FP), R8
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -8168,8 +9008,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8182,12 +9022,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8198,16 +9038,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8216,22 +9066,22 @@ done:
 
 // func scatterAVX2ScalarAny(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2ScalarAny(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2ScalarAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
 	MOVQ a_save+24(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
-	MOVQ a_length+128(FP), R10
-	MOVQ a_length+128(FP), R12
+	MOVQ a_slots+128(FP), R9
+	MOVQ a_length+136(FP), R10
+	MOVQ a_length+136(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8266,7 +9116,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, a_length+128(FP)
+	TESTQ  $0x00000004, a_length+136(FP)
 	JEQ    after4
 	MOVUPS (SI)(R11*8), X0
 	MOVQ   (BX)(R11*8), AX
@@ -8281,7 +9131,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, a_length+128(FP)
+	TESTQ  $0x00000002, a_length+136(FP)
 	JEQ    after2
 	MOVUPS (SI)(R11*8), X0
 	MOVQ   (BX)(R11*8), AX
@@ -8291,7 +9141,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, a_length+128(FP)
+	TESTQ $0x00000001, a_length+136(FP)
 	JEQ   after1
 	MOVSD (SI)(R11*8), X0
 	MOVQ  (BX)(R11*8), AX
@@ -8307,8 +9157,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8321,12 +9171,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -8337,16 +9187,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8354,20 +9214,20 @@ done:
 
 // func scatterAVX2Scalar1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2Scalar1(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8382,8 +9242,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8396,12 +9256,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8412,16 +9272,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8429,21 +9299,21 @@ done:
 
 // func scatterAVX2Scalar2(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar2(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8459,8 +9329,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8473,12 +9343,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8489,16 +9359,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8506,22 +9386,22 @@ done:
 
 // func scatterAVX2Scalar3(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar3(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
 	MOVQ 16(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8539,8 +9419,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8553,12 +9433,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8569,16 +9449,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8586,15 +9476,15 @@ done:
 
 // func scatterAVX2Scalar4(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar4(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -8602,7 +9492,7 @@ TEXT ·scatterAVX2Scalar4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8621,8 +9511,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8635,12 +9525,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8651,16 +9541,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8668,15 +9568,15 @@ done:
 
 // func scatterAVX2Scalar5(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -8685,7 +9585,7 @@ TEXT ·scatterAVX2Scalar5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8706,8 +9606,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8720,12 +9620,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8736,16 +9636,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8753,15 +9663,15 @@ done:
 
 // func scatterAVX2Scalar6(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -8771,7 +9681,7 @@ TEXT ·scatterAVX2Scalar6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8793,8 +9703,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8807,12 +9717,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8823,16 +9733,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8840,15 +9760,15 @@ done:
 
 // func scatterAVX2Scalar7(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -8859,7 +9779,7 @@ TEXT ·scatterAVX2Scalar7(SB), NOSPLIT, $0-160
 	MOVQ 48(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8883,8 +9803,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8897,12 +9817,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -8913,16 +9833,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -8930,15 +9860,15 @@ done:
 
 // func scatterAVX2Scalar8(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -8950,7 +9880,7 @@ TEXT ·scatterAVX2Scalar8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -8975,8 +9905,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -8989,12 +9919,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9005,16 +9935,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9022,15 +9962,15 @@ done:
 
 // func scatterAVX2Scalar9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9045,7 +9985,7 @@ TEXT ·scatterAVX2Scalar9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9074,8 +10014,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9088,12 +10028,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9104,16 +10044,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9121,15 +10071,15 @@ done:
 
 // func scatterAVX2Scalar10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9147,7 +10097,7 @@ TEXT ·scatterAVX2Scalar10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9179,8 +10129,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9193,12 +10143,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9209,16 +10159,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9226,15 +10186,15 @@ done:
 
 // func scatterAVX2Scalar11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9255,7 +10215,7 @@ TEXT ·scatterAVX2Scalar11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9291,8 +10251,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9305,12 +10265,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9321,16 +10281,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9338,15 +10308,15 @@ done:
 
 // func scatterAVX2Scalar12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9370,7 +10340,7 @@ TEXT ·scatterAVX2Scalar12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9409,8 +10379,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9423,12 +10393,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9439,16 +10409,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9456,15 +10436,15 @@ done:
 
 // func scatterAVX2Scalar13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9491,7 +10471,7 @@ TEXT ·scatterAVX2Scalar13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9534,8 +10514,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9548,12 +10528,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9564,16 +10544,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9581,15 +10571,15 @@ done:
 
 // func scatterAVX2Scalar14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9619,7 +10609,7 @@ TEXT ·scatterAVX2Scalar14(SB), NOSPLIT, $8-160
 	MOVQ 104(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9665,8 +10655,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9679,12 +10669,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9695,16 +10685,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9712,15 +10712,15 @@ done:
 
 // func scatterAVX2Scalar15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9753,7 +10753,7 @@ TEXT ·scatterAVX2Scalar15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9803,8 +10803,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9817,12 +10817,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9833,16 +10833,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9850,15 +10860,15 @@ done:
 
 // func scatterAVX2Scalar16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), DX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), DX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), BX
-	MOVQ a_slots+120(FP), R8
+	MOVQ a_slots+128(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -9894,7 +10904,7 @@ TEXT ·scatterAVX2Scalar16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -9947,8 +10957,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -9961,12 +10971,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    BX, AX
@@ -9977,16 +10987,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -9994,22 +11014,22 @@ done:
 
 // func scatterAVX2NTAny(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NTAny(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NTAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_save+24(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
-	MOVQ a_length+128(FP), R11
-	MOVQ a_length+128(FP), R13
+	MOVQ a_slots+128(FP), R10
+	MOVQ a_length+136(FP), R11
+	MOVQ a_length+136(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10048,7 +11068,7 @@ block:
 	JNE     block
 
 rest:
-	TESTQ   $0x00000004, a_length+128(FP)
+	TESTQ   $0x00000004, a_length+136(FP)
 	JEQ     after4
 	MOVQ    (SI)(R12*8), DX
 	MOVQ    (R8)(R12*8), AX
@@ -10065,7 +11085,7 @@ rest:
 	ADDQ    $0x04, R12
 
 after4:
-	TESTQ   $0x00000002, a_length+128(FP)
+	TESTQ   $0x00000002, a_length+136(FP)
 	JEQ     after2
 	MOVQ    (SI)(R12*8), DX
 	MOVQ    (R8)(R12*8), AX
@@ -10076,7 +11096,7 @@ after4:
 	ADDQ    $0x02, R12
 
 after2:
-	TESTQ   $0x00000001, a_length+128(FP)
+	TESTQ   $0x00000001, a_length+136(FP)
 	JEQ     after1
 	MOVQ    (SI)(R12*8), DX
 	MOVQ    (R8)(R12*8), AX
@@ -10092,8 +11112,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10106,12 +11126,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -10122,16 +11142,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10140,20 +11170,20 @@ done:
 
 // func scatterAVX2NT1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT1(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10168,8 +11198,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10182,12 +11212,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10198,16 +11228,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10216,21 +11256,21 @@ done:
 
 // func scatterAVX2NT2(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT2(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10247,8 +11287,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10261,12 +11301,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10277,16 +11317,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10295,22 +11345,22 @@ done:
 
 // func scatterAVX2NT3(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT3(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10329,8 +11379,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10343,12 +11393,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10359,16 +11409,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10377,15 +11437,15 @@ done:
 
 // func scatterAVX2NT4(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT4(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -10393,7 +11453,7 @@ TEXT ·scatterAVX2NT4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10414,8 +11474,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10428,12 +11488,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10444,16 +11504,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10462,15 +11532,15 @@ done:
 
 // func scatterAVX2NT5(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT5(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -10479,7 +11549,7 @@ TEXT ·scatterAVX2NT5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10502,8 +11572,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10516,12 +11586,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10532,16 +11602,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10550,15 +11630,15 @@ done:
 
 // func scatterAVX2NT6(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT6(SB), NOSPLIT, $0-160
+TEXT ·scatterAVX2NT6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -10568,7 +11648,7 @@ TEXT ·scatterAVX2NT6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10593,8 +11673,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10607,12 +11687,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10623,16 +11703,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10641,15 +11731,15 @@ done:
 
 // func scatterAVX2NT7(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT7(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -10660,7 +11750,7 @@ TEXT ·scatterAVX2NT7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10687,8 +11777,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10701,12 +11791,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10717,16 +11807,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10735,15 +11835,15 @@ done:
 
 // func scatterAVX2NT8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT8(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -10757,7 +11857,7 @@ TEXT ·scatterAVX2NT8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10788,8 +11888,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10802,12 +11902,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10818,16 +11918,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10836,15 +11946,15 @@ done:
 
 // func scatterAVX2NT9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT9(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -10861,7 +11971,7 @@ TEXT ·scatterAVX2NT9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -10896,8 +12006,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -10910,12 +12020,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -10926,16 +12036,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -10944,15 +12064,15 @@ done:
 
 // func scatterAVX2NT10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT10(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -10972,7 +12092,7 @@ TEXT ·scatterAVX2NT10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11011,8 +12131,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11025,12 +12145,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -11041,16 +12161,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11059,15 +12189,15 @@ done:
 
 // func scatterAVX2NT11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT11(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -11090,7 +12220,7 @@ TEXT ·scatterAVX2NT11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11133,8 +12263,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11147,12 +12277,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -11163,16 +12293,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11181,15 +12321,15 @@ done:
 
 // func scatterAVX2NT12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT12(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -11215,7 +12355,7 @@ TEXT ·scatterAVX2NT12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11262,8 +12402,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11276,12 +12416,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -11292,16 +12432,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11310,15 +12460,15 @@ done:
 
 // func scatterAVX2NT13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT13(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -11347,7 +12497,7 @@ TEXT ·scatterAVX2NT13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11398,8 +12548,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11412,12 +12562,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -11428,16 +12578,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11446,15 +12606,15 @@ done:
 
 // func scatterAVX2NT14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT14(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -11486,7 +12646,7 @@ TEXT ·scatterAVX2NT14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11541,8 +12701,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11555,12 +12715,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -11571,16 +12731,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11589,13 +12759,13 @@ done:
 
 // func scatterAVX2NT15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT15(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
@@ -11629,7 +12799,7 @@ TEXT ·scatterAVX2NT15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11680,14 +12850,14 @@ iteration:
 	MOVNTIQ DX, (DI)(BP*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000078, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11700,32 +12870,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11734,13 +12914,13 @@ done:
 
 // func scatterAVX2NT16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·scatterAVX2NT16(SB), NOSPLIT, $8-160
+TEXT ·scatterAVX2NT16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_n+144(FP), CX
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
@@ -11777,7 +12957,7 @@ TEXT ·scatterAVX2NT16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -11832,14 +13012,14 @@ iteration:
 	MOVNTIQ DX, (DI)(AX*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000080, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11852,32 +13032,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -11886,18 +13076,18 @@ done:
 
 // func gsAVX512HWAny(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-168
 	MOVQ  a_src+0(FP), SI
 	MOVQ  a_dst+8(FP), DI
-	MOVQ  a_n+136(FP), CX
-	MOVQ  a_srcStep+64(FP), DX
+	MOVQ  a_n+144(FP), CX
+	MOVQ  a_srcStep+72(FP), DX
 	MOVQ  a_load+16(FP), BX
-	MOVQ  a_dstStep+72(FP), R8
+	MOVQ  a_dstStep+80(FP), R8
 	MOVQ  a_save+24(FP), R9
-	MOVQ  a_length+128(FP), R10
-	MOVQ  a_length+128(FP), R12
+	MOVQ  a_length+136(FP), R10
+	MOVQ  a_length+136(FP), R12
 	ANDQ  $-8, R12
-	MOVQ  a_length+128(FP), R13
+	MOVQ  a_length+136(FP), R13
 	ANDQ  $0x07, R13
 	XORL  AX, AX
 	BTSQ  R13, AX
@@ -11905,7 +13095,7 @@ TEXT ·gsAVX512HWAny(SB), NOSPLIT, $0-160
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
-	MOVQ  CX, a_n+136(FP)
+	MOVQ  CX, a_n+144(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -11927,7 +13117,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, a_length+128(FP)
+	TESTQ       $0x00000007, a_length+136(FP)
 	JEQ         moved
 	VMOVUPD.Z   (BX)(R11*8), K1, Z0
 	KMOVB       K1, K2
@@ -11944,8 +13134,8 @@ moved:
 	JCC  iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -11961,40 +13151,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12003,13 +13213,13 @@ done:
 
 // func gsAVX512HW1(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW1(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW1(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12021,7 +13231,7 @@ TEXT ·gsAVX512HW1(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12037,8 +13247,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12054,40 +13264,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12096,13 +13326,13 @@ done:
 
 // func gsAVX512HW2(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW2(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW2(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12114,7 +13344,7 @@ TEXT ·gsAVX512HW2(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12130,8 +13360,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12147,40 +13377,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12189,13 +13439,13 @@ done:
 
 // func gsAVX512HW3(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW3(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW3(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12207,7 +13457,7 @@ TEXT ·gsAVX512HW3(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12223,8 +13473,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12240,40 +13490,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12282,13 +13552,13 @@ done:
 
 // func gsAVX512HW4(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW4(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW4(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12300,7 +13570,7 @@ TEXT ·gsAVX512HW4(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12316,8 +13586,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12333,40 +13603,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12375,13 +13665,13 @@ done:
 
 // func gsAVX512HW5(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW5(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW5(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12393,7 +13683,7 @@ TEXT ·gsAVX512HW5(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12409,8 +13699,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12426,40 +13716,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12468,13 +13778,13 @@ done:
 
 // func gsAVX512HW6(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW6(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW6(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12486,7 +13796,7 @@ TEXT ·gsAVX512HW6(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12502,8 +13812,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12519,40 +13829,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12561,13 +13891,13 @@ done:
 
 // func gsAVX512HW7(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW7(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW7(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
-	MOVQ      a_srcStep+64(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	MOVQ      a_length+128(FP), R8
+	MOVQ      a_n+144(FP), CX
+	MOVQ      a_srcStep+72(FP), DX
+	MOVQ      a_dstStep+80(FP), BX
+	MOVQ      a_length+136(FP), R8
 	ANDQ      $0x07, R8
 	XORL      AX, AX
 	BTSQ      R8, AX
@@ -12579,7 +13909,7 @@ TEXT ·gsAVX512HW7(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -12595,8 +13925,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12612,40 +13942,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12654,19 +14004,19 @@ done:
 
 // func gsAVX512HW8(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·gsAVX512HW8(SB), NOSPLIT, $0-160
+TEXT ·gsAVX512HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
-	MOVQ    a_srcStep+64(FP), DX
-	MOVQ    a_dstStep+72(FP), BX
+	MOVQ    a_n+144(FP), CX
+	MOVQ    a_srcStep+72(FP), DX
+	MOVQ    a_dstStep+80(FP), BX
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -12682,8 +14032,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12699,40 +14049,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12741,20 +14111,20 @@ done:
 
 // func gsAVX2ScalarAny(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2ScalarAny(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2ScalarAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
 	MOVQ a_load+16(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_save+24(FP), R9
-	MOVQ a_length+128(FP), R10
-	MOVQ a_length+128(FP), R12
+	MOVQ a_length+136(FP), R10
+	MOVQ a_length+136(FP), R12
 	ANDQ $-8, R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12801,7 +14171,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, a_length+128(FP)
+	TESTQ  $0x00000004, a_length+136(FP)
 	JEQ    after4
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -12822,7 +14192,7 @@ rest:
 	ADDQ   $0x04, R11
 
 after4:
-	TESTQ  $0x00000002, a_length+128(FP)
+	TESTQ  $0x00000002, a_length+136(FP)
 	JEQ    after2
 	MOVQ   (BX)(R11*8), AX
 	MOVSD  (SI)(AX*8), X0
@@ -12835,7 +14205,7 @@ after4:
 	ADDQ   $0x02, R11
 
 after2:
-	TESTQ $0x00000001, a_length+128(FP)
+	TESTQ $0x00000001, a_length+136(FP)
 	JEQ   after1
 	MOVQ  (BX)(R11*8), AX
 	MOVSD (SI)(AX*8), X0
@@ -12850,8 +14220,8 @@ after1:
 	JCC  iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12867,40 +14237,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12908,19 +14298,19 @@ done:
 
 // func gsAVX2Scalar1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2Scalar1(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2Scalar1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -12933,8 +14323,8 @@ iteration:
 	JCC   iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -12950,40 +14340,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -12991,12 +14401,12 @@ done:
 
 // func gsAVX2Scalar2(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar2(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2Scalar2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
@@ -13005,7 +14415,7 @@ TEXT ·gsAVX2Scalar2(SB), NOSPLIT, $0-160
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13020,8 +14430,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13037,40 +14447,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13078,12 +14508,12 @@ done:
 
 // func gsAVX2Scalar3(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar3(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2Scalar3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
@@ -13094,7 +14524,7 @@ TEXT ·gsAVX2Scalar3(SB), NOSPLIT, $0-160
 	MOVQ 16(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13111,8 +14541,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13128,40 +14558,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13169,12 +14619,12 @@ done:
 
 // func gsAVX2Scalar4(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar4(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2Scalar4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	MOVQ 8(AX), R9
@@ -13187,7 +14637,7 @@ TEXT ·gsAVX2Scalar4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13206,8 +14656,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13223,40 +14673,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13264,12 +14734,12 @@ done:
 
 // func gsAVX2Scalar5(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
@@ -13286,7 +14756,7 @@ TEXT ·gsAVX2Scalar5(SB), NOSPLIT, $8-160
 	MOVQ 32(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13309,8 +14779,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13326,40 +14796,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13367,12 +14857,12 @@ done:
 
 // func gsAVX2Scalar6(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
@@ -13395,7 +14885,7 @@ TEXT ·gsAVX2Scalar6(SB), NOSPLIT, $8-160
 	MOVQ 40(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13424,8 +14914,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13441,40 +14931,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13482,12 +14992,12 @@ done:
 
 // func gsAVX2Scalar7(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
@@ -13516,7 +15026,7 @@ TEXT ·gsAVX2Scalar7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13551,8 +15061,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13568,40 +15078,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13609,12 +15139,12 @@ done:
 
 // func gsAVX2Scalar8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), DX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R8
 	RORQ $0x20, R8
@@ -13649,7 +15179,7 @@ TEXT ·gsAVX2Scalar8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13690,8 +15220,8 @@ iteration:
 	JCC    iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13707,40 +15237,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13748,20 +15298,20 @@ done:
 
 // func gsAVX2NTAny(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2NTAny(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2NTAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
 	MOVQ a_load+16(FP), R8
-	MOVQ a_dstStep+72(FP), R9
+	MOVQ a_dstStep+80(FP), R9
 	MOVQ a_save+24(FP), R10
-	MOVQ a_length+128(FP), R11
-	MOVQ a_length+128(FP), R13
+	MOVQ a_length+136(FP), R11
+	MOVQ a_length+136(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13808,7 +15358,7 @@ block:
 	JNE     block
 
 rest:
-	TESTQ   $0x00000004, a_length+128(FP)
+	TESTQ   $0x00000004, a_length+136(FP)
 	JEQ     after4
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -13829,7 +15379,7 @@ rest:
 	ADDQ    $0x04, R12
 
 after4:
-	TESTQ   $0x00000002, a_length+128(FP)
+	TESTQ   $0x00000002, a_length+136(FP)
 	JEQ     after2
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -13842,7 +15392,7 @@ after4:
 	ADDQ    $0x02, R12
 
 after2:
-	TESTQ   $0x00000001, a_length+128(FP)
+	TESTQ   $0x00000001, a_length+136(FP)
 	JEQ     after1
 	MOVQ    (R8)(R12*8), AX
 	MOVQ    (SI)(AX*8), DX
@@ -13857,8 +15407,8 @@ after1:
 	JCC  iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13874,40 +15424,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -13916,19 +15486,19 @@ done:
 
 // func gsAVX2NT1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT1(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2NT1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -13941,8 +15511,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -13958,40 +15528,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14000,12 +15590,12 @@ done:
 
 // func gsAVX2NT2(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT2(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2NT2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -14014,7 +15604,7 @@ TEXT ·gsAVX2NT2(SB), NOSPLIT, $0-160
 	MOVQ 8(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14029,8 +15619,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14046,40 +15636,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14088,12 +15698,12 @@ done:
 
 // func gsAVX2NT3(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT3(SB), NOSPLIT, $0-160
+TEXT ·gsAVX2NT3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -14104,7 +15714,7 @@ TEXT ·gsAVX2NT3(SB), NOSPLIT, $0-160
 	MOVQ 16(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14121,8 +15731,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14138,40 +15748,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14180,12 +15810,12 @@ done:
 
 // func gsAVX2NT4(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT4(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2NT4(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	MOVQ 8(AX), R10
@@ -14198,7 +15828,7 @@ TEXT ·gsAVX2NT4(SB), NOSPLIT, $8-160
 	MOVQ 24(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14217,8 +15847,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14234,40 +15864,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14276,12 +15926,12 @@ done:
 
 // func gsAVX2NT5(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT5(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2NT5(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -14300,7 +15950,7 @@ TEXT ·gsAVX2NT5(SB), NOSPLIT, $8-160
 	MOVQ 32(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14325,8 +15975,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14342,40 +15992,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14384,12 +16054,12 @@ done:
 
 // func gsAVX2NT6(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT6(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2NT6(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -14414,7 +16084,7 @@ TEXT ·gsAVX2NT6(SB), NOSPLIT, $8-160
 	MOVQ 40(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14445,8 +16115,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14462,40 +16132,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14504,12 +16194,12 @@ done:
 
 // func gsAVX2NT7(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT7(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2NT7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -14540,7 +16230,7 @@ TEXT ·gsAVX2NT7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14577,8 +16267,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14594,40 +16284,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14636,12 +16346,12 @@ done:
 
 // func gsAVX2NT8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·gsAVX2NT8(SB), NOSPLIT, $8-160
+TEXT ·gsAVX2NT8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
-	MOVQ a_srcStep+64(FP), BX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_n+144(FP), CX
+	MOVQ a_srcStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -14678,7 +16388,7 @@ TEXT ·gsAVX2NT8(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -14721,8 +16431,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14738,40 +16448,60 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
 	MOVQ  a_dstAhead+56(FP), CX
 	MOVQ  (CX), AX
 	TESTQ AX, AX
 	JEQ   dstAheadDone
+	CMPQ  a_level+64(FP), $0x01
+	JEQ   dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14780,21 +16510,21 @@ done:
 
 // func multigatherAVX512HWAny(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-168
 	MOVQ  a_src+0(FP), SI
 	MOVQ  a_dst+8(FP), DI
-	MOVQ  a_n+136(FP), CX
+	MOVQ  a_n+144(FP), CX
 	MOVQ  a_outer+32(FP), DX
-	MOVQ  a_srcStep+64(FP), BX
+	MOVQ  a_srcStep+72(FP), BX
 	MOVQ  a_load+16(FP), R8
-	ADDQ  DI, a_slots+120(FP)
-	ADDQ  a_slot+112(FP), DI
+	ADDQ  DI, a_slots+128(FP)
+	ADDQ  a_slot+120(FP), DI
 	MOVQ  a_dst+8(FP), R9
-	MOVQ  a_slots+120(FP), R10
-	MOVQ  a_length+128(FP), R11
-	MOVQ  a_length+128(FP), R13
+	MOVQ  a_slots+128(FP), R10
+	MOVQ  a_length+136(FP), R11
+	MOVQ  a_length+136(FP), R13
 	ANDQ  $-8, R13
-	MOVQ  a_length+128(FP), R14
+	MOVQ  a_length+136(FP), R14
 	ANDQ  $0x07, R14
 	XORL  AX, AX
 	BTSQ  R14, AX
@@ -14802,7 +16532,7 @@ TEXT ·multigatherAVX512HWAny(SB), NOSPLIT, $0-160
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
-	MOVQ  CX, a_n+136(FP)
+	MOVQ  CX, a_n+144(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -14825,7 +16555,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000007, a_length+128(FP)
+	TESTQ      $0x00000007, a_length+136(FP)
 	JEQ        moved
 	VMOVUPD.Z  (R8)(R12*8), K1, Z0
 	KMOVB      K1, K2
@@ -14845,8 +16575,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14859,12 +16589,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -14875,16 +16605,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14893,17 +16633,17 @@ done:
 
 // func multigatherAVX512HW1(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW1(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW1(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -14913,7 +16653,7 @@ TEXT ·multigatherAVX512HW1(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -14933,8 +16673,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -14947,12 +16687,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -14963,16 +16703,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -14981,17 +16731,17 @@ done:
 
 // func multigatherAVX512HW2(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW2(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW2(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15001,7 +16751,7 @@ TEXT ·multigatherAVX512HW2(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15021,8 +16771,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15035,12 +16785,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15051,16 +16801,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15069,17 +16829,17 @@ done:
 
 // func multigatherAVX512HW3(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW3(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW3(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15089,7 +16849,7 @@ TEXT ·multigatherAVX512HW3(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15109,8 +16869,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15123,12 +16883,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15139,16 +16899,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15157,17 +16927,17 @@ done:
 
 // func multigatherAVX512HW4(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW4(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW4(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15177,7 +16947,7 @@ TEXT ·multigatherAVX512HW4(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15197,8 +16967,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15211,12 +16981,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15227,16 +16997,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15245,17 +17025,17 @@ done:
 
 // func multigatherAVX512HW5(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW5(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW5(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15265,7 +17045,7 @@ TEXT ·multigatherAVX512HW5(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15285,8 +17065,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15299,12 +17079,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15315,16 +17095,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15333,17 +17123,17 @@ done:
 
 // func multigatherAVX512HW6(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW6(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW6(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15353,7 +17143,7 @@ TEXT ·multigatherAVX512HW6(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15373,8 +17163,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15387,12 +17177,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15403,16 +17193,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15421,17 +17221,17 @@ done:
 
 // func multigatherAVX512HW7(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW7(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW7(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15441,7 +17241,7 @@ TEXT ·multigatherAVX512HW7(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15461,8 +17261,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15475,12 +17275,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15491,16 +17291,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15509,21 +17319,21 @@ done:
 
 // func multigatherAVX512HW8(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW8(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -15543,8 +17353,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15557,12 +17367,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15573,16 +17383,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15591,17 +17411,17 @@ done:
 
 // func multigatherAVX512HW9(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW9(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW9(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15613,7 +17433,7 @@ TEXT ·multigatherAVX512HW9(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15640,8 +17460,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15654,12 +17474,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15670,16 +17490,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15688,17 +17518,17 @@ done:
 
 // func multigatherAVX512HW10(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW10(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW10(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15710,7 +17540,7 @@ TEXT ·multigatherAVX512HW10(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15737,8 +17567,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15751,12 +17581,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15767,16 +17597,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15785,17 +17625,17 @@ done:
 
 // func multigatherAVX512HW11(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW11(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW11(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15807,7 +17647,7 @@ TEXT ·multigatherAVX512HW11(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15834,8 +17674,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15848,12 +17688,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15864,16 +17704,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15882,17 +17732,17 @@ done:
 
 // func multigatherAVX512HW12(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW12(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW12(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -15904,7 +17754,7 @@ TEXT ·multigatherAVX512HW12(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -15931,8 +17781,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -15945,12 +17795,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -15961,16 +17811,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -15979,17 +17839,17 @@ done:
 
 // func multigatherAVX512HW13(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW13(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW13(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -16001,7 +17861,7 @@ TEXT ·multigatherAVX512HW13(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -16028,8 +17888,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16042,12 +17902,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16058,16 +17918,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16076,17 +17946,17 @@ done:
 
 // func multigatherAVX512HW14(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW14(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW14(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -16098,7 +17968,7 @@ TEXT ·multigatherAVX512HW14(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -16125,8 +17995,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16139,12 +18009,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16155,16 +18025,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16173,17 +18053,17 @@ done:
 
 // func multigatherAVX512HW15(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW15(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW15(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_srcStep+64(FP), BX
-	ADDQ      DI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), DI
+	MOVQ      a_srcStep+72(FP), BX
+	ADDQ      DI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), DI
 	MOVQ      a_dst+8(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -16195,7 +18075,7 @@ TEXT ·multigatherAVX512HW15(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -16222,8 +18102,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16236,12 +18116,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16252,16 +18132,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16270,23 +18160,23 @@ done:
 
 // func multigatherAVX512HW16(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multigatherAVX512HW16(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX512HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Z0
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -16313,8 +18203,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16327,12 +18217,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16343,16 +18233,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16361,21 +18261,21 @@ done:
 
 // func multigatherAVX2HWAny(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
+	MOVQ         a_srcStep+72(FP), BX
 	MOVQ         a_load+16(FP), R8
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R9
-	MOVQ         a_slots+120(FP), R10
-	MOVQ         a_length+128(FP), R11
-	MOVQ         a_length+128(FP), R13
+	MOVQ         a_slots+128(FP), R10
+	MOVQ         a_length+136(FP), R11
+	MOVQ         a_length+136(FP), R13
 	ANDQ         $-4, R13
-	MOVQ         a_length+128(FP), R14
+	MOVQ         a_length+136(FP), R14
 	ANDQ         $0x03, R14
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16385,7 +18285,7 @@ TEXT ·multigatherAVX2HWAny(SB), NOSPLIT, $0-160
 	VPCMPGTQ     Y1, Y0, Y0
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16408,7 +18308,7 @@ block:
 	JNE        block
 
 rest:
-	TESTQ      $0x00000003, a_length+128(FP)
+	TESTQ      $0x00000003, a_length+136(FP)
 	JEQ        moved
 	VMASKMOVPD (R8)(R12*8), Y0, Y1
 	VMOVDQA    Y0, Y3
@@ -16428,8 +18328,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16442,12 +18342,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -16458,16 +18358,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16476,17 +18386,17 @@ done:
 
 // func multigatherAVX2HW1(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16498,7 +18408,7 @@ TEXT ·multigatherAVX2HW1(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16518,8 +18428,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16532,12 +18442,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16548,16 +18458,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16566,17 +18486,17 @@ done:
 
 // func multigatherAVX2HW2(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16588,7 +18508,7 @@ TEXT ·multigatherAVX2HW2(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16608,8 +18528,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16622,12 +18542,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16638,16 +18558,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16656,17 +18586,17 @@ done:
 
 // func multigatherAVX2HW3(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16678,7 +18608,7 @@ TEXT ·multigatherAVX2HW3(SB), NOSPLIT, $0-160
 	VMASKMOVPD   (AX), Y0, Y1
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16698,8 +18628,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16712,12 +18642,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16728,16 +18658,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16746,21 +18686,21 @@ done:
 
 // func multigatherAVX2HW4(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW4(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW4(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -16780,8 +18720,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16794,12 +18734,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16810,16 +18750,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16828,17 +18778,17 @@ done:
 
 // func multigatherAVX2HW5(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16852,7 +18802,7 @@ TEXT ·multigatherAVX2HW5(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16879,8 +18829,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16893,12 +18843,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -16909,16 +18859,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -16927,17 +18887,17 @@ done:
 
 // func multigatherAVX2HW6(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -16951,7 +18911,7 @@ TEXT ·multigatherAVX2HW6(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -16978,8 +18938,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -16992,12 +18952,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17008,16 +18968,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17026,17 +18996,17 @@ done:
 
 // func multigatherAVX2HW7(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17050,7 +19020,7 @@ TEXT ·multigatherAVX2HW7(SB), NOSPLIT, $0-160
 	VMASKMOVPD   32(AX), Y0, Y2
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17077,8 +19047,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17091,12 +19061,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17107,16 +19077,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17125,23 +19105,23 @@ done:
 
 // func multigatherAVX2HW8(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW8(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD 32(AX), Y1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -17168,8 +19148,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17182,12 +19162,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17198,16 +19178,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17216,17 +19206,17 @@ done:
 
 // func multigatherAVX2HW9(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17242,7 +19232,7 @@ TEXT ·multigatherAVX2HW9(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17276,8 +19266,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17290,12 +19280,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17306,16 +19296,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17324,17 +19324,17 @@ done:
 
 // func multigatherAVX2HW10(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17350,7 +19350,7 @@ TEXT ·multigatherAVX2HW10(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17384,8 +19384,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17398,12 +19398,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17414,16 +19414,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17432,17 +19442,17 @@ done:
 
 // func multigatherAVX2HW11(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17458,7 +19468,7 @@ TEXT ·multigatherAVX2HW11(SB), NOSPLIT, $0-160
 	VMASKMOVPD   64(AX), Y0, Y3
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17492,8 +19502,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17506,12 +19516,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17522,16 +19532,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17540,16 +19560,16 @@ done:
 
 // func multigatherAVX2HW12(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW12(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW12(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
@@ -17558,7 +19578,7 @@ TEXT ·multigatherAVX2HW12(SB), NOSPLIT, $0-160
 	VMOVUPD 64(AX), Y2
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -17592,8 +19612,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17606,12 +19626,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17622,16 +19642,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17640,17 +19670,17 @@ done:
 
 // func multigatherAVX2HW13(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17668,7 +19698,7 @@ TEXT ·multigatherAVX2HW13(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17709,8 +19739,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17723,12 +19753,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17739,16 +19769,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17757,17 +19797,17 @@ done:
 
 // func multigatherAVX2HW14(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17785,7 +19825,7 @@ TEXT ·multigatherAVX2HW14(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17826,8 +19866,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17840,12 +19880,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17856,16 +19896,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17874,17 +19924,17 @@ done:
 
 // func multigatherAVX2HW15(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-168
 	MOVQ         a_src+0(FP), SI
 	MOVQ         a_dst+8(FP), DI
-	MOVQ         a_n+136(FP), CX
+	MOVQ         a_n+144(FP), CX
 	MOVQ         a_outer+32(FP), DX
-	MOVQ         a_srcStep+64(FP), BX
-	ADDQ         DI, a_slots+120(FP)
-	ADDQ         a_slot+112(FP), DI
+	MOVQ         a_srcStep+72(FP), BX
+	ADDQ         DI, a_slots+128(FP)
+	ADDQ         a_slot+120(FP), DI
 	MOVQ         a_dst+8(FP), R8
-	MOVQ         a_slots+120(FP), R9
-	MOVQ         a_length+128(FP), R10
+	MOVQ         a_slots+128(FP), R9
+	MOVQ         a_length+136(FP), R10
 	ANDQ         $0x03, R10
 	MOVL         $0x03020100, AX
 	VMOVQ        AX, X1
@@ -17902,7 +19952,7 @@ TEXT ·multigatherAVX2HW15(SB), NOSPLIT, $0-160
 	VMASKMOVPD   96(AX), Y0, Y4
 	SHLQ         $0x06, CX
 	SUBQ         $0x20, CX
-	MOVQ         CX, a_n+136(FP)
+	MOVQ         CX, a_n+144(FP)
 	JCS          next
 
 	PCALIGN $64
@@ -17943,8 +19993,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -17957,12 +20007,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -17973,16 +20023,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -17991,16 +20051,16 @@ done:
 
 // func multigatherAVX2HW16(a arguments)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·multigatherAVX2HW16(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_srcStep+64(FP), BX
-	ADDQ    DI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), DI
+	MOVQ    a_srcStep+72(FP), BX
+	ADDQ    DI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), DI
 	MOVQ    a_dst+8(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_load+16(FP), AX
 	VMOVUPD (AX), Y0
 	MOVQ    a_load+16(FP), AX
@@ -18011,7 +20071,7 @@ TEXT ·multigatherAVX2HW16(SB), NOSPLIT, $0-160
 	VMOVUPD 96(AX), Y3
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -18052,8 +20112,8 @@ iteration:
 	JCC        iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18066,12 +20126,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18082,16 +20142,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18100,23 +20170,23 @@ done:
 
 // func multigatherAVX2ScalarAny(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2ScalarAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2ScalarAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
+	MOVQ a_srcStep+72(FP), BX
 	MOVQ a_load+16(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
-	MOVQ a_length+128(FP), R11
-	MOVQ a_length+128(FP), R13
+	MOVQ a_slots+128(FP), R10
+	MOVQ a_length+136(FP), R11
+	MOVQ a_length+136(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18159,7 +20229,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, a_length+128(FP)
+	TESTQ  $0x00000004, a_length+136(FP)
 	JEQ    after4
 	MOVQ   (R8)(R12*8), AX
 	MOVQ   (DX)(AX*8), AX
@@ -18178,7 +20248,7 @@ rest:
 	ADDQ   $0x04, R12
 
 after4:
-	TESTQ  $0x00000002, a_length+128(FP)
+	TESTQ  $0x00000002, a_length+136(FP)
 	JEQ    after2
 	MOVQ   (R8)(R12*8), AX
 	MOVQ   (DX)(AX*8), AX
@@ -18190,7 +20260,7 @@ after4:
 	ADDQ   $0x02, R12
 
 after2:
-	TESTQ $0x00000001, a_length+128(FP)
+	TESTQ $0x00000001, a_length+136(FP)
 	JEQ   after1
 	MOVQ  (R8)(R12*8), AX
 	MOVQ  (DX)(AX*8), AX
@@ -18207,8 +20277,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18221,12 +20291,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -18237,16 +20307,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18254,21 +20334,21 @@ done:
 
 // func multigatherAVX2Scalar1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2Scalar1(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18284,8 +20364,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18298,12 +20378,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18314,16 +20394,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18331,22 +20421,22 @@ done:
 
 // func multigatherAVX2Scalar2(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar2(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18364,8 +20454,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18378,12 +20468,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18394,16 +20484,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18411,23 +20511,23 @@ done:
 
 // func multigatherAVX2Scalar3(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar3(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18448,8 +20548,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18462,12 +20562,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18478,16 +20578,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18495,16 +20605,16 @@ done:
 
 // func multigatherAVX2Scalar4(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar4(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -18512,7 +20622,7 @@ TEXT ·multigatherAVX2Scalar4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18535,8 +20645,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18549,12 +20659,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18565,16 +20675,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18582,16 +20702,16 @@ done:
 
 // func multigatherAVX2Scalar5(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -18600,7 +20720,7 @@ TEXT ·multigatherAVX2Scalar5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18626,8 +20746,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18640,12 +20760,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18656,16 +20776,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18673,16 +20803,16 @@ done:
 
 // func multigatherAVX2Scalar6(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -18692,7 +20822,7 @@ TEXT ·multigatherAVX2Scalar6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18720,8 +20850,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18734,12 +20864,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18750,16 +20880,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18767,16 +20907,16 @@ done:
 
 // func multigatherAVX2Scalar7(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -18787,7 +20927,7 @@ TEXT ·multigatherAVX2Scalar7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18818,8 +20958,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18832,12 +20972,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18848,16 +20988,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18865,16 +21015,16 @@ done:
 
 // func multigatherAVX2Scalar8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -18888,7 +21038,7 @@ TEXT ·multigatherAVX2Scalar8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -18923,8 +21073,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -18937,12 +21087,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -18953,16 +21103,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -18970,16 +21130,16 @@ done:
 
 // func multigatherAVX2Scalar9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -18996,7 +21156,7 @@ TEXT ·multigatherAVX2Scalar9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19036,8 +21196,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19050,12 +21210,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19066,16 +21226,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19083,16 +21253,16 @@ done:
 
 // func multigatherAVX2Scalar10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -19112,7 +21282,7 @@ TEXT ·multigatherAVX2Scalar10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19156,8 +21326,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19170,12 +21340,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19186,16 +21356,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19203,16 +21383,16 @@ done:
 
 // func multigatherAVX2Scalar11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -19235,7 +21415,7 @@ TEXT ·multigatherAVX2Scalar11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19284,8 +21464,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19298,12 +21478,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19314,16 +21494,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19331,16 +21521,16 @@ done:
 
 // func multigatherAVX2Scalar12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -19366,7 +21556,7 @@ TEXT ·multigatherAVX2Scalar12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19419,8 +21609,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19433,12 +21623,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19449,16 +21639,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19466,16 +21666,16 @@ done:
 
 // func multigatherAVX2Scalar13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -19504,7 +21704,7 @@ TEXT ·multigatherAVX2Scalar13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19562,8 +21762,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19576,12 +21776,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19592,16 +21792,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19609,16 +21819,16 @@ done:
 
 // func multigatherAVX2Scalar14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -19650,7 +21860,7 @@ TEXT ·multigatherAVX2Scalar14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19712,8 +21922,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19726,12 +21936,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
@@ -19742,16 +21952,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19759,14 +21979,14 @@ done:
 
 // func multigatherAVX2Scalar15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
@@ -19800,7 +22020,7 @@ TEXT ·multigatherAVX2Scalar15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -19859,14 +22079,14 @@ iteration:
 	MOVSD   X0, 112(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000078, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -19879,32 +22099,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -19912,14 +22142,14 @@ done:
 
 // func multigatherAVX2Scalar16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), BX
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), BX
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R8
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
@@ -19956,7 +22186,7 @@ TEXT ·multigatherAVX2Scalar16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20019,14 +22249,14 @@ iteration:
 	MOVUPS  X0, 112(DI)
 	ADDQ    BX, SI
 	ADDQ    $0x00000080, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R8, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20039,32 +22269,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20072,23 +22312,23 @@ done:
 
 // func multigatherAVX2NTAny(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NTAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NTAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
+	MOVQ a_srcStep+72(FP), R8
 	MOVQ a_load+16(FP), R9
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R10
-	MOVQ a_slots+120(FP), R11
-	MOVQ a_length+128(FP), R12
-	MOVQ a_length+128(FP), R14
+	MOVQ a_slots+128(FP), R11
+	MOVQ a_length+136(FP), R12
+	MOVQ a_length+136(FP), R14
 	ANDQ $-8, R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20135,7 +22375,7 @@ block:
 	JNE     block
 
 rest:
-	TESTQ   $0x00000004, a_length+128(FP)
+	TESTQ   $0x00000004, a_length+136(FP)
 	JEQ     after4
 	MOVQ    (R9)(R13*8), AX
 	MOVQ    (DX)(AX*8), AX
@@ -20156,7 +22396,7 @@ rest:
 	ADDQ    $0x04, R13
 
 after4:
-	TESTQ   $0x00000002, a_length+128(FP)
+	TESTQ   $0x00000002, a_length+136(FP)
 	JEQ     after2
 	MOVQ    (R9)(R13*8), AX
 	MOVQ    (DX)(AX*8), AX
@@ -20169,7 +22409,7 @@ after4:
 	ADDQ    $0x02, R13
 
 after2:
-	TESTQ   $0x00000001, a_length+128(FP)
+	TESTQ   $0x00000001, a_length+136(FP)
 	JEQ     after1
 	MOVQ    (R9)(R13*8), AX
 	MOVQ    (DX)(AX*8), AX
@@ -20186,8 +22426,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20200,12 +22440,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R10, AX
@@ -20216,16 +22456,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20234,21 +22484,21 @@ done:
 
 // func multigatherAVX2NT1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT1(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NT1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20264,8 +22514,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20278,12 +22528,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20294,16 +22544,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20312,22 +22572,22 @@ done:
 
 // func multigatherAVX2NT2(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT2(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NT2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20346,8 +22606,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20360,12 +22620,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20376,16 +22636,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20394,23 +22664,23 @@ done:
 
 // func multigatherAVX2NT3(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT3(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NT3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	MOVQ 16(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20432,8 +22702,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20446,12 +22716,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20462,16 +22732,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20480,16 +22760,16 @@ done:
 
 // func multigatherAVX2NT4(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT4(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NT4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -20497,7 +22777,7 @@ TEXT ·multigatherAVX2NT4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20522,8 +22802,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20536,12 +22816,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20552,16 +22832,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20570,16 +22860,16 @@ done:
 
 // func multigatherAVX2NT5(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT5(SB), NOSPLIT, $0-160
+TEXT ·multigatherAVX2NT5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -20588,7 +22878,7 @@ TEXT ·multigatherAVX2NT5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20616,8 +22906,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20630,12 +22920,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20646,16 +22936,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20664,16 +22964,16 @@ done:
 
 // func multigatherAVX2NT6(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT6(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT6(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -20683,7 +22983,7 @@ TEXT ·multigatherAVX2NT6(SB), NOSPLIT, $8-160
 	MOVQ 40(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20714,8 +23014,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20728,12 +23028,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20744,16 +23044,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20762,16 +23072,16 @@ done:
 
 // func multigatherAVX2NT7(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT7(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -20784,7 +23094,7 @@ TEXT ·multigatherAVX2NT7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20820,8 +23130,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20834,12 +23144,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20850,16 +23160,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20868,16 +23188,16 @@ done:
 
 // func multigatherAVX2NT8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT8(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -20893,7 +23213,7 @@ TEXT ·multigatherAVX2NT8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -20934,8 +23254,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -20948,12 +23268,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -20964,16 +23284,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -20982,16 +23312,16 @@ done:
 
 // func multigatherAVX2NT9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT9(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -21010,7 +23340,7 @@ TEXT ·multigatherAVX2NT9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21056,8 +23386,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21070,12 +23400,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -21086,16 +23416,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21104,16 +23444,16 @@ done:
 
 // func multigatherAVX2NT10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT10(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -21135,7 +23475,7 @@ TEXT ·multigatherAVX2NT10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21186,8 +23526,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21200,12 +23540,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -21216,16 +23556,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21234,16 +23584,16 @@ done:
 
 // func multigatherAVX2NT11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT11(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -21268,7 +23618,7 @@ TEXT ·multigatherAVX2NT11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21324,8 +23674,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21338,12 +23688,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -21354,16 +23704,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21372,16 +23732,16 @@ done:
 
 // func multigatherAVX2NT12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT12(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -21409,7 +23769,7 @@ TEXT ·multigatherAVX2NT12(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21470,8 +23830,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21484,12 +23844,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
@@ -21500,16 +23860,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21518,14 +23888,14 @@ done:
 
 // func multigatherAVX2NT13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT13(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
@@ -21555,7 +23925,7 @@ TEXT ·multigatherAVX2NT13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21613,14 +23983,14 @@ iteration:
 	MOVNTIQ BX, 96(DI)
 	ADDQ    R8, SI
 	ADDQ    $0x00000068, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R9, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21633,32 +24003,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21667,14 +24047,14 @@ done:
 
 // func multigatherAVX2NT14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT14(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_dst+8(FP), R9
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R10
@@ -21707,7 +24087,7 @@ TEXT ·multigatherAVX2NT14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21770,14 +24150,14 @@ iteration:
 	MOVNTIQ BX, 104(DI)
 	ADDQ    R8, SI
 	ADDQ    $0x00000070, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ R9, DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21790,32 +24170,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    R9, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21824,14 +24214,14 @@ done:
 
 // func multigatherAVX2NT15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT15(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -21864,7 +24254,7 @@ TEXT ·multigatherAVX2NT15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -21930,14 +24320,14 @@ iteration:
 	MOVNTIQ BX, 112(DI)
 	ADDQ    R8, SI
 	ADDQ    $0x00000078, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ a_dst+8(FP), DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -21950,32 +24340,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    a_dst+8(FP), AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -21984,14 +24384,14 @@ done:
 
 // func multigatherAVX2NT16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multigatherAVX2NT16(SB), NOSPLIT, $8-160
+TEXT ·multigatherAVX2NT16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_srcStep+64(FP), R8
-	ADDQ DI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), DI
+	MOVQ a_srcStep+72(FP), R8
+	ADDQ DI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), DI
 	MOVQ a_load+16(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -22027,7 +24427,7 @@ TEXT ·multigatherAVX2NT16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -22098,14 +24498,14 @@ iteration:
 	MOVNTIQ BX, 120(DI)
 	ADDQ    R8, SI
 	ADDQ    $0x00000080, DI
-	CMPQ    DI, a_slots+120(FP)
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQEQ a_dst+8(FP), DI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22118,32 +24518,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    DI, AX
 	ADDQ    a_dst+8(FP), AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    DI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    DI, a_slots+128(FP)
 	CMOVQCC AX, DI
 	MOVQ    a_srcAhead+48(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     srcAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     srcAheadL1
 
-srcAhead:
+srcAheadL2:
+	PREFETCHT1 (SI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        srcAheadL2
+	JMP        srcAheadDone
+
+srcAheadL1:
 	PREFETCHT0 (SI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        srcAhead
+	JNE        srcAheadL1
 
 srcAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22152,21 +24562,21 @@ done:
 
 // func multiscatterAVX512HWAny(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-168
 	MOVQ  a_src+0(FP), SI
 	MOVQ  a_dst+8(FP), DI
-	MOVQ  a_n+136(FP), CX
+	MOVQ  a_n+144(FP), CX
 	MOVQ  a_outer+32(FP), DX
-	MOVQ  a_dstStep+72(FP), BX
+	MOVQ  a_dstStep+80(FP), BX
 	MOVQ  a_save+24(FP), R8
-	ADDQ  SI, a_slots+120(FP)
-	ADDQ  a_slot+112(FP), SI
+	ADDQ  SI, a_slots+128(FP)
+	ADDQ  a_slot+120(FP), SI
 	MOVQ  a_src+0(FP), R9
-	MOVQ  a_slots+120(FP), R10
-	MOVQ  a_length+128(FP), R11
-	MOVQ  a_length+128(FP), R13
+	MOVQ  a_slots+128(FP), R10
+	MOVQ  a_length+136(FP), R11
+	MOVQ  a_length+136(FP), R13
 	ANDQ  $-8, R13
-	MOVQ  a_length+128(FP), R14
+	MOVQ  a_length+136(FP), R14
 	ANDQ  $0x07, R14
 	XORL  AX, AX
 	BTSQ  R14, AX
@@ -22174,7 +24584,7 @@ TEXT ·multiscatterAVX512HWAny(SB), NOSPLIT, $0-160
 	KMOVB AX, K1
 	SHLQ  $0x06, CX
 	SUBQ  $0x20, CX
-	MOVQ  CX, a_n+136(FP)
+	MOVQ  CX, a_n+144(FP)
 	JCS   next
 
 	PCALIGN $64
@@ -22196,7 +24606,7 @@ block:
 	JNE         block
 
 rest:
-	TESTQ       $0x00000007, a_length+128(FP)
+	TESTQ       $0x00000007, a_length+136(FP)
 	JEQ         moved
 	VMOVUPD.Z   (SI)(R12*8), K1, Z0
 	VMOVUPD.Z   (R8)(R12*8), K1, Z1
@@ -22215,8 +24625,8 @@ moved:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22229,12 +24639,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -22245,16 +24655,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22263,17 +24683,17 @@ done:
 
 // func multiscatterAVX512HW1(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW1(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW1(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22283,7 +24703,7 @@ TEXT ·multiscatterAVX512HW1(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22302,8 +24722,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22316,12 +24736,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22332,16 +24752,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22350,17 +24780,17 @@ done:
 
 // func multiscatterAVX512HW2(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW2(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW2(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22370,7 +24800,7 @@ TEXT ·multiscatterAVX512HW2(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22389,8 +24819,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22403,12 +24833,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22419,16 +24849,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22437,17 +24877,17 @@ done:
 
 // func multiscatterAVX512HW3(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW3(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW3(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22457,7 +24897,7 @@ TEXT ·multiscatterAVX512HW3(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22476,8 +24916,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22490,12 +24930,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22506,16 +24946,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22524,17 +24974,17 @@ done:
 
 // func multiscatterAVX512HW4(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW4(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW4(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22544,7 +24994,7 @@ TEXT ·multiscatterAVX512HW4(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22563,8 +25013,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22577,12 +25027,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22593,16 +25043,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22611,17 +25071,17 @@ done:
 
 // func multiscatterAVX512HW5(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW5(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW5(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22631,7 +25091,7 @@ TEXT ·multiscatterAVX512HW5(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22650,8 +25110,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22664,12 +25124,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22680,16 +25140,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22698,17 +25168,17 @@ done:
 
 // func multiscatterAVX512HW6(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW6(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW6(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22718,7 +25188,7 @@ TEXT ·multiscatterAVX512HW6(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22737,8 +25207,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22751,12 +25221,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22767,16 +25237,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22785,17 +25265,17 @@ done:
 
 // func multiscatterAVX512HW7(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW7(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW7(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22805,7 +25285,7 @@ TEXT ·multiscatterAVX512HW7(SB), NOSPLIT, $0-160
 	VMOVUPD.Z (AX), K1, Z0
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -22824,8 +25304,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22838,12 +25318,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22854,16 +25334,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22872,21 +25362,21 @@ done:
 
 // func multiscatterAVX512HW8(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW8(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW8(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_dstStep+72(FP), BX
-	ADDQ    SI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_dstStep+80(FP), BX
+	ADDQ    SI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), SI
 	MOVQ    a_src+0(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -22905,8 +25395,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -22919,12 +25409,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -22935,16 +25425,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -22953,17 +25453,17 @@ done:
 
 // func multiscatterAVX512HW9(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW9(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW9(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -22975,7 +25475,7 @@ TEXT ·multiscatterAVX512HW9(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23000,8 +25500,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23014,12 +25514,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23030,16 +25530,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23048,17 +25558,17 @@ done:
 
 // func multiscatterAVX512HW10(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW10(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW10(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23070,7 +25580,7 @@ TEXT ·multiscatterAVX512HW10(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23095,8 +25605,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23109,12 +25619,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23125,16 +25635,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23143,17 +25663,17 @@ done:
 
 // func multiscatterAVX512HW11(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW11(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW11(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23165,7 +25685,7 @@ TEXT ·multiscatterAVX512HW11(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23190,8 +25710,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23204,12 +25724,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23220,16 +25740,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23238,17 +25768,17 @@ done:
 
 // func multiscatterAVX512HW12(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW12(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW12(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23260,7 +25790,7 @@ TEXT ·multiscatterAVX512HW12(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23285,8 +25815,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23299,12 +25829,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23315,16 +25845,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23333,17 +25873,17 @@ done:
 
 // func multiscatterAVX512HW13(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW13(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW13(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23355,7 +25895,7 @@ TEXT ·multiscatterAVX512HW13(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23380,8 +25920,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23394,12 +25934,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23410,16 +25950,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23428,17 +25978,17 @@ done:
 
 // func multiscatterAVX512HW14(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW14(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW14(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23450,7 +26000,7 @@ TEXT ·multiscatterAVX512HW14(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23475,8 +26025,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23489,12 +26039,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23505,16 +26055,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23523,17 +26083,17 @@ done:
 
 // func multiscatterAVX512HW15(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW15(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW15(SB), NOSPLIT, $0-168
 	MOVQ      a_src+0(FP), SI
 	MOVQ      a_dst+8(FP), DI
-	MOVQ      a_n+136(FP), CX
+	MOVQ      a_n+144(FP), CX
 	MOVQ      a_outer+32(FP), DX
-	MOVQ      a_dstStep+72(FP), BX
-	ADDQ      SI, a_slots+120(FP)
-	ADDQ      a_slot+112(FP), SI
+	MOVQ      a_dstStep+80(FP), BX
+	ADDQ      SI, a_slots+128(FP)
+	ADDQ      a_slot+120(FP), SI
 	MOVQ      a_src+0(FP), R8
-	MOVQ      a_slots+120(FP), R9
-	MOVQ      a_length+128(FP), R10
+	MOVQ      a_slots+128(FP), R9
+	MOVQ      a_length+136(FP), R10
 	ANDQ      $0x07, R10
 	XORL      AX, AX
 	BTSQ      R10, AX
@@ -23545,7 +26105,7 @@ TEXT ·multiscatterAVX512HW15(SB), NOSPLIT, $0-160
 	VMOVUPD.Z 64(AX), K1, Z1
 	SHLQ      $0x06, CX
 	SUBQ      $0x20, CX
-	MOVQ      CX, a_n+136(FP)
+	MOVQ      CX, a_n+144(FP)
 	JCS       next
 
 	PCALIGN $64
@@ -23570,8 +26130,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23584,12 +26144,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23600,16 +26160,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23618,23 +26188,23 @@ done:
 
 // func multiscatterAVX512HW16(a arguments)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·multiscatterAVX512HW16(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX512HW16(SB), NOSPLIT, $0-168
 	MOVQ    a_src+0(FP), SI
 	MOVQ    a_dst+8(FP), DI
-	MOVQ    a_n+136(FP), CX
+	MOVQ    a_n+144(FP), CX
 	MOVQ    a_outer+32(FP), DX
-	MOVQ    a_dstStep+72(FP), BX
-	ADDQ    SI, a_slots+120(FP)
-	ADDQ    a_slot+112(FP), SI
+	MOVQ    a_dstStep+80(FP), BX
+	ADDQ    SI, a_slots+128(FP)
+	ADDQ    a_slot+120(FP), SI
 	MOVQ    a_src+0(FP), R8
-	MOVQ    a_slots+120(FP), R9
+	MOVQ    a_slots+128(FP), R9
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD (AX), Z0
 	MOVQ    a_save+24(FP), AX
 	VMOVUPD 64(AX), Z1
 	SHLQ    $0x06, CX
 	SUBQ    $0x20, CX
-	MOVQ    CX, a_n+136(FP)
+	MOVQ    CX, a_n+144(FP)
 	JCS     next
 
 	PCALIGN $64
@@ -23659,8 +26229,8 @@ iteration:
 	JCC         iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23673,12 +26243,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23689,16 +26259,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23707,23 +26287,23 @@ done:
 
 // func multiscatterAVX2ScalarAny(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2ScalarAny(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2ScalarAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
+	MOVQ a_dstStep+80(FP), BX
 	MOVQ a_save+24(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
-	MOVQ a_length+128(FP), R11
-	MOVQ a_length+128(FP), R13
+	MOVQ a_slots+128(FP), R10
+	MOVQ a_length+136(FP), R11
+	MOVQ a_length+136(FP), R13
 	ANDQ $-8, R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -23766,7 +26346,7 @@ block:
 	JNE    block
 
 rest:
-	TESTQ  $0x00000004, a_length+128(FP)
+	TESTQ  $0x00000004, a_length+136(FP)
 	JEQ    after4
 	MOVUPS (SI)(R12*8), X0
 	MOVQ   (R8)(R12*8), AX
@@ -23785,7 +26365,7 @@ rest:
 	ADDQ   $0x04, R12
 
 after4:
-	TESTQ  $0x00000002, a_length+128(FP)
+	TESTQ  $0x00000002, a_length+136(FP)
 	JEQ    after2
 	MOVUPS (SI)(R12*8), X0
 	MOVQ   (R8)(R12*8), AX
@@ -23797,7 +26377,7 @@ after4:
 	ADDQ   $0x02, R12
 
 after2:
-	TESTQ $0x00000001, a_length+128(FP)
+	TESTQ $0x00000001, a_length+136(FP)
 	JEQ   after1
 	MOVSD (SI)(R12*8), X0
 	MOVQ  (R8)(R12*8), AX
@@ -23814,8 +26394,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23828,12 +26408,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -23844,16 +26424,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23861,21 +26451,21 @@ done:
 
 // func multiscatterAVX2Scalar1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2Scalar1(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -23891,8 +26481,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23905,12 +26495,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -23921,16 +26511,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -23938,22 +26538,22 @@ done:
 
 // func multiscatterAVX2Scalar2(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar2(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -23971,8 +26571,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -23985,12 +26585,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24001,16 +26601,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24018,23 +26628,23 @@ done:
 
 // func multiscatterAVX2Scalar3(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar3(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
 	MOVQ 16(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24055,8 +26665,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24069,12 +26679,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24085,16 +26695,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24102,16 +26722,16 @@ done:
 
 // func multiscatterAVX2Scalar4(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar4(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -24119,7 +26739,7 @@ TEXT ·multiscatterAVX2Scalar4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24142,8 +26762,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24156,12 +26776,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24172,16 +26792,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24189,16 +26819,16 @@ done:
 
 // func multiscatterAVX2Scalar5(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -24207,7 +26837,7 @@ TEXT ·multiscatterAVX2Scalar5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24233,8 +26863,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24247,12 +26877,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24263,16 +26893,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24280,16 +26920,16 @@ done:
 
 // func multiscatterAVX2Scalar6(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -24299,7 +26939,7 @@ TEXT ·multiscatterAVX2Scalar6(SB), NOSPLIT, $0-160
 	MOVQ 40(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24327,8 +26967,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24341,12 +26981,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24357,16 +26997,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24374,16 +27024,16 @@ done:
 
 // func multiscatterAVX2Scalar7(a arguments)
 // Requires: CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	MOVQ 8(AX), R11
@@ -24394,7 +27044,7 @@ TEXT ·multiscatterAVX2Scalar7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24425,8 +27075,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24439,12 +27089,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24455,16 +27105,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24472,16 +27132,16 @@ done:
 
 // func multiscatterAVX2Scalar8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -24495,7 +27155,7 @@ TEXT ·multiscatterAVX2Scalar8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24530,8 +27190,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24544,12 +27204,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24560,16 +27220,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24577,16 +27247,16 @@ done:
 
 // func multiscatterAVX2Scalar9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -24603,7 +27273,7 @@ TEXT ·multiscatterAVX2Scalar9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24643,8 +27313,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24657,12 +27327,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24673,16 +27343,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24690,16 +27370,16 @@ done:
 
 // func multiscatterAVX2Scalar10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -24719,7 +27399,7 @@ TEXT ·multiscatterAVX2Scalar10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24763,8 +27443,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24777,12 +27457,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24793,16 +27473,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24810,16 +27500,16 @@ done:
 
 // func multiscatterAVX2Scalar11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -24842,7 +27532,7 @@ TEXT ·multiscatterAVX2Scalar11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -24891,8 +27581,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -24905,12 +27595,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -24921,16 +27611,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -24938,16 +27638,16 @@ done:
 
 // func multiscatterAVX2Scalar12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -24973,7 +27673,7 @@ TEXT ·multiscatterAVX2Scalar12(SB), NOSPLIT, $8-160
 	MOVQ 88(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25026,8 +27726,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25040,12 +27740,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -25056,16 +27756,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25073,16 +27783,16 @@ done:
 
 // func multiscatterAVX2Scalar13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -25111,7 +27821,7 @@ TEXT ·multiscatterAVX2Scalar13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25169,8 +27879,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25183,12 +27893,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -25199,16 +27909,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25216,16 +27936,16 @@ done:
 
 // func multiscatterAVX2Scalar14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
-	MOVQ a_slots+120(FP), R9
+	MOVQ a_slots+128(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
 	RORQ $0x20, R10
@@ -25257,7 +27977,7 @@ TEXT ·multiscatterAVX2Scalar14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25319,8 +28039,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25333,12 +28053,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
@@ -25349,16 +28069,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25366,14 +28096,14 @@ done:
 
 // func multiscatterAVX2Scalar15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
@@ -25407,7 +28137,7 @@ TEXT ·multiscatterAVX2Scalar15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25466,14 +28196,14 @@ iteration:
 	MOVSD   X0, (DI)(AX*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000078, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25486,32 +28216,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25519,14 +28259,14 @@ done:
 
 // func multiscatterAVX2Scalar16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE, SSE2
-TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), BX
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), BX
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R8
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
@@ -25563,7 +28303,7 @@ TEXT ·multiscatterAVX2Scalar16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25626,14 +28366,14 @@ iteration:
 	MOVHPS  X0, (DI)(AX*8)
 	ADDQ    BX, DI
 	ADDQ    $0x00000080, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R8, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25646,32 +28386,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R8, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25679,23 +28429,23 @@ done:
 
 // func multiscatterAVX2NTAny(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NTAny(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NTAny(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
+	MOVQ a_dstStep+80(FP), R8
 	MOVQ a_save+24(FP), R9
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R10
-	MOVQ a_slots+120(FP), R11
-	MOVQ a_length+128(FP), R12
-	MOVQ a_length+128(FP), R14
+	MOVQ a_slots+128(FP), R11
+	MOVQ a_length+136(FP), R12
+	MOVQ a_length+136(FP), R14
 	ANDQ $-8, R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25742,7 +28492,7 @@ block:
 	JNE     block
 
 rest:
-	TESTQ   $0x00000004, a_length+128(FP)
+	TESTQ   $0x00000004, a_length+136(FP)
 	JEQ     after4
 	MOVQ    (SI)(R13*8), BX
 	MOVQ    (R9)(R13*8), AX
@@ -25763,7 +28513,7 @@ rest:
 	ADDQ    $0x04, R13
 
 after4:
-	TESTQ   $0x00000002, a_length+128(FP)
+	TESTQ   $0x00000002, a_length+136(FP)
 	JEQ     after2
 	MOVQ    (SI)(R13*8), BX
 	MOVQ    (R9)(R13*8), AX
@@ -25776,7 +28526,7 @@ after4:
 	ADDQ    $0x02, R13
 
 after2:
-	TESTQ   $0x00000001, a_length+128(FP)
+	TESTQ   $0x00000001, a_length+136(FP)
 	JEQ     after1
 	MOVQ    (SI)(R13*8), BX
 	MOVQ    (R9)(R13*8), AX
@@ -25793,8 +28543,8 @@ after1:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25807,12 +28557,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R10, AX
@@ -25823,16 +28573,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25841,21 +28601,21 @@ done:
 
 // func multiscatterAVX2NT1(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT1(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NT1(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25871,8 +28631,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25885,12 +28645,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -25901,16 +28661,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -25919,22 +28689,22 @@ done:
 
 // func multiscatterAVX2NT2(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT2(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NT2(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -25953,8 +28723,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -25967,12 +28737,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -25983,16 +28753,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26001,23 +28781,23 @@ done:
 
 // func multiscatterAVX2NT3(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT3(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NT3(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
 	MOVQ 16(AX), R13
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26039,8 +28819,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26053,12 +28833,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26069,16 +28849,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26087,16 +28877,16 @@ done:
 
 // func multiscatterAVX2NT4(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT4(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NT4(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -26104,7 +28894,7 @@ TEXT ·multiscatterAVX2NT4(SB), NOSPLIT, $0-160
 	MOVQ 24(AX), R14
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26129,8 +28919,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26143,12 +28933,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26159,16 +28949,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26177,16 +28977,16 @@ done:
 
 // func multiscatterAVX2NT5(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT5(SB), NOSPLIT, $0-160
+TEXT ·multiscatterAVX2NT5(SB), NOSPLIT, $0-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -26195,7 +28995,7 @@ TEXT ·multiscatterAVX2NT5(SB), NOSPLIT, $0-160
 	MOVQ 32(AX), R15
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26223,8 +29023,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26237,12 +29037,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26253,16 +29053,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26271,16 +29081,16 @@ done:
 
 // func multiscatterAVX2NT6(a arguments)
 // Requires: CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT6(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT6(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	MOVQ 8(AX), R12
@@ -26290,7 +29100,7 @@ TEXT ·multiscatterAVX2NT6(SB), NOSPLIT, $8-160
 	MOVQ 40(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26321,8 +29131,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26335,12 +29145,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26351,16 +29161,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26369,16 +29189,16 @@ done:
 
 // func multiscatterAVX2NT7(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT7(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT7(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -26391,7 +29211,7 @@ TEXT ·multiscatterAVX2NT7(SB), NOSPLIT, $8-160
 	MOVQ 48(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26427,8 +29247,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26441,12 +29261,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26457,16 +29277,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26475,16 +29305,16 @@ done:
 
 // func multiscatterAVX2NT8(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT8(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT8(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -26500,7 +29330,7 @@ TEXT ·multiscatterAVX2NT8(SB), NOSPLIT, $8-160
 	MOVQ 56(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26541,8 +29371,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26555,12 +29385,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26571,16 +29401,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26589,16 +29429,16 @@ done:
 
 // func multiscatterAVX2NT9(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT9(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT9(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -26617,7 +29457,7 @@ TEXT ·multiscatterAVX2NT9(SB), NOSPLIT, $8-160
 	MOVQ 64(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26663,8 +29503,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26677,12 +29517,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26693,16 +29533,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26711,16 +29561,16 @@ done:
 
 // func multiscatterAVX2NT10(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT10(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT10(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -26742,7 +29592,7 @@ TEXT ·multiscatterAVX2NT10(SB), NOSPLIT, $8-160
 	MOVQ 72(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26793,8 +29643,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26807,12 +29657,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26823,16 +29673,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26841,16 +29701,16 @@ done:
 
 // func multiscatterAVX2NT11(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT11(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT11(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -26875,7 +29735,7 @@ TEXT ·multiscatterAVX2NT11(SB), NOSPLIT, $8-160
 	MOVQ 80(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -26931,8 +29791,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -26945,12 +29805,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -26961,16 +29821,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -26979,16 +29849,16 @@ done:
 
 // func multiscatterAVX2NT12(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT12(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT12(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
-	MOVQ a_slots+120(FP), R10
+	MOVQ a_slots+128(FP), R10
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R11
 	RORQ $0x20, R11
@@ -27016,7 +29886,7 @@ TEXT ·multiscatterAVX2NT12(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -27077,8 +29947,8 @@ iteration:
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -27091,12 +29961,12 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
@@ -27107,16 +29977,26 @@ hop:
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -27125,14 +30005,14 @@ done:
 
 // func multiscatterAVX2NT13(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT13(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT13(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
@@ -27162,7 +30042,7 @@ TEXT ·multiscatterAVX2NT13(SB), NOSPLIT, $8-160
 	MOVQ 96(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -27220,14 +30100,14 @@ iteration:
 	MOVNTIQ BX, (DI)(AX*8)
 	ADDQ    R8, DI
 	ADDQ    $0x00000068, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R9, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -27240,32 +30120,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -27274,14 +30164,14 @@ done:
 
 // func multiscatterAVX2NT14(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT14(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT14(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_src+0(FP), R9
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R10
@@ -27314,7 +30204,7 @@ TEXT ·multiscatterAVX2NT14(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -27377,14 +30267,14 @@ iteration:
 	MOVNTIQ BX, (DI)(AX*8)
 	ADDQ    R8, DI
 	ADDQ    $0x00000070, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ R9, SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -27397,32 +30287,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    R9, AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -27431,14 +30331,14 @@ done:
 
 // func multiscatterAVX2NT15(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT15(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT15(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -27471,7 +30371,7 @@ TEXT ·multiscatterAVX2NT15(SB), NOSPLIT, $8-160
 	MOVQ 112(AX), BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -27537,14 +30437,14 @@ iteration:
 	MOVNTIQ BX, (DI)(AX*8)
 	ADDQ    R8, DI
 	ADDQ    $0x00000078, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ a_src+0(FP), SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -27557,32 +30457,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    a_src+0(FP), AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:
@@ -27591,14 +30501,14 @@ done:
 
 // func multiscatterAVX2NT16(a arguments)
 // Requires: BMI2, CMOV, MMX+, SSE2
-TEXT ·multiscatterAVX2NT16(SB), NOSPLIT, $8-160
+TEXT ·multiscatterAVX2NT16(SB), NOSPLIT, $8-168
 	MOVQ a_src+0(FP), SI
 	MOVQ a_dst+8(FP), DI
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	MOVQ a_outer+32(FP), DX
-	MOVQ a_dstStep+72(FP), R8
-	ADDQ SI, a_slots+120(FP)
-	ADDQ a_slot+112(FP), SI
+	MOVQ a_dstStep+80(FP), R8
+	ADDQ SI, a_slots+128(FP)
+	ADDQ a_slot+120(FP), SI
 	MOVQ a_save+24(FP), AX
 	MOVQ (AX), R9
 	RORQ $0x20, R9
@@ -27634,7 +30544,7 @@ TEXT ·multiscatterAVX2NT16(SB), NOSPLIT, $8-160
 	RORQ $0x20, BP
 	SHLQ $0x06, CX
 	SUBQ $0x20, CX
-	MOVQ CX, a_n+136(FP)
+	MOVQ CX, a_n+144(FP)
 	JCS  next
 
 	PCALIGN $64
@@ -27705,14 +30615,14 @@ iteration:
 	MOVNTIQ BX, (DI)(AX*8)
 	ADDQ    R8, DI
 	ADDQ    $0x00000080, SI
-	CMPQ    SI, a_slots+120(FP)
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQEQ a_src+0(FP), SI
 	SUBQ    $0x40, CX
 	JCC     iteration
 
 next:
-	MOVQ  a_turns+144(FP), CX
-	SUBQ  $0x01, a_turns+144(FP)
+	MOVQ  a_turns+152(FP), CX
+	SUBQ  $0x01, a_turns+152(FP)
 	JCS   done
 	MOVQ  a_order+40(FP), AX
 	TESTQ AX, AX
@@ -27725,32 +30635,42 @@ next:
 	JMP   iteration
 
 hop:
-	TESTQ   CX, a_lastStream+152(FP)
-	MOVQ    a_srcHop+80(FP), AX
-	CMOVQEQ a_srcBack+96(FP), AX
+	TESTQ   CX, a_lastStream+160(FP)
+	MOVQ    a_srcHop+88(FP), AX
+	CMOVQEQ a_srcBack+104(FP), AX
 	LEAQ    (SI)(AX*1), SI
-	MOVQ    a_dstHop+88(FP), AX
-	CMOVQEQ a_dstBack+104(FP), AX
+	MOVQ    a_dstHop+96(FP), AX
+	CMOVQEQ a_dstBack+112(FP), AX
 	LEAQ    (DI)(AX*1), DI
 	MOVQ    SI, AX
 	ADDQ    a_src+0(FP), AX
-	SUBQ    a_slots+120(FP), AX
-	CMPQ    SI, a_slots+120(FP)
+	SUBQ    a_slots+128(FP), AX
+	CMPQ    SI, a_slots+128(FP)
 	CMOVQCC AX, SI
 	MOVQ    a_dstAhead+56(FP), CX
 	MOVQ    (CX), AX
 	TESTQ   AX, AX
 	JEQ     dstAheadDone
+	CMPQ    a_level+64(FP), $0x01
+	JEQ     dstAheadL1
 
-dstAhead:
+dstAheadL2:
+	PREFETCHT1 (DI)(AX*1)
+	ADDQ       $0x08, CX
+	MOVQ       (CX), AX
+	TESTQ      AX, AX
+	JNE        dstAheadL2
+	JMP        dstAheadDone
+
+dstAheadL1:
 	PREFETCHT0 (DI)(AX*1)
 	ADDQ       $0x08, CX
 	MOVQ       (CX), AX
 	TESTQ      AX, AX
-	JNE        dstAhead
+	JNE        dstAheadL1
 
 dstAheadDone:
-	MOVQ a_n+136(FP), CX
+	MOVQ a_n+144(FP), CX
 	JMP  iteration
 
 done:

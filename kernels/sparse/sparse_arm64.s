@@ -3,18 +3,18 @@
 #include "textflag.h"
 
 // func gatherNEONHWAny(a arguments)
-TEXT ·gatherNEONHWAny(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHWAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -93,10 +93,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -106,45 +106,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW1(a arguments)
-TEXT ·gatherNEONHW1(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -157,10 +162,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -170,46 +175,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW2(a arguments)
-TEXT ·gatherNEONHW2(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -224,10 +234,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -237,47 +247,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW3(a arguments)
-TEXT ·gatherNEONHW3(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -294,10 +309,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -307,48 +322,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW4(a arguments)
-TEXT ·gatherNEONHW4(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -367,10 +387,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -380,37 +400,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW5(a arguments)
-TEXT ·gatherNEONHW5(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -418,11 +443,11 @@ TEXT ·gatherNEONHW5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -443,10 +468,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -456,37 +481,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW6(a arguments)
-TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -495,11 +525,11 @@ TEXT ·gatherNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -522,10 +552,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -535,37 +565,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW7(a arguments)
-TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -575,11 +610,11 @@ TEXT ·gatherNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -604,10 +639,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -617,37 +652,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW8(a arguments)
-TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -658,11 +698,11 @@ TEXT ·gatherNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -689,10 +729,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -702,37 +742,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW9(a arguments)
-TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -744,11 +789,11 @@ TEXT ·gatherNEONHW9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -777,10 +822,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -790,37 +835,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW10(a arguments)
-TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -833,11 +883,11 @@ TEXT ·gatherNEONHW10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -868,10 +918,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -881,37 +931,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW11(a arguments)
-TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -925,11 +980,11 @@ TEXT ·gatherNEONHW11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -962,10 +1017,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -975,37 +1030,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW12(a arguments)
-TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1020,11 +1080,11 @@ TEXT ·gatherNEONHW12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1059,10 +1119,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1072,37 +1132,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW13(a arguments)
-TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1118,11 +1183,11 @@ TEXT ·gatherNEONHW13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1159,10 +1224,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1172,37 +1237,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW14(a arguments)
-TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1219,11 +1289,11 @@ TEXT ·gatherNEONHW14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1262,10 +1332,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1275,37 +1345,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW15(a arguments)
-TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1323,11 +1398,11 @@ TEXT ·gatherNEONHW15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1368,10 +1443,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1381,37 +1456,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONHW16(a arguments)
-TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1430,11 +1510,11 @@ TEXT ·gatherNEONHW16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1477,10 +1557,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1490,45 +1570,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalarAny(a arguments)
-TEXT ·gatherNEONScalarAny(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalarAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1600,10 +1685,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1613,45 +1698,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar1(a arguments)
-TEXT ·gatherNEONScalar1(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1664,10 +1754,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1677,46 +1767,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar2(a arguments)
-TEXT ·gatherNEONScalar2(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1730,10 +1825,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1743,47 +1838,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar3(a arguments)
-TEXT ·gatherNEONScalar3(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1799,10 +1899,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1812,48 +1912,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar4(a arguments)
-TEXT ·gatherNEONScalar4(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1870,10 +1975,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1883,37 +1988,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar5(a arguments)
-TEXT ·gatherNEONScalar5(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1921,11 +2031,11 @@ TEXT ·gatherNEONScalar5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -1944,10 +2054,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -1957,37 +2067,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar6(a arguments)
-TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -1996,11 +2111,11 @@ TEXT ·gatherNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2020,10 +2135,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2033,37 +2148,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar7(a arguments)
-TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2073,11 +2193,11 @@ TEXT ·gatherNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2099,10 +2219,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2112,37 +2232,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar8(a arguments)
-TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2153,11 +2278,11 @@ TEXT ·gatherNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2180,10 +2305,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2193,37 +2318,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar9(a arguments)
-TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2235,11 +2365,11 @@ TEXT ·gatherNEONScalar9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2264,10 +2394,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2277,37 +2407,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar10(a arguments)
-TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2320,11 +2455,11 @@ TEXT ·gatherNEONScalar10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2350,10 +2485,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2363,37 +2498,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar11(a arguments)
-TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2407,11 +2547,11 @@ TEXT ·gatherNEONScalar11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2439,10 +2579,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2452,37 +2592,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar12(a arguments)
-TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2497,11 +2642,11 @@ TEXT ·gatherNEONScalar12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2530,10 +2675,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2543,37 +2688,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar13(a arguments)
-TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2589,11 +2739,11 @@ TEXT ·gatherNEONScalar13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2624,10 +2774,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2637,37 +2787,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar14(a arguments)
-TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2684,11 +2839,11 @@ TEXT ·gatherNEONScalar14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2720,10 +2875,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2733,37 +2888,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar15(a arguments)
-TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2781,11 +2941,11 @@ TEXT ·gatherNEONScalar15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2819,10 +2979,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2832,37 +2992,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gatherNEONScalar16(a arguments)
-TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-160
+TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -2881,11 +3046,11 @@ TEXT ·gatherNEONScalar16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -2920,10 +3085,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -2933,45 +3098,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHWAny(a arguments)
-TEXT ·scatterNEONHWAny(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHWAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3050,10 +3220,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3063,45 +3233,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW1(a arguments)
-TEXT ·scatterNEONHW1(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3114,10 +3289,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3127,46 +3302,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW2(a arguments)
-TEXT ·scatterNEONHW2(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3181,10 +3361,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3194,47 +3374,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW3(a arguments)
-TEXT ·scatterNEONHW3(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3251,10 +3436,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3264,48 +3449,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW4(a arguments)
-TEXT ·scatterNEONHW4(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3324,10 +3514,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3337,37 +3527,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW5(a arguments)
-TEXT ·scatterNEONHW5(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3375,11 +3570,11 @@ TEXT ·scatterNEONHW5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3400,10 +3595,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3413,37 +3608,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW6(a arguments)
-TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3452,11 +3652,11 @@ TEXT ·scatterNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3479,10 +3679,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3492,37 +3692,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW7(a arguments)
-TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3532,11 +3737,11 @@ TEXT ·scatterNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3561,10 +3766,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3574,37 +3779,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW8(a arguments)
-TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3615,11 +3825,11 @@ TEXT ·scatterNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3646,10 +3856,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3659,37 +3869,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW9(a arguments)
-TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3701,11 +3916,11 @@ TEXT ·scatterNEONHW9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3734,10 +3949,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3747,37 +3962,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW10(a arguments)
-TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3790,11 +4010,11 @@ TEXT ·scatterNEONHW10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3825,10 +4045,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3838,37 +4058,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW11(a arguments)
-TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3882,11 +4107,11 @@ TEXT ·scatterNEONHW11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -3919,10 +4144,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -3932,37 +4157,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW12(a arguments)
-TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -3977,11 +4207,11 @@ TEXT ·scatterNEONHW12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4016,10 +4246,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4029,37 +4259,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW13(a arguments)
-TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4075,11 +4310,11 @@ TEXT ·scatterNEONHW13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4116,10 +4351,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4129,37 +4364,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW14(a arguments)
-TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4176,11 +4416,11 @@ TEXT ·scatterNEONHW14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4219,10 +4459,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4232,37 +4472,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW15(a arguments)
-TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4280,11 +4525,11 @@ TEXT ·scatterNEONHW15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4325,10 +4570,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4338,37 +4583,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONHW16(a arguments)
-TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4387,11 +4637,11 @@ TEXT ·scatterNEONHW16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4434,10 +4684,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4447,45 +4697,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalarAny(a arguments)
-TEXT ·scatterNEONScalarAny(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalarAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4557,10 +4812,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4570,45 +4825,50 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar1(a arguments)
-TEXT ·scatterNEONScalar1(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4621,10 +4881,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4634,46 +4894,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar2(a arguments)
-TEXT ·scatterNEONScalar2(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4687,10 +4952,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4700,47 +4965,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar3(a arguments)
-TEXT ·scatterNEONScalar3(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4756,10 +5026,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4769,48 +5039,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar4(a arguments)
-TEXT ·scatterNEONScalar4(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4827,10 +5102,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4840,37 +5115,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar5(a arguments)
-TEXT ·scatterNEONScalar5(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4878,11 +5158,11 @@ TEXT ·scatterNEONScalar5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4901,10 +5181,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4914,37 +5194,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar6(a arguments)
-TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -4953,11 +5238,11 @@ TEXT ·scatterNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -4977,10 +5262,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -4990,37 +5275,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar7(a arguments)
-TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5030,11 +5320,11 @@ TEXT ·scatterNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5056,10 +5346,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5069,37 +5359,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar8(a arguments)
-TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5110,11 +5405,11 @@ TEXT ·scatterNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5137,10 +5432,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5150,37 +5445,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar9(a arguments)
-TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5192,11 +5492,11 @@ TEXT ·scatterNEONScalar9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5221,10 +5521,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5234,37 +5534,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar10(a arguments)
-TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5277,11 +5582,11 @@ TEXT ·scatterNEONScalar10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5307,10 +5612,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5320,37 +5625,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar11(a arguments)
-TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5364,11 +5674,11 @@ TEXT ·scatterNEONScalar11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5396,10 +5706,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5409,37 +5719,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar12(a arguments)
-TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5454,11 +5769,11 @@ TEXT ·scatterNEONScalar12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5487,10 +5802,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5500,37 +5815,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar13(a arguments)
-TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5546,11 +5866,11 @@ TEXT ·scatterNEONScalar13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5581,10 +5901,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5594,37 +5914,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar14(a arguments)
-TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5641,11 +5966,11 @@ TEXT ·scatterNEONScalar14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5677,10 +6002,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5690,37 +6015,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar15(a arguments)
-TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5738,11 +6068,11 @@ TEXT ·scatterNEONScalar15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5776,10 +6106,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5789,37 +6119,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func scatterNEONScalar16(a arguments)
-TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-160
+TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -5838,11 +6173,11 @@ TEXT ·scatterNEONScalar16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -5877,10 +6212,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -5890,42 +6225,47 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHWAny(a arguments)
-TEXT ·gsNEONHWAny(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHWAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6033,10 +6373,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6048,22 +6388,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6071,25 +6416,29 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW1(a arguments)
-TEXT ·gsNEONHW1(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R11
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6100,10 +6449,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6115,22 +6464,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6138,27 +6492,31 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW2(a arguments)
-TEXT ·gsNEONHW2(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R12
 	MOVD 8(R8), R13
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6173,10 +6531,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6188,22 +6546,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6211,29 +6574,33 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW3(a arguments)
-TEXT ·gsNEONHW3(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R13
 	MOVD 8(R8), R14
 	MOVD 16(R8), R15
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6250,10 +6617,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6265,22 +6632,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6288,31 +6660,35 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW4(a arguments)
-TEXT ·gsNEONHW4(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R14
 	MOVD 8(R8), R15
 	MOVD 16(R8), R16
 	MOVD 24(R8), R17
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6333,10 +6709,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6348,22 +6724,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6371,33 +6752,37 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW5(a arguments)
-TEXT ·gsNEONHW5(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R15
 	MOVD 8(R8), R16
 	MOVD 16(R8), R17
 	MOVD 24(R8), R19
 	MOVD 32(R8), R20
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6420,10 +6805,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6435,22 +6820,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6458,19 +6848,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW6(a arguments)
-TEXT ·gsNEONHW6(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -6478,7 +6872,7 @@ TEXT ·gsNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R16
 	MOVD 8(R8), R17
@@ -6486,7 +6880,7 @@ TEXT ·gsNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R20
 	MOVD 32(R8), R21
 	MOVD 40(R8), R22
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6513,10 +6907,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6528,22 +6922,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6551,19 +6950,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW7(a arguments)
-TEXT ·gsNEONHW7(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -6572,7 +6975,7 @@ TEXT ·gsNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R17
 	MOVD 8(R8), R19
@@ -6581,7 +6984,7 @@ TEXT ·gsNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R22
 	MOVD 40(R8), R23
 	MOVD 48(R8), R24
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6610,10 +7013,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6625,22 +7028,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6648,19 +7056,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONHW8(a arguments)
-TEXT ·gsNEONHW8(SB), NOSPLIT, $0-160
+TEXT ·gsNEONHW8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -6670,7 +7082,7 @@ TEXT ·gsNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R19
 	MOVD 8(R8), R20
@@ -6680,7 +7092,7 @@ TEXT ·gsNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R24
 	MOVD 48(R8), R25
 	MOVD 56(R8), R26
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6713,10 +7125,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6728,22 +7140,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6751,24 +7168,28 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalarAny(a arguments)
-TEXT ·gsNEONScalarAny(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalarAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6862,10 +7283,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6877,22 +7298,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6900,25 +7326,29 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar1(a arguments)
-TEXT ·gsNEONScalar1(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R11
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -6929,10 +7359,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -6944,22 +7374,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -6967,27 +7402,31 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar2(a arguments)
-TEXT ·gsNEONScalar2(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R12
 	MOVD 8(R8), R13
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7000,10 +7439,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7015,22 +7454,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7038,29 +7482,33 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar3(a arguments)
-TEXT ·gsNEONScalar3(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R13
 	MOVD 8(R8), R14
 	MOVD 16(R8), R15
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7075,10 +7523,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7090,22 +7538,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7113,31 +7566,35 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar4(a arguments)
-TEXT ·gsNEONScalar4(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R14
 	MOVD 8(R8), R15
 	MOVD 16(R8), R16
 	MOVD 24(R8), R17
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7154,10 +7611,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7169,22 +7626,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7192,33 +7654,37 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar5(a arguments)
-TEXT ·gsNEONScalar5(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R15
 	MOVD 8(R8), R16
 	MOVD 16(R8), R17
 	MOVD 24(R8), R19
 	MOVD 32(R8), R20
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7237,10 +7703,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7252,22 +7718,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7275,19 +7746,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar6(a arguments)
-TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -7295,7 +7770,7 @@ TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R16
 	MOVD 8(R8), R17
@@ -7303,7 +7778,7 @@ TEXT ·gsNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R20
 	MOVD 32(R8), R21
 	MOVD 40(R8), R22
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7324,10 +7799,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7339,22 +7814,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7362,19 +7842,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar7(a arguments)
-TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -7383,7 +7867,7 @@ TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R17
 	MOVD 8(R8), R19
@@ -7392,7 +7876,7 @@ TEXT ·gsNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R22
 	MOVD 40(R8), R23
 	MOVD 48(R8), R24
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7415,10 +7899,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7430,22 +7914,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7453,19 +7942,23 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func gsNEONScalar8(a arguments)
-TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-160
+TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -7475,7 +7968,7 @@ TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R19
 	MOVD 8(R8), R20
@@ -7485,7 +7978,7 @@ TEXT ·gsNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R24
 	MOVD 48(R8), R25
 	MOVD 56(R8), R26
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7510,10 +8003,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7525,22 +8018,27 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
+	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
 	B srcAhead
 srcAheadDone:
 	MOVD a_dstAhead+56(FP), R7
@@ -7548,28 +8046,32 @@ dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHWAny(a arguments)
-TEXT ·multigatherNEONHWAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHWAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7663,10 +8165,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7676,46 +8178,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW1(a arguments)
-TEXT ·multigatherNEONHW1(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7729,10 +8236,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7742,47 +8249,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW2(a arguments)
-TEXT ·multigatherNEONHW2(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7799,10 +8311,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7812,48 +8324,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW3(a arguments)
-TEXT ·multigatherNEONHW3(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7873,10 +8390,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7886,49 +8403,54 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW4(a arguments)
-TEXT ·multigatherNEONHW4(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -7951,10 +8473,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -7964,37 +8486,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW5(a arguments)
-TEXT ·multigatherNEONHW5(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8002,12 +8529,12 @@ TEXT ·multigatherNEONHW5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8033,10 +8560,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8046,37 +8573,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW6(a arguments)
-TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8085,12 +8617,12 @@ TEXT ·multigatherNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8119,10 +8651,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8132,37 +8664,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW7(a arguments)
-TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8172,12 +8709,12 @@ TEXT ·multigatherNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8209,10 +8746,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8222,37 +8759,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW8(a arguments)
-TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8263,12 +8805,12 @@ TEXT ·multigatherNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8303,10 +8845,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8316,37 +8858,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW9(a arguments)
-TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8358,12 +8905,12 @@ TEXT ·multigatherNEONHW9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8401,10 +8948,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8414,37 +8961,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW10(a arguments)
-TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8457,12 +9009,12 @@ TEXT ·multigatherNEONHW10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8503,10 +9055,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8516,37 +9068,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW11(a arguments)
-TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8560,12 +9117,12 @@ TEXT ·multigatherNEONHW11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8609,10 +9166,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8622,37 +9179,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW12(a arguments)
-TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8667,12 +9229,12 @@ TEXT ·multigatherNEONHW12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8719,10 +9281,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8732,37 +9294,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW13(a arguments)
-TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8778,12 +9345,12 @@ TEXT ·multigatherNEONHW13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8833,10 +9400,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8846,37 +9413,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW14(a arguments)
-TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -8893,12 +9465,12 @@ TEXT ·multigatherNEONHW14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -8951,10 +9523,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -8964,37 +9536,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW15(a arguments)
-TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9012,12 +9589,12 @@ TEXT ·multigatherNEONHW15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9073,10 +9650,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9086,37 +9663,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONHW16(a arguments)
-TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9135,12 +9717,12 @@ TEXT ·multigatherNEONHW16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9199,10 +9781,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9212,46 +9794,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalarAny(a arguments)
-TEXT ·multigatherNEONScalarAny(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalarAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9338,10 +9925,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9351,46 +9938,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar1(a arguments)
-TEXT ·multigatherNEONScalar1(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9404,10 +9996,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9417,47 +10009,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar2(a arguments)
-TEXT ·multigatherNEONScalar2(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9473,10 +10070,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9486,48 +10083,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar3(a arguments)
-TEXT ·multigatherNEONScalar3(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9546,10 +10148,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9559,49 +10161,54 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar4(a arguments)
-TEXT ·multigatherNEONScalar4(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9622,10 +10229,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9635,37 +10242,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar5(a arguments)
-TEXT ·multigatherNEONScalar5(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9673,12 +10285,12 @@ TEXT ·multigatherNEONScalar5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9702,10 +10314,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9715,37 +10327,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar6(a arguments)
-TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9754,12 +10371,12 @@ TEXT ·multigatherNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9785,10 +10402,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9798,37 +10415,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar7(a arguments)
-TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9838,12 +10460,12 @@ TEXT ·multigatherNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9872,10 +10494,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9885,37 +10507,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar8(a arguments)
-TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -9926,12 +10553,12 @@ TEXT ·multigatherNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -9962,10 +10589,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -9975,37 +10602,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar9(a arguments)
-TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10017,12 +10649,12 @@ TEXT ·multigatherNEONScalar9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10056,10 +10688,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10069,37 +10701,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar10(a arguments)
-TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10112,12 +10749,12 @@ TEXT ·multigatherNEONScalar10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10153,10 +10790,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10166,37 +10803,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar11(a arguments)
-TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10210,12 +10852,12 @@ TEXT ·multigatherNEONScalar11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10254,10 +10896,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10267,37 +10909,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar12(a arguments)
-TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10312,12 +10959,12 @@ TEXT ·multigatherNEONScalar12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10358,10 +11005,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10371,37 +11018,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar13(a arguments)
-TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10417,12 +11069,12 @@ TEXT ·multigatherNEONScalar13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10466,10 +11118,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10479,37 +11131,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar14(a arguments)
-TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10526,12 +11183,12 @@ TEXT ·multigatherNEONScalar14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10577,10 +11234,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10590,37 +11247,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar15(a arguments)
-TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10638,12 +11300,12 @@ TEXT ·multigatherNEONScalar15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10692,10 +11354,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10705,37 +11367,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multigatherNEONScalar16(a arguments)
-TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-160
+TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_srcStep+64(FP), R2
+	MOVD a_srcStep+72(FP), R2
 	MOVD a_load+16(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -10754,12 +11421,12 @@ TEXT ·multigatherNEONScalar16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R1, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R1
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10810,10 +11477,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10823,46 +11490,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R1, R8
 	ADD R5, R8
 	CSEL HS, R8, R1, R1
+	MOVD a_level+64(FP), R9
 	MOVD a_srcAhead+48(FP), R7
 srcAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, srcAheadDone
 	ADD R0, R8
+	TBNZ $1, R9, srcAheadL2
 	PRFM (R8), PLDL1KEEP
 	B srcAhead
+srcAheadL2:
+	PRFM (R8), PLDL2KEEP
+	B srcAhead
 srcAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHWAny(a arguments)
-TEXT ·multiscatterNEONHWAny(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHWAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -10956,10 +11628,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -10969,46 +11641,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW1(a arguments)
-TEXT ·multiscatterNEONHW1(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11022,10 +11699,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11035,47 +11712,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW2(a arguments)
-TEXT ·multiscatterNEONHW2(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11092,10 +11774,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11105,48 +11787,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW3(a arguments)
-TEXT ·multiscatterNEONHW3(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11166,10 +11853,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11179,49 +11866,54 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW4(a arguments)
-TEXT ·multiscatterNEONHW4(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11244,10 +11936,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11257,37 +11949,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW5(a arguments)
-TEXT ·multiscatterNEONHW5(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11295,12 +11992,12 @@ TEXT ·multiscatterNEONHW5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11326,10 +12023,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11339,37 +12036,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW6(a arguments)
-TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11378,12 +12080,12 @@ TEXT ·multiscatterNEONHW6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11412,10 +12114,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11425,37 +12127,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW7(a arguments)
-TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11465,12 +12172,12 @@ TEXT ·multiscatterNEONHW7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11502,10 +12209,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11515,37 +12222,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW8(a arguments)
-TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11556,12 +12268,12 @@ TEXT ·multiscatterNEONHW8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11596,10 +12308,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11609,37 +12321,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW9(a arguments)
-TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11651,12 +12368,12 @@ TEXT ·multiscatterNEONHW9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11694,10 +12411,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11707,37 +12424,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW10(a arguments)
-TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11750,12 +12472,12 @@ TEXT ·multiscatterNEONHW10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11796,10 +12518,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11809,37 +12531,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW11(a arguments)
-TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11853,12 +12580,12 @@ TEXT ·multiscatterNEONHW11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -11902,10 +12629,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -11915,37 +12642,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW12(a arguments)
-TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -11960,12 +12692,12 @@ TEXT ·multiscatterNEONHW12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12012,10 +12744,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12025,37 +12757,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW13(a arguments)
-TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -12071,12 +12808,12 @@ TEXT ·multiscatterNEONHW13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12126,10 +12863,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12139,37 +12876,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW14(a arguments)
-TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -12186,12 +12928,12 @@ TEXT ·multiscatterNEONHW14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12244,10 +12986,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12257,37 +12999,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW15(a arguments)
-TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -12305,12 +13052,12 @@ TEXT ·multiscatterNEONHW15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12366,10 +13113,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12379,37 +13126,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONHW16(a arguments)
-TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -12428,12 +13180,12 @@ TEXT ·multiscatterNEONHW16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12492,10 +13244,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12505,46 +13257,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalarAny(a arguments)
-TEXT ·multiscatterNEONScalarAny(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalarAny(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_length+128(FP), R12
-	MOVD a_n+136(FP), R7
+	MOVD a_length+136(FP), R12
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12631,10 +13388,10 @@ after1:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12644,46 +13401,51 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar1(a arguments)
-TEXT ·multiscatterNEONScalar1(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar1(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12697,10 +13459,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12710,47 +13472,52 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar2(a arguments)
-TEXT ·multiscatterNEONScalar2(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar2(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12766,10 +13533,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12779,48 +13546,53 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar3(a arguments)
-TEXT ·multiscatterNEONScalar3(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar3(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12839,10 +13611,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12852,49 +13624,54 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar4(a arguments)
-TEXT ·multiscatterNEONScalar4(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar4(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
 	MOVD 16(R8), R12
 	MOVD 24(R8), R13
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12915,10 +13692,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -12928,37 +13705,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar5(a arguments)
-TEXT ·multiscatterNEONScalar5(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar5(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -12966,12 +13748,12 @@ TEXT ·multiscatterNEONScalar5(SB), NOSPLIT, $0-160
 	MOVD 24(R8), R13
 	MOVD 32(R8), R14
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -12995,10 +13777,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13008,37 +13790,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar6(a arguments)
-TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13047,12 +13834,12 @@ TEXT ·multiscatterNEONScalar6(SB), NOSPLIT, $0-160
 	MOVD 32(R8), R14
 	MOVD 40(R8), R15
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13078,10 +13865,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13091,37 +13878,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar7(a arguments)
-TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13131,12 +13923,12 @@ TEXT ·multiscatterNEONScalar7(SB), NOSPLIT, $0-160
 	MOVD 40(R8), R15
 	MOVD 48(R8), R16
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13165,10 +13957,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13178,37 +13970,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar8(a arguments)
-TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13219,12 +14016,12 @@ TEXT ·multiscatterNEONScalar8(SB), NOSPLIT, $0-160
 	MOVD 48(R8), R16
 	MOVD 56(R8), R17
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13255,10 +14052,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13268,37 +14065,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar9(a arguments)
-TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13310,12 +14112,12 @@ TEXT ·multiscatterNEONScalar9(SB), NOSPLIT, $0-160
 	MOVD 56(R8), R17
 	MOVD 64(R8), R19
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13349,10 +14151,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13362,37 +14164,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar10(a arguments)
-TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13405,12 +14212,12 @@ TEXT ·multiscatterNEONScalar10(SB), NOSPLIT, $0-160
 	MOVD 64(R8), R19
 	MOVD 72(R8), R20
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13446,10 +14253,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13459,37 +14266,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar11(a arguments)
-TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13503,12 +14315,12 @@ TEXT ·multiscatterNEONScalar11(SB), NOSPLIT, $0-160
 	MOVD 72(R8), R20
 	MOVD 80(R8), R21
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13547,10 +14359,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13560,37 +14372,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar12(a arguments)
-TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13605,12 +14422,12 @@ TEXT ·multiscatterNEONScalar12(SB), NOSPLIT, $0-160
 	MOVD 80(R8), R21
 	MOVD 88(R8), R22
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13651,10 +14468,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13664,37 +14481,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar13(a arguments)
-TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13710,12 +14532,12 @@ TEXT ·multiscatterNEONScalar13(SB), NOSPLIT, $0-160
 	MOVD 88(R8), R22
 	MOVD 96(R8), R23
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13759,10 +14581,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13772,37 +14594,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar14(a arguments)
-TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13819,12 +14646,12 @@ TEXT ·multiscatterNEONScalar14(SB), NOSPLIT, $0-160
 	MOVD 96(R8), R23
 	MOVD 104(R8), R24
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13870,10 +14697,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13883,37 +14710,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar15(a arguments)
-TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -13931,12 +14763,12 @@ TEXT ·multiscatterNEONScalar15(SB), NOSPLIT, $0-160
 	MOVD 104(R8), R24
 	MOVD 112(R8), R25
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -13985,10 +14817,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -13998,37 +14830,42 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET
 
 // func multiscatterNEONScalar16(a arguments)
-TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-160
+TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-168
 	MOVD a_src+0(FP), R0
 	MOVD a_dst+8(FP), R1
-	MOVD a_dstStep+72(FP), R3
+	MOVD a_dstStep+80(FP), R3
 	MOVD a_save+24(FP), R8
 	MOVD 0(R8), R10
 	MOVD 8(R8), R11
@@ -14047,12 +14884,12 @@ TEXT ·multiscatterNEONScalar16(SB), NOSPLIT, $0-160
 	MOVD 112(R8), R25
 	MOVD 120(R8), R26
 	MOVD R0, R5
-	MOVD a_slots+120(FP), R6
+	MOVD a_slots+128(FP), R6
 	ADD R5, R6
-	MOVD a_slot+112(FP), R8
+	MOVD a_slot+120(FP), R8
 	ADD R8, R0
 	MOVD a_outer+32(FP), R4
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	CBZ R7, next
 	PCALIGN $32
 iteration:
@@ -14103,10 +14940,10 @@ iteration:
 	SUBS $1, R7
 	BNE iteration
 next:
-	MOVD a_turns+144(FP), R7
+	MOVD a_turns+152(FP), R7
 	CBZ R7, done
 	SUB $1, R7, R8
-	MOVD R8, a_turns+144(FP)
+	MOVD R8, a_turns+152(FP)
 	MOVD a_order+40(FP), R8
 	CBZ R8, hop
 	MOVWU.P 4(R8), R7
@@ -14116,28 +14953,33 @@ next:
 	MOVD $1, R7
 	B iteration
 hop:
-	MOVD a_lastStream+152(FP), R8
+	MOVD a_lastStream+160(FP), R8
 	TST R8, R7
-	MOVD a_srcHop+80(FP), R8
-	MOVD a_srcBack+96(FP), R9
+	MOVD a_srcHop+88(FP), R8
+	MOVD a_srcBack+104(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R0
-	MOVD a_dstHop+88(FP), R8
-	MOVD a_dstBack+104(FP), R9
+	MOVD a_dstHop+96(FP), R8
+	MOVD a_dstBack+112(FP), R9
 	CSEL EQ, R9, R8, R8
 	ADD R8, R1
 	SUBS R6, R0, R8
 	ADD R5, R8
 	CSEL HS, R8, R0, R0
+	MOVD a_level+64(FP), R9
 	MOVD a_dstAhead+56(FP), R7
 dstAhead:
 	MOVD.P 8(R7), R8
 	CBZ R8, dstAheadDone
 	ADD R1, R8
+	TBNZ $1, R9, dstAheadL2
 	PRFM (R8), PSTL1KEEP
 	B dstAhead
+dstAheadL2:
+	PRFM (R8), PSTL2KEEP
+	B dstAhead
 dstAheadDone:
-	MOVD a_n+136(FP), R7
+	MOVD a_n+144(FP), R7
 	B iteration
 done:
 	RET

@@ -18,8 +18,9 @@ type Variant struct {
 	// Streams is the number of equal parts of the iterations that take turns, a few lines at a time.
 	// The processor's prefetcher follows each, so more of them keep more lines in flight.
 	Streams int
-	// Prefetch makes each turn prefetch the lines that a later one will index.
-	Prefetch bool
+	// Prefetch makes each turn prefetch the lines that a later one will index. Its distance counts only
+	// lines that are indexed, so that it means as many requests in flight at any stride.
+	Prefetch kernels.Prefetch
 }
 
 // String joins the instruction set and the kind of access or store: "avx512-hw", "avx2-nt".
@@ -61,9 +62,9 @@ func (c *Copy) kernel() string {
 // is last. Which have non-temporal stores, several streams or prefetching depends on the pattern, and
 // later versions may add more.
 func (c *Copy) Variants() []Variant {
-	regular := c.Order == nil && c.length() <= page
+	regular := c.Order == nil && c.length() <= longestInStreams
 	streams := []int{1}
-	if regular && max(c.Load.Delta, c.Save.Delta) <= page && !c.storesOverlap() {
+	if regular && !c.storesOverlap() {
 		streams = append(streams, 2, 4, 8)
 	}
 	var list []Variant
@@ -74,13 +75,21 @@ func (c *Copy) Variants() []Variant {
 			continue
 		}
 		for _, n := range streams {
-			list = append(list, Variant{f.Indexed, f.nonTemporal, n, false})
-			if regular && (c.Load.Delta > 0 || c.Save.Delta > 0 && !f.nonTemporal) {
-				list = append(list, Variant{f.Indexed, f.nonTemporal, n, true})
+			for _, p := range prefetches(n) {
+				if !p.On() || regular && (c.Load.Delta > 0 || c.Save.Delta > 0 && !f.nonTemporal) {
+					list = append(list, Variant{f.Indexed, f.nonTemporal, n, p})
+				}
 			}
 		}
 	}
 	return append(list, Variant{Indexed: kernels.Indexed{ISA: kernels.Go}, Streams: 1})
+}
+
+// prefetches lists those to try with so many streams. One to L1 is 64 lines ahead in all streams together, and at
+// least 16 in each. One to L2 is four times as far.
+func prefetches(streams int) []kernels.Prefetch {
+	near := max(1024, 4096/streams)
+	return []kernels.Prefetch{{}, {Level: 1, Distance: near}, {Level: 2, Distance: 4 * near}}
 }
 
 // storesOverlap reports whether one iteration scatters among another's elements, so that their order may show.

@@ -106,7 +106,8 @@ func (a *arrays) measureBandwidth(name string, repeat int) (record.Result, error
 	if err != nil {
 		return record.Result{}, err
 	}
-	v := a.run.All.Tune(a.team, a.run.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0])), footprint, a.passes)
+	open = a.run.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0]))
+	v := a.run.All.TuneInPieces(a.team, open, footprint, a.passes, a.piece)
 	k := measure.Series{
 		Name: name, Bytes: float64(8 * a.touched * int64(a.words)), Flops: float64(a.touched * int64(a.flops)),
 		Run: a.passes(v), Batch: repeat, Reset: func() { a.team.Do(func(worker int) { a.parts[worker].fill(0) }) }, Check: a.checkElements,
@@ -148,6 +149,27 @@ func (a *arrays) passes(v kernels.Variant) func(passes int) {
 		d := &a.parts[worker].data
 		loops[worker](d[0], d[a.x], d[a.y], scalar, passes)
 	})
+}
+
+// piece is for TuneInPieces. It keeps no total, since nothing checks a trial.
+func (a *arrays) piece(v kernels.Variant) func(worker int, p measure.Piece) {
+	var loop kernels.Loop
+	switch {
+	case a.after == nil:
+		sum := kernels.Sum(v)
+		loop = func(dst, _, _ []float64, _ float64) { sum(dst, 1) }
+	case a.stride > 0:
+		stanzas := a.kernel.Stanzas(v.ISA, a.stride, a.jump)
+		loop = func(dst, x, y []float64, s float64) { stanzas(dst, x, y, s, 1) }
+	default:
+		loop = a.kernel.Loop(v)
+	}
+	return func(worker int, p measure.Piece) {
+		d := &a.parts[worker].data
+		from, to := p.Of(len(d[0]) / a.period())
+		from, to = from*a.period(), to*a.period()
+		loop(d[0][from:to], d[a.x][from:to], d[a.y][from:to], scalar)
+	}
 }
 
 // checkElements also looks at the gaps between stanzas, which must be as they were.

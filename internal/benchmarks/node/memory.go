@@ -68,7 +68,7 @@ within the sample. Bytes are those loaded and stored; the read that an ordinary 
 may cause is not counted. Every element is checked.`
 
 func memoryBenchmarks() (all []*measure.Benchmark) {
-	variants := bench.List(measure.Stores, measure.Streams)
+	variants := bench.List(measure.Stores, measure.Streams, measure.Prefetch, measure.PrefetchDistance)
 	for _, k := range []struct {
 		name, summary string
 		formula
@@ -95,7 +95,7 @@ func checkMemory(a bench.Args) error {
 	if a.Given(measure.PerRank) && (a.Given(totalMemsize) || arraySize.Get(a) > 0) {
 		return errors.New("give either --per-rank, or a total with --total-memsize or --array-size")
 	}
-	return measure.CheckVariant(a)
+	return measure.CheckKernelVariant(a)
 }
 
 // elements returns the length of each array over all ranks.

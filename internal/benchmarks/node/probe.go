@@ -22,7 +22,7 @@ const probeSamples = 20
 
 // probeOnThreads runs work that is no benchmark of its own, with the variants of a triad.
 func probeOnThreads(q probe.Request, m bench.Metric, run func(*setup) error) (probe.Result, error) {
-	d := bench.Declaration{Name: "triad", Params: bench.List(measure.Stores, measure.Streams, measure.ISA, measure.TWarm), Metrics: []bench.Metric{m}}
+	d := bench.Declaration{Name: "triad", Params: bench.List(measure.Stores, measure.Streams, measure.Prefetch, measure.PrefetchDistance, measure.ISA, measure.TWarm), Metrics: []bench.Metric{m}}
 	return q.Run(onThreads(d, measure.PerCore, run), m, probe.Set(measure.NTest, q.Samples(10)))
 }
 

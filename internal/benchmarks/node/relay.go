@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gobench/internal/measure"
 	"gobench/internal/platform/memory"
 	"gobench/kernels"
 )
@@ -69,7 +70,14 @@ func (p *relayPart) fill(seed int64) {
 
 func (p *relayPart) run(triad func(dst, x, y []float64, s float64), passes int) {
 	for range passes {
-		triad(p.sums[(p.passes+1)%2], p.sums[p.passes%2], p.steps, 1)
+		p.runPiece(triad, measure.Piece{Count: 1})
+	}
+}
+
+func (p *relayPart) runPiece(triad func(dst, x, y []float64, s float64), piece measure.Piece) {
+	from, to := piece.Of(len(p.steps))
+	triad(p.sums[(p.passes+1)%2][from:to], p.sums[p.passes%2][from:to], p.steps[from:to], 1)
+	if piece.Last() {
 		p.passes++
 	}
 }
@@ -95,6 +103,12 @@ func (r *relay) passes(v kernels.Variant) func(passes int) {
 	return r.team.Each(func(worker, passes int) { r.parts[worker].run(triad, passes) })
 }
 
+// piece is for TuneInPieces.
+func (r *relay) piece(v kernels.Variant) func(worker int, p measure.Piece) {
+	triad := kernels.Triad.Loop(v)
+	return func(worker int, p measure.Piece) { r.parts[worker].runPiece(triad, p) }
+}
+
 // check names the CPU whose memory is wrong, given the threads' CPUs.
 func (r *relay) check(cpus []int) error {
 	return r.team.Try(func(worker int) error {
@@ -111,5 +125,6 @@ func (r *relay) tune() (kernels.Variant, error) {
 	if err != nil {
 		return kernels.Variant{}, err
 	}
-	return r.run.All.Tune(r.team, r.run.All.LimitStreams(open, len(r.parts[len(r.parts)-1].steps)), 3*r.bytes, r.passes), nil
+	open = r.run.All.LimitStreams(open, len(r.parts[len(r.parts)-1].steps))
+	return r.run.All.TuneInPieces(r.team, open, 3*r.bytes, r.passes, r.piece), nil
 }

@@ -43,6 +43,19 @@ func TestRelayShowsAnyBitOfAnyPass(t *testing.T) {
 	})
 }
 
+func TestPiecesOfARelayMakePasses(t *testing.T) {
+	const n, pieces = 1000, 7
+	p := relayPart{sums: [2][]float64{make([]float64, n), make([]float64, n)}, steps: make([]float64, n)}
+	p.fill(1)
+	variants := kernels.Triad.Variants()
+	for i := range 3 * pieces {
+		p.runPiece(kernels.Triad.Loop(variants[i%len(variants)]), measure.Piece{Index: i % pieces, Count: pieces})
+	}
+	if err := p.check(); err != nil || p.passes != 3 {
+		t.Errorf("got %v after %d passes", err, p.passes)
+	}
+}
+
 type silent struct{}
 
 func (silent) Progress(string)    {}

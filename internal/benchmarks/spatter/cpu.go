@@ -96,7 +96,7 @@ func (e *cpu) tuneAll() (skipped string) {
 	if e.r.All.Any(len(open) == 0) {
 		return e.c.Origin + why
 	}
-	e.variant = measure.PickInStages(e.r.All, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, stages...)
+	e.variant = measure.PickInStages(e.r.All, open, func(v sparse.Variant) func() { return e.passOf(v, e.c.trials) }, e.stages()...)
 	e.pass = e.passOf(e.variant, whole)
 	e.blank()
 	return ""
@@ -119,7 +119,7 @@ func (e *cpu) describeAll(res *record.Result) {
 	}
 	res.Variant = e.r.All.ByType(name)
 	res.Info[measure.Streams.Name] = record.Text(e.r.All.ByType(fmt.Sprint(e.variant.Streams)))
-	res.Info[prefetch.Name] = record.Text(e.r.All.ByType(onOff(e.variant.Prefetch)))
+	e.r.All.NamePrefetch(res, e.variant.Prefetch)
 	res.Info["threads"], res.Info["array_bytes"] = record.Int(e.team.Size()), record.Int(e.bytes)
 	res.Info["huge_page_bytes"] = record.Int(e.r.All.CountHugePages())
 	if e.inCache() {

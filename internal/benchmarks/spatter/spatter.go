@@ -97,10 +97,6 @@ var (
 		Name: "variant", Default: "auto", Choices: []string{"auto", "hw", "scalar", "nt"},
 		Help: "gather and scatter instructions, an instruction for each element, or that with non-temporal stores",
 	})
-	prefetch = bench.Choice(bench.Param{
-		Name: "prefetch", Default: "auto", Choices: []string{"auto", "on", "off"},
-		Help: "ask ahead for the lines that later iterations will index",
-	})
 )
 
 var benchmark = &measure.Benchmark{
@@ -115,7 +111,7 @@ Under mpirun, every rank runs the whole problem. All results are checked.`,
 			outerPattern, gatherPattern, scatterPattern, kernelName, outerDelta, gatherDelta, scatterDelta, count, wrap, runs,
 			patternSize, boundary, compress, seed, configName, file, backendName, threads, verbosity, aggregate,
 			atomicWrites, threadFence, denseBuffers, denseShared, workSize, sharedMemory, operation,
-			measure.Pin, measure.MemNode, measure.ISA, access, measure.Streams, prefetch, gpu.Ordinals,
+			measure.Pin, measure.MemNode, measure.ISA, access, measure.Streams, measure.Prefetch, measure.PrefetchDistance, gpu.Ordinals,
 		),
 		FlagAdvice: formerFlags,
 		Axes:       []string{"config"},
@@ -165,8 +161,6 @@ func checkFlags(a bench.Args) error {
 		return gpu.CheckFlags(a, true, append(bench.List(measure.MemNode, denseShared), variantParams...)...)
 	case onlyGo && access.Get(a) == "hw":
 		return errors.New("--isa go has no gather or scatter instructions")
-	case onlyGo && prefetch.Get(a) == "on":
-		return errors.New("--isa go has no prefetch instruction")
 	}
 	return cmp.Or(measure.CheckVariant(a), gpu.CheckFlags(a, false))
 }

@@ -4,22 +4,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gobench/internal/bench"
 	"gobench/internal/measure"
+	"gobench/internal/platform/job"
 	"gobench/kernels"
 	"gobench/kernels/sparse"
 )
 
 // variantParams narrow the choice of a loop on a CPU.
-var variantParams = bench.List(measure.ISA, access, measure.Streams, prefetch)
-
-func onOff(on bool) string {
-	if on {
-		return "on"
-	}
-	return "off"
-}
+var variantParams = bench.List(measure.ISA, access, measure.Streams, measure.Prefetch, measure.PrefetchDistance)
 
 // agreeOnTooFew says, by the number of streams, whether a worker of any rank would run the plain loop in place of
 // those streams, or of prefetching in one.
@@ -54,14 +49,15 @@ func (e *cpu) agreeOnVariants() (open []sparse.Variant, why string) {
 	admits := func(p *bench.Param, value string, worthTrying bool) bool {
 		return e.r.Value(p).String() == value || e.r.Value(p).String() == "auto" && worthTrying
 	}
-	open = slices.DeleteFunc(c.Variants(), func(v sparse.Variant) bool {
+	open = measure.LimitPrefetch(e.r.Args, c.Variants(), func(v *sparse.Variant) *kernels.Prefetch { return &v.Prefetch })
+	open = slices.DeleteFunc(open, func(v sparse.Variant) bool {
 		_, kind, _ := strings.Cut(v.String(), "-")
 		return !c.Atomic && !slices.Contains(e.isas, v.ISA) || // only the reference can be atomic, whatever --isa says
 			!admits(access.Param, kind, !v.NonTemporal || !inCache) || // its trials would empty the cache for the others, and so win
-			v.Streams > 1 && meet || !admits(measure.Streams.Param, fmt.Sprint(v.Streams), true) || !admits(prefetch.Param, onOff(v.Prefetch), true)
+			v.Streams > 1 && meet || !admits(measure.Streams.Param, fmt.Sprint(v.Streams), true)
 	})
 	exist := len(open) > 0
-	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch) && few[v.Streams] })
+	open = slices.DeleteFunc(open, func(v sparse.Variant) bool { return (v.Streams > 1 || v.Prefetch.On()) && few[v.Streams] })
 	why = whyNone(e.r.Args, e.c.Kernel, c.Atomic)
 	if exist && len(open) == 0 { // or it is another rank that has none
 		why += ": a thread has too few iterations; raise the count"
@@ -76,7 +72,7 @@ func (e *cpu) agreeOnVariants() (open []sparse.Variant, why string) {
 func whyNone(a bench.Args, kernel string, atomic bool) string {
 	var flags []string
 	for _, p := range variantParams {
-		if a.Value(p).String() != "auto" && (p != measure.ISA.Param || !atomic) {
+		if a.Value(p).String() != p.Default && (p != measure.ISA.Param || !atomic) {
 			flags = append(flags, fmt.Sprintf("--%s %s", bench.Flag(p.Name), a.Value(p).String()))
 		}
 	}
@@ -86,29 +82,42 @@ func whyNone(a bench.Args, kernel string, atomic bool) string {
 	return fmt.Sprintf("there is no %s with %s for this processor and configuration", kernel, strings.Join(flags, " "))
 }
 
-// stages settle the instructions, prefetching, the streams, and then the instructions again, now with
-// non-temporal stores among them.
-var stages = []func(v, best sparse.Variant) bool{
-	func(v, best sparse.Variant) bool {
-		return v.NonTemporal == best.NonTemporal && v.Streams == best.Streams && v.Prefetch == best.Prefetch
-	},
-	func(v, best sparse.Variant) bool { return v.String() == best.String() && v.Streams == best.Streams },
-	func(v, best sparse.Variant) bool { return v.String() == best.String() && v.Prefetch == best.Prefetch },
-	func(v, best sparse.Variant) bool {
-		return v.Streams == best.Streams && (v.Prefetch == best.Prefetch || v.NonTemporal)
-	},
+// stages settle the instructions, the streams with their prefetching, the instructions again, and the kind of store.
+func (e *cpu) stages() []measure.Stage[sparse.Variant] {
+	turnBytes := e.bytes / e.c.trialCount(e.spans[0])
+	settle := int(e.r.All.Combine(float64(e.team.TurnsToSettle(e.bytes, turnBytes)), job.Max))
+	instructions := measure.Stage[sparse.Variant]{Selects: func(v, best sparse.Variant) bool {
+		v.Indexed = best.Indexed
+		return v == best
+	}}
+	return []measure.Stage[sparse.Variant]{
+		instructions,
+		{TimeForEach: 10 * time.Millisecond, Selects: func(v, best sparse.Variant) bool { return v.String() == best.String() }},
+		instructions,
+		{LeadIn: settle, Selects: func(v, best sparse.Variant) bool {
+			// A non-temporal scatter has nothing to prefetch.
+			return v.NonTemporal && v.Streams == best.Streams && (v.Prefetch == best.Prefetch || !v.Prefetch.On())
+		}},
+	}
 }
 
-// trials cuts a worker's iterations into equal pieces of a few milliseconds. Many short trials find a
-// quiet moment for each variant, and taken in turn they find the caches as a whole run does.
+// trialCount is the number of equal pieces of about a millisecond in a worker's iterations. An element with a
+// cache line of its own takes several times as long as one that shares it.
+func (c *config) trialCount(s span) int64 {
+	const moves, perLine = 1 << 21, 8
+	spread := min(max(1, max(c.source().Delta, c.destination().Delta)/c.length()), perLine)
+	return max(1, (s.to-s.from)/max(1, moves/spread/c.length()))
+}
+
+// trials cuts a worker's iterations into those pieces. Taken in turn, they find the caches as a whole run does.
 func (c *config) trials(s span) []span {
-	const moves, most = 1 << 22, 32
-	n, size := s.to-s.from, max(1, moves/c.length())
-	count := max(1, n/size)
+	const most = 128 // which outgrow any cache
+	count := c.trialCount(s)
+	size := (s.to - s.from) / count
 	// Each costs a pass over the pattern to prepare, so a long pattern gets few.
-	pieces := make([]span, min(count, most, size))
+	pieces := make([]span, min(count, most, max(1, size)))
 	for i := range int64(len(pieces)) {
-		pieces[i] = span{s.from + i*(n/count), s.from + (i+1)*(n/count)}
+		pieces[i] = span{s.from + i*size, s.from + (i+1)*size}
 	}
 	return pieces
 }

@@ -15,8 +15,7 @@ func runCPU(r *measure.Run) error {
 	if _, err := r.All.ISAs(); err != nil { // before the arrays take their time
 		return err
 	}
-	enough := r.All.BeyondCache()
-	s, err := size(r, enough, r.All.Room)
+	s, err := size(r, r.All.BeyondCache(), r.All.Room)
 	if err != nil {
 		return err
 	}
@@ -35,15 +34,18 @@ func runCPU(r *measure.Run) error {
 	hugeBytes := r.All.CountHugePages()
 	warnOfCache(r, s, p.CacheShare)
 
-	variants, err := tune(r, a, enough/8)
+	before := measure.Now()
+	variants, err := tune(r, a)
 	if err != nil {
 		return err
 	}
+	// The trials have loaded the same cores and memory, so they count as warm-up.
+	plan := measure.Plan{Threads: p, Rule: measure.BetweenBarriers, WarmupTime: warmupTime(r) - (measure.Now() - before)}
 	var all []measure.Series
 	for i, st := range steps {
-		all = append(all, measure.Series{Run: a.passes(st, loopOf(st.Kernel, variants[i]), s.N)})
+		all = append(all, measure.Series{Run: a.passes(st, loopOf(st.Kernel, variants[i]))})
 	}
-	for i, res := range measureSteps(r, s, measure.Plan{Threads: p, Rule: measure.BetweenBarriers}, all, a.fill, a.verify) {
+	for i, res := range measureSteps(r, s, plan, all, a.fill, a.verify) {
 		res.Info = record.Values{"threads": record.Int(p.Size()), "huge_page_bytes": record.Int(hugeBytes), "clock_tick": record.Float(measure.ClockTick().Seconds())}
 		r.All.NameVariant(&res, variants[i])
 		r.Emit(res)
@@ -59,11 +61,6 @@ type arrays struct {
 	measure.Partition
 	block *memory.Block
 	parts []part // by worker
-}
-
-type part struct {
-	first int64 // its index in the whole job
-	data  [3][]float64
 }
 
 func allocate(r *measure.Run, p *measure.Placement, s measure.Partition) (*arrays, error) {
@@ -92,40 +89,31 @@ func allocate(r *measure.Run, p *measure.Placement, s measure.Partition) (*array
 	return a, nil
 }
 
-func (a *arrays) fill() {
-	a.Do(func(worker int) {
-		p := &a.parts[worker]
-		for i, data := range p.data {
-			fill(data, p.first, start[i])
-		}
-	})
-}
+func (a *arrays) fill() { a.Do(func(worker int) { a.parts[worker].fill(start) }) }
 
 // verify checks every element after some rounds since fill.
 func (a *arrays) verify(rounds int64) error {
 	want := after(rounds)
-	return a.Try(func(worker int) (err error) {
-		p := &a.parts[worker]
-		for i, data := range p.data {
-			err = cmp.Or(err, verify("abc"[i], data, p.first, want[i]))
+	return a.Try(func(worker int) error { return a.parts[worker].verify(want) })
+}
+
+// passes returns a function that runs a loop for the step over the arrays. The function does not allocate.
+func (a *arrays) passes(s step, loop kernels.Loop) func(passes int) {
+	return a.Each(func(worker, passes int) {
+		d := &a.parts[worker].data
+		for range passes {
+			loop(d[s.dst], d[s.x], d[s.y], scalar)
 		}
-		return err
 	})
 }
 
-// passes returns a function that runs a loop for the step over the arrays, or over about `most`
-// elements of them, taken evenly from the workers' parts. The function does not allocate.
-func (a *arrays) passes(s step, loop kernels.Loop, most int64) func(passes int) {
-	return a.Each(func(worker, passes int) {
+// piece is passes for a part of one.
+func (a *arrays) piece(s step, loop kernels.Loop) func(worker int, p measure.Piece) {
+	return func(worker int, p measure.Piece) {
 		d := &a.parts[worker].data
-		n := len(d[0])
-		if most < a.N {
-			n = min(n, int(most)/len(a.parts))
-		}
-		for range passes {
-			loop(d[s.dst][:n], d[s.x][:n], d[s.y][:n], scalar)
-		}
-	})
+		from, to := p.Of(len(d[0]))
+		loop(d[s.dst][from:to], d[s.x][from:to], d[s.y][from:to], scalar)
+	}
 }
 
 // loopOf is a variable so that tests can put a faulty kernel in.
@@ -147,23 +135,24 @@ func selfTest(k kernels.Kernel, v kernels.Variant) error {
 	return nil
 }
 
-// tune picks each step's variant on the real arrays, or on `enough` elements of very large ones.
-func tune(r *measure.Run, a *arrays, enough int64) (chosen [len(steps)]kernels.Variant, err error) {
+// tune picks each step's variant on the real arrays. Copy loads and stores as Scale does, and Add as Triad, so each
+// pair has one trial.
+func tune(r *measure.Run, a *arrays) (chosen [len(steps)]kernels.Variant, err error) {
 	r.Phase("trying the kernels' variants")
-	bytes := 3 * 8 * a.Total / int64(r.Size)
-	for i, s := range steps {
+	for i := 1; i < len(steps); i += 2 {
+		s := steps[i]
 		open, err := r.All.Variants(s.Variants())
 		if err != nil {
 			return chosen, err
 		}
 		open = r.All.LimitStreams(open, len(a.parts[len(a.parts)-1].data[0]))
-		for _, v := range open {
-			err = cmp.Or(err, selfTest(s.Kernel, v))
-		}
-		if err := r.All.Agree(err); err != nil {
+		v := r.All.TuneInPieces(a.Placement, open, s.Bytes(a.Total/int64(r.Size)),
+			func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v)) },
+			func(v kernels.Variant) func(int, measure.Piece) { return a.piece(s, loopOf(s.Kernel, v)) })
+		chosen[i-1], chosen[i] = v, v
+		if err := r.All.Agree(cmp.Or(selfTest(steps[i-1].Kernel, v), selfTest(s.Kernel, v))); err != nil {
 			return chosen, err
 		}
-		chosen[i] = r.All.Tune(a.Placement, open, bytes, func(v kernels.Variant) func(passes int) { return a.passes(s, loopOf(s.Kernel, v), enough) })
 	}
 	return chosen, nil
 }

@@ -54,7 +54,7 @@ func runGPU(r *measure.Run) error {
 		all, chosen = append(all, g.Series(st.Name(), candidates[best], 0)), append(chosen, shapes[best])
 	}
 	// No two ranks share a GPU, so the slowest takes what the pass would if all began at the same instant.
-	for i, res := range measureSteps(r, s, measure.Plan{Rule: measure.SlowestRank}, all, d.fill, d.verify) {
+	for i, res := range measureSteps(r, s, measure.Plan{Rule: measure.SlowestRank, WarmupTime: warmupTime(r)}, all, d.fill, d.verify) {
 		res.Variant, res.Info = gpu.CUDA, g.Reached(res.Metrics[bench.Bandwidth.Name].Value)
 		res.Info["clock_tick"], res.Info["shape"] = record.Float(gpu.EventTick), record.Text(fmt.Sprintf("%dx%d", chosen[i].threads, chosen[i].pairs))
 		r.Emit(res)

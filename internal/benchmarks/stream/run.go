@@ -16,11 +16,13 @@ func run(r *measure.Run) error {
 	return runCPU(r)
 }
 
-// measureSteps times a series for each step, in turns. The caller has set the plan's Threads and Rule. verify checks
-// every element after some rounds since fill.
+func warmupTime(r *measure.Run) time.Duration { return time.Duration(twarm.Get(r)) * time.Millisecond }
+
+// measureSteps times a series for each step, in turns. The caller has set the plan's Threads, Rule and WarmupTime.
+// verify checks every element after some rounds since fill.
 func measureSteps(r *measure.Run, share measure.Partition, plan measure.Plan, all []measure.Series, fill func(), verify func(rounds int64) error) []record.Result {
 	plan.Count, plan.Discard, plan.CheckEvery = int(ntest.Get(r)), 1, roundsPerCheck
-	plan.WarmupTime, plan.LoopTime = time.Duration(twarm.Get(r))*time.Millisecond, true
+	plan.LoopTime = true
 	plan.Advice = "use larger arrays, and a core for each rank"
 	for i, st := range steps {
 		s := &all[i]

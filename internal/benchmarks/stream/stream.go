@@ -24,8 +24,8 @@ var (
 		Help: "passes of each kernel, of which the first is dropped",
 	})
 	twarm = bench.Count(bench.Param{
-		Name: "twarm", Default: "500", Max: 600_000,
-		Help: "milliseconds of warm-up",
+		Name: "twarm", Default: "200", Max: 600_000,
+		Help: "milliseconds of warm-up; on a CPU, the trial of variants counts towards them",
 	})
 )
 
@@ -43,7 +43,7 @@ func Benchmarks() []*measure.Benchmark {
 			Name: "stream", Summary: "Memory bandwidth of one process on pinned threads: STREAM's Copy, Scale, Add and Triad", Help: help,
 			Params: bench.List(
 				arraySize, measure.PerRank, ntest, twarm, measure.Threads, measure.Pin, measure.MemNode, measure.ISA, measure.Stores, measure.Streams,
-				gpu.Backend, gpu.Ordinals,
+				measure.Prefetch, measure.PrefetchDistance, gpu.Backend, gpu.Ordinals,
 			),
 			MainCase: "triad",
 			Metrics:  []bench.Metric{bench.Bandwidth, bench.Time, measure.LoopTime},
@@ -62,7 +62,8 @@ func check(a bench.Args) error {
 	if a.Given(arraySize) && a.Given(measure.PerRank) {
 		return errors.New("give either --stream-array-size or --per-rank, not both")
 	}
-	return cmp.Or(gpu.CheckFlags(a, onGPU(a), bench.List(measure.MemNode, measure.ISA, measure.Stores, measure.Streams)...), measure.CheckVariant(a))
+	onlyCPU := bench.List(measure.MemNode, measure.ISA, measure.Stores, measure.Streams, measure.Prefetch, measure.PrefetchDistance)
+	return cmp.Or(gpu.CheckFlags(a, onGPU(a), onlyCPU...), measure.CheckKernelVariant(a))
 }
 
 func onGPU(a bench.Args) bool { return gpu.Backend.Get(a) == gpu.CUDA }

@@ -83,6 +83,11 @@ func printFoot(s *bench.Sheet, rows []record.Result) {
 	} else {
 		list("Kernels (streams per array)", func(row *record.Result) string { return row.Variant + " (" + row.Info["streams"].String() + ")" })
 	}
+	if _, recorded := last.Info["prefetch_level"]; recorded {
+		list("Prefetching (bytes ahead)", func(row *record.Result) string {
+			return strings.TrimSuffix(row.Info["prefetch_level"].String()+" ("+row.Info["prefetch_distance"].String()+")", " (0)")
+		})
+	}
 	if ranks := last.Metrics[bench.Bandwidth.Name].Ranks; ranks != nil && s.Record.Launch.Ranks > 1 {
 		s.Printf("Slowest rank in %s: %d on %s, %.1f MB/s (mean of the ranks %.1f, fastest %.1f)\n",
 			last.Case, ranks.Slowest, gpu.Locate(s.Record.Nodes, last.Info, ranks.Slowest), ranks.Min/1e6, ranks.Mean/1e6, ranks.Max/1e6)

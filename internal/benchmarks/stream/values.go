@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -16,10 +17,14 @@ const (
 )
 
 // seed is the value in [1, 2) that array a starts with at an index of the whole job.
-func seed(index int64) float64 {
-	const golden = 0x9e3779b97f4a7c15 // spreads neighbours far apart
-	return math.Float64frombits(0x3ff<<52 | uint64(index+1)*golden>>12)
-}
+func seed(index int64) float64 { return seedOf(hash(index)) }
+
+// golden spreads neighbours far apart. It is also the step from one index's hash to the next.
+const golden = 0x9e3779b97f4a7c15
+
+func hash(index int64) uint64 { return uint64(index+1) * golden }
+
+func seedOf(hash uint64) float64 { return math.Float64frombits(0x3ff<<52 | hash>>12) }
 
 // factors say what a, b and c hold, as multiples of the seed.
 type factors [3]float64
@@ -57,4 +62,50 @@ func verify(name byte, array []float64, first int64, factor float64) error {
 		}
 	}
 	return nil
+}
+
+// part is a thread's share of a, b and c. Its methods walk the three together, which is twice as quick as one by one.
+type part struct {
+	first int64 // its index in the whole job
+	data  [3][]float64
+}
+
+func (p *part) fill(with factors) {
+	a, h := p.data[0], hash(p.first)
+	b, c := p.data[1][:len(a)], p.data[2][:len(a)]
+	fa, fb, fc := with[0], with[1], with[2]
+	for i := range a {
+		s := seedOf(h)
+		a[i], b[i], c[i] = fa*s, fb*s, fc*s
+		h += golden
+	}
+}
+
+// verify describes the first wrong element of a, or else of b or c.
+func (p *part) verify(want factors) (err error) {
+	if p.allNear(want) {
+		return nil
+	}
+	for i, data := range p.data {
+		err = cmp.Or(err, verify("abc"[i], data, p.first, want[i]))
+	}
+	return err
+}
+
+// allNear is near for every element. A seed is positive, so the bounds of an element are multiples of it.
+func (p *part) allNear(want factors) bool {
+	bounds := func(f float64) (low, high float64) { return f - tolerance*math.Abs(f), f + tolerance*math.Abs(f) }
+	lowA, highA := bounds(want[0])
+	lowB, highB := bounds(want[1])
+	lowC, highC := bounds(want[2])
+	a, h := p.data[0], hash(p.first)
+	b, c := p.data[1][:len(a)], p.data[2][:len(a)]
+	for i := range a {
+		s := seedOf(h)
+		if !(a[i] >= lowA*s && a[i] <= highA*s && b[i] >= lowB*s && b[i] <= highB*s && c[i] >= lowC*s && c[i] <= highC*s) {
+			return false
+		}
+		h += golden
+	}
+	return true
 }

@@ -71,8 +71,10 @@ func (a aspects) noteRow(res record.Result, identity []string) {
 	if res.Variant != "" {
 		a.note("variant of "+res.Bench, res.Variant)
 	}
-	if streams, ok := res.Info["streams"]; ok { // which tuning may have chosen
-		a.note("streams of "+res.Bench, streams.String())
+	for _, trait := range []string{"streams", "prefetch_level", "prefetch_distance"} { // which tuning may have chosen
+		if value, ok := res.Info[trait]; ok {
+			a.note(trait+" of "+res.Bench, value.String())
+		}
 	}
 	if res.GPUs != nil {
 		a.note("GPU", res.GPUs.Model)

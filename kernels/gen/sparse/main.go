@@ -27,7 +27,7 @@ const (
 
 // arguments are the fields, of 8 bytes each, of the type of that name in package sparse, which explains
 // them. go vet compares the two.
-var arguments = strings.Fields(`src dst load save outer order srcAhead dstAhead
+var arguments = strings.Fields(`src dst load save outer order srcAhead dstAhead level
 	srcStep dstStep srcHop dstHop srcBack dstBack slot slots length n turns lastStream`)
 
 // The arguments that belong to each side.

@@ -201,15 +201,21 @@ func (e *neon) nextStream() {
 		e.Put("ADD %s, %s", firstRow, temp)
 		e.Put("CSEL HS, %s, R%d, R%[2]d", temp, side)
 	}
+	e.Put("MOVD %s, %s", arg("level"), spare)
 	for _, side := range e.sparseSides() {
-		e.Put("MOVD %s, %s", arg(aheadArgs[side]), left)
-		e.Label("%s", aheadArgs[side])
+		list, kind := aheadArgs[side], []string{from: "PLD", to: "PST"}[side]
+		e.Put("MOVD %s, %s", arg(list), left)
+		e.Label("%s", list)
 		e.Put("MOVD.P 8(%s), %s", left, temp)
-		e.Put("CBZ %s, %sDone", temp, aheadArgs[side])
+		e.Put("CBZ %s, %sDone", temp, list)
 		e.Put("ADD R%d, %s", side, temp)
-		e.Put("PRFM (%s), %s", temp, []string{from: "PLDL1KEEP", to: "PSTL1KEEP"}[side])
-		e.Put("B %s", aheadArgs[side])
-		e.Label("%sDone", aheadArgs[side])
+		e.Put("TBNZ $1, %s, %sL2", spare, list)
+		e.Put("PRFM (%s), %sL1KEEP", temp, kind)
+		e.Put("B %s", list)
+		e.Label("%sL2", list)
+		e.Put("PRFM (%s), %sL2KEEP", temp, kind)
+		e.Put("B %s", list)
+		e.Label("%sDone", list)
 	}
 	e.Put("MOVD %s, %s", arg("n"), left)
 	e.Put("B iteration")

@@ -195,23 +195,35 @@ func (e *x86) nextStream(firstRow, endOfRows operand.Op) {
 		e.CMOVQCC(e.temp, row)
 	}
 	for _, side := range e.sparseSides() {
-		again, fetched := aheadArgs[side], aheadArgs[side]+"Done"
-		offset := func() {
-			e.MOVQ(operand.Mem{Base: e.left}, e.temp)
-			e.TESTQ(e.temp, e.temp)
-		}
-		e.MOVQ(e.arg(aheadArgs[side]), e.left)
-		offset()
-		e.JEQ(operand.LabelRef(fetched))
-		e.Label(again)
-		e.PREFETCHT0(operand.Mem{Base: e.arrays[side], Index: e.temp, Scale: 1})
-		e.ADDQ(operand.U8(8), e.left)
-		offset()
-		e.JNE(operand.LabelRef(again))
-		e.Label(fetched)
+		e.prefetch(side)
 	}
 	e.MOVQ(e.arg("n"), e.left)
 	e.JMP(operand.LabelRef("iteration"))
+}
+
+// prefetch asks for the lines in a side's list. It uses left.
+func (e *x86) prefetch(side int) {
+	first, second, done := aheadArgs[side]+"L1", aheadArgs[side]+"L2", operand.LabelRef(aheadArgs[side]+"Done")
+	offset := func() {
+		e.MOVQ(operand.Mem{Base: e.left}, e.temp)
+		e.TESTQ(e.temp, e.temp)
+	}
+	walk := func(label string, instruction func(operand.Op)) {
+		e.Label(label)
+		instruction(operand.Mem{Base: e.arrays[side], Index: e.temp, Scale: 1})
+		e.ADDQ(operand.U8(8), e.left)
+		offset()
+		e.JNE(operand.LabelRef(label))
+	}
+	e.MOVQ(e.arg(aheadArgs[side]), e.left)
+	offset()
+	e.JEQ(done)
+	e.CMPQ(e.arg("level"), operand.U8(1))
+	e.JEQ(operand.LabelRef(first))
+	walk(second, e.PREFETCHT1)
+	e.JMP(done)
+	walk(first, e.PREFETCHT0)
+	e.Label(string(done))
 }
 
 func assembleX86(all [][]routine) []byte {

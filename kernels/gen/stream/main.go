@@ -104,19 +104,30 @@ func distances(m vector.Machine, n vector.Register, streams int) []vector.Regist
 	return list
 }
 
-// Eight streams in each array are more than a processor's own prefetcher follows well, so those
-// routines ask for their input this many bytes ahead. The others do not, since prefetching slows
-// some processors down.
-const (
-	prefetchingStreams = 8
-	ahead              = 512
-)
-
-func prefetch(m vector.Machine, streams int, index vector.Register, inputs ...vector.Register) {
-	if streams == prefetchingStreams {
-		for _, base := range inputs {
-			m.Prefetch(vector.Address{Base: base, Index: index, Offset: ahead})
+// prefetcher returns what asks, in each turn of a loop, for so many lines of each stream of the inputs. The level and
+// the distance are arguments. One stream has no prefetches: it is the plain loop, and the one that runs in L1,
+// where even a branch would show.
+func prefetcher(m vector.Machine, indices []vector.Register, inputs ...string) func(lines int) {
+	if len(indices) == 1 {
+		return func(int) {}
+	}
+	var fronts []vector.Register
+	for _, name := range inputs {
+		fronts = append(fronts, m.Arg(name))
+	}
+	level := m.Arg("level")
+	m.AdvanceBy(m.Arg("distance"), fronts...)
+	return func(lines int) {
+		var all []vector.Address
+		for _, index := range indices {
+			for _, front := range fronts {
+				for line := range lines {
+					all = append(all, vector.Address{Base: front, Index: index, Offset: line * vector.Line})
+				}
+			}
 		}
+		m.PrefetchTo(level, all...)
+		m.Advance(lines*vector.Line, fronts...)
 	}
 }
 
@@ -125,15 +136,16 @@ func prefetch(m vector.Machine, streams int, index vector.Register, inputs ...ve
 func streaming(k kernel, isa vector.ISA, nonTemporal bool, streams int) vector.Routine {
 	step := map[int]int{1: 4, 2: 2, 4: 1, 8: 1}[streams]
 	return vector.Routine{
-		ISA: isa, Bits: 64, Signature: "(dst, x, y *float64, s float64, n int)",
+		ISA: isa, Bits: 64, Signature: "(dst, x, y *float64, s float64, n, level, distance int)",
 		Symbol: fmt.Sprint(k.name, isa.Name, map[bool]string{false: "Cached", true: "NT"}[nonTemporal], streams),
-		Entry:  fmt.Sprintf("assembly[slot{%q, Variant{%s, %t, %d}}] = %%s", k.name, isa.Name, nonTemporal, streams),
+		Entry:  fmt.Sprintf("assembly[slot{%q, form{%s, %t, %d}}] = %%s", k.name, isa.Name, nonTemporal, streams),
 		Body: func(m vector.Machine) {
 			w, left := newWalker(m, k, isa, nonTemporal), m.Arg("n")
 			indices := distances(m, left, streams)
+			prefetch := prefetcher(m, indices, arrays[1:len(w.pointers)]...)
 			m.Loop(left, 8*step, func() {
+				prefetch(step)
 				for _, index := range indices {
-					prefetch(m, streams, index, w.pointers[1:]...)
 					w.lines(step, index)
 				}
 				m.Advance(step*vector.Line, w.pointers...)
@@ -186,8 +198,8 @@ func stanzas(k kernel, isa vector.ISA, length int) vector.Routine {
 // all passes, since to combine them after each would cost a tenth of a pass in L1.
 func sum(isa vector.ISA, streams int) vector.Routine {
 	r := vector.Routine{
-		ISA: isa, Bits: 64, Signature: "(x *float64, n, passes int) float64", Symbol: fmt.Sprint("sum", isa.Name, "Streams", streams),
-		Entry: fmt.Sprintf("sumAssembly[Variant{%s, false, %d}] = %%s", isa.Name, streams),
+		ISA: isa, Bits: 64, Signature: "(x *float64, n, passes, level, distance int) float64", Symbol: fmt.Sprint("sum", isa.Name, "Streams", streams),
+		Entry: fmt.Sprintf("sumAssembly[form{%s, false, %d}] = %%s", isa.Name, streams),
 	}
 	r.Body = func(m vector.Machine) {
 		x, left := m.Arg("x"), m.Arg("n")
@@ -199,7 +211,6 @@ func sum(isa vector.ISA, streams int) vector.Routine {
 		}
 		add := func(lines int) {
 			for _, index := range indices {
-				prefetch(m, streams, index, x)
 				for line := range lines {
 					at := vector.Address{Base: x, Index: index, Offset: line * vector.Line}
 					for _, term := range m.Operands(at, vector.Vectors(8, vector.Line/isa.Bytes)...) {
@@ -211,8 +222,9 @@ func sum(isa vector.ISA, streams int) vector.Routine {
 			m.Advance(lines*vector.Line, x)
 		}
 		m.Loop(m.Arg("passes"), 1, func() {
+			prefetch := prefetcher(m, indices, "x")
 			for _, lines := range steps {
-				m.Loop(left, 8*lines, func() { add(lines) })
+				m.Loop(left, 8*lines, func() { prefetch(lines); add(lines) })
 			}
 			m.Reload(x, "x")
 			m.Reload(left, "n")

@@ -165,9 +165,25 @@ func (m *neon) Element(from Address, i int, scratch [2]Vector) Operand {
 	return lane{v, i % m.lanes()}
 }
 
-func (m *neon) Prefetch(at Address) {
-	base, offset := m.place(at)
-	m.Put("PRFM %d(R%d), PLDL1KEEP", offset, base)
+func (m *neon) Prefetch(at Address) { m.prefetch(1, at) }
+
+func (m *neon) prefetch(level int, lines ...Address) {
+	for _, at := range lines {
+		base, offset := m.place(at)
+		m.Put("PRFM %d(R%d), PLDL%dKEEP", offset, base, level)
+	}
+}
+
+func (m *neon) PrefetchTo(level Register, lines ...Address) {
+	m.loops++
+	m.Put("CMP $1, R%d", level)
+	m.Put("BLT asked%d", m.loops)
+	m.Put("BGT second%d", m.loops)
+	m.prefetch(1, lines...)
+	m.Put("B asked%d", m.loops)
+	m.Label("second%d", m.loops)
+	m.prefetch(2, lines...)
+	m.Label("asked%d", m.loops)
 }
 
 func (m *neon) Zero(vs ...Vector) {

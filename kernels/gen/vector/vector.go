@@ -93,7 +93,9 @@ type Machine interface {
 	// Element returns the i-th number at an address, in every lane, for FMA with d == c. Elements
 	// must be asked for in order from 0.
 	Element(from Address, i int, scratch [2]Vector) Operand
+	// Prefetch asks for a line in L1. PrefetchTo asks for some in the cache that a register names: 1, 2, or 0 for none.
 	Prefetch(at Address)
+	PrefetchTo(level Register, lines ...Address)
 
 	Zero(vs ...Vector)
 	Do(op Op, d, a Vector, b Operand)     // d = a op b

@@ -141,6 +141,23 @@ func (m *x86) Element(from Address, i int, scratch [2]Vector) Operand {
 
 func (m *x86) Prefetch(at Address) { m.c.PREFETCHT0(m.op(at)) }
 
+func (m *x86) PrefetchTo(level Register, lines ...Address) {
+	m.loops++
+	second, done := fmt.Sprint("second", m.loops), fmt.Sprint("asked", m.loops)
+	m.c.CMPQ(m.general[level], operand.U8(1))
+	m.c.JL(operand.LabelRef(done))
+	m.c.JG(operand.LabelRef(second))
+	for _, at := range lines {
+		m.Prefetch(at)
+	}
+	m.c.JMP(operand.LabelRef(done))
+	m.c.Label(second)
+	for _, at := range lines {
+		m.c.PREFETCHT1(m.op(at))
+	}
+	m.c.Label(done)
+}
+
 func (m *x86) Zero(vs ...Vector) {
 	for _, v := range vs {
 		m.c.VXORPD(m.op(v), m.op(v), m.op(v))

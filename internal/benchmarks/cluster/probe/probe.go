@@ -50,15 +50,15 @@ type Result struct {
 	Warnings []string
 }
 
-// Variant holds the values of --isa, --variant, --streams and --prefetch that make a kernel run the same
+// Variant holds the values of --isa, --variant, --streams and the prefetch flags that make a kernel run the same
 // instructions again. The kernel chooses those that are left out.
 type Variant []bench.Setting
 
-var variantParams = []string{"isa", "variant", "streams", "prefetch"}
+var variantParams = []string{"isa", "variant", "streams", "prefetch", "prefetch_distance"}
 
 func variantOf(res *record.Result) (v Variant) {
 	isa, access, _ := strings.Cut(res.Variant, "-")
-	for i, text := range []string{isa, access, res.Info["streams"].String(), res.Info["prefetch"].String()} {
+	for i, text := range []string{isa, access, res.Info["streams"].String(), res.Info["prefetch_level"].String(), res.Info["prefetch_distance"].String()} {
 		if text != "" {
 			v = append(v, bench.Setting{Name: variantParams[i], Text: text})
 		}
@@ -77,6 +77,14 @@ func (v Variant) String() string {
 
 // ParseVariant reads what String wrote.
 func ParseVariant(text string) (v Variant, err error) {
+	// A record without a choice of level ran these. A trial might find better, and so hide a loss.
+	if strings.HasSuffix(text, "streams=8") {
+		text += ",prefetch=l1,prefetch_distance=512"
+	} else if strings.Contains(text, "streams=") && !strings.Contains(text, "prefetch=") {
+		text += ",prefetch=off"
+	} else if before, ok := strings.CutSuffix(text, "prefetch=on"); ok {
+		text = before + "prefetch=l1"
+	}
 	for pair := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
 		name, value, _ := strings.Cut(pair, "=")
 		if !slices.Contains(variantParams, name) {
