@@ -25,6 +25,7 @@ nodes of its kind, of which there must be 3, or with --baseline; and with --expe
 Without those, a node's cores, NUMA nodes and GPUs are compared with each other and with their
 peaks. A figure that falls short is measured again, in turns with healthy peers. It is slow only if
 it falls short every time, undisturbed, and by more than the noise explains.
+A host is also slow if its system takes much more time from a core than its peers' do, as in os_noise.
 A host differs if it has less hardware, or another SMT or NUMA layout, than most with its
 processor, or than in --baseline. A slow host's line says what sets it apart.
 
@@ -49,6 +50,7 @@ type checker struct {
 	cpus     []int    // of all the host's ranks, on its first
 	timer    *linkTimer
 	burnIn   burnIn
+	noise    noiseWatch
 
 	// These are on a host's first rank.
 	observer  *observer
@@ -126,6 +128,7 @@ func runCheck(r *measure.Run) (err error) {
 	}
 
 	if only.Get(r) != "links" {
+		c.beginNoiseAll()
 		first := c.prepareHostsAll()
 		c.runHalfAll(func() { c.judgeNodes(first) })
 	}
@@ -141,6 +144,7 @@ func runCheck(r *measure.Run) (err error) {
 			return err
 		}
 	}
+	c.finishNoiseAll()
 	c.explainAll()
 	if r.Rank != 0 {
 		return nil
@@ -163,6 +167,7 @@ func (c *checker) conclude(fabric verdict.Fabric) error {
 			},
 		}
 		h.noteCounters(res.Info)
+		c.noise.note(i, res.Info)
 		if fabric.Typical != nil {
 			links := fabric.Findings[i]
 			res.Info[record.InfoLinksVerdict], res.Info[record.InfoLinksReason] = record.Text(links.State.String()), record.Text(strings.Join(links.Reasons, "; "))

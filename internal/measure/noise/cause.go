@@ -25,11 +25,8 @@ type Cause struct {
 	Text string // such as "probably slurmd (pid 4711)"
 }
 
-// explain gives each core of a host its cause. The activity may be nil.
+// explain gives each core of a host its cause.
 func explain(cores []Core, act *activity) {
-	if act == nil {
-		act = &activity{}
-	}
 	watched := map[int]bool{}
 	for _, c := range cores {
 		watched[c.CPU] = true

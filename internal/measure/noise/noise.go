@@ -20,8 +20,10 @@ type Plan struct {
 	// CPUs are those that this rank watches. No other rank of its host may have them. Without any, the rank sleeps.
 	CPUs []int
 	// Explain has this rank find the causes for its whole host. One rank of each watched host must.
-	Explain  bool
-	Duration time.Duration
+	Explain bool
+	// WorstOnly spares rank 0 all but each host's worst core. The rank that explains must then have all CPUs.
+	WorstOnly bool
+	Duration  time.Duration
 	// Threshold is the shortest gap that counts. It is raised where the counter is too coarse for it.
 	Threshold time.Duration
 }
@@ -38,7 +40,7 @@ type Core struct {
 	Bulk int
 	// Period is that of the regular gaps that took most time, or 0.
 	Period float64
-	Cause  Cause `json:"-"`
+	Cause  Cause `json:",omitzero"`
 }
 
 // Share is the fraction of its time that the CPU lost.
@@ -114,6 +116,10 @@ func MeasureAll(r *measure.Run, plan Plan) []Host {
 		}
 		threads.Stop()
 	}
+	if plan.WorstOnly && mine.Cores != nil {
+		explain(mine.Cores, mine.Activity)
+		mine.Cores, mine.Activity = []Core{Host{Cores: mine.Cores}.Worst()}, nil
+	}
 	return byHost(r, job.Gather(r.All.Group, mine))
 }
 
@@ -159,7 +165,9 @@ func byHost(r *measure.Run, reports []report) []Host {
 	}
 	for i, h := range hosts {
 		slices.SortFunc(h.Cores, func(a, b Core) int { return a.CPU - b.CPU })
-		explain(h.Cores, activities[i])
+		if activities[i] != nil {
+			explain(h.Cores, activities[i])
+		}
 	}
 	return hosts
 }

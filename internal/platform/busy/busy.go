@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// share of a core's time makes other work count.
-	share = 0.1
+	// Share of a core's time makes other work count.
+	Share = 0.1
 	// leastSeconds is four ticks of the kernel's accounts. Less may be their rounding.
 	leastSeconds = 0.04
 )
@@ -64,7 +64,7 @@ func (w watch) covers(cpu int) bool {
 }
 
 func (w watch) compare(before, after accounts, seconds float64) string {
-	least := max(share*seconds, leastSeconds)
+	least := max(Share*seconds, leastSeconds)
 	percent := func(used float64) string { return fmt.Sprintf("%.0f%% of a core", 100*used/seconds) }
 	var worst procfs.ProcStat
 	var most, hidden, stolen float64

@@ -34,6 +34,7 @@ func TestMain(m *testing.M) { scripttest.Main(m, benchmarks.All(), testBenchmark
 func TestGuest(t *testing.T) {
 	if os.Getenv(inGuest) != "" {
 		t.Run("placement", testPlacement)
+		t.Run("cores", testCores)
 		t.Run("verbs", testVerbs)
 		return
 	}
