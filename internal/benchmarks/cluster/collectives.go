@@ -73,7 +73,7 @@ func (c *checker) judgeCollectiveAll(one collective) (f verdict.Finding, err err
 	otherWork, misses := func() string { return "" }, true
 	for misses && wrong == nil && len(attempts) < collectiveAttempts {
 		if len(attempts) == 1 && r.LocalRank == 0 {
-			otherWork = watchCores(c.cpus)
+			otherWork = watchCores(c.cpus, r.Size)
 		}
 		r.Phase("timing " + one.call + " over all ranks")
 		var figure float64

@@ -29,7 +29,7 @@ func init() {
 		runTask = weaken(strings.Fields(faults))
 		return
 	}
-	watchCores = func([]int) func() string {
+	watchCores = func([]int, int) func() string {
 		return func() string {
 			if slices.Contains(strings.Fields(os.Getenv("BUSY")), machine.Here().Host) {
 				return "stress (pid 7) used 98% of a core"

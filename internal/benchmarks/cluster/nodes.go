@@ -102,7 +102,7 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
 		mine = newNodeReport()
 		if s.Again && c.otherWork == nil {
-			c.otherWork = watchCores(c.watched())
+			c.otherWork = watchCores(c.watched(), c.r.Size)
 		}
 	}
 	for _, test := range nodeTests {

@@ -72,7 +72,7 @@ func (t *linkTimer) soakAll(plan soakPlan) {
 	t.r.Phase("starting the soak")
 	otherWork := func() string { return "" }
 	if t.lanes.has(t.r.Rank) {
-		otherWork = watchCores(t.cpus)
+		otherWork = watchCores(t.cpus, t.r.Size)
 	}
 	stalled := false
 	for sweep := range plan.sweeps {

@@ -225,7 +225,7 @@ func (t *linkTimer) retestAll(s linkStep) (reading verdict.Reading, otherWork [2
 	t.budget = mostBudget
 	partner, seen := t.partnerIn(s.Pair), ""
 	if partner >= 0 && t.otherWork == nil {
-		t.otherWork = watchCores(t.cpus)
+		t.otherWork = watchCores(t.cpus, t.r.Size)
 	}
 	part := t.timeRoundAll(partner)
 	if partner >= 0 {

@@ -22,14 +22,14 @@ const (
 
 // Watch begins to watch the cores of some CPUs, with all their hardware threads. The function that it returns
 // says what else has run there since, as in "stress (pid 4711) used 98% of a core", or "" if nothing has.
-// Processes with the caller's command line are ranks of its job, and do not count.
+// The caller's job has that many ranks, which do not count.
 // Both calls read every process's state, so keep them outside the clock, and out of long loops.
-func Watch(cpus []int) (stop func() string) {
+func Watch(cpus []int, ranks int) (stop func() string) {
 	proc, err := procfs.NewDefaultFS()
 	if err != nil {
 		return func() string { return "" }
 	}
-	w := watch{proc, machine.Here(), cpus, os.Args}
+	w := watch{proc, machine.Here(), cpus, os.Getpid(), ranks}
 	start, before := time.Now(), w.read()
 	return func() string { return w.compare(before, w.read(), time.Since(start).Seconds()) }
 }
@@ -38,7 +38,8 @@ type watch struct {
 	proc    procfs.FS
 	machine *machine.Machine
 	cpus    []int
-	command []string
+	pid     int // the caller's
+	ranks   int
 }
 
 // accounts are the times so far. What the system hides is left out.
@@ -94,15 +95,37 @@ func (w watch) compare(before, after accounts, seconds float64) string {
 	return ""
 }
 
+// isRank reports whether a process has the caller's command line, and is not known to be of another launch.
+func (w watch) isRank(pid int) bool {
+	command, launch := w.identify(pid)
+	ownCommand, ownLaunch := w.identify(w.pid)
+	return slices.Equal(command, ownCommand) && (launch == nil || slices.Equal(launch, ownLaunch))
+}
+
+// identify returns a process's command line, and the variables that name its launch if it has any that can be read.
+func (w watch) identify(pid int) (command, launch []string) {
+	p, err := w.proc.Proc(pid)
+	if err != nil {
+		return nil, nil
+	}
+	command, _ = p.CmdLine()
+	variables, _ := p.Environ()
+	for _, pair := range variables {
+		if name, _, _ := strings.Cut(pair, "="); name == "PMIX_NAMESPACE" || name == "SLURM_JOB_ID" {
+			launch = append(launch, pair)
+		}
+	}
+	slices.Sort(launch)
+	return command, launch
+}
+
 // competes reports whether a process is not of this job, and has a thread that last ran on a watched core.
 func (w watch) competes(s procfs.ProcStat) bool {
 	if strings.HasPrefix(s.Comm, "ksoftirqd/") { // it carries the job's own packets
 		return false
 	}
-	if p, err := w.proc.Proc(s.PID); err == nil {
-		if command, _ := p.CmdLine(); slices.Equal(command, w.command) {
-			return false
-		}
+	if s.PID == w.pid || w.ranks > 1 && w.isRank(s.PID) {
+		return false
 	}
 	threads, _ := w.proc.AllThreads(s.PID)
 	return w.covers(int(s.Processor)) || slices.ContainsFunc(threads, func(thread procfs.Proc) bool {

@@ -1,6 +1,7 @@
 package busy
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,8 @@ func TestOtherWork(t *testing.T) {
 	for name, c := range map[string]struct {
 		other          process
 		hidden, stolen int
+		alone          bool
+		launch         string // of the other process, if it is not the check's
 		want           string
 	}{
 		"idle":                   {},
@@ -31,6 +34,8 @@ func TestOtherWork(t *testing.T) {
 		"on another core":        {other: process{"stress", 1, 100}},
 		"a light daemon":         {other: process{"slurmd", 0, 8}},
 		"a rank of the job":      {other: process{"gobench check", 0, 50}},
+		"a second lone check":    {other: process{"gobench check", 0, 50}, alone: true, want: "gobench (pid 2) used 50% of a core"},
+		"a second launch":        {other: process{"gobench check", 0, 50}, launch: "b", want: "gobench (pid 2) used 50% of a core"},
 		"another gobench":        {other: process{"gobench triad", 0, 50}, want: "gobench (pid 2) used 50% of a core"},
 		"the job's packets":      {other: process{"ksoftirqd/0", 0, 30}},
 		"hidden":                 {hidden: 50, want: "hidden or short-lived processes used 50% of a core"},
@@ -50,6 +55,7 @@ func TestOtherWork(t *testing.T) {
 				comm, _, _ := strings.Cut(p.command, " ")
 				user[p.cpu] += p.ticks * elapsed
 				put(fmt.Sprint(i+1, "/cmdline"), strings.ReplaceAll(p.command, " ", "\x00")+"\x00")
+				put(fmt.Sprint(i+1, "/environ"), fmt.Sprintf("PMIX_RANK=%d\x00PMIX_NAMESPACE=%s\x00", i, []string{"a", cmp.Or(c.launch, "a")}[i]))
 				put(fmt.Sprint(i+1, "/stat"), fmt.Sprintf("%d (%s) R%s %d%s %d%s\n", i+1, comm,
 					strings.Repeat(" 0", 10), 1000+p.ticks*elapsed, strings.Repeat(" 0", 24), p.cpu, strings.Repeat(" 0", 13)))
 			}
@@ -66,7 +72,10 @@ func TestOtherWork(t *testing.T) {
 		w := watch{proc, machine.Read(fstest.MapFS{
 			"sys/devices/system/cpu/online":                             {Data: []byte("0-2")},
 			"sys/devices/system/cpu/cpu2/topology/thread_siblings_list": {Data: []byte("0,2")},
-		}), []int{0}, []string{"gobench", "check"}}
+		}), []int{0}, 1, 2}
+		if c.alone {
+			w.ranks = 1
+		}
 		write(0)
 		before := w.read()
 		write(1)
