@@ -51,6 +51,16 @@ func TestCopiedSlurmNameIsNotUsed(t *testing.T) {
 	}
 }
 
+func TestHostsOnOneKernelTakeTurns(t *testing.T) {
+	var hosts []*host
+	for _, id := range []string{"a", "a", "", "b", "", "a", "b"} {
+		hosts = append(hosts, &host{BootID: id})
+	}
+	if got := fmt.Sprint(waves(hosts, []int{0, 1, 2, 3, 4, 5, 6}), waves(hosts, []int{1, 6})); got != "[[0 2 3 4] [1 6] [5]] [[1 6]]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestExpected(t *testing.T) {
 	for text, want := range map[string]float64{
 		"flops=2.5Tflop/s": 2.5e12, "memory-bandwidth = 200 GB/s": 200e9, "numa_bandwidth=1GiB/s": 1 << 30, "link_bandwidth=1e9": 1e9,

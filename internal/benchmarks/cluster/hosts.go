@@ -27,6 +27,8 @@ type host struct {
 	Reached, Allocated int
 	// Bytes are in an array. It takes BeyondCache to outgrow the caches of the reached cores.
 	Bytes, BeyondCache int64
+	BootID             string `json:",omitempty"`
+	Virtual            bool   `json:",omitempty"`
 	// notInBaseline names its figures that the baseline lacks.
 	notInBaseline []string
 }
@@ -77,6 +79,7 @@ func (c *checker) describe(mask string) (h *host, err error) {
 	h = &host{
 		Inventory: verdict.NewInventory(&node, &record.Host{Name: m.Host, Memory: m.Memory, NUMAMemory: m.DomainMemory()}),
 		Bytes:     cmp.Or(perNode.Get(c.r), measure.NodeBeyondCache()),
+		BootID:    m.BootID(), Virtual: machine.Virtual(),
 	}
 	h.Slurm = launch.DaemonGetenv(nodeNameVariable)
 	// Under mpirun a rank's own variable may be a copy of another node's. Only among several hosts does that show.
@@ -88,6 +91,23 @@ func (c *checker) describe(mask string) (h *host, err error) {
 	h.Reached = m.CoresIn(c.cpus)
 	h.BeyondCache = cmp.Or(measure.CacheMultiple*m.CacheBytesOf(c.cpus), measure.NodeBeyondCache())
 	return h, err
+}
+
+// waves splits some hosts into groups that can work at once. Containers on one kernel would take each other's cores
+// and memory bandwidth, so each is in another group.
+func waves(hosts []*host, chosen []int) (groups [][]int) {
+	taken := map[string]int{}
+	for _, i := range chosen {
+		id := hosts[i].BootID
+		if taken[id] == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[taken[id]] = append(groups[taken[id]], i)
+		if id != "" {
+			taken[id]++
+		}
+	}
+	return groups
 }
 
 // fixSlurmNames gives a host its short host name unless it has a name from Slurm that no other has.

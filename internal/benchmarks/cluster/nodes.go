@@ -20,7 +20,7 @@ import (
 
 // nodeStep has the first rank of some hosts run tests.
 type nodeStep struct {
-	Hosts   []int            // nil for all
+	Hosts   []int
 	Figures []verdict.Figure // nil for all
 	// Variants are by kind of host. Where there is none, the kernel chooses.
 	Variants map[string]variants
@@ -99,7 +99,7 @@ func (c *checker) withEarlierCores(t task) task {
 // measureAll takes a step, and returns the reports on rank 0, by host.
 func (c *checker) measureAll(s nodeStep) []*nodeReport {
 	var mine *nodeReport
-	if c.r.LocalRank == 0 && (s.Hosts == nil || slices.Contains(s.Hosts, c.r.Host)) {
+	if c.r.LocalRank == 0 && slices.Contains(s.Hosts, c.r.Host) {
 		mine = newNodeReport()
 		if s.Again && c.otherWork == nil {
 			c.otherWork = watchCores(c.watched(), c.r.Size)
@@ -126,6 +126,17 @@ func (c *checker) measureAll(s nodeStep) []*nodeReport {
 		c.sleepAll()
 	}
 	return gatherByHostAll(c.r, mine)
+}
+
+// takeStep is rank 0's call of measureAll. It passes each report to use.
+func (c *checker) takeStep(s nodeStep, use func(host int, report *nodeReport)) {
+	for _, s.Hosts = range waves(c.hosts, s.Hosts) {
+		c.broadcastAll(step{Nodes: &s})
+		reports := c.measureAll(s)
+		for _, i := range s.Hosts {
+			use(i, reports[i])
+		}
+	}
 }
 
 // gatherByHostAll gathers a value from the first rank of each host.
@@ -158,13 +169,9 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
 			trial.Figures = append(trial.Figures, verdict.Figure{Metric: test.Metric})
 		}
 	}
-	if trial.Hosts != nil {
-		c.broadcastAll(step{Nodes: &trial})
-		reports := c.measureAll(trial)
-		for _, i := range trial.Hosts {
-			chosen[c.hosts[i].kind()], nodes[i].Wrong = reports[i].Variants, cmp.Or(nodes[i].Wrong, reports[i].Wrong)
-		}
-	}
+	c.takeStep(trial, func(i int, report *nodeReport) {
+		chosen[c.hosts[i].kind()], nodes[i].Wrong = report.Variants, cmp.Or(nodes[i].Wrong, report.Wrong)
+	})
 	return chosen
 }
 
@@ -172,12 +179,15 @@ func (c *checker) chooseVariants(nodes []verdict.Node) map[string]variants {
 func (c *checker) prepareNodes() []verdict.Node {
 	// mostCores gives the most cores on which a kind of hardware is checked.
 	nodes, mostCores := make([]verdict.Node, len(c.hosts)), map[string]int{}
+	onKernel := map[string]int{}
 	for _, h := range c.hosts {
 		mostCores[h.Kind()] = max(mostCores[h.Kind()], h.Reached)
+		onKernel[h.BootID]++
 	}
 	for i, h := range c.hosts {
 		n := &nodes[i]
 		n.Name, n.Kind, n.Attempts = h.Name, h.kind(), map[verdict.Figure][]float64{}
+		n.OwnMachine = !h.Virtual && onKernel[h.BootID] == 1
 		n.Parts, n.OtherWork = map[verdict.Figure]verdict.Part{}, map[verdict.Figure]string{}
 		n.WhyNoPeers = fmt.Sprintf("nothing to compare its kernels with (that needs %d nodes of its kind, --baseline or --expect)", verdict.LeastPeers)
 		if most := mostCores[h.Kind()]; h.Reached < most {
@@ -214,7 +224,9 @@ func (c *checker) judgeNodes(first []*preparation) {
 	nodes, names, warnings := c.prepareNodes(), make([]string, len(c.hosts)), make([]map[string][]string, len(c.hosts))
 	c.warnOfMasks()
 	c.warnOfCaches()
+	var all []int
 	for i, p := range first {
+		all = append(all, i)
 		names[i], warnings[i] = c.hosts[i].Name, map[string][]string{}
 		nodes[i].Wrong, nodes[i].Failed = p.Wrong, p.Failed
 		if p.Warning != "" {
@@ -226,12 +238,8 @@ func (c *checker) judgeNodes(first []*preparation) {
 	}
 	chosen := c.chooseVariants(nodes)
 	measure := func(hosts []int, figures []verdict.Figure) {
-		s := nodeStep{Hosts: hosts, Figures: figures, Variants: chosen, Bytes: c.baseline.bytes, Again: hosts != nil}
-		c.broadcastAll(step{Nodes: &s})
-		for i, report := range c.measureAll(s) {
-			if report == nil {
-				continue
-			}
+		s := nodeStep{Hosts: hosts, Figures: figures, Variants: chosen, Bytes: c.baseline.bytes, Again: figures != nil}
+		c.takeStep(s, func(i int, report *nodeReport) {
 			if chosen[nodes[i].Kind] == nil {
 				chosen[nodes[i].Kind] = report.Variants
 			}
@@ -241,9 +249,9 @@ func (c *checker) judgeNodes(first []*preparation) {
 					nodes[i].Held = cmp.Or(nodes[i].Held, figure.String()+" no longer had room")
 				}
 			}
-		}
+		})
 	}
-	measure(nil, nil)
+	measure(all, nil)
 	for i := range nodes {
 		for _, test := range nodeTests {
 			if !slices.ContainsFunc(nodes[i].Figures(), func(f verdict.Figure) bool { return f.Metric == test.Metric }) {

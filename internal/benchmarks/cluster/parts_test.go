@@ -219,7 +219,7 @@ func TestGPUsAgainstTheirSlots(t *testing.T) {
 func TestWarningsAreFoldedAndNameTheirHosts(t *testing.T) {
 	got := foldWarnings([]string{"n1", "n2", "login", "n4"}, []map[string][]string{
 		{"flops": {"noisy"}, "memory_latency": {"noisy", "40% on n1 (CPU 0-3) is remote"}},
-		{"flops": {"noisy"}},
+		{"flops": {"noisy; seen on n2"}},
 		{"memory_latency": {"7% on login (CPU 1) is remote"}},
 		{},
 	})

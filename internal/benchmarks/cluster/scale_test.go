@@ -192,7 +192,7 @@ func (s *synthetic) links(end, sample int) []byte {
 }
 
 func (s *synthetic) report(at int) *nodeReport {
-	if s.step.Hosts != nil && !slices.Contains(s.step.Hosts, at) {
+	if !slices.Contains(s.step.Hosts, at) {
 		return nil
 	}
 	figures := map[string]float64{
@@ -201,7 +201,7 @@ func (s *synthetic) report(at int) *nodeReport {
 	for figure, value := range figures {
 		figures[figure] = s.around(value)
 	}
-	if at == slowNode || at == slowOnce && s.step.Hosts == nil {
+	if at == slowNode || at == slowOnce && !s.step.Again {
 		figures["memory_bandwidth"] *= 0.8
 	}
 	return &nodeReport{Figures: figures}

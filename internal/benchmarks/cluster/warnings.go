@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"gobench/internal/results/record"
 )
 
 // foldWarnings turns what the hosts' kernels warned of, by host and figure, into one warning for each kind of trouble.
@@ -23,6 +25,7 @@ func foldWarnings(names []string, byHost []map[string][]string) [][]string {
 		ownName := regexp.MustCompile(`\b` + regexp.QuoteMeta(names[i]) + `\b`)
 		for _, figure := range slices.Sorted(maps.Keys(byFigure)) {
 			for _, text := range byFigure[figure] {
+				text = record.WithoutHosts(text)
 				pattern := numbers.ReplaceAllString(ownName.ReplaceAllString(text, ""), "")
 				t := byPattern[pattern]
 				if t == nil {

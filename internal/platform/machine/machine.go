@@ -117,6 +117,9 @@ func Read(root fs.FS) *Machine {
 	return m
 }
 
+// BootID is the same for hosts that run on one kernel, as containers do. It is empty if the system hides it.
+func (m *Machine) BootID() string { return m.files.text("proc/sys/kernel/random/boot_id") }
+
 func (m *Machine) readDomains() {
 	m.NUMA = []record.NUMA{}
 	for _, id := range m.files.list(nodeFolder + "/online") {

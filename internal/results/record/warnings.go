@@ -88,7 +88,7 @@ func WarningsOf(launches []LaunchFigures) []string {
 			row := &merged.Results[places[key]]
 			row.Warnings = append(row.Warnings, res.Warnings...)
 			for _, warning := range res.Warnings {
-				seen[withoutHosts(warning)] = true
+				seen[WithoutHosts(warning)] = true
 			}
 		}
 		for text := range seen {
@@ -96,7 +96,7 @@ func WarningsOf(launches []LaunchFigures) []string {
 		}
 	}
 	found, all := merged.Warnings(), []string{}
-	count := func(w Warning) int { return counts[withoutHosts(w.Text)] }
+	count := func(w Warning) int { return counts[WithoutHosts(w.Text)] }
 	slices.SortStableFunc(found, func(a, b Warning) int { return count(b) - count(a) })
 	for _, w := range found {
 		if len(launches) > 1 {
@@ -107,7 +107,8 @@ func WarningsOf(launches []LaunchFigures) []string {
 	return all
 }
 
-func withoutHosts(warning string) string {
+// WithoutHosts undoes OnHosts.
+func WithoutHosts(warning string) string {
 	text, _, _ := strings.Cut(warning, hostsMark)
 	return text
 }

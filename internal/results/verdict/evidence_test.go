@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -69,7 +70,7 @@ func noisyNodes(r Rule, hosts int, speed func(first bool) float64, share float64
 	}
 	var all []int
 	for i := range nodes {
-		nodes[i], all = Node{Attempts: map[Figure][]float64{}}, append(all, i)
+		nodes[i], all = Node{OwnMachine: hosts%2 == 1, Attempts: map[Figure][]float64{}}, append(all, i)
 	}
 	attempt(all, figures)
 	return r.Nodes(nodes, attempt), steps
@@ -164,6 +165,7 @@ func TestSuspectsAreComparedWithControls(t *testing.T) {
 		"alone and steady":        {baseline, tries{{85, 84, 86, 50, 85}}, "slow: rate_at_low_latency 14.0% below the baseline"},
 		"alone and scattered":     {baseline, tries{scattered}, "no verdict: rate_at_low_latency 15.0% below the baseline, which is within the noise"},
 		"alone, after a slow run": {baseline, tries{{60, 60, 60, 60, 60, 60, 60, 95}}, "ok"},
+		"far over a baseline":     {baseline, tries{{130}}, "ok: far better than the baseline in rate_at_low_latency (take a new baseline)"},
 		"never up to a contract":  {Rule{Expected: map[bench.Metric]float64{rate.Metric: 86}}, tries{scattered}, "slow: rate_at_low_latency 1.2% below the expected value"},
 	} {
 		findings, _ := judgeNodes(c.Rule, rate, "a", c.attempts...)
@@ -184,6 +186,31 @@ func TestManySuspectsTakeFewSteps(t *testing.T) {
 	findings, steps := noisyNodes(Rule{Tolerance: 0.1, Expected: map[bench.Metric]float64{rate.Metric: 2}}, 2000, steady, 1)
 	if steps > mostAttempts || slices.Min(states(findings)) != Slow {
 		t.Errorf("2,000 hosts under a floor took %d steps, and the best is %v", steps, slices.Min(states(findings)))
+	}
+}
+
+func TestOnlyTheWorstFigureTakesAllAttempts(t *testing.T) {
+	r := Rule{Tolerance: 0.1, Baseline: Peers{{"", rate}: {100}, {"", cost}: {100}, {"", part}: {100}}}
+	for otherWork, want := range map[string]string{"": "slow 8 3 3, 3 short", "stress": "slow 8 3 8, 2 short"} {
+		nodes := []Node{{Attempts: map[Figure][]float64{rate: {50}, cost: {120}, part: {70}}, OtherWork: map[Figure]string{rate: otherWork}}}
+		f, taken := judgeSteady(r, nodes)[0], nodes[0].Attempts
+		if got := fmt.Sprintf("%v %d %d %d, %d short", f.State, len(taken[rate]), len(taken[cost]), len(taken[part]), len(f.Short)); got != want {
+			t.Errorf("beside %q: got %s, want %s", otherWork, got, want)
+		}
+	}
+}
+
+func TestLinksAheadOfTheirBaseline(t *testing.T) {
+	r := Rule{Tolerance: 0.1, Baseline: Peers{{"a", LinkBandwidth}: {50}, {"login", LinkBandwidth}: {25}}}
+	f, _ := judgeLinks(r, RoundRobin{Ends: 6}, func(p Pair, _ int, r *Reading) {
+		if p[1] == 5 {
+			r.Bandwidth = [2]float64{25, 25}
+		} else if p[0] == 0 {
+			r.Bandwidth = [2]float64{60, 60}
+		}
+	}, "a", "a", "a", "a", "a", "login")
+	if !slices.Equal(states(f.Findings), []State{Slow, OK, OK, OK, OK, OK}) {
+		t.Errorf("got %q", linesOf(f.Findings))
 	}
 }
 

@@ -28,8 +28,8 @@ func typicalLinks(ends []End, s *Survey) (all []map[Figure]float64) {
 }
 
 // linkPeers gives a kind with too few hosts the figures of the slowest kind that has enough, or else
-// those of all hosts: they share one network.
-func linkPeers(ends []End, typical []map[Figure]float64) Peers {
+// those of all hosts: they share one network. A kind that the baseline has needs neither.
+func (r Rule) linkPeers(ends []End, typical []map[Figure]float64) Peers {
 	peers := Peers{}
 	for _, figure := range []Figure{LinkLatency, LinkBandwidth} {
 		byKind := map[string][]float64{}
@@ -49,7 +49,7 @@ func linkPeers(ends []End, typical []map[Figure]float64) Peers {
 		}
 		for _, end := range ends {
 			values := byKind[end.Kind]
-			if len(values) < LeastPeers {
+			if len(values) < LeastPeers && len(r.Baseline[Key{end.Kind, figure}]) == 0 {
 				values = slowest
 			}
 			peers[Key{end.Kind, figure}] = values

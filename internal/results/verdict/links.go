@@ -71,7 +71,7 @@ func (r Rule) Links(ends []End, s *Survey, again func(Pair) Reading) Fabric {
 		controls: map[kinds][]*Retest{}, cleared: map[kinds][]*Retest{}, controlReadings: map[kinds][]Reading{},
 	}
 	j.Typical = typicalLinks(ends, s)
-	limits := r.limits(linkPeers(ends, j.Typical))
+	limits := r.limits(r.linkPeers(ends, j.Typical))
 	for _, end := range ends {
 		j.latency, j.bandwidth = append(j.latency, limits[Key{end.Kind, LinkLatency}]), append(j.bandwidth, limits[Key{end.Kind, LinkBandwidth}])
 	}

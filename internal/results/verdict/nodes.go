@@ -13,6 +13,8 @@ import (
 // Node is what one host's kernels gave.
 type Node struct {
 	Name, Kind string
+	// OwnMachine says that the host is known to share its hardware with no other.
+	OwnMachine bool
 	// Attempts are the values of each figure, in the order taken.
 	Attempts map[Figure][]float64
 	// Parts are the hardware behind some figures, and OtherWork is what else used it during the later attempts.
@@ -76,6 +78,7 @@ func (r Rule) Nodes(nodes []Node, again func(nodes []int, figures []Figure)) []F
 			*f = r.coverage(n, j.ofPeers, len(nodes) == 1)
 			f.Merge(doubts[i])
 			j.addOutcomes(f, i)
+			r.noteWeakBaseline(f, n, j.ofPeers)
 		}
 	}
 	return findings
@@ -85,7 +88,7 @@ func (r Rule) Nodes(nodes []Node, again func(nodes []int, figures []Figure)) []F
 func (j *nodeJudge) addOutcomes(f *Finding, node int) {
 	n := &j.nodes[node]
 	var otherWork string
-	var doubtful []string
+	var doubtful, noisy []string
 	for _, figure := range n.Figures() {
 		t := j.trials[nodeFigure{node, figure}]
 		if t == nil || t.outcome == passes {
@@ -95,15 +98,31 @@ func (j *nodeJudge) addOutcomes(f *Finding, node int) {
 		case t.outcome == likePeers:
 			f.Add(OK, figure.Label(n.Parts[figure])+" was low, but so was that of its peers at the time")
 		case t.outcome == unsettled && n.OtherWork[figure] == "":
-			f.Add(Unjudged, inNoise(reason))
+			noisy = append(noisy, reason)
 		case n.OtherWork[figure] == "":
 			f.Merge(Finding{State: Slow, Reasons: []string{reason}, Short: []Figure{figure}})
 		default:
 			otherWork, doubtful = cmp.Or(otherWork, n.OtherWork[figure]), append(doubtful, reason)
 		}
 	}
+	if noisy != nil {
+		f.Add(Unjudged, inNoise(strings.Join(noisy, " and ")))
+	}
 	if doubtful != nil {
 		f.Blame(Slow, otherWork, doubtful...)
+	}
+}
+
+// noteWeakBaseline tells of figures that are far better than a baseline that is their only reference. That would pass a slow host.
+func (r Rule) noteWeakBaseline(f *Finding, n *Node, ofPeers map[Key]limit) {
+	var better []string
+	for _, figure := range n.Figures() {
+		if l := ofPeers[n.key(figure)]; l.source == sourceBaseline && !n.Parts[figure].Varies && r.farBelow(figure, l.reference, figure.best(n.Attempts[figure])) {
+			better = append(better, figure.Name)
+		}
+	}
+	if better != nil {
+		f.Add(OK, "far better than the baseline in "+strings.Join(slices.Compact(better), ", ")+" (take a new baseline)")
 	}
 }
 

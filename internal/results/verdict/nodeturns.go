@@ -7,9 +7,9 @@ import (
 	"slices"
 )
 
-// mostAlone is the number of hosts up to which those of a turn are measured one after another, since they may be guests
-// on one machine. In a larger job they are measured at once, so that a turn takes one step however many they are.
-const mostAlone = 8
+// fewHosts is the size of a job up to which the hosts of a turn are measured one after another, if they may be guests
+// on one machine. Otherwise they are measured at once, so that a turn takes one step however many they are.
+const fewHosts = 8
 
 // nodeFigure is a figure of one node.
 type nodeFigure struct {
@@ -90,7 +90,7 @@ func (j *nodeJudge) measure(groups ...[]nodeFigure) {
 		}
 		return figures
 	}
-	if len(j.nodes) > mostAlone {
+	if len(j.nodes) > fewHosts || !slices.ContainsFunc(j.nodes, func(n Node) bool { return !n.OwnMachine }) {
 		all := byNode(slices.Concat(groups...))
 		figures := slices.SortedFunc(slices.Values(slices.Concat(slices.Collect(maps.Values(all))...)), byName)
 		j.again(slices.Sorted(maps.Keys(all)), slices.Compact(figures))
@@ -162,6 +162,38 @@ func (j *nodeJudge) controlsOf(s nodeFigure, ofKind map[Key][]nodeFigure) []node
 	return nil
 }
 
+// pursueWorst returns the suspects that need another turn, but of each node only the worst beyond leastAttempts. Once that
+// stands, the node has its verdict, and its other open figures stand with it. A node that is slow in everything would
+// otherwise take longest, and outlast the time that a health check has.
+func (j *nodeJudge) pursueWorst(suspects []nodeFigure) (open []nodeFigure) {
+	busy := func(f nodeFigure) bool { return j.nodes[f.node].OtherWork[f.Figure] != "" }
+	shortfall := func(f nodeFigure) float64 {
+		return math.Abs(math.Log(f.best(j.attempts(f)) / j.trials[f].missed.worst))
+	}
+	waiting := make([][]nodeFigure, len(j.nodes))
+	for _, s := range suspects {
+		// A figure that other work excuses cannot speak for one that it does not.
+		speaksFor := func(f nodeFigure) bool {
+			return f.node == s.node && j.trials[f].outcome == stands && (busy(s) || !busy(f))
+		}
+		switch t := j.trials[s]; {
+		case t.outcome != needsAgain:
+		case 1+len(t.own) < leastAttempts:
+			open = append(open, s)
+		case slices.ContainsFunc(suspects, speaksFor):
+			t.outcome = stands
+		default:
+			waiting[s.node] = append(waiting[s.node], s)
+		}
+	}
+	for _, figures := range waiting {
+		if figures != nil {
+			open = append(open, slices.MaxFunc(figures, func(a, b nodeFigure) int { return cmp.Compare(shortfall(a), shortfall(b)) }))
+		}
+	}
+	return open
+}
+
 // weighAll updates the outcomes. It returns the suspects that need another turn, with their controls.
 func (j *nodeJudge) weighAll() (open []nodeFigure, controls map[nodeFigure][]nodeFigure) {
 	suspects := j.screen()
@@ -177,6 +209,9 @@ func (j *nodeJudge) weighAll() (open []nodeFigure, controls map[nodeFigure][]nod
 		if nt.outcome, nt.missed = j.weigh(t); nt.outcome == needsAgain {
 			open = append(open, s)
 		}
+	}
+	if len(j.nodes) <= fewHosts {
+		open = j.pursueWorst(suspects)
 	}
 	controls, ofKind := map[nodeFigure][]nodeFigure{}, map[Key][]nodeFigure{}
 	for _, s := range open {

@@ -41,7 +41,7 @@ func (p Peers) Add(kind string, figure Figure, value float64) {
 // Rule says what figures are compared with.
 type Rule struct {
 	Tolerance float64 // a fraction
-	// Baseline takes the place of a host's peers, where it has their kind.
+	// Baseline takes the place of a host's peers, where it has their kind and they are not clearly better.
 	Baseline Peers
 	// Earlier are the baseline's hosts.
 	Earlier []Inventory
@@ -83,10 +83,12 @@ func (r Rule) peerLimits(peers Peers) map[Key]limit {
 	limits := map[Key]limit{}
 	for key, values := range peers {
 		l := limit{figure: key.Figure}
-		if earlier := r.Baseline[key]; len(earlier) > 0 {
-			l.reference, l.source = key.Figure.typical(earlier), sourceBaseline
-		} else if len(values) >= LeastPeers {
+		if len(values) >= LeastPeers {
 			l.reference, l.source, l.relative = key.Figure.typical(values), sourceMedian, true
+		}
+		// A baseline that the peers have left behind would pass a host that is far slower than they are.
+		if earlier := r.Baseline[key]; len(earlier) > 0 && (!l.relative || !r.behind(key.Figure, key.Figure.typical(earlier), l.reference)) {
+			l.reference, l.source, l.relative = key.Figure.typical(earlier), sourceBaseline, false
 		}
 		l.worst = l.reference * (1 - r.Tolerance)
 		if key.Figure.Better == bench.Lower {
@@ -98,6 +100,11 @@ func (r Rule) peerLimits(peers Peers) map[Key]limit {
 		limits[key] = l
 	}
 	return limits
+}
+
+// behind reports whether a value is worse than another by more than the tolerance.
+func (r Rule) behind(figure Figure, value, other float64) bool {
+	return figure.compare(value, other) < 0 && math.Abs(value-other) > r.Tolerance*other
 }
 
 // explain says how a value misses its limit: "link_bandwidth 21.0% below the median".

@@ -93,6 +93,7 @@ func TestNodes(t *testing.T) {
 		"a cost":                {rule, cost, "a", tries{{100}, {112}, {100}, {108}, {85}}, []State{OK, Slow, OK, OK, OK}},
 		"kinds apart":           {rule, rate, "ab", tries{{100}, {10}, {100}, {50}, {100}}, []State{OK, Unjudged, OK, Unjudged, OK}},
 		"all under a baseline":  {earlier, rate, "a", tries{{80}, {80}, {80}}, []State{Slow, Slow, Slow}},
+		"ahead of a baseline":   {earlier, rate, "a", tries{{150}, {105}, {150}}, []State{OK, Slow, OK}},
 		"a kind that it lacks":  {earlier, rate, "ab", tries{{95}, {1}}, []State{OK, Unjudged}},
 		"a floor":               {floor, part, "a", tries{{94}, {96}}, []State{Slow, OK}},
 		"a ceiling":             {floor, cost, "a", tries{{94}, {96}}, []State{OK, Slow}},
