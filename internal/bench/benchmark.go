@@ -13,6 +13,7 @@ import (
 type Declaration struct {
 	Name    string
 	Summary string // one line
+	Group   Group  // in lists; without it, that of its family
 	Help    string // paragraphs for --help, if the summary is not enough
 	Needs   string // the library, ranks or device without which it cannot run, if any
 	Params  []*Param

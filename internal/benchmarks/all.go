@@ -2,8 +2,10 @@
 package benchmarks
 
 import (
+	"cmp"
 	"slices"
 
+	"gobench/internal/bench"
 	"gobench/internal/benchmarks/barrier"
 	"gobench/internal/benchmarks/cluster"
 	"gobench/internal/benchmarks/cores"
@@ -23,18 +25,26 @@ import (
 // All returns every benchmark.
 func All() []*measure.Benchmark {
 	return slices.Concat(
-		barrier.Benchmarks(),
-		cluster.Benchmarks(),
-		cores.Benchmarks(),
-		cudacopy.Benchmarks(),
+		listUnder(bench.Barriers, barrier.Benchmarks()),
+		listUnder(bench.Cluster, cluster.Benchmarks()),
+		listUnder(bench.Cores, cores.Benchmarks()),
+		listUnder(bench.GPU, cudacopy.Benchmarks()),
 		doctor.Benchmarks(),
-		fabric.Benchmarks(),
-		gather.Benchmarks(),
+		listUnder(bench.Cluster, fabric.Benchmarks()),
+		listUnder(bench.Indexed, gather.Benchmarks()),
 		mpisweep.Benchmarks(),
-		node.Benchmarks(),
+		listUnder(bench.Memory, node.Benchmarks()),
 		openshmem.Benchmarks(),
-		spatter.Benchmarks(),
-		stream.Benchmarks(),
+		listUnder(bench.Indexed, spatter.Benchmarks()),
+		listUnder(bench.Memory, stream.Benchmarks()),
 		user.Benchmarks(),
 	)
+}
+
+// listUnder gives a family's group to those of its benchmarks that declare none.
+func listUnder(group bench.Group, family []*measure.Benchmark) []*measure.Benchmark {
+	for _, b := range family {
+		b.Group = cmp.Or(b.Group, group)
+	}
+	return family
 }

@@ -64,7 +64,8 @@ func (in *invocation) commands(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gobench",
 		Short: "Measure the memory, processors and network of an HPC machine",
-		Example: "  mpirun -np 56 gobench stream_mpi\n" +
+		Example: "  gobench suite quick\n" +
+			"  mpirun -np 56 gobench stream_mpi\n" +
 			"  gobench stream --threads 4 --per-rank 512MiB\n" +
 			"  gobench list",
 		Version:       versionLine(),
@@ -87,6 +88,7 @@ func (in *invocation) commands(args []string) *cobra.Command {
 			return in.unknownBenchmark(words[0], names)
 		},
 	}
+	setOverview(root)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.Flags().Bool("version", false, "print the version") // without cobra's -v, which Spatter uses
 	root.SetFlagErrorFunc(in.explainFlagError)
@@ -126,28 +128,6 @@ func (in *invocation) completeAliases(_ *cobra.Command, words []string, typed st
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// tpbenchCommands say what stands in for the commands that only TPBench has.
-var tpbenchCommands = map[string]string{
-	"task":  "gobench db list, show and export do that",
-	"rtenv": "give variables with run --kenvs, and gobench db show prints those of a run",
-}
-
-func (in *invocation) unknownBenchmark(word string, names []string) error {
-	if advice := tpbenchCommands[word]; advice != "" {
-		return fmt.Errorf("%q is TPBench's; %s", word, advice)
-	}
-	if strings.EqualFold(word, imb) {
-		return errors.New(imbAdvice)
-	}
-	if strings.HasPrefix(word, osuPrefix) { // names that are alike, as osu_xccl_latency and osu_latency, are other measurements
-		return fmt.Errorf("unknown benchmark %q; gobench list shows which of OSU's programs it has", word)
-	}
-	if name, _ := strings.CutSuffix(word, "_mpi"); name != word && in.benchmarks.Find(name) != nil {
-		return fmt.Errorf("unknown benchmark %q; start %s under an MPI launcher", word, name)
-	}
-	return fmt.Errorf("unknown benchmark %q%s; see gobench list", word, fault.Suggest(word, names))
 }
 
 func (in *invocation) explainFlagError(cmd *cobra.Command, err error) error {

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +25,8 @@ type listing struct {
 	Form    string         `json:"form,omitempty"`
 	Params  []listedParam  `json:"params"`
 	Metrics []bench.Metric `json:"metrics"`
+
+	group bench.Group
 }
 
 type listedParam struct {
@@ -43,6 +48,7 @@ func (in *invocation) listings() []listing {
 			continue
 		}
 		l := listing{Name: b.Name, Summary: b.Summary, Aliases: aliases[b.Name], FormOf: b.FormOf, Form: b.Form, Metrics: b.Metrics}
+		l.group = cmp.Or(b.Group, bench.Other)
 		for _, p := range b.Params {
 			l.Params = append(l.Params, listedParam{p.Name, p.Kind(), p.Default, p.Choices, p.Help})
 		}
@@ -51,25 +57,58 @@ func (in *invocation) listings() []listing {
 	return all
 }
 
-func list(w io.Writer, format string, all []listing) error {
-	table, cells := [][]string{}, [][]string{{"name", "summary", "aliases"}}
-	for _, l := range all {
-		cells = append(cells, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
-		if l.Aliases != nil {
-			l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
-		}
-		if l.FormOf == "" {
-			table = append(table, []string{l.Name, l.Summary + formMarks(l.Name, all)})
-		}
+// selectListings keeps the benchmarks that match every word.
+func selectListings(all []listing, words []string) []listing {
+	return slices.DeleteFunc(all, func(l listing) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return !l.matches(word) })
+	})
+}
+
+// matches reports whether a word begins one of the names, of the summary or of the group. The parts of a name are words too.
+func (l listing) matches(word string) bool {
+	spaced := func(s string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
 	}
+	group, _, _ := strings.Cut(string(l.group), "(") // a remark names other benchmarks
+	wanted := spaced(word)
+	return wanted != " " && slices.ContainsFunc(append([]string{l.Name, l.Summary, l.Form, group}, l.Aliases...), func(s string) bool {
+		return strings.Contains(spaced(s), wanted)
+	})
+}
+
+func list(w io.Writer, format string, all []listing) error {
 	switch format {
 	case printer.JSON:
 		return text.WriteJSON(w, all)
 	case printer.CSV:
+		cells := [][]string{{"name", "summary", "aliases"}}
+		for _, l := range all {
+			cells = append(cells, []string{l.Name, l.Summary, strings.Join(l.Aliases, " ")})
+		}
 		return csv.NewWriter(w).WriteAll(cells)
 	}
-	_, err := io.WriteString(w, text.Table(table)+formLegend(all))
+	var tables []string
+	for _, group := range bench.Groups {
+		var rows [][]string
+		for _, l := range all {
+			if l.Aliases != nil {
+				l.Summary += " (also " + strings.Join(l.Aliases, ", ") + ")"
+			}
+			if l.group == group && !l.isFolded(all) {
+				rows = append(rows, []string{l.Name, l.Summary + formMarks(l.Name, all)})
+			}
+		}
+		if rows != nil {
+			tables = append(tables, "# "+string(group)+"\n"+text.Columns(rows))
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(tables, "\n")+formLegend(all))
 	return err
+}
+
+// isFolded reports whether the table shows the benchmark only as a mark in the row of another.
+func (l listing) isFolded(all []listing) bool {
+	return slices.ContainsFunc(all, func(other listing) bool { return other.Name == l.FormOf })
 }
 
 // formMarks stands for the benchmarks that the table folds into the row of this one.
@@ -83,20 +122,36 @@ func formMarks(name string, all []listing) (marks string) {
 }
 
 func formLegend(all []listing) string {
-	if !slices.ContainsFunc(all, func(l listing) bool { return l.FormOf != "" }) {
+	if !slices.ContainsFunc(all, func(l listing) bool { return l.isFolded(all) }) {
 		return ""
 	}
 	var rows [][]string
 	for _, form := range bench.Forms {
 		rows = append(rows, []string{"[" + form.Mark + "]", form.Name, form.Pattern})
 	}
-	return "\nMarks show the other forms of mpi_NAME. Each has an osu_ name too, and --format csv lists them all.\n" + text.Table(rows)
+	return "\nMarks show the other forms of mpi_NAME. Each has an osu_ name too, and --format csv lists them all.\n" + text.Columns(rows)
 }
 
 func (in *invocation) listCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the benchmarks; as JSON, with their parameters and metrics", GroupID: tools, Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "list [WORD...]", Short: "List the benchmarks; as JSON, with their parameters and metrics", GroupID: tools,
+		Long: `List the benchmarks by group; as JSON, with their parameters and metrics.
+With words, list only those that have all of them in their name, summary or group.
+The beginning of a word is enough.`,
+		Example:           "  gobench list memory\n  gobench list mpi coll\n  gobench list shmem atomic --format csv",
+		ValidArgsFunction: cobra.FixedCompletions(topics, cobra.ShellCompDirectiveNoFileComp),
+	}
 	var format string
 	formatFlag(cmd, &format, plainFormats)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return list(cmd.OutOrStdout(), format, in.listings()) }
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		chosen := selectListings(in.listings(), words)
+		if len(chosen) == 0 {
+			return fmt.Errorf("no benchmark matches %q; try one of %s", strings.Join(words, " "), strings.Join(topics, ", "))
+		}
+		return list(cmd.OutOrStdout(), format, chosen)
+	}
 	return cmd
 }
+
+// topics are words worth giving to `gobench list`.
+var topics = []string{"memory", "cores", "gpu", "cluster", "mpi", "shmem", "collectives", "latency", "bandwidth"}

@@ -42,9 +42,15 @@ func blank(s, except string) string {
 
 // Table aligns rows under the headings in the first. A column with nothing under its heading is left
 // out, and an empty cell is a dash.
-func Table(rows [][]string) string {
+func Table(rows [][]string) string { return align(rows, rows[min(1, len(rows)-1):]) }
+
+// Columns is Table for rows without headings.
+func Columns(rows [][]string) string { return align(rows, rows) }
+
+// align keeps the columns that have something in the body.
+func align(rows, body [][]string) string {
 	filled := make([]bool, len(rows[0]))
-	for _, row := range rows[min(1, len(rows)-1):] {
+	for _, row := range body {
 		for column, cell := range row {
 			filled[column] = filled[column] || cell != ""
 		}

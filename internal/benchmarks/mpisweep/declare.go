@@ -10,6 +10,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/benchmarks/commsweep"
 	"gobench/internal/benchmarks/osu"
 	"gobench/internal/measure"
 	"gobench/internal/measure/gpu"
@@ -114,6 +115,14 @@ func (t *test) declare() measure.Benchmark {
 		},
 		Join: selectingGPU(measure.MPI),
 		Run:  func(r *measure.Run) error { return t.runAll(r, (*sweep).measureSizesAll) },
+	}
+	switch t.class {
+	case collective:
+		b.Group, b.Table.Foot = bench.MPICollectives, commsweep.PrintSlowest
+	case oneSided:
+		b.Group = bench.MPIOneSided
+	default:
+		b.Group = bench.MPIPointToPoint
 	}
 	if t.form != "" {
 		b.FormOf, b.Form = "mpi_"+t.formOf, t.form

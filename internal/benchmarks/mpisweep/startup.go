@@ -17,7 +17,7 @@ var ranksJoined = bench.Metric{Name: "ranks", Unit: "ranks"}
 func startup() []measure.Benchmark {
 	declare := func(name, summary string, metrics []bench.Metric, row func(*bench.Sheet, *record.Result)) measure.Benchmark {
 		return measure.Benchmark{
-			Declaration: bench.Declaration{Name: name, Summary: summary, Needs: "MPI", Metrics: metrics, Table: bench.Table{Row: row}},
+			Declaration: bench.Declaration{Name: name, Group: bench.MPIStart, Summary: summary, Needs: "MPI", Metrics: metrics, Table: bench.Table{Row: row}},
 			Join:        measure.MPI,
 			Run: func(r *measure.Run) error {
 				r.Emit(greetAll(r, len(metrics) > 1))

@@ -18,7 +18,7 @@ var operation = bench.Choice(bench.Param{
 
 func flopsBenchmark() *measure.Benchmark {
 	return onThreads(bench.Declaration{
-		Name: "flops", Summary: "Peak rate of add, multiply and fused multiply-add, for each type and instruction set",
+		Name: "flops", Group: bench.Cores, Summary: "Peak rate of add, multiply and fused multiply-add, for each type and instruction set",
 		Help: `Each thread works on independent chains in registers. With --isa auto there is a row for
 every instruction set that all ranks have; go is scalar code. Every lane is checked.`,
 		Params: bench.List(operation, dtype, measure.ISA, settle), Metrics: []bench.Metric{bench.Flops, bench.Time},

@@ -22,7 +22,7 @@ var (
 
 func gemmBenchmark() *measure.Benchmark {
 	return onThreads(bench.Declaration{
-		Name: "gemm", Summary: "Rate of the dense matrix product C = A*B",
+		Name: "gemm", Group: bench.Cores, Summary: "Rate of the dense matrix product C = A*B",
 		Help: `Each rank multiplies random matrices of its own, and its threads share C out. A pass
 includes the packing of A and B, and counts 2*m*n*k flops. Every row of C is checked.`,
 		Params:  bench.List(gemmN, gemmM, gemmK, dtype, measure.ISA, settle),

@@ -21,7 +21,7 @@ const mostFMAs = 256
 
 func rooflineBenchmark() *measure.Benchmark {
 	return onThreads(bench.Declaration{
-		Name: "roofline", Summary: "Bandwidth of each cache level and of memory, the peak flop rate, and a sweep of intensity between them",
+		Name: "roofline", Group: bench.Cores, Summary: "Bandwidth of each cache level and of memory, the peak flop rate, and a sweep of intensity between them",
 		Help: `The bandwidths are those of sum, which only loads, and the peak is that of flops for float64
 FMA. The sweep loads an array from memory and spends 0.25 to 64 flops on each byte.`,
 		Params: bench.List(memorySize, measure.ISA, settle),

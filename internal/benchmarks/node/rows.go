@@ -63,7 +63,7 @@ var rowOperators = []rowOperator{{
 func rowBenchmarks() (all []*measure.Benchmark) {
 	for _, op := range rowOperators {
 		all = append(all, onThreads(bench.Declaration{
-			Name: op.name, Summary: "Rate of " + op.summary + ", row by row in float32",
+			Name: op.name, Group: bench.Cores, Summary: "Rate of " + op.summary + ", row by row in float32",
 			Help:    fmt.Sprintf("Each rank has a matrix of its own, whose rows its threads share out. An element counts\n8 bytes and %d flops. Every element is checked against the formula in float64.", op.flops),
 			Params:  bench.List(rowCount, rowLength, measure.Stores, measure.ISA, settle),
 			Check:   measure.CheckVariant,

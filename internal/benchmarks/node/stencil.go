@@ -25,7 +25,7 @@ const longestCube = 40_000
 
 func stencilBenchmark() *measure.Benchmark {
 	return onThreads(bench.Declaration{
-		Name: "stencil", Summary: "Jacobi sweeps on a 2-D or 3-D grid, with a halo exchange between ranks",
+		Name: "stencil", Group: bench.Cores, Summary: "Jacobi sweeps on a 2-D or 3-D grid, with a halo exchange between ranks",
 		Help: `Each rank has a square or cube of n points an edge, and the ranks' blocks are stacked.
 A pass exchanges the halos and sets every point to the mean of itself and its neighbours.
 A point counts 16 bytes. Every point is checked against the exact solution.`,

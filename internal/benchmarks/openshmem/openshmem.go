@@ -118,6 +118,17 @@ func Benchmarks() (all []*measure.Benchmark) {
 	return append(all, aliases()...)
 }
 
+func (t *test) group() bench.Group {
+	switch t.kind {
+	case collective, barrier:
+		return bench.SHMEMCollectives
+	case atomic, allAtomics:
+		return bench.SHMEMAtomics
+	default:
+		return bench.SHMEMTransfers
+	}
+}
+
 func (t *test) sized() bool { return t.kind <= collective }
 
 func (t *test) strided() bool {
@@ -197,6 +208,7 @@ func (t *test) params() []*bench.Param {
 func (t *test) benchmark(read func(a bench.Args, pes int) (plan, error)) *measure.Benchmark {
 	b := &measure.Benchmark{
 		Declaration: bench.Declaration{
+			Group: t.group(),
 			Axes:  []string{"size"},
 			Needs: "OpenSHMEM; 2 PEs or more",
 			// As in shmembench, a bandwidth is that of one pair or one PE.

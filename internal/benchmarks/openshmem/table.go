@@ -129,7 +129,10 @@ func (t *test) printBlock(s *bench.Sheet, row *record.Result) {
 	s.Printf("Rate (million ops/s):          %s\n"+rule, figure(row.Metrics[bench.MessageRate.Name].Value/1e6, 3))
 }
 
-func (t *test) printFoot(s *bench.Sheet, _ []record.Result) {
+func (t *test) printFoot(s *bench.Sheet, rows []record.Result) {
+	if t.group() == bench.SHMEMCollectives {
+		commsweep.PrintSlowest(s, rows)
+	}
 	if s.Record.Layout != osu.Layout && t.sized() {
 		s.Printf("\n")
 	}
