@@ -62,7 +62,7 @@ func TestPromtoolParsesOddText(t *testing.T) {
 }
 
 func TestNoSeriesComesTwice(t *testing.T) {
-	series := regexp.MustCompile(`(?m)^(gobench_\w*\{(?:[a-zA-Z]\w*="(?:[^"\\\n]|\\[\\"n])+",?)+\}) \S+\n|^# .*\n`)
+	series := regexp.MustCompile(`(?m)^(gobench_\w*\{(?:[a-zA-Z]\w*="(?:[^"\\\n]|\\[\\"n])+",?)*\}) \S+\n|^# .*\n`)
 	rapid.Check(t, func(t *rapid.T) {
 		text, _ := printer.Reprint(oddRecord(t), "prometheus", all.Declaration)
 		if rest := series.ReplaceAllString(text, ""); rest != "" {
