@@ -12,7 +12,6 @@ import (
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/text"
-	"gobench/internal/bench"
 	"gobench/internal/results/db"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
@@ -95,6 +94,9 @@ func (in *invocation) dbList() *cobra.Command {
 			defer cmd.PrintErrf("gobench: these are the newest %d; -n 0 lists all\n", f.Limit)
 		}
 		if format == printer.JSON {
+			for i := range runs {
+				runs[i].Brief = nil
+			}
 			return text.WriteJSON(w, runs)
 		}
 		printRuns(w, format, runs)
@@ -120,10 +122,8 @@ func printRuns(w io.Writer, format string, runs []db.Summary) {
 			started = run.Started.Local().Format(time.DateTime)
 			library, _, _ = strings.Cut(library, ",")
 			run.Benches = []string{db.Abbreviate(run.Benches)}
-			if h := run.Headline; h != nil {
-				figure, unit := bench.Shown(h.Value, h.Unit)
-				headline[0], headline[1] = record.Text(figure), record.Text(unit)
-			}
+			b := cmp.Or(run.Brief, &db.Brief{})
+			headline = []record.Value{record.Text(b.Figure), record.Text(b.Unit), record.Text(b.Of)}
 		}
 		row := []record.Value{
 			record.Text(run.ID), record.Text(started), record.Text(string(run.Status)), record.Text(strings.Join(run.Benches, " ")), record.Int(run.Ranks),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/base/ordered"
@@ -16,12 +17,15 @@ import (
 	"gobench/internal/results/db"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
+	"gobench/internal/results/textplot"
 )
 
 func (in *invocation) dbShow() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Aliases: []string{"dump"}, Short: "Print a run's table again, and its setting", Args: cobra.MaximumNArgs(1)}
 	cmd.Long = cmd.Short + ".\n\n" + db.SelectorHelp
 	ranks := cmd.Flags().Bool("ranks", false, "print each rank's figures (sample 0) and samples")
+	plot := cmd.Flags().Bool("plot", false, "draw the run's sweeps in the terminal, in place of the tables")
+	metric := cmd.Flags().String("metric", "", "with --plot, draw this `metric` (default: each benchmark's first)")
 	id, domain := cmd.Flags().StringP("id", "i", "", "the run, as TPBench names it"), domainFlag(cmd)
 	return reader(cmd, printer.Formats(printer.Table), func(s *db.Store, w io.Writer, format string, words []string) error {
 		if *id != "" {
@@ -38,6 +42,14 @@ func (in *invocation) dbShow() *cobra.Command {
 			return fault.Usagef("%s names %d runs, from %s to %s; db show takes one, and db export, scaling and report take several", words[0], len(runs), runs[0].ID, runs[len(runs)-1].ID)
 		}
 		r, withRanks := runs[0], *ranks || *domain == "t"
+		switch {
+		case *plot && (withRanks || format != printer.Table):
+			return fault.Usagef("--plot goes with neither --ranks nor --format")
+		case *plot:
+			return in.printPlot(w, r, *metric)
+		case *metric != "":
+			return fault.Usagef("--metric goes with --plot")
+		}
 		if withRanks && !slices.Contains(plainFormats, format) {
 			return fault.Usagef("--format %s has no place for the ranks' figures; give %s", format, strings.Join(plainFormats, ", "))
 		}
@@ -53,11 +65,31 @@ func (in *invocation) dbShow() *cobra.Command {
 		if format == printer.Table {
 			_, _ = io.WriteString(w, "\n"+setting(r)+"\n")
 		}
-		if withRanks {
-			db.RankSamples(w, format, r)
+		if withRanks && !db.RankSamples(w, format, r) {
+			cmd.PrintErrf("gobench: run %s has no figures by rank or host; gobench db export prints its figures, and with --rows links those of links\n", text.Line(r.Name()))
 		}
 		return nil
 	})
+}
+
+// printPlot ends with the run's failure and warnings, since a picture shows neither.
+func (in *invocation) printPlot(w io.Writer, r *record.Record, metric string) error {
+	columns := 80
+	if size, err := unix.IoctlGetWinsize(unix.Stdout, unix.TIOCGWINSZ); err == nil && size.Col > 0 {
+		columns = int(size.Col)
+	}
+	out, err := textplot.Draw(r, metric, columns, in.benchmarks.Declaration)
+	if err != nil {
+		return err
+	}
+	if r.Status != record.OK {
+		out += "status: " + text.Line(statusText(r)) + "\n"
+	}
+	for _, warning := range r.Warnings() {
+		out += "warning: " + text.Line(warning.String()) + "\n"
+	}
+	_, err = io.WriteString(w, out)
+	return err
 }
 
 func statusText(r *record.Record) string {

@@ -77,34 +77,3 @@ func Abbreviate(names []string) string {
 	}
 	return strings.Join(names, " ")
 }
-
-// RankSamples writes each rank's figure of every metric, as sample 0, and then the samples that it took.
-func RankSamples(w io.Writer, format string, r *record.Record) {
-	t := NewRowWriter(w, format, "point", "bench", "case", "size", "metric", "unit", "rank", "host", "sample", "value")
-	defer t.End()
-	hosts := map[int]map[int]string{} // by part and rank
-	for i := range r.Results {
-		res := &r.Results[i]
-		if hosts[res.Part] == nil {
-			hosts[res.Part] = record.HostsByRank(r.Setting(res).Nodes)
-		}
-		for _, name := range slices.Sorted(maps.Keys(res.Metrics)) {
-			m := res.Metrics[name]
-			if m.Ranks == nil {
-				continue
-			}
-			for rank, figure := range m.Ranks.Values {
-				values := []float64{figure}
-				if rank < len(m.Ranks.Samples) {
-					values = append(values, m.Ranks.Samples[rank]...)
-				}
-				for sample, value := range values {
-					if figure != 0 {
-						t.Row(record.Int(res.Point), record.Text(res.Bench), record.Text(res.Case), res.Params[record.SizeParam], record.Text(name),
-							record.Text(m.Unit), record.Int(rank), record.Text(hosts[res.Part][rank]), record.Int(sample), record.Float(value))
-					}
-				}
-			}
-		}
-	}
-}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"gobench/internal/bench"
 	"gobench/internal/results/record"
 )
 
@@ -23,13 +21,8 @@ type Summary struct {
 	Library  string            `json:"library,omitempty"`
 	Labels   map[string]string `json:"labels"`
 	Headline *Headline         `json:"headline"`
-}
-
-// Headline is the one figure that stands for a run, in base units.
-type Headline struct {
-	Of    string  `json:"of"`
-	Value float64 `json:"value"`
-	Unit  string  `json:"unit"`
+	// Brief is kept in the index for the table, and is no part of what is printed as JSON.
+	Brief *Brief `json:"brief,omitempty"`
 }
 
 // fact is something that a run can be found by.
@@ -46,7 +39,7 @@ const (
 func summarise(id string, r *record.Record) (Summary, []fact) {
 	s := Summary{
 		ID: id, Started: r.Started, Status: r.Status, Verdict: r.Verdict, Labels: r.Labels,
-		Benches: []string{}, Hosts: []string{}, Headline: headline(r),
+		Benches: []string{}, Hosts: []string{}, Headline: headline(r), Brief: brief(r),
 	}
 	facts := map[fact]bool{{verdictFact, "", string(r.Verdict)}: true}
 	fresh := func(f fact) bool {
@@ -77,43 +70,4 @@ func summarise(id string, r *record.Record) (Summary, []fact) {
 		fresh(fact{labelFact, name, value})
 	}
 	return s, slices.Collect(maps.Keys(facts))
-}
-
-// headline is a suite's last shown score. Otherwise it is the best checked figure among the rows of
-// the first benchmark's main case, such as the peak bandwidth or the least latency.
-func headline(r *record.Record) *Headline {
-	if r.Suite != nil {
-		for _, s := range slices.Backward(r.Suite.Scores) {
-			if !s.Hidden && s.Value != nil {
-				return &Headline{s.ID, *s.Value, s.Unit}
-			} else if !s.Hidden {
-				return nil
-			}
-		}
-	}
-	var best *record.Result
-	for i := range r.Results {
-		res := &r.Results[i]
-		_, has := res.Metrics[res.Headline]
-		if res.Valid && has && cmp.Or(res.MainCase, res.Case) == res.Case && (best == nil || beats(res, best)) {
-			best = res
-		}
-	}
-	if best == nil {
-		return nil
-	}
-	of, m := strings.TrimSpace(best.Case+" "+best.Headline), best.Metrics[best.Headline]
-	if size, ok := best.Params[record.SizeParam]; ok {
-		of += " at " + size.String() + " B"
-	}
-	return &Headline{of, m.Value, m.Unit}
-}
-
-// beats reports whether a is of b's benchmark, and has a more important headline or else a better figure.
-func beats(a, b *record.Result) bool {
-	if a.Bench != b.Bench || a.HeadlineOrder != b.HeadlineOrder {
-		return a.Bench == b.Bench && a.HeadlineOrder < b.HeadlineOrder
-	}
-	m := a.Metrics[a.Headline]
-	return (m.Value > b.Metrics[b.Headline].Value) == (m.Better != bench.Lower)
 }

@@ -88,11 +88,14 @@ func (p *tables) EndPoint() {
 func (p *tables) End() error {
 	p.EndPoint()
 	r := p.record
-	if (r.Points > 1 || p.unknown) && len(r.Results) > 0 {
+	// A card stands in for the summary, unless that has a failure to show.
+	if (r.Points > 1 || p.unknown) && len(r.Results) > 0 && (!hasCard(r) || r.Status != record.OK) {
 		_, _ = io.WriteString(p.out, summary(r))
 	}
 	_, _ = io.WriteString(p.out, speedups(r))
-	if r.Suite != nil {
+	if hasCard(r) {
+		_, _ = io.WriteString(p.out, card(r))
+	} else if r.Suite != nil {
 		_, _ = io.WriteString(p.out, scores(r.Suite, r.Verdict))
 	}
 	return p.err

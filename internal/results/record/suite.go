@@ -12,6 +12,8 @@ type Suite struct {
 	Name   string `json:"name"`
 	Note   string `json:"note,omitempty"`
 	SHA256 string `json:"sha256"` // of its file
+	// Card asks for a short description of the machine and its scores, in place of the usual tables of a suite.
+	Card bool `json:"card,omitempty"`
 	// Values are the figures taken from the batches, and Scores what was computed from them.
 	Values []Score `json:"values"`
 	Scores []Score `json:"scores"`

@@ -46,7 +46,7 @@ func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*scor
 		p.refuseEmpty(f, "at_least", "at_most", "weights", "reference", "better")
 		sc := &score{node: n, fields: f, Score: record.Score{
 			ID: p.required(n, f, "id"), Name: p.text(f["name"]), Unit: p.text(f["unit"]), Better: strings.ToLower(p.text(f["better"])),
-			Hidden: p.hidden(f["display"]),
+			Hidden: !p.isOn(f["display"], true),
 		}}
 		if s.scores[sc.ID] != nil {
 			p.fail(n, "two scores have the id %q", sc.ID)
@@ -69,14 +69,17 @@ func (p *parser) scores(list *yaml.Node, batches map[string]*Batch) (all []*scor
 	return all
 }
 
-func (p *parser) hidden(n *yaml.Node) bool {
+// isOn reads a switch, which TPBench writes as a number.
+func (p *parser) isOn(n *yaml.Node, byDefault bool) bool {
 	switch strings.ToLower(p.text(n)) {
-	case "", "true", "yes", "on":
-		return false
-	case "false", "no", "off":
+	case "":
+		return byDefault
+	case "true", "yes", "on":
 		return true
+	case "false", "no", "off":
+		return false
 	}
-	return p.number(n) == 0
+	return p.number(n) != 0
 }
 
 // numbers returns one number above zero for each of n args, or nil if there are none.
@@ -195,7 +198,7 @@ func (sc *score) compute() {
 // Score adds the suite's values and scores to the record of its batches. It returns an error if one is
 // unavailable or falls short. It is called once.
 func (s *Suite) Score(r *record.Record) error {
-	r.Suite = &record.Suite{Name: s.Name, Note: s.Note, SHA256: s.digest, Values: []record.Score{}, Scores: []record.Score{}}
+	r.Suite = &record.Suite{Name: s.Name, Note: s.Note, SHA256: s.digest, Card: s.card, Values: []record.Score{}, Scores: []record.Score{}}
 	var unavailable, short []string
 	rest, end := r.Results, 0
 	for _, b := range s.Batches {

@@ -28,6 +28,7 @@ type Suite struct {
 	Name, Note string
 	Batches    []*Batch
 	digest     string
+	card       bool
 	scores     []*score
 }
 
@@ -90,9 +91,10 @@ func Parse(file string, data []byte, find func(kernel string) (*measure.Benchmar
 		return nil, err
 	}
 	top := p.fields(root, "benchmark")["benchmark"]
-	fields := p.fields(top, "name", "note", "batch", "score")
+	fields := p.fields(top, "name", "note", "card", "batch", "score")
 	digest := sha256.Sum256(data)
 	s := &Suite{Name: cmp.Or(p.text(fields["name"]), file), Note: p.text(fields["note"]), digest: hex.EncodeToString(digest[:])}
+	s.card = p.isOn(fields["card"], false)
 	batches := map[string]*Batch{}
 	for _, n := range p.items(fields["batch"]) {
 		b := p.batch(n, find)

@@ -3,6 +3,7 @@ benchmark:
   note: >
     MPI between two ranks. To put them on two nodes, replace the launch:
     --wrapper srun --wrapper-args '-N 2 -n 2'
+  card: true
   batch:
     - id: latency
       kernel: mpi_latency

@@ -1,6 +1,7 @@
 benchmark:
   name: node
   note: Memory, indexed access and arithmetic of one node, on all of its cores.
+  card: true
   batch:
     - id: stream
       kernel: stream

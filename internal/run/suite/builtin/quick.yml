@@ -1,6 +1,7 @@
 benchmark:
   name: quick
   note: A first look at one node, on all of its cores, in under half a minute.
+  card: true
   batch:
     - id: stream
       kernel: stream
