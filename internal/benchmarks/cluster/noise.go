@@ -105,7 +105,7 @@ func (c *checker) finishNoiseAll() {
 		}
 		var otherWork func() string
 		if c.r.LocalRank == 0 && slices.Contains(suspects, c.r.Host) {
-			otherWork = watchCores(c.cpus)
+			otherWork = watchCores(c.cpus, c.r.Size)
 		}
 		c.watchNoiseAll(otherWork)
 	}
