@@ -2,7 +2,8 @@
 # The node kernels, mean against mean: triad, axpy and sum in MB/s and flops in Gflop/s on one core, and
 # gemm at n = 2048 in Gflop/s on one core and on all.
 # Peers: likwid-bench on PATH, and FOLDER/node_gemm, which is node_gemm.c beside this file with OpenBLAS.
-# softmax and rmsnorm, in MB/s, meet their own ordinary stores and gobench's scale, which moves the same bytes.
+# FOLDER/gobench-earlier, if there, is another release to compare triad, axpy and sum with.
+# softmax and rmsnorm, in MB/s, are compared with their own ordinary stores and gobench's scale, which moves the same bytes.
 # PARTS names some of "memory flops gemm rows". CHOICES names a file that keeps likwid-bench's best variants
 # from one run to the next, since finding them takes longer than the comparison.
 choices=${CHOICES:-$SCRATCH/choices}
@@ -45,6 +46,8 @@ ours_memory() {
 		means 1 "$kernel" --total-memsize "${bytes[$level]}B" --ntest "${samples[$level]}" --threads 1 | sed "s/ /_$level /"
 	done <"$choices"
 }
+
+earlier() { GOBENCH=$PEERS/gobench-earlier ours_memory; }
 
 likwid() {
 	local kernel level variant
@@ -89,6 +92,8 @@ for part in ${PARTS:-memory flops gemm rows}; do
 	else
 		[[ -s $choices ]] || choose >"$choices"
 		echo "likwid-bench at its best: $(paste -sd, "$choices")"
-		alternate 5 ours_memory likwid
+		rivals=(likwid)
+		[[ ! -x $PEERS/gobench-earlier ]] || rivals+=(earlier)
+		alternate 5 ours_memory "${rivals[@]}"
 	fi
 done

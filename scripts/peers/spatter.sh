@@ -4,6 +4,7 @@
 # configurations, and "mean/BUILD" holds the latter against one build alone.
 # Peers: FOLDER/spatter, built with OpenMP and -O3 -march=native, and its FOLDER/standard-suite.
 # FOLDER/spatter-stock, if there, is a build without -march, which has no gather instructions.
+# FOLDER/gobench-earlier, if there, is another release to compare with.
 # THREADS overrides the counts of threads, and FILES the files (default "amg lulesh nekbone cpu-stream").
 # SHRINK divides each count over 200,000, for both sides: cpu-ustride and pennant take minutes a launch.
 suite=$PEERS/standard-suite
@@ -32,6 +33,8 @@ ours() {
 	rates "$GOBENCH" spatter --quiet | with_means | awk '{ print } $1 == "mean" { print "mean/spatter", $2; print "mean/spatter-stock", $2 }'
 }
 
+earlier() { rates "$PEERS/gobench-earlier" spatter --quiet | with_means; }
+
 better_build() {
 	local build
 	for build in "${builds[@]}"; do
@@ -47,7 +50,8 @@ better_build() {
 if [[ ! -d $suite ]]; then
 	echo "not compared: $suite is missing"
 elif have "$PEERS/spatter" && have jq; then
-	builds=(spatter)
+	builds=(spatter) rivals=(better_build)
+	[[ ! -x $PEERS/gobench-earlier ]] || rivals+=(earlier)
 	have "$PEERS/spatter-stock" && builds+=(spatter-stock)
 	for file in "${files[@]}"; do
 		jq --argjson by "${SHRINK:-1}" 'map(if .count > 200000 then .count |= (. / $by | floor) else . end)' \
@@ -55,6 +59,6 @@ elif have "$PEERS/spatter" && have jq; then
 	done
 	for threads in ${THREADS:-$(printf '%s\n' 1 "$CORES" | uniq)}; do
 		echo "threads: $threads"
-		alternate 6 ours better_build
+		alternate 6 ours "${rivals[@]}"
 	done
 fi

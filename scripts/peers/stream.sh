@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # STREAM at 512 MiB an array on all cores, in MB/s, mean against mean.
 # Peers: likwid-bench on PATH, and FOLDER/stream, which is stream.c with 67108864 elements and OpenMP.
+# FOLDER/gobench-earlier, if there, is another release to compare with.
 # LIKWID_COPY and LIKWID_TRIAD name likwid-bench's best variants, which saves finding them.
 bytes=$((512 << 20))
 
@@ -21,14 +22,17 @@ likwid_best() {
 	done | sort -g | awk 'NF == 2 { best = $2 } END { print best }'
 }
 
-# likwid-bench has no Scale or Add. They load and store what Copy and Triad do, and meet those.
+# likwid-bench has no Scale or Add. They load and store what Copy and Triad do, and are compared with those.
 likwid() {
 	local two three
 	two=$(likwid_rate "$copy" 2) three=$(likwid_rate "$triad" 3)
 	printf '%s %s\n' Copy "$two" Scale "$two" Add "$three" Triad "$three"
 }
 
+earlier() { GOBENCH=$PEERS/gobench-earlier ours; }
+
 rivals=()
+[[ ! -x $PEERS/gobench-earlier ]] || rivals+=(earlier)
 have "$PEERS/stream" && rivals+=(stream_c)
 if have likwid-bench; then
 	copy=${LIKWID_COPY:-$(likwid_best '^copy(_|$)' 2)} triad=${LIKWID_TRIAD:-$(likwid_best '^stream(_|$)' 3)}
