@@ -42,6 +42,9 @@ const (
 const (
 	// turnLines is the least that a turn advances by. Under 8, the changes of stream cost a tenth of the speed or more.
 	turnLines = 8
+	// scatteredLines is the least that a turn indexes where the pattern skips lines. Only the processor's window of
+	// instructions then keeps lines in flight, and changes of stream must not fill it.
+	scatteredLines = 32
 	// cachedLines is how far behind a line may have been indexed and still be taken to be in cache.
 	cachedLines = 512
 )
@@ -129,9 +132,12 @@ func (c *Copy) turns(streams, n int64) (turn, rounds int64) {
 		n -= c.Wrap // so that the last iteration to store to each row is that of the reference
 	}
 	// A turn advances by whole lines, so all find their lines at the same offsets.
+	delta, length := max(1, c.Load.Delta, c.Save.Delta), int64(c.length())
+	short := func() bool {
+		return turn*delta < turnLines*line || delta >= 2*line*length && turn*length < scatteredLines
+	}
 	turn = 1
-	for turn*c.Load.Delta%line != 0 || turn*c.Save.Delta%line != 0 ||
-		turn*max(1, c.Load.Delta, c.Save.Delta) < turnLines*line && 4*turn*streams <= n {
+	for turn*c.Load.Delta%line != 0 || turn*c.Save.Delta%line != 0 || short() && 4*turn*streams <= n {
 		turn *= 2
 	}
 	// An odd number keeps the streams from competing for the same cache sets.
