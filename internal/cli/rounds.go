@@ -31,13 +31,13 @@ func (q *runRequest) shares(s *stage, plan harness.Plan) ([]share, error) {
 	if q.rounds == 0 {
 		return []share{{plan, s.dims}}, nil
 	}
-	var dims []sweep.Dim
-	for _, text := range s.dims {
-		d, err := sweep.ParseDim(text, sweep.KindIn(&plan.Benchmark.Declaration))
-		if err != nil {
-			return nil, err
-		}
-		dims = append(dims, d)
+	spec, err := s.spec(plan.Benchmark)
+	if err != nil {
+		return nil, err
+	}
+	dims, _, err := spec.Axes(&plan.Benchmark.Declaration)
+	if err != nil {
+		return nil, err
 	}
 	shares := make([]share, len(plan.Points))
 	for i := range shares {

@@ -7,6 +7,7 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/memory"
+	"gobench/internal/results/levels"
 	"gobench/internal/results/record"
 	"gobench/kernels"
 )
@@ -118,6 +119,9 @@ func (a *arrays) measureBandwidth(name string, repeat int) (record.Result, error
 	res := measureSeries(a.run.All, a.team, k)
 	a.describe(&res, float64(8*a.total*int64(a.arrays))/float64(a.run.Size))
 	res.Info["level"] = record.Text(a.caches.Fit(footprint / int64(a.team.Size())))
+	if a.stride == 0 { // the gaps of stanzas change the bandwidth too
+		levels.Describe(&res, footprint/int64(a.team.Size()), a.caches)
+	}
 	a.run.All.NameVariant(&res, v)
 	if a.after == nil && res.Valid { // a record cannot hold NaN
 		res.Info["sum"] = record.Float(a.sumOverRanks())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/platform/memory"
 	"gobench/internal/results/record"
@@ -15,6 +16,7 @@ import (
 // change the SPOIL_AT-th eight bytes of the kernel's memory after each sample.
 // SPOIL_RANK and SPOIL_CASE confine the fault. With "stale", each halo of two ranks arrives only once.
 func init() {
+	defer makeUpTimes()
 	how, only := os.Getenv("SPOIL"), os.Getenv("SPOIL_CASE")
 	rank, _ := strconv.Atoi(os.Getenv("SPOIL_RANK"))
 	at, _ := strconv.Atoi(os.Getenv("SPOIL_AT"))
@@ -66,5 +68,29 @@ func init() {
 			}
 		}
 		return ranks.Measure(p, k)
+	}
+}
+
+// With STEP_AT, the series of a sweep report made-up figures: 1 ns for a load up to that size, and 4 ns beyond.
+// The sweep must begin at 4 KiB.
+func makeUpTimes() {
+	step, err := strconv.ParseInt(os.Getenv("STEP_AT"), 10, 64)
+	if err != nil {
+		return
+	}
+	inner, sizes := measureSeries, ringSizes(4<<10, 1<<30)
+	measureSeries = func(ranks measure.AllRanks, p *measure.Placement, k measure.Series) record.Result {
+		res, size, seconds := inner(ranks, p, k), int64(k.Bytes), 1e-9
+		if k.Name == "chase" {
+			size, sizes = sizes[0], sizes[1:]
+		}
+		if size > step {
+			seconds = 4e-9
+		}
+		res.Metrics[bench.Time.Name] = bench.Time.Of([]float64{seconds}, bench.Median)
+		if k.Bytes > 0 {
+			res.Metrics[bench.Bandwidth.Name] = bench.Bandwidth.Rate(64, []float64{seconds}, bench.Best)
+		}
+		return res
 	}
 }

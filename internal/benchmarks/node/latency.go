@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
-	"math/rand/v2"
-	"unsafe"
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/machine"
+	"gobench/internal/results/levels"
 	"gobench/internal/results/record"
+	"gobench/kernels/chase"
 )
 
 const smallestRing, largestRing = 1 << 10, 1 << 40
@@ -30,7 +31,8 @@ func latencyBenchmark() *measure.Benchmark {
 	return onThreads(bench.Declaration{
 		Name: "memory_latency", Summary: "Time of a dependent load, from L1 to main memory, in ns and cycles",
 		Help: `Each thread follows pointers round a ring that takes its cache lines in random order.
-Where it stops is checked. With several threads or ranks, the figure is the slowest's.`,
+Where it stops is checked. With several threads or ranks, the figure is the slowest's. A sweep
+ends with the levels that it found, each with its size, latency and bandwidth.`,
 		Params:  bench.List(ringSize, minSize, maxSize, measure.Freq, measure.TWarm),
 		Axes:    []string{ringSize.Name},
 		Metrics: []bench.Metric{bench.Time, cycles},
@@ -57,54 +59,10 @@ func ringSizes(first, last int64) (sizes []int64) {
 	return append(sizes, last)
 }
 
-// link begins each cache line of a ring.
-type link struct {
-	next  *link
-	place int64 // in the order of the ring
-	line  int64 // while the ring is built: the line whose place is this line's number
-}
-
-// ring is one thread's, with where the thread stands.
-type ring struct {
-	at    *link
-	links int64
-	first int64 // the place at which the samples began
-}
-
-func newRing(bytes []byte, line int, seed uint64) ring {
-	n, random := len(bytes)/line, rand.New(rand.NewPCG(seed, uint64(len(bytes))))
-	nth := func(i int) *link { return (*link)(unsafe.Pointer(&bytes[i*line])) }
-	for i := range n { // the inside-out form of Fisher and Yates' shuffle
-		j := random.IntN(i + 1)
-		nth(i).line = nth(j).line
-		nth(j).line = int64(i)
-	}
-	for i := range n {
-		l := nth(int(nth(i).line))
-		l.next, l.place = nth(int(nth((i+1)%n).line)), int64(i)
-	}
-	return ring{at: nth(int(nth(0).line)), links: int64(n)}
-}
-
-//go:noinline
-func chase(l *link, loads int) *link {
-	for ; loads >= 4; loads -= 4 {
-		l = l.next.next.next.next
-	}
-	for range loads {
-		l = l.next
-	}
-	return l
-}
-
 func runLatency(s *setup) error {
 	first, last := cmp.Or(ringSize.Get(s.run), minSize.Get(s.run)), cmp.Or(ringSize.Get(s.run), maxSize.Get(s.run))
 	if last == 0 {
 		last = max(first, int64(s.run.All.Combine(float64(s.run.All.BeyondCache()/int64(s.team.Size())), job.Max)))
-	}
-	line := lineBytes
-	for _, c := range machine.Here().Caches {
-		line = max(line, c.Line)
 	}
 	s.run.Phase("placing the rings")
 	block, stride, err := allocPerThread(s.run.All, s.team, last, "lower --max-size or --size")
@@ -117,40 +75,81 @@ func runLatency(s *setup) error {
 	}
 	hertz := s.run.All.Combine(s.run.Frequency(), job.Sum) / float64(s.run.Size)
 
-	rings := make([]ring, s.team.Size())
-	run := s.team.Each(func(worker, loads int) { rings[worker].at = chase(rings[worker].at, loads) })
+	var rows []*record.Result
 	for _, size := range ringSizes(first, last) {
-		s.run.Phase("building a ring of " + number.FormatSize(size))
-		s.team.Do(func(worker int) {
-			rings[worker] = newRing(block.Bytes[worker*stride:][:size], line, uint64(s.run.Rank*len(rings)+worker))
-		})
+		res := measureRing(s, size, func(worker int) []byte { return block.Bytes[worker*stride:][:size] })
+		var counts []float64
+		for _, seconds := range res.Metrics[bench.Time.Name].Samples {
+			counts = append(counts, seconds*hertz)
+		}
+		res.Metrics[cycles.Name], res.Info["frequency"] = cycles.Of(counts, bench.Median), record.Float(hertz)
+		rows = append(rows, &res)
+		if size == last {
+			block.Free()
+			res.Levels = job.FromRankZero(s.run.All.Group, levels.Of(rows))
+			err = addBandwidths(s, &res)
+		}
+		s.run.Emit(res)
+	}
+	return err
+}
+
+// measureRing times a ring for each thread, in the bytes that it is given.
+func measureRing(s *setup, size int64, bytes func(worker int) []byte) record.Result {
+	s.run.Phase("building a ring of " + number.FormatSize(size))
+	line, rings := machine.Here().LineBytes(), make([]chase.Ring, s.team.Size())
+	s.team.Do(func(worker int) {
 		// Two laps, or enough of one to push out what building the ring has left in the caches.
-		run(int(min(2*size, max(2*s.team.CacheShare, 32<<20))) / line)
-		// Samples cover different parts of a large ring, so the best of them would be the luckiest.
-		res := measureSeries(s.run.All, s.team, measure.Series{Name: "chase", Stat: bench.Median, Run: run,
-			Reset: func() {
-				for i := range rings {
-					rings[i].first = rings[i].at.place
-				}
-			},
-			Check: func(loads int64) error {
-				for worker, r := range rings {
-					if want := (r.first + loads) % r.links; r.at.place != want {
-						return fmt.Errorf("thread %d stopped at link %d of a ring of %s, not at %d", worker, r.at.place, number.FormatSize(size), want)
-					}
+		rings[worker] = chase.New(bytes(worker), line, uint64(s.run.Rank*len(rings)+worker), min(2*size, max(2*s.team.CacheShare, 32<<20)))
+		// What a shared cache keeps also depends on the pace of the loads, so the warm-up ends at that of the samples.
+		rings[worker].Follow(int(min(2*size, 16<<20)) / line)
+	})
+	// Samples cover different parts of a large ring, so the best of them would be the luckiest.
+	res := measureSeries(s.run.All, s.team, measure.Series{
+		Name: "chase", Stat: bench.Median,
+		Run:   s.team.Each(func(worker, loads int) { rings[worker].Follow(loads) }),
+		Reset: func() { s.team.Do(func(worker int) { rings[worker].Mark() }) },
+		Check: func(loads int64) error {
+			return s.team.Try(func(worker int) error {
+				if err := rings[worker].Check(loads); err != nil {
+					return fmt.Errorf("thread %d %w", worker, err)
 				}
 				return nil
-			},
-		})
-		t := res.Metrics[bench.Time.Name]
-		counts := make([]float64, len(t.Samples))
-		for i, seconds := range t.Samples {
-			counts[i] = seconds * hertz
+			})
+		},
+	})
+	res.Params, res.Info["level"] = record.Values{ringSize.Name: record.Int(size)}, record.Text(s.caches.Fit(size))
+	levels.Describe(&res, size, s.caches)
+	return res
+}
+
+// addBandwidths measures sum within each level of a sweep's last result, which it makes invalid if a total is wrong.
+func addBandwidths(s *setup, last *record.Result) error {
+	defer func(args bench.Args) { s.run.Args = args }(s.run.Args)
+	s.run.Args = s.run.With(measure.ISA, "auto")
+	for i, level := range last.Levels {
+		if level.From == 0 {
+			continue
 		}
-		res.Metrics[cycles.Name] = cycles.Of(counts, bench.Median)
-		res.Params = record.Values{ringSize.Name: record.Int(size)}
-		res.Info["frequency"], res.Info["level"] = record.Float(hertz), record.Text(s.caches.Fit(size))
-		s.run.Emit(res)
+		bytes := int64(math.Sqrt(float64(level.From) * float64(level.To)))
+		if level.Name == levels.Memory {
+			bytes = level.To
+		}
+		threads := int64(s.run.All.Combine(float64(s.team.Size()), job.Min))
+		a, err := newArrays(s, layout{formula: sum, total: bytes / lineBytes * (lineBytes / 8) * threads * int64(s.run.Size)}, "lower --max-size")
+		if err != nil {
+			return err
+		}
+		res, err := a.measureBandwidth("bandwidth", 0)
+		a.block.Free()
+		if err != nil {
+			return err
+		}
+		if !res.Valid {
+			last.Valid, last.Error, last.Levels = false, "in the bandwidth of "+level.Name+", "+res.Error, nil
+			return nil
+		}
+		last.Levels[i].Bandwidth = res.Metrics[bench.Bandwidth.Name].Value
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package node
 import (
 	"slices"
 	"testing"
-	"unsafe"
 
 	"pgregory.net/rapid"
 )
@@ -19,36 +18,6 @@ func TestMemsizeIsKiBUnlessItHasAUnit(t *testing.T) {
 			t.Errorf("memsize(%q) = %d, want an error", text, got)
 		}
 	}
-}
-
-func TestRingTakesEveryLineOnceInNoOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		n, line := rapid.IntRange(1, 600).Draw(t, "lines"), rapid.SampledFrom([]int{64, 256}).Draw(t, "line")
-		bytes := make([]byte, n*line)
-		r := newRing(bytes, line, rapid.Uint64().Draw(t, "seed"))
-		seen, l := map[*link]bool{}, r.at
-		for place := range int64(n) {
-			if seen[l] || l.place != place {
-				t.Fatalf("step %d reaches place %d, or a line for the second time", place, l.place)
-			}
-			seen[l], l = true, l.next
-		}
-		loads := rapid.IntRange(0, 3*n).Draw(t, "loads")
-		if got := chase(l, loads).place; l != r.at || got != int64(loads%n) {
-			t.Fatalf("the ring is open, or %d loads end at %d", loads, got)
-		}
-		// A prefetcher would follow a step that repeats.
-		steps := map[int]int{}
-		for l := range seen {
-			if steps[distance(l, l.next)]++; steps[distance(l, l.next)] > 16 {
-				t.Fatalf("a step of %d bytes comes again and again", distance(l, l.next))
-			}
-		}
-	})
-}
-
-func distance(from, to *link) int {
-	return int(uintptr(unsafe.Pointer(to)) - uintptr(unsafe.Pointer(from)))
 }
 
 func TestFootprintIsTheLinesTouched(t *testing.T) {

@@ -77,6 +77,15 @@ func (m *Machine) cachesOf(id int) []Cache {
 	return guessed
 }
 
+// LineBytes returns the longest cache line, and at least 64.
+func (m *Machine) LineBytes() int {
+	line := 64
+	for _, c := range m.Caches {
+		line = max(line, c.Line)
+	}
+	return line
+}
+
 // OuterCaches returns the caches from L2 on that some CPUs use, each once.
 func (m *Machine) OuterCaches(cpus []int) (caches []Cache) {
 	seen := map[Cache]bool{}

@@ -6,6 +6,7 @@ import (
 
 	"gobench/internal/base/text"
 	"gobench/internal/bench"
+	"gobench/internal/results/levels"
 	"gobench/internal/results/record"
 )
 
@@ -92,6 +93,7 @@ func (p *tables) End() error {
 	if (r.Points > 1 || p.unknown) && len(r.Results) > 0 && (!hasCard(r) || r.Status != record.OK) {
 		_, _ = io.WriteString(p.out, summary(r))
 	}
+	_, _ = io.WriteString(p.out, levels.Tables(r))
 	_, _ = io.WriteString(p.out, speedups(r))
 	if hasCard(r) {
 		_, _ = io.WriteString(p.out, card(r))

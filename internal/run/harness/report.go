@@ -14,6 +14,7 @@ import (
 	"gobench/internal/measure"
 	"gobench/internal/platform/job"
 	"gobench/internal/platform/launch"
+	"gobench/internal/results/levels"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
@@ -299,6 +300,7 @@ func (r *report) conclude(err error) error {
 		r.record.Error = r.failure.Error()
 	}
 	r.record.Judge(r.short)
+	levels.AddToSweeps(r.record)
 	r.record.Seconds = time.Since(r.record.Started).Seconds()
 	// A command that was refused before it started is not a run.
 	if r.begun || fault.Code(r.failure) != fault.Usage {

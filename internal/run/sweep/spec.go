@@ -27,10 +27,9 @@ func KindIn(b *bench.Declaration) func(name string) bench.Kind {
 	}
 }
 
-// Points validates every point of the sweep, and names the parameters that it varies. An axis overrides a
-// plain setting of the same parameter.
-func (s Spec) Points(b *bench.Declaration) (points []bench.Args, swept []string, err error) {
-	var dims []Dim
+// Axes returns the axes of the sweep, and the settings that all of its points have. A size that is written
+// FROM:TO is an axis too, and varies fastest.
+func (s Spec) Axes(b *bench.Declaration) (dims []Dim, settings []bench.Setting, err error) {
 	for _, text := range s.Dims {
 		d, err := ParseDim(text, KindIn(b))
 		if err != nil {
@@ -39,14 +38,28 @@ func (s Spec) Points(b *bench.Declaration) (points []bench.Args, swept []string,
 		if p := b.Param(d.Name); p != nil {
 			d.Name = p.Name
 		}
-		dims, swept = append(dims, d), append(swept, d.Name)
+		dims = append(dims, d)
+	}
+	settings, ranges, err := sizeRanges(b, s.Settings, dims)
+	return append(dims, ranges...), settings, err
+}
+
+// Points validates every point of the sweep, and names the parameters that it varies. An axis overrides a
+// plain setting of the same parameter.
+func (s Spec) Points(b *bench.Declaration) (points []bench.Args, swept []string, err error) {
+	dims, settings, err := s.Axes(b)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, d := range dims {
+		swept = append(swept, d.Name)
 	}
 	n, err := Count(dims)
 	if err != nil {
 		return nil, nil, err
 	}
 	for point := range n {
-		args, err := b.Resolve(slices.Concat(s.Settings, At(dims, point)))
+		args, err := b.Resolve(slices.Concat(settings, At(dims, point)))
 		if err != nil {
 			return nil, nil, err
 		}
