@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -84,6 +85,14 @@ func (a Args) With(p Declared, text string) Args {
 	} else if err := a.set(p.declared(), text); err != nil {
 		panic(err)
 	}
+	return a
+}
+
+// WithGiven is With for a value that then counts as the user's.
+func (a Args) WithGiven(p Declared, text string) Args {
+	a = a.With(p, text)
+	a.given = maps.Clone(a.given)
+	a.given[p.declared().Name] = math.MaxInt
 	return a
 }
 

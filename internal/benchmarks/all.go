@@ -13,6 +13,7 @@ import (
 	"gobench/internal/benchmarks/doctor"
 	"gobench/internal/benchmarks/fabric"
 	"gobench/internal/benchmarks/gather"
+	"gobench/internal/benchmarks/memsys"
 	"gobench/internal/benchmarks/mpisweep"
 	"gobench/internal/benchmarks/node"
 	"gobench/internal/benchmarks/openshmem"
@@ -32,6 +33,7 @@ func All() []*measure.Benchmark {
 		doctor.Benchmarks(),
 		listUnder(bench.Cluster, fabric.Benchmarks()),
 		listUnder(bench.Indexed, gather.Benchmarks()),
+		listUnder(bench.Memory, memsys.Benchmarks()),
 		mpisweep.Benchmarks(),
 		listUnder(bench.Memory, node.Benchmarks()),
 		openshmem.Benchmarks(),

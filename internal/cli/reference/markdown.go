@@ -14,6 +14,7 @@ import (
 	"gobench/internal/benchmarks/cudacopy"
 	"gobench/internal/benchmarks/fabric"
 	"gobench/internal/benchmarks/gather"
+	"gobench/internal/benchmarks/memsys"
 	"gobench/internal/benchmarks/mpisweep"
 	"gobench/internal/benchmarks/node"
 	"gobench/internal/benchmarks/openshmem"
@@ -41,6 +42,7 @@ type section struct {
 var sections = []section{
 	{"[STREAM](stream.md)", stream.Benchmarks, false},
 	{"[Node kernels](node.md)", node.Benchmarks, false},
+	{"[The memory system](memory.md)", memsys.Benchmarks, false},
 	{"[Between and beneath the cores](cores.md)", cores.Benchmarks, false},
 	{"[Spatter](spatter.md)", spatter.Benchmarks, false},
 	{"[Gather](gather.md)", gather.Benchmarks, false},

@@ -102,7 +102,7 @@ type Level struct {
 	// reports and that the sweep passed without finding it.
 	From int64 `json:"from,omitempty"`
 	To   int64 `json:"to,omitempty"`
-	// Bytes is where the figure is halfway to the next level's. It is 0 for the last level of the sweep.
+	// Bytes is the largest size whose figure is nearer to this level's than to the next one's. The last level has none.
 	Bytes int64 `json:"bytes,omitempty"`
 	// SystemBytes is a thread's share of the size that the system reports.
 	SystemBytes int64 `json:"system_bytes,omitempty"`

@@ -35,6 +35,7 @@ func TestGuest(t *testing.T) {
 	if os.Getenv(inGuest) != "" {
 		t.Run("placement", testPlacement)
 		t.Run("cores", testCores)
+		t.Run("numa_matrix", testNUMAMatrix)
 		t.Run("verbs", testVerbs)
 		return
 	}

@@ -6,18 +6,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"gobench/internal/platform/machine"
 	"gobench/kernels"
 )
 
 // Need skips the test, with the reason, unless each thing is there. A thing is a program on PATH (such
 // as mpirun.openmpi, mpirun.mpich or oshrun), a variable that is set (env:NAME), an instruction set
-// (isa:avx512), "root" or "samples". With GOBENCH_TEST_STRICT set, as in CI, a missing program fails
+// (isa:avx512), a number of cores (cores:2), "root" or "samples".
+// With GOBENCH_TEST_STRICT set, as in CI, a missing program fails
 // the test instead, unless it is marked as one that CI may lack (ptxas?).
 func Need(t *testing.T, things ...string) {
 	t.Helper()
@@ -49,6 +52,11 @@ func missing(things []string) (reason string, fatal bool) {
 		case "isa":
 			if !slices.Contains(kernels.Supported(), kernels.ISA(name)) {
 				return "this processor lacks " + name, false
+			}
+		case "cores":
+			mask, _ := machine.Affinity()
+			if n, _ := strconv.Atoi(name); machine.Here().CoresIn(mask) < n {
+				return "needs " + name + " cores", false
 			}
 		case "root":
 			if os.Geteuid() != 0 {
