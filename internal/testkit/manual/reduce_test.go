@@ -53,7 +53,7 @@ var limits = []struct{ benchmarks, param, most string }{
 	{"memory_latency", "size", "1e6"},
 	{"flops|memory_latency|roofline|gather|gather_md", "ntest", "2"},
 	{"loaded_latency|numa_matrix", "per_thread", "65536"},
-	{"loaded_latency|numa_matrix", "ntest", "1"},
+	{"loaded_latency", "ntest", "1"},
 	{"stencil|gemm", "n", "96"},
 	{"spatter", "count", "4096"},
 	{"gather|gather_md", "min_elems", "1024"},
