@@ -96,26 +96,85 @@ func runRoofline(s *setup) error {
 	}
 	s.run.Emit(top)
 
-	loop := compute.Intensity(s.isas[0])
+	measureSweep(a, bandwidth, top)
+	return nil
+}
+
+// measureSweep emits the rows of each intensity. The roofs are known on rank 0.
+func measureSweep(a *arrays, bandwidth float64, top record.Result) {
+	loop, peak := compute.Intensity(a.isas[0]), top.Metrics[bench.Flops.Name].Value
+	long := !a.run.All.Any(len(a.parts[len(a.parts)-1].data[0]) < 2*sweepPiece)
+	var pieces []sweepPieces
 	for fmas := 1; fmas <= mostFMAs; fmas *= 2 {
-		res := measureSeries(s.run.All, s.team, measure.Series{
-			Name: "sweep", Bytes: 8 * float64(a.touched), Flops: 2 * float64(fmas) * float64(a.touched),
+		intensity, elements := float64(fmas)/4, float64(a.touched)
+		want := func(sum float64, n int) float64 { return scalar*sum + scalar*scalar*float64((fmas-1)*n) }
+		series := measure.Series{
+			Name: "sweep", Reset: a.expectTotals(func(p *part) float64 { return want(p.sum, len(p.data[0])) }), Check: a.checkTotals,
 			Run: a.totals(func(x []float64, passes int) (total float64) {
 				for range passes {
 					total += loop(x, scalar, fmas)
 				}
 				return total
 			}),
-			Reset: a.expectTotals(func(p *part) float64 { return scalar*p.sum + scalar*scalar*float64((fmas-1)*len(p.data[0])) }),
-			Check: a.checkTotals,
-		})
-		intensity := float64(fmas) / 4
+		}
+		// Near the ridge and below it, the best piece would be the one that the caches happen to hold.
+		if long && job.FromRankZero(a.run.All.Group, intensity*bandwidth > 2*peak) {
+			if pieces == nil {
+				pieces = cutIntoPieces(a)
+			}
+			elements = float64(sweepPiece * a.team.Size())
+			series.Run = a.team.Each(func(worker, passes int) {
+				p := &a.parts[worker]
+				for range passes {
+					x, sum := pieces[worker].take(p)
+					if got, right := loop(x, scalar, fmas), want(sum, len(x)); got != right {
+						p.got, p.want = got, right
+					}
+				}
+				p.passes += int64(passes)
+			})
+		}
+		series.Bytes, series.Flops = 8*elements, 2*float64(fmas)*elements
+		res := measureSeries(a.run.All, a.team, series)
 		res.Params, res.Variant = record.Values{"intensity": record.Float(intensity)}, top.Variant
-		s.describe(&res, float64(8*a.total)/float64(s.run.Size))
-		res.Info["roof"] = record.Float(min(intensity*bandwidth, top.Metrics[bench.Flops.Name].Value))
-		s.run.Emit(res)
+		a.describe(&res, float64(8*a.total)/float64(a.run.Size))
+		res.Info["roof"] = record.Float(min(intensity*bandwidth, peak))
+		if pieces != nil {
+			res.Info["piece_bytes"] = record.Int(8 * sweepPiece)
+		}
+		a.run.Emit(res)
 	}
-	return nil
+}
+
+// sweepPiece is the elements of a pass where arithmetic sets the pace. It still takes a millisecond or more.
+const sweepPiece = 1 << 20
+
+// sweepPieces are those of one thread's array. They are taken in turn, so that each comes from memory.
+type sweepPieces struct {
+	sums []float64
+	next int
+}
+
+func cutIntoPieces(a *arrays) []sweepPieces {
+	all := make([]sweepPieces, len(a.parts))
+	a.team.Do(func(worker int) {
+		p := &a.parts[worker]
+		for piece := range int64(len(p.data[0]) / sweepPiece) {
+			sum := 0.0
+			for i := range int64(sweepPiece) {
+				sum += start(0, p.first+piece*sweepPiece+i)
+			}
+			all[worker].sums = append(all[worker].sums, sum)
+		}
+	})
+	return all
+}
+
+// take returns the next piece, and the total of its start values.
+func (s *sweepPieces) take(p *part) (x []float64, sum float64) {
+	x, sum = p.data[0][s.next*sweepPiece:][:sweepPiece], s.sums[s.next]
+	s.next = (s.next + 1) % len(s.sums)
+	return x, sum
 }
 
 const roofColumns = "%-8s %-14s %10s %8s %12s %10s %8s\n"
