@@ -82,6 +82,11 @@ func compareSides(s *db.Store, words []string, q compare.Question) (c compare.Co
 	if id := record.OnBothSides(a, b); id != "" {
 		return c, nil, fault.Usagef("run %s is on both sides; to compare its settings, give each as RUN:name=value", id)
 	}
+	return compareRuns(s, a, b, q)
+}
+
+// compareRuns takes sides that share no result.
+func compareRuns(s *db.Store, a, b []*record.Record, q compare.Question) (c compare.Comparison, advice []string, err error) {
 	c = compare.Runs(a, b, q, func() []*record.Record {
 		var stored []*record.Record
 		stored, err = s.Similar(slices.Concat(a, b), db.Filter{}, compare.Alike(slices.Concat(a, b)))

@@ -9,7 +9,6 @@ import (
 	"gobench/internal/base/text"
 	"gobench/internal/results/db"
 	"gobench/internal/results/printer"
-	"gobench/internal/results/report"
 	"gobench/internal/run/harness"
 )
 
@@ -41,17 +40,3 @@ func reader(cmd *cobra.Command, formats []string, run read) *cobra.Command {
 }
 
 var plainFormats = []string{printer.Table, printer.JSON, printer.CSV}
-
-func (in *invocation) reportCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "report RUN... --output report.html", Short: "Draw runs on one page of HTML that works offline", GroupID: tools, Args: cobra.MinimumNArgs(1),
-		Long: "Draw runs on one page of HTML that works offline.\n\n" + db.SelectorHelp,
-	}
-	return reader(cmd, []string{"html"}, func(s *db.Store, w io.Writer, _ string, words []string) error {
-		runs, err := s.Load(words...)
-		if err != nil {
-			return err
-		}
-		return report.Write(w, runs, in.benchmarks.Declaration)
-	})
-}

@@ -12,3 +12,17 @@ func Unique[T comparable](items []T) (unique []T) {
 	}
 	return unique
 }
+
+// GroupBy gathers the items that have the same key. Groups and their items keep the order in which they first appear.
+func GroupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	places := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		place, known := places[k]
+		if !known {
+			place, places[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[place] = append(groups[place], item)
+	}
+	return groups
+}

@@ -23,15 +23,14 @@ type Change struct {
 // the launches since the last change point. Those before it add to what is known of the spread.
 func History(runs, earlier []*record.Record, q Question) Comparison {
 	now := launchesOf(runs...)
-	earlier = slices.DeleteFunc(slices.Clone(earlier), func(r *record.Record) bool { return r.Status != record.OK || r.Experiment != nil })
+	earlier = slices.DeleteFunc(slices.Clone(earlier), notInHistory)
 	var reference []launch
 	var older [][]launch
 	var changes []Change
 	for _, history := range histories(conditionsOf(now).keep(launchesOf(earlier...))) {
-		found := levels(history, q.Metric)
-		for i, level := range found[1:] {
-			changes = append(changes, changeTo(level, found[i], q))
-		}
+		track := trackOf(history, q)
+		found := track.Levels
+		changes = append(changes, track.Changes...)
 		reference = append(reference, settled(found[len(found)-1], q)...)
 		older = append(older, found[:len(found)-1]...)
 	}

@@ -1,76 +1,160 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"image"
-	"image/color"
-	imagedraw "image/draw"
-	"math"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/palette/moreland"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg/draw"
+	"slices"
+	"strings"
 
 	"gobench/internal/bench"
+	"gobench/internal/results/record"
+	"gobench/internal/results/report/plot"
 )
 
-// mostCells is the side of the heat map. Beyond it a cell stands for several links, and shows the worst.
-const mostCells = 256
+// linkMatrix is one metric of a check's links. A link that was measured again has its best attempt, as in its verdict.
+type linkMatrix struct {
+	of     *fleetMetric
+	ends   []string
+	values record.Matrix
+	// own has each end's own reading, which holds its limit. Its host is nil if the end has none.
+	own []reading
+	// bad are the links that still fell short when they were measured again.
+	bad [][2]int
+	// otherLanes are such links between further ends of the hosts, which the matrix lacks.
+	otherLanes []reading
+	worst      []reading // see worstOfEachHost
+}
 
-// drawLinks draws a heat map in which worse is darker, and returns its caption.
-func drawLinks(p *plot.Plot, c chart) string {
-	ends := len(c.links.Ends)
-	each := (ends + mostCells - 1) / mostCells
-	side := (ends + each - 1) / each
-	cells, low, high := make([]float64, side*side), math.Inf(1), 0.0
-	var worst string
-	for from, values := range c.links.Values[:min(ends, len(c.links.Values))] {
-		for to, v := range values[:min(ends, len(values))] {
-			if v <= 0 {
-				continue
-			}
-			if cell := &cells[from/each*side+to/each]; *cell == 0 || (v < *cell) == c.lowIsBad {
-				*cell = v
-			}
-			if c.lowIsBad && v < low || !c.lowIsBad && v > high {
-				worst = c.links.Ends[from] + " to " + c.links.Ends[to]
-			}
-			low, high = min(low, v), max(high, v)
+// linksOf returns nil if the check has no matrix of the metric.
+func linksOf(r *record.Record, point int, m *fleetMetric) *linkMatrix {
+	survey := slices.IndexFunc(r.Results, func(res record.Result) bool {
+		links := res.Metrics[m.name].Links
+		return res.Point == point && links != nil && len(links.Ends) > 1
+	})
+	if survey < 0 {
+		return nil
+	}
+	links := r.Results[survey].Metrics[m.name].Links
+	l := &linkMatrix{of: m, ends: links.Ends, values: record.Matrix{Values: slices.Clone(links.Values)}, own: make([]reading, len(links.Ends))}
+	places := map[string]int{}
+	for i, end := range l.ends {
+		places[end] = i
+	}
+	for _, own := range m.readings {
+		if i, known := places[own.host.Name]; known {
+			own.limit = *cmp.Or(own.host.Metrics[m.name].Limit, &own.limit) // the matrix is of the first lane
+			l.own[i] = own
 		}
 	}
-	// Shades are by the share of the best link's speed, so that a healthy fabric looks even.
-	shades := moreland.BlackBody()
-	shades.SetMin(0)
-	shades.SetMax(1)
-	pixels := max(1, 2*mostCells/side)
-	picture := image.NewRGBA(image.Rect(0, 0, side*pixels, side*pixels))
-	for i, v := range cells {
-		var shade color.Color = color.Gray{0xee}
-		share := low / v
-		if c.lowIsBad {
-			share = v / high
+	for i := range r.Results {
+		if res := &r.Results[i]; res.Point == point && res.Case == "link" && res.Valid && res.Metrics[m.name].Value > 0 {
+			l.addRetest(res, places)
 		}
-		if v > 0 {
-			shade, _ = shades.At(0.85 * share) // within the range just set
+	}
+	l.findWorst()
+	return l
+}
+
+func (l *linkMatrix) addRetest(res *record.Result, places map[string]int) {
+	names, value := [2]string{res.Params["from"].String(), res.Params["to"].String()}, res.Metrics[l.of.name].Value
+	short := strings.Contains(res.Info["reason"].String(), l.of.name)
+	from, hasFrom := places[names[0]]
+	to, hasTo := places[names[1]]
+	if hasFrom && hasTo && from < len(l.values.Values) && to < len(l.values.Values[from]) {
+		l.values.Values[from] = slices.Clone(l.values.Values[from]) // the record keeps its own
+		l.values.Values[from][to] = value
+		if short {
+			l.bad = append(l.bad, [2]int{from, to})
 		}
-		imagedraw.Draw(picture, image.Rect(0, 0, pixels, pixels).Add(image.Pt(i%side, i/side).Mul(pixels)), image.NewUniform(shade), image.Point{}, imagedraw.Src)
+		return
 	}
-	far := float64(side*each) - 0.5
-	p.Add(plotter.NewImage(picture, -0.5, -far, far, 0.5))
-	p.Y.Label.Text = "from"
-	var across, down plot.ConstantTicks
-	for i := 0; i < ends; i += (ends + 15) / 16 {
-		name := label(c.links.Ends[i], 16)
-		across, down = append(across, plot.Tick{Value: float64(i), Label: name}), append(down, plot.Tick{Value: float64(-i), Label: name})
+	for _, end := range names {
+		name, _, _ := strings.Cut(end, ":")
+		if i, known := places[name]; known && short && l.own[i].host != nil {
+			l.otherLanes = append(l.otherLanes, reading{l.own[i].host, names[0] + " → " + names[1], value, l.own[i].limit})
+		}
 	}
-	p.X.Tick.Marker, p.Y.Tick.Marker = across, down
-	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/6, draw.XRight, draw.YCenter
-	if high == 0 {
-		return "No link was measured."
+}
+
+// limit is the milder of those of a link's ends, or zero.
+func (l *linkMatrix) limit(from, to int) *record.Limit {
+	a, b := &l.own[from].limit, &l.own[to].limit
+	if worseFirst(b.Worst, a.Worst, l.of.Better) < 0 && b.Worst > 0 || a.Worst == 0 {
+		return b
 	}
-	least, unit := bench.Shown(low, c.y.label)
-	most, _ := bench.Shown(high, c.y.label)
-	return fmt.Sprintf("From %s to %s %s; the worst is %s. Yellow is the best link's speed, red half of it, and black none; grey was not measured.",
-		least, most, unit, worst)
+	return a
+}
+
+func (l *linkMatrix) findWorst() {
+	worst, pairs := make([]reading, len(l.ends)), make([][2]int, len(l.ends))
+	slow := make([]bool, len(l.ends))
+	for end, own := range l.own {
+		slow[end] = l.of.blamed[own.host] && own.host.Exclude && l.of.beyond(own)
+	}
+	for from := range l.ends {
+		for to := range l.ends {
+			link := reading{value: l.values.At(from, to), limit: *l.limit(from, to)}
+			for _, end := range [2]int{from, to} {
+				// A link to a host that is slow itself says nothing of its other end.
+				if link.value > 0 && (slow[end] || !slow[from+to-end]) && (worst[end].value == 0 || l.of.compare(link, worst[end]) < 0) {
+					worst[end], pairs[end] = link, [2]int{from, to}
+				}
+			}
+		}
+	}
+	for end, link := range worst {
+		if link.host = l.own[end].host; link.host != nil && link.value > 0 {
+			link.where = l.ends[pairs[end][0]] + " → " + l.ends[pairs[end][1]]
+			l.worst = append(l.worst, link)
+		}
+	}
+	l.worst = append(l.worst, l.otherLanes...)
+}
+
+// worstOfEachHost returns each host's worst link of the matrix, and then those that fell short in other lanes.
+func (l *linkMatrix) worstOfEachHost() []reading {
+	if l == nil {
+		return nil
+	}
+	return l.worst
+}
+
+func (l *linkMatrix) matrix() plot.Matrix {
+	m := plot.Matrix{
+		Title: heading(l.of.name) + " of every pair", Unit: l.of.Unit, At: l.values.At,
+		Rows: plot.Axis{Label: "from", Names: l.ends}, Columns: plot.Axis{Label: "to", Names: l.ends},
+	}
+	const mostRings = 40
+	for _, link := range l.bad {
+		if from, to := l.own[link[0]].host, l.own[link[1]].host; from != nil && to != nil && !from.Exclude && !to.Exclude && len(m.Rings) < mostRings {
+			m.Rings = append(m.Rings, link) // a bad host makes a stripe, which needs none
+		}
+	}
+	limited := slices.DeleteFunc(slices.Clone(l.own), func(r reading) bool { return r.limit.Worst == 0 })
+	if len(limited) == 0 {
+		shadeByRange([]*plot.Matrix{&m}, l.of.Better)
+		m.Caption = "The record has no limit for these links. " + m.Caption
+		return m
+	}
+	// The steps of colour are as wide as the tolerance. A contract has none, and takes the default's.
+	first := limited[0].limit
+	step, typical := max(first.Reference/first.Worst, first.Worst/first.Reference), first.Worst
+	if step < 1.01 || first.Reference <= 0 {
+		step = 1.1
+	}
+	m.Caption = "Blue links are within the limit; orange to brown ones are beyond it."
+	if slices.ContainsFunc(limited, func(r reading) bool { return r.limit.Worst != typical }) {
+		typical, m.Caption = 0, m.Caption+" The bar is in percent of each link's own limit."
+	}
+	limitOf := func(from, to int) float64 { return cmp.Or(l.limit(from, to).Worst, first.Worst) }
+	m.Shades = plot.ByLimit(limitOf, typical, step, l.of.Better == bench.Lower, l.of.Unit)
+	m.Caption = join(" ", m.Caption, pooling(m))
+	return m
+}
+
+func pooling(m plot.Matrix) string {
+	if each := (max(len(m.Rows.Names), len(m.Columns.Names)) + plot.MostCells - 1) / plot.MostCells; each > 1 {
+		return fmt.Sprintf("Each cell shows the worst of %d × %[1]d pairs.", each)
+	}
+	return ""
 }

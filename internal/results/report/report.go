@@ -1,120 +1,172 @@
-// Package report draws runs on one self-contained page. It has no script, and each plot is an SVG image
-// of its own, so that users' text can be nothing but text.
+// Package report draws runs on one page that works offline. It shows the verdicts that the records hold and that
+// compare gives, and makes none of its own. It names no benchmark.
 package report
 
 import (
 	"cmp"
-	_ "embed"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/kballard/go-shellquote"
 
 	"gobench/internal/base/ordered"
+	"gobench/internal/results/compare"
 	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
+	"gobench/internal/results/report/plot"
 )
 
-//go:embed page.html
-var layout string
+// Input is what to draw.
+type Input struct {
+	Title string
+	// Sides are one or more, up to MostSides. Each after the first is compared with the first.
+	Sides []Side
+	// Compare judges two sides, and says what the reader should know of the answer's strength. One side needs none.
+	Compare func(a, b []*record.Record) (c compare.Comparison, advice []string, err error)
+	// Tables finds the tables that the runs printed.
+	Tables printer.Lookup
+}
 
-// mostDetailed is how many runs are laid over each other and described. The history shows all.
-const mostDetailed = 8
+// Side is one or more runs, oldest first, and the words that chose them.
+type Side struct {
+	Name string
+	Runs []*record.Record
+}
 
+// MostSides is how many sides the plots can tell apart.
+const MostSides = plot.MostSeries
+
+//go:embed page.html page.css page.js
+var files embed.FS
+
+// page is what the template shows, from top to bottom.
 type page struct {
-	Runs     []*run
-	Earlier  int // runs that only the history shows
-	Sections []section
+	Title, Subtitle string
+	Answer          answer
+	Cards           []card
+	Warnings        []string
+	Sections        []*section
+	Runs            table
+	Settings        []setting
+	Version         string
+
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
 }
 
-// run is a record with its letter and colour in the plots.
-type run struct {
-	*record.Record
-	Letter string
-	Index  int
-	lookup printer.Lookup
-}
-
-func (r *run) Colour() template.CSS {
-	c := palette[r.Index%len(palette)]
-	return template.CSS(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
-}
-
-func (r *run) When() string            { return r.Started.UTC().Format(time.DateTime) + " UTC" }
-func (r *run) CommandLine() string     { return shellquote.Join(r.Command...) }
-func (r *run) LabelText() string       { return record.Pairs(r.Labels) }
-func (r *run) Tables() (string, error) { return printer.Reprint(r.Record, r.Layout, r.lookup) }
-
-func (r *run) Library() string {
-	name, _, _ := strings.Cut(r.Launch.Library, ",")
-	return name
-}
-
-// Problems are the warnings, skips and failures of all results, each once.
-func (r *run) Problems() (all []string) {
-	for _, res := range r.Results {
-		all = append(append(all, res.Error, res.Skipped), res.Warnings...)
-	}
-	return slices.DeleteFunc(ordered.Unique(all), func(text string) bool { return text == "" })
-}
-
-// legend tells a run from the others by its labels or its library.
-func (r *run) legend() string {
-	return strings.TrimSpace(fmt.Sprintf("%s %.30s", r.Letter, cmp.Or(r.LabelText(), r.Library())))
-}
-
-// section is the plots of one benchmark.
+// section is the plots and tables on one subject.
 type section struct {
 	Title   string
-	Figures []figure
-	Omitted int
+	Notes   []string
+	Figures []plot.Figure
+	Tables  []table
+	Hosts   *table // which sorts and filters
+
+	drawings []drawing
 }
 
-// mostFigures keeps the page of a wide sweep to a size that a browser opens at once.
-const mostFigures = 24
+// drawing is a chart or a matrix.
+type drawing interface{ Draw() (plot.Figure, error) }
 
-// row is a checked result with its run.
-type row struct {
-	*record.Result
-	run *run
+// mostOptional keeps the page of a wide sweep to a size that a browser opens at once.
+const mostOptional = 24
+
+// addSome is for plots on which no verdict rests.
+func (s *section) addSome(drawings []drawing) {
+	if left := len(drawings) - mostOptional; left > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%d more plots are left out. To see them, choose a part of the runs, as in RUN:name=value.", left))
+	}
+	s.drawings = append(s.drawings, drawings[:min(len(drawings), mostOptional)]...)
 }
 
-// Write draws the page for runs that are sorted by time. lookup finds the tables that they printed.
-func Write(w io.Writer, records []*record.Record, lookup printer.Lookup) error {
-	p := page{Earlier: max(0, len(records)-mostDetailed)}
-	var rows []row
-	for i, r := range records {
-		one := &run{Record: r, Index: i - p.Earlier, lookup: lookup}
-		if one.Index >= 0 {
-			one.Letter, p.Runs = string(rune('A'+one.Index)), append(p.Runs, one)
+func (s *section) draw() error {
+	for _, d := range s.drawings {
+		f, err := d.Draw()
+		if err != nil {
+			return fmt.Errorf("cannot draw %s: %w", f.Title, err)
 		}
-		for _, res := range r.Figures() {
-			if _, ok := res.Metrics[res.Headline]; ok {
-				rows = append(rows, row{&res, one})
-			}
+		s.Figures = append(s.Figures, f)
+	}
+	return nil
+}
+
+// Write draws the page.
+func Write(w io.Writer, in Input) error {
+	p, err := newPage(in)
+	if err != nil {
+		return err
+	}
+	for _, s := range p.Sections {
+		if err := s.draw(); err != nil {
+			return err
 		}
 	}
-	for _, ofBench := range groupBy(rows, func(r row) string { return r.Bench }) {
-		charts := chartsOf(ofBench)
-		s := section{Title: ofBench[0].Bench, Omitted: max(0, len(charts)-mostFigures)}
-		for _, c := range charts[:len(charts)-s.Omitted] {
-			f, err := c.draw()
-			if err != nil {
-				return fmt.Errorf("cannot draw %s: %w", c.title, err)
-			}
-			s.Figures = append(s.Figures, f)
-		}
-		if s.Figures != nil {
-			p.Sections = append(p.Sections, s)
-		}
-	}
-	t, err := template.New("page").Parse(layout)
+	style, _ := files.ReadFile("page.css") // embedded, as is the script
+	script, _ := files.ReadFile("page.js")
+	hash := sha256.Sum256(script)
+	p.Style, p.Script, p.ScriptHash = template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	t, err := template.ParseFS(files, "page.html")
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+func newPage(in Input) (*page, error) {
+	runs := newRuns(in.Sides)
+	p := &page{Title: cmp.Or(in.Title, defaultTitle(runs)), Subtitle: subtitle(runs), Runs: runTable(runs), Version: record.ThisBuild().Version}
+	for _, r := range slices.Backward(runs) {
+		if r.detailed {
+			p.addRun(r, len(runs) > 1)
+			p.Settings = append(p.Settings, newSetting(r, in.Tables))
+		}
+	}
+	p.Answer, p.Warnings = answerOf(runs, p.Cards), warningsOf(runs)
+
+	rows := rowsOf(runs)
+	studies := studiesOf(runs, in.Sides)
+	comparisons, err := comparisonsOf(in, runs, studies != nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range comparisons {
+		p.Cards = append(p.Cards, c.card())
+	}
+	var past history
+	if len(in.Sides) == 1 || len(in.Sides) == len(runs) { // the launches of sides are meant to differ
+		past = historyOf(runs)
+		p.Cards = append(p.Cards, past.cards()...)
+	}
+	for _, ofBench := range ordered.GroupBy(rows, func(r row) string { return r.Bench }) {
+		s := &section{Title: ofBench[0].Bench}
+		scaled := s.addScaling(studies, s.Title)
+		s.addFigures(ofBench, comparisons, scaled)
+		s.drawings = append(s.drawings, past.charts(s.Title)...)
+		if s.drawings != nil {
+			p.Sections = append(p.Sections, s)
+		}
+	}
+	return p, nil
+}
+
+// addRun adds what is said of one run alone: its verdict, its fleets and its scores.
+func (p *page) addRun(r *run, several bool) {
+	of := ""
+	if several {
+		of = " of run " + r.shortName()
+	}
+	fleets := fleetsOf(r.Record)
+	if c, worthIt := verdictCard(r, fleets, several); worthIt {
+		p.Cards = append(p.Cards, c)
+	}
+	for _, f := range fleets {
+		p.Sections = append(p.Sections, f.section("The hosts"+of+f.which))
+	}
+	if r.Suite != nil {
+		p.Sections = append(p.Sections, scoreSection("Scores"+of, r.Suite))
+	}
 }
