@@ -82,6 +82,7 @@ func (q *abRequest) plan(in *invocation, cmd *cobra.Command, lines []string) (e 
 	if err := errors.Join(q.resolve(cmd), badLabel, q.nameSides(len(lines)), q.setLength(cmd, &e)); err != nil {
 		return e, err
 	}
+	q.options.Progress = defaultProgress
 	q.options.Command, q.options.Tables = slices.Clone(in.argv), in.benchmarks.Declaration
 	for i, line := range lines {
 		l, words, err := in.parseLine(line, q.options.Workspace)

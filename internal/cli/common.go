@@ -20,9 +20,12 @@ type common struct {
 	harness.Options
 	labels    []string
 	timeout   string
+	progress  string
 	timer     string
 	libraries map[string]*string
 }
+
+const defaultProgress = 10 * time.Second
 
 var timers = []string{"clock_gettime", "tsc_asym", "cntvct"}
 
@@ -81,6 +84,7 @@ func (c *common) add(cmd *cobra.Command, layouts []string, measures bool) {
 		complete(cmd, "timer", timers)
 	}
 	flags.StringVar(&c.timeout, "timeout", "300", "give up after this many `seconds` without progress; 0 never does")
+	flags.StringVar(&c.progress, "progress", fmt.Sprint(defaultProgress.Seconds()), "least `seconds` between lines of progress on a stderr that is no terminal; 0 shows none anywhere")
 	flags.BoolVar(&c.Quiet, "quiet", false, "print only errors on stderr")
 	for _, r := range job.Runtimes {
 		c.libraries[r.Name] = flags.String(r.Name+"-lib", "", fmt.Sprintf("the %s `library`, or its installation (default $%s, else the launcher's)", r.Title, r.Variable()))
@@ -94,6 +98,10 @@ func (c *common) resolve() (err error) {
 	}
 	c.Cycles = c.timer != timers[0]
 	c.Labels, err = parseLabels(c.labels)
+	if err != nil {
+		return err
+	}
+	c.Progress, err = parseDuration("progress", c.progress)
 	if err != nil {
 		return err
 	}

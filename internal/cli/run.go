@@ -203,7 +203,7 @@ func (q *runRequest) checkWrapperDims() error {
 // passedOn are the flags of `run` that its launches need.
 func passedOn(flags *pflag.FlagSet) (args []string) {
 	flags.Visit(func(f *pflag.Flag) {
-		if slices.Contains([]string{"timeout", "timer", "workspace"}, f.Name) || strings.HasSuffix(f.Name, "-lib") {
+		if slices.Contains([]string{"timeout", "progress", "timer", "workspace"}, f.Name) || strings.HasSuffix(f.Name, "-lib") {
 			args = append(args, "--"+f.Name+"="+f.Value.String())
 		}
 	})

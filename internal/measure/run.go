@@ -31,7 +31,9 @@ type Run struct {
 	warnings []string
 	inCache  map[string]bool // the texts of CacheWarningf
 	timing   bool
-	crowded  bool // as the last Placement
+	steps    []string // where the run is, in each loop of Steps
+	sampling bool     // in MeasureInTurns, which shows its own progress
+	crowded  bool     // as the last Placement
 }
 
 // AllRanks has the collective calls: every rank must make them, in the same order.
@@ -61,6 +63,9 @@ func (r *Run) Timing(what string) { r.enter(what, true) }
 
 func (r *Run) enter(what string, timing bool) {
 	r.reporter.Progress(what)
+	if what != "" && !timing && !r.sampling && r.steps == nil {
+		r.Show(what)
+	}
 	if timing && !r.timing {
 		debug.SetGCPercent(-1) // waits for a collection under way
 	} else if r.timing && !timing {

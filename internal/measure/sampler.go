@@ -107,14 +107,24 @@ type track struct {
 
 // MeasureInTurns carries out a plan, and returns a result for each series. Those are complete on rank 0, for Emit.
 func (ranks AllRanks) MeasureInTurns(plan Plan, series ...Series) []record.Result {
+	ranks.run.sampling = true
+	defer func() { ranks.run.sampling = false }()
 	s := ranks.NewSampler(plan, series...)
+	f := forecast{run: ranks.run, what: s.what(), count: plan.Count}
+	ranks.run.Show("measuring " + f.what)
+	var warmed, seconds float64
 	for _, t := range s.tracks {
 		if !t.SkipWarmup {
-			s.warmUp(t)
+			warmed, seconds = warmed+1, seconds+s.warmUp(t)
 		}
 	}
+	f.each = time.Duration(seconds / max(1, warmed) * float64(len(s.tracks)) * float64(time.Second))
 	for left, most := plan.Count, cmp.Or(plan.CheckEvery, plan.Count); left > 0; left -= most {
-		s.Take(min(left, most))
+		n := min(left, most)
+		f.before(plan.Count-left, n)
+		start := Now()
+		s.Take(n)
+		f.each = (Now() - start) / time.Duration(n)
 	}
 	return s.CollectResults()
 }
@@ -168,8 +178,8 @@ func (s *Sampler) timeEmptySample() float64 {
 	return s.ranks.Combine(max(least, ClockTick().Seconds()), job.Max)
 }
 
-// warmUp also finds the series' Batch, unless that is set.
-func (s *Sampler) warmUp(t *track) {
+// warmUp also finds the series' Batch, unless that is set. It returns the seconds of its last sample, or 0.
+func (s *Sampler) warmUp(t *track) (last float64) {
 	// A sample lasts this many times its overhead, within the bounds. The upper bound is for ranks that
 	// take turns on a core, whose barriers last a time slice.
 	const multiple, shortest, longest, mostPasses = 200, 1e-3, 20e-3, 1 << 30
@@ -180,6 +190,7 @@ func (s *Sampler) warmUp(t *track) {
 	// One long sample may have been cold or interrupted, so it takes two in a row to settle the batch.
 	for n, long := 0, 0; n < s.plan.WarmupSamples || t.Batch == 0 && long < 2 || s.ranks.Any(Now() < end); n++ {
 		whole, _ := s.timeSample(&t.Series, batch)
+		last = whole
 		s.ranks.run.Progress()
 		if t.Batch > 0 {
 			continue
@@ -192,14 +203,19 @@ func (s *Sampler) warmUp(t *track) {
 		}
 	}
 	t.Batch = batch
+	return last
+}
+
+func (s *Sampler) what() string {
+	if len(s.tracks) == 1 {
+		return s.tracks[0].Name
+	}
+	return "the kernels"
 }
 
 // Take resets the series, takes n more samples of each, in turns, and checks them.
 func (s *Sampler) Take(n int) {
-	what := "the kernels"
-	if len(s.tracks) == 1 {
-		what = s.tracks[0].Name
-	}
+	what := s.what()
 	s.ranks.run.Timing("timing " + what)
 	for _, t := range s.tracks {
 		t.out.Times, t.own = slices.Grow(t.out.Times, n), slices.Grow(t.own, n)

@@ -79,6 +79,7 @@ func runAll(r *measure.Run, polled bool) error {
 	}
 
 	r.Phase("calibrating the counter")
+	r.Show("measuring the barriers") // here, since their samples have no warm-up
 	hz := counterHz()
 	r.Timing("timing the barriers")
 	var taken series

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"gobench/internal/bench"
@@ -17,12 +18,14 @@ var burnInFigure = verdict.Figure{Metric: bench.Metric{Name: "burn-in"}}
 func (c *checker) burnInAll(mine *preparation) {
 	c.r.Phase("burning the nodes in")
 	// All ranks meet between rounds, so that none times out while it waits.
+	start := time.Now()
 	meet := func(working bool) bool {
+		c.r.Show(fmt.Sprintf("burning the nodes in, %v of %v", time.Since(start).Round(time.Second), c.burnIn.nodes.Round(time.Second)))
 		c.sleepAll()
 		c.r.Progress()
 		return c.r.All.Any(working)
 	}
-	if start := time.Now(); mine != nil {
+	if mine != nil {
 		n := c.burnHost(func(share time.Duration) bool { return meet(true) && time.Since(start) < share })
 		mine.Wrong, mine.Failed, mine.BurntIn = n.Wrong, cmp.Or(mine.Failed, n.Failed), int64(n.Figures[burnInFigure.Name])
 	}

@@ -75,7 +75,7 @@ func (t *linkTimer) soakAll(plan soakPlan) {
 		otherWork = watchCores(t.cpus, t.r.Size)
 	}
 	stalled := false
-	for sweep := range plan.sweeps {
+	for sweep := range t.r.Steps(plan.sweeps, "pass") {
 		if sweep > 0 && plan.visit*time.Duration(plan.sweeps) > time.Second { // a burn-in, whose garbage would pile up
 			runtime.GC()
 		}

@@ -155,7 +155,9 @@ func (t *linkTimer) eachRoundAll(plan verdict.RoundRobin, doing string, visit fu
 		if round%roundsPerCollection == roundsPerCollection-1 {
 			runtime.GC()
 		}
-		t.r.Timing(fmt.Sprintf("%s the links of round %d of %d", doing, round+1, plan.Rounds()))
+		what := fmt.Sprintf("%s the links of round %d of %d", doing, round+1, plan.Rounds())
+		t.r.Show(what)
+		t.r.Timing(what)
 		switch {
 		case serial.Get(t.r):
 			for p := range plan.Pairs(round) {

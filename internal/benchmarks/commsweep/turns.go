@@ -15,9 +15,9 @@ const bandSeconds = 1
 func (d *Driver) SweepAll(sizes []int64, caseOf func(size int64) Case) bool {
 	var band []*measurement
 	seconds := 0.0
-	for i, size := range sizes {
+	for i := range d.Run.Steps(len(sizes), "size") {
 		start := measure.Now()
-		m := d.beginAll(caseOf(size))
+		m := d.beginAll(caseOf(sizes[i]))
 		band = append(band, m)
 		if i < len(sizes)-1 && m.wrong == nil && band[0].wanted() {
 			seconds += d.Run.All.Combine((measure.Now()-start).Seconds(), job.Max) + m.turns.Seconds()

@@ -53,7 +53,8 @@ func runSweep(r *measure.Run, l layout) error {
 	addresses := &addressFile{pattern: memTrace.Get(r)}
 	defer addresses.discard()
 	arrays := make([]strided, c.threads.Size())
-	for _, n := range all {
+	for i := range r.Steps(len(all), "size") {
+		n := all[i]
 		r.Phase(fmt.Sprintf("filling %d items", n))
 		err := c.threads.Try(func(worker int) error {
 			s := &arrays[worker]

@@ -76,7 +76,9 @@ func runLatency(s *setup) error {
 	hertz := s.run.All.Combine(s.run.Frequency(), job.Sum) / float64(s.run.Size)
 
 	var rows []*record.Result
-	for _, size := range ringSizes(first, last) {
+	sizes := ringSizes(first, last)
+	for i := range s.run.Steps(len(sizes), "size") {
+		size := sizes[i]
 		res := measureRing(s, size, func(worker int) []byte { return block.Bytes[worker*stride:][:size] })
 		var counts []float64
 		for _, seconds := range res.Metrics[bench.Time.Name].Samples {

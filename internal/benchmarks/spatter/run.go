@@ -46,8 +46,8 @@ func run(r *measure.Run) error {
 	}
 	defer e.close()
 	preamble := listConfigs(r, configs, e.workers())
-	for _, c := range configs {
-		res, err := runConfigAll(r, e, c)
+	for i := range r.Steps(len(configs), "configuration") {
+		res, err := runConfigAll(r, e, configs[i])
 		if err != nil {
 			return err
 		}

@@ -45,6 +45,8 @@ type Options struct {
 	NoRecord  bool
 	Timeout   time.Duration // 0 for none
 	Quiet     bool
+	// Progress is the least time between two lines of progress in a log. With 0, none is shown, even on a terminal.
+	Progress time.Duration
 	// Cycles makes the cycle counter the clock of CPU kernels.
 	Cycles bool
 	// Relay sends all that would be printed or stored to the `gobench run` that reads stdout, and
@@ -98,6 +100,7 @@ func (s *session) execute() {
 
 func (s *session) join() error {
 	s.Progress("starting the ranks, one of which may have failed or been given other arguments")
+	s.Show("starting", 0)
 	over := make(chan struct{})
 	defer close(over)
 	go func() {
@@ -136,7 +139,8 @@ func (s *session) run(g *job.Group) error {
 	for s.point = s.report.From; s.point < len(s.Points); s.point++ {
 		r := measure.NewRun(g, s.roster, s.site, s.Points[s.point], s)
 		err := s.Benchmark.Run(r)
-		r.Phase("ending the benchmark")
+		s.Progress("ending the benchmark")
+		r.Phase("")
 		err = g.Agree(err)
 		if err != nil && fault.Code(err) != fault.Short {
 			r.Emit(record.Result{Error: err.Error()})
@@ -176,11 +180,11 @@ func (s *session) matchRankZero(g *job.Group) error {
 }
 
 // Progress implements measure.Reporter.
-func (s *session) Progress(phase string) {
-	s.progress(phase)
-	if phase != "" {
-		s.report.showPhase(s.point, phase)
-	}
+func (s *session) Progress(phase string) { s.progress(phase) }
+
+// Show implements measure.Display.
+func (s *session) Show(status string, lasting time.Duration) bool {
+	return status != "" && s.report.showProgress(s.point, status, lasting)
 }
 
 // Note implements measure.Reporter.

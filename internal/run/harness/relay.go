@@ -10,6 +10,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"time"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/results/record"
@@ -29,11 +30,18 @@ var couldBePayload = regexp.MustCompile(`^[A-Za-z0-9+/=.@:-]*$`)
 
 // message has one field set.
 type message struct {
-	Part   *record.Part   `json:",omitempty"` // the setting; the first says that the job is up
-	Note   string         `json:",omitempty"`
-	Result *record.Result `json:",omitempty"`
-	Done   *outcome       `json:",omitempty"` // of a point
-	Ended  *outcome       `json:",omitempty"` // of the launch; a later one replaces it
+	Part     *record.Part   `json:",omitempty"` // the setting; the first says that the job is up
+	Note     string         `json:",omitempty"`
+	Result   *record.Result `json:",omitempty"`
+	Progress *progress      `json:",omitempty"`
+	Done     *outcome       `json:",omitempty"` // of a point
+	Ended    *outcome       `json:",omitempty"` // of the launch; a later one replaces it
+}
+
+// progress has the arguments of measure.Display.
+type progress struct {
+	Status  string
+	Lasting time.Duration
 }
 
 type outcome struct {

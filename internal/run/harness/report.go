@@ -26,15 +26,15 @@ type report struct {
 
 	mu sync.Mutex
 	Options
-	record   *record.Record
-	journal  *record.Journal // nil before the job has started, and if it cannot be written
-	begun    bool
-	out      *output
-	printer  printer.Printer
-	failure  error // the first
-	short    bool  // something fell short, even if a more severe failure gives the exit code
-	noted    map[string]bool
-	terminal bool // stderr shows the phase
+	record  *record.Record
+	journal *record.Journal // nil before the job has started, and if it cannot be written
+	begun   bool
+	out     *output
+	printer printer.Printer
+	failure error // the first
+	short   bool  // something fell short, even if a more severe failure gives the exit code
+	noted   map[string]bool
+	display
 	finished bool
 	turn     *sideTurn // nil but in a launch of an experiment
 	// describes marks a tool such as doctor, whose results have no figures.
@@ -53,7 +53,7 @@ func layoutOf(b *measure.Benchmark, format string) string {
 func newReport(b *measure.Benchmark, l launch.Launcher, o Options) *report {
 	r := &report{
 		Options: o, record: record.New(o.Command, layoutOf(b, o.Format), o.Labels), out: &output{path: o.Output, atomic: printer.IsState(o.Format)},
-		noted: map[string]bool{}, terminal: !o.Quiet && !o.Relay && stderrIsTerminal(), describes: b.Tool,
+		noted: map[string]bool{}, display: display{terminal: stderrIsTerminal()}, describes: b.Tool,
 	}
 	r.record.Bench, r.record.Env = b.Recorded(), record.Environment(os.Environ())
 	r.record.SuiteName = o.SuiteName
@@ -68,9 +68,7 @@ func (r *report) do(f func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.rank.Load() == 0 && !r.finished {
-		if r.terminal {
-			fmt.Fprint(os.Stderr, eraseLine)
-		}
+		r.erase()
 		f()
 	}
 }

@@ -110,8 +110,9 @@ type attempt struct {
 	Launch
 	part    int
 	began   time.Time
-	next    int  // the point that has not ended yet
-	started bool // its job came up
+	next    int    // the point that has not ended yet
+	started bool   // its job came up
+	status  string // the last that the point has sent
 	failure error
 }
 
@@ -164,7 +165,7 @@ func (a *attempt) handle(m message) {
 		a.add(*m.Result)
 	case m.Done != nil && m.Done.Point == a.next:
 		a.report.endPoint(a.first+a.next, m.Done.err())
-		a.next++
+		a.next, a.status = a.next+1, ""
 	case m.Ended != nil:
 		// A signal to the launch alone comes from its launcher, after another rank has died.
 		a.failure = m.Ended.err()
@@ -173,6 +174,10 @@ func (a *attempt) handle(m message) {
 		}
 	case m.Note != "":
 		a.report.note(m.Note)
+	case m.Progress != nil:
+		a.status = a.Benchmark.Name + ": " + m.Progress.Status
+		a.report.showProgress(a.first+a.next, a.status, m.Progress.Lasting)
+		return
 	}
 	a.showProgress()
 }
@@ -180,7 +185,9 @@ func (a *attempt) handle(m message) {
 func (a *attempt) showProgress() {
 	phase := "running " + a.Benchmark.Name
 	a.progress(phase)
-	a.report.showPhase(a.first+a.next, phase)
+	if a.next < len(a.Points) {
+		a.report.showProgress(a.first+a.next, cmp.Or(a.status, phase), 0)
+	}
 }
 
 // setPart is called inside report.do.
