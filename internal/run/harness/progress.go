@@ -18,8 +18,8 @@ import (
 
 const (
 	eraseLine = "\r\x1b[K"
-	// relayPause is the least time between two messages of progress, and logPause the most that a log's pause grows to.
-	relayPause, logPause = 2 * time.Second, 10 * time.Minute
+	// relayPause is the least time between two messages of progress.
+	relayPause = 2 * time.Second
 )
 
 // display is the state of what shows progress.
@@ -66,12 +66,18 @@ func (r *report) showProgress(point int, status string, lasting time.Duration) (
 			r.line, wrote = progressLine(status, terminalColumns()), true
 			fmt.Fprint(os.Stderr, r.line)
 		case r.turn != nil || r.isBetweenRows(point): // an experiment notes its rounds
-		case r.isDue(elapsed, lasting, max(r.Progress, min(elapsed/4, logPause))):
+		case r.isDue(elapsed, lasting, logPause(r.Progress, elapsed)):
 			wrote = true
 			fmt.Fprintf(os.Stderr, "gobench: after %v: %s\n", elapsed.Round(time.Second), status)
 		}
 	})
 	return wrote
+}
+
+// logPause grows with the run, so that an hour gives a few dozen lines.
+func logPause(least, elapsed time.Duration) time.Duration {
+	const growsAfter, longest = 40 * time.Second, 10 * time.Minute
+	return max(least, time.Duration(min(float64(least)*float64(elapsed)/float64(growsAfter), float64(longest))))
 }
 
 // isDue reports whether the pause is over, or will be before the next chance to write. It then begins the next pause.

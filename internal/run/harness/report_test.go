@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"gobench/internal/base/fault"
 	"gobench/internal/platform/launch"
@@ -16,6 +17,23 @@ func TestProgressLineFitsTheTerminal(t *testing.T) {
 		if got := progressLine("warming up", columns); got != want {
 			t.Errorf("in %d columns: got %q, want %q", columns, got, want)
 		}
+	}
+}
+
+func TestALogGetsFewLinesOfProgress(t *testing.T) {
+	for length, want := range map[time.Duration][2]int{9 * time.Second: {0, 0}, time.Minute: {5, 6}, time.Hour: {15, 30}, 24 * time.Hour: {144, 170}} {
+		d, lines := display{}, 0
+		for elapsed := time.Duration(0); elapsed <= length; elapsed += time.Second {
+			if d.isDue(elapsed, 0, logPause(10*time.Second, elapsed)) {
+				lines++
+			}
+		}
+		if lines < want[0] || lines > want[1] {
+			t.Errorf("%v gives %d lines, want %d to %d", length, lines, want[0], want[1])
+		}
+	}
+	if d := (display{}); !d.isDue(time.Second, time.Minute, 10*time.Second) {
+		t.Error("a long silence is not announced")
 	}
 }
 
