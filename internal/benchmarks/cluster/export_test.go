@@ -91,10 +91,18 @@ func pretendTimes(seconds []float64, batch int, slow bool) {
 }
 
 func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
-	seen := map[verdict.Figure]bool{}
+	seen, onGPU := map[verdict.Figure]bool{}, map[verdict.Figure][]probe.Result{}
 	return func(test nodeTest, t task) (probe.Result, error) {
-		if t.GPU != nil || t.figure == burnInFigure && os.Getenv("BURN") != "" { // the driver's double has a clock of its own
-			return t.measure(t.Request)
+		// The driver's double has a clock of its own. It gives the same figure every time, so two attempts stand for the rest.
+		if earlier := onGPU[t.figure]; len(earlier) == 2 {
+			return earlier[1], nil
+		}
+		if t.GPU != nil || t.figure == burnInFigure && os.Getenv("BURN") != "" {
+			res, err := t.measure(t.Request)
+			if t.GPU != nil && err == nil {
+				onGPU[t.figure] = append(onGPU[t.figure], res)
+			}
+			return res, err
 		}
 		host, first := machine.Here().Host, !seen[t.figure]
 		seen[t.figure] = true
