@@ -22,11 +22,11 @@ const (
 var (
 	library = bench.Choice(bench.Param{
 		Name: "runtime", Default: onMPI, Choices: []string{onMPI, onSHMEM, onGASPI},
-		Help: "the library to measure (under gaspi_run, gaspi unless given)",
+		Help: "the library to measure (under gaspi_run, the default is gaspi)",
 	})
 	ntimes = bench.Count(bench.Param{
 		Name: "ntimes", Default: "1000", Min: 1, Max: 1e7,
-		Help: "barriers to time, one by one",
+		Help: "number of barriers; each is timed separately",
 	})
 	work = bench.Count(bench.Param{
 		Name: "work", Default: "1000", Max: 1e7,
@@ -39,9 +39,9 @@ var (
 
 const polledName = "barrier_nb"
 
-const help = `After one untimed barrier, each is timed with the cycle counter. The figure is
-rank 0's median. Untimed, ranks are then held back in turn, and no other may
-leave the barrier before them.`
+const help = `Each barrier is timed with the cycle counter, after one untimed barrier. The figure
+is rank 0's median. An untimed check then delays one rank at a time, and verifies
+that the other ranks wait for it.`
 
 const polledHelp = `MPI_Ibarrier with MPI_Test, or gaspi_barrier with GASPI_TEST. A sample is the time
 inside those calls, without the sleeps between them. OpenSHMEM has no such barrier.

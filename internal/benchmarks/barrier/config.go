@@ -17,19 +17,19 @@ import (
 var (
 	mtu = bench.Size(bench.Param{
 		Name: "mtu",
-		Help: "GASPI: 1024, 2048, 4096, or 0 for the port's own, which barriers default to",
+		Help: "GASPI: the MTU: 1024, 2048, 4096, or 0 for the port's MTU (default for barriers: 0)",
 	})
 	queueNum = bench.Count(bench.Param{
 		Name: "queue_num", Min: 1, Max: math.MaxInt32,
-		Help: "GASPI: the number of queues (barriers default to 1)",
+		Help: "GASPI: the number of queues (default for barriers: 1)",
 	})
 	netdev = bench.Count(bench.Param{
 		Name: "netdev", Min: -1, Max: math.MaxInt32,
-		Help: "GASPI: the InfiniBand device's number, or -1 to let the library choose (default: as it was built)",
+		Help: "GASPI: the InfiniBand device's number, or -1 to let the library choose (default: set when the library was built)",
 	})
 	network = bench.Choice(bench.Param{
 		Name: "network", Choices: networkNames(),
-		Help: "GASPI: the fabric, which the library must have been built for (default: its own)",
+		Help: "GASPI: the type of network (default: the one that the library was built for)",
 	})
 
 	gaspiParams = bench.List(network, netdev, mtu, queueNum)
@@ -65,8 +65,8 @@ const defaultPrefix = "default_"
 func configBenchmark() *measure.Benchmark {
 	return &measure.Benchmark{
 		Declaration: bench.Declaration{
-			Name: "gaspi_config", Summary: "GASPI's default configuration, and the one in force after start-up",
-			Help:   "The library is started with the given values, so a device that is down shows here too.",
+			Name: "gaspi_config", Summary: "GASPI's default configuration, and the one in use after start-up",
+			Help:   "It starts the library with the given values, so it also reports a device that is down.",
 			Needs:  "GASPI",
 			Params: gaspiParams, Check: checkMTU,
 			Table: bench.Table{Row: printConfig},

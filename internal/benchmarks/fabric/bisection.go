@@ -16,8 +16,8 @@ import (
 
 var (
 	pairSize = messageSize(record.SizeParam, "1MiB", "bytes in a message")
-	window   = bench.Count(bench.Param{Name: "window_size", Short: "W", Default: "8", Min: 1, Max: 1 << 16, Help: "messages in flight each way"})
-	pairings = bench.Count(bench.Param{Name: "pairings", Default: "10", Min: 1, Max: 1e4, Help: "ways to pair the halves: one in order, and the rest at random"})
+	window   = bench.Count(bench.Param{Name: "window_size", Short: "W", Default: "8", Min: 1, Max: 1 << 16, Help: "messages in flight in each direction"})
+	pairings = bench.Count(bench.Param{Name: "pairings", Default: "10", Min: 1, Max: 1e4, Help: "number of pairings of the two halves; the first is in rank order, the others are random"})
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 var bisection = &measure.Benchmark{
 	Declaration: bench.Declaration{
 		Name: "mpi_bisection", Summary: "Bandwidth between the two halves of the nodes, with all ranks at once", Needs: "MPI; 2 ranks or more",
-		Help:    "Each rank exchanges messages with one in the other half. The figure is the least over the pairings.",
+		Help:    "Each rank exchanges messages with a rank in the other half.\nThe figure is the lowest bandwidth of all pairings.",
 		Params:  params(pairSize, window, pairings),
 		Metrics: []bench.Metric{bench.Bandwidth}, Axes: []string{pairingAxis}, MainCase: leastCase, Plot: record.RowPlot,
 		Table: bench.Table{Head: printBisectionHead, Row: printBisectionRow, Foot: printCheck},

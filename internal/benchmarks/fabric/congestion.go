@@ -19,7 +19,7 @@ import (
 
 var (
 	measuredNodes = bench.Count(bench.Param{
-		Name: "measured_nodes", Min: 2, Max: 1e9, Help: "nodes that are measured while the rest make the load (default: a fifth, and at least 2)",
+		Name: "measured_nodes", Min: 2, Max: 1e9, Help: "nodes to measure; the others put load on the network (default: a fifth, and at least 2)",
 	})
 	loadSize = messageSize("load_size", "4KiB", "bytes in a message of the load")
 )
@@ -47,7 +47,7 @@ func isolated(m bench.Metric) bench.Metric {
 var congestion = &measure.Benchmark{
 	Declaration: bench.Declaration{
 		Name: "mpi_congestion", Summary: "How much the traffic of other nodes slows latency, bandwidth and allreduce", Needs: "MPI; 4 nodes or more",
-		Help:   "Some nodes are measured alone, and while the others run all-to-all and incast.\nThe impact factor is the ratio of the times, as in GPCNeT.",
+		Help:   "Some nodes are measured twice: while the others are idle, and while they run all-to-all\nand incast. The impact factor is the loaded time divided by the idle time, as in GPCNeT.",
 		Params: params(measuredNodes, loadSize, rings),
 		Metrics: []bench.Metric{
 			impact, tailImpact, bench.Time, tailTime, bench.Bandwidth, tailBandwidth,

@@ -20,13 +20,13 @@ var (
 		Help: "timed iterations of each ring or pairing (default: until the median is known to 2%, or --budget is spent)",
 	})
 	warmup = bench.Count(bench.Param{
-		Name: "warmup", Short: "x", Max: measure.MostOperations, Help: "untimed iterations before them (default: a tenth of --budget)",
+		Name: "warmup", Short: "x", Max: measure.MostOperations, Help: "untimed warm-up iterations (default: a tenth of --budget)",
 	})
 	budget = bench.Real(bench.Param{
-		Name: "budget", Default: "0.2", Min: 0.001, Max: 3600, Help: "seconds of sampling for each ring or pairing at most, without -i",
+		Name: "budget", Default: "0.2", Min: 0.001, Max: 3600, Help: "without -i, the time limit for each ring or pairing, in seconds",
 	})
-	seed  = bench.Count(bench.Param{Name: "seed", Default: "1", Help: "of the random choices of ranks and nodes"})
-	rings = bench.Count(bench.Param{Name: "rings", Default: "10", Min: 1, Max: 100, Help: "random rings"})
+	seed  = bench.Count(bench.Param{Name: "seed", Default: "1", Help: "seed for the random choice of ranks and nodes"})
+	rings = bench.Count(bench.Param{Name: "rings", Default: "10", Min: 1, Max: 100, Help: "number of random rings"})
 )
 
 func messageSize(name, usual, help string) bench.Typed[int64] {

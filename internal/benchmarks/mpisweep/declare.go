@@ -23,27 +23,27 @@ var (
 	})
 	iterations = bench.Count(bench.Param{
 		Name: "iterations", Short: "i", Min: 1, Max: measure.MostOperations,
-		Help: "timed iterations for each size (default: short rounds, in turns with the other sizes, within --budget)",
+		Help: "timed iterations for each size (default: the sizes are sampled in short turns, within --budget)",
 	})
 	warmup = bench.Count(bench.Param{
 		Name: "warmup", Short: "x", Max: measure.MostOperations,
-		Help: "untimed iterations before them (default: a tenth of --budget, or ten if they fit into it; forty for a latency between 1 and 16 MiB)",
+		Help: "untimed warm-up iterations (default: a tenth of --budget, but at least 10 if they fit in --budget; 40 for a latency between 1 and 16 MiB)",
 	})
 	budget = bench.Real(bench.Param{
 		Name: "budget", Min: 0.001, Max: 3600,
-		Help: "seconds of sampling for each size at most, without -i (default 0.1; for a ping-pong of messages 0.03)",
+		Help: "without -i, the time limit for each size, in seconds (default 0.1; 0.03 for a ping-pong of sends and receives)",
 	})
-	validation = bench.Switch(bench.Param{Name: "validation", Short: "c", Help: "check the data of every iteration, and add the Validation column; some are checked in any case"})
-	full       = bench.Switch(bench.Param{Name: "full", Short: "f", Help: "add the least and greatest time over the ranks, and the iterations or phases"})
+	validation = bench.Switch(bench.Param{Name: "validation", Short: "c", Help: "check the data of every iteration, and add the Validation column (default: check only some iterations)"})
+	full       = bench.Switch(bench.Param{Name: "full", Short: "f", Help: "add columns: the minimum and maximum time over the ranks, and the iteration count or the times of the phases"})
 	datatype   = bench.Choice(bench.Param{
 		Name: "type", Short: "T", Default: "mpi_char", Choices: []string{"mpi_char", "mpi_int", "mpi_float", "all"},
 		Help: "datatype",
 	})
 	offCache = bench.Parsed(bench.Param{
 		Name: "off_cache",
-		Help: "rotate the buffers through twice this much cache: a size, or auto for the rank's share of L2 and L3",
+		Help: "keep messages out of a cache of this size, by rotating through buffers twice as large; auto takes the rank's share of L2 and L3",
 	}, parseCache)
-	hugePages = bench.Switch(bench.Param{Name: "huge_pages", Help: "ask for huge pages (default: the system's choice, as malloc gets)"})
+	hugePages = bench.Switch(bench.Param{Name: "huge_pages", Help: "put the buffers in huge pages (default: the same pages that malloc would get)"})
 
 	windowSize = bench.Count(bench.Param{
 		Name: "window_size", Short: "W", Default: "64", Min: 1, Max: 1 << 16,
@@ -51,14 +51,14 @@ var (
 	})
 	bufferNum = bench.Choice(bench.Param{
 		Name: "buffer_num", Short: "b", Default: "single", Choices: []string{"single", "multiple"},
-		Help: "one buffer for all the messages of a window, or one each",
+		Help: "whether the messages of a window share one buffer or each has its own",
 	})
 	numPairs  = bench.Count(bench.Param{Name: "num_pairs", Short: "p", Min: 1, Max: math.MaxInt32, Help: "pairs that take part (default: half the ranks)"})
-	printRate = bench.Choice(bench.Param{Name: "print_rate", Short: "R", Choices: []string{"0", "1"}, Help: "0 leaves out the column of messages a second (default 1)"})
+	printRate = bench.Choice(bench.Param{Name: "print_rate", Short: "R", Choices: []string{"0", "1"}, Help: "whether to print the message rate (default 1)"})
 
 	winOptions = bench.Choice(bench.Param{
 		Name: "win_options", Short: "w", Default: "allocate", Choices: []string{"create", "allocate", "dynamic"},
-		Help: "how the window is made",
+		Help: "how the MPI window is created",
 	})
 	syncOption = bench.Choice(bench.Param{
 		Name: "sync_option", Short: "s", Default: "flush", Choices: []string{"lock", "lock_all", "flush", "flush_local", "fence", "pscw"},
@@ -73,10 +73,10 @@ var (
 
 	memLimit = bench.Size(bench.Param{
 		Name: "mem_limit", Short: "M", Default: "512MiB", Min: 1,
-		Help: "leave out the sizes at which a rank's buffer would be larger",
+		Help: "skip message sizes that need a larger buffer than this on any rank",
 	})
 	rootRank = bench.Parsed(bench.Param{
-		Name: "root_rank", Short: "k", Default: "fixed:0", Help: "fixed:RANK, or rotate for the next rank in each iteration",
+		Name: "root_rank", Short: "k", Default: "fixed:0", Help: "the root: fixed:RANK, or rotate to use the next rank in each iteration",
 	}, parseRoot)
 	testCalls = bench.Count(bench.Param{
 		Name: "num_test_calls", Short: "t", Default: "0", Max: 1 << 20,
@@ -86,7 +86,7 @@ var (
 	idleTestCalls = bench.Text(bench.Param{Name: testCalls.Name, Short: "t", Help: "has no effect, as in OSU's program"})
 	repeats       = bench.Count(bench.Param{
 		Name: "validation_warmup", Short: "u", Max: 1000,
-		Help: "with -c, untimed and unchecked iterations between each check and the next timed one (default 0)",
+		Help: "with -c, untimed and unchecked iterations before each timed one, to warm the caches (default 0)",
 	})
 	partitions = bench.Count(bench.Param{Name: "partitions", Short: "q", Default: "8", Min: 1, Max: 1 << 20, Help: "partitions of a message"})
 )

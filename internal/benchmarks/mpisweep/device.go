@@ -30,12 +30,12 @@ func (e ends) managed() bool { return e[0].Managed() || e[1].Managed() }
 
 var (
 	accelerator = bench.Parsed(bench.Param{
-		Name: "accelerator", Short: "d", Help: "put the buffers on an NVIDIA GPU: cuda, which stands for D D, or managed, for MD MD",
+		Name: "accelerator", Short: "d", Help: "put the buffers on an NVIDIA GPU: cuda (the same as D D) or managed (the same as MD MD)",
 	}, parseAccelerator)
 	buffers = bench.Parsed(bench.Param{
 		Name: "buffers",
-		Help: "memory of the lower and the upper half of the ranks, as two words that may also follow the flags: H (host), D (GPU), " +
-			"MD or MH (managed, on the GPU or the host) (default H H)",
+		Help: "where the buffers are, as one word for each half of the ranks: H (host), D (GPU), " +
+			"MD or MH (managed, on the GPU or the host); the two words may also follow the flags (default H H)",
 	}, parseEnds)
 )
 

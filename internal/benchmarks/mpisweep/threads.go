@@ -18,11 +18,11 @@ import (
 var (
 	threadCounts = bench.Parsed(bench.Param{
 		Name: "num_threads", Short: "t", Also: []string{testCalls.Name}, Default: "1:2",
-		Help: "threads of rank 0 and rank 1, as SENDERS:RECEIVERS; a lone number is the receivers, with one sender",
+		Help: "threads of rank 0 and rank 1, as SENDERS:RECEIVERS; a single number N means 1:N",
 	}, func(text string) (sides, error) { return parseSides(text, 1) })
 	forkCounts = bench.Parsed(bench.Param{
 		Name: "num_processes", Short: "t", Also: []string{testCalls.Name}, Default: "2:2",
-		Help: "idle processes that rank 0 and rank 1 fork, as SENDER:RECEIVER; a lone number is the receiver's, and the sender forks none",
+		Help: "idle processes that rank 0 and rank 1 fork, as SENDER:RECEIVER; a single number N means 0:N",
 	}, func(text string) (sides, error) { return parseSides(text, 0) })
 )
 

@@ -50,22 +50,22 @@ const largest = 2 << 30
 var (
 	benchtype = bench.Choice(bench.Param{Name: "benchtype", Help: "what to measure"})
 	minSize   = bench.Size(bench.Param{Name: "min", Default: "1", Min: 1, Max: largest, Help: "first message size, in bytes"})
-	maxSize   = bench.Size(bench.Param{Name: "max", Default: "1048576", Min: 1, Max: largest, Help: "sizes double while they are not above this"})
+	maxSize   = bench.Size(bench.Param{Name: "max", Default: "1048576", Min: 1, Max: largest, Help: "largest message size; sizes double from --min up to this"})
 	ntimes    = bench.Count(bench.Param{
 		Name: "ntimes", Min: 1, Max: measure.MostOperations,
-		Help: "timed operations, or windows of them (default: at least 10, and on until the median settles)",
+		Help: "timed operations, or windows in a bandwidth test of transfers (default: sample in short turns, within a time limit)",
 	})
 	warmup = bench.Count(bench.Param{
 		Name: "warmup", Short: "x", Max: measure.MostOperations,
-		Help: "untimed operations, or windows of them, before those (default: a tenth of the time for sampling)",
+		Help: "untimed warm-up operations or windows (default: a tenth of the sampling time)",
 	})
 	stride = bench.Count(bench.Param{Name: "stride", Default: "10", Min: 1, Max: 1 << 20, Help: "distance between elements at the source, in elements"})
 	window = bench.Count(bench.Param{
 		Name: "window", Min: 1, Max: 1 << 20,
-		Help: "transfers that are completed together (default 64, and fewer of large messages)",
+		Help: "transfers that are completed together (default 64; fewer for large messages)",
 	})
 	element   = bench.Choice(bench.Param{Name: "element", Default: "8", Choices: []string{"4", "8"}, Help: "bytes in an element"})
-	contended = bench.Switch(bench.Param{Name: "contended", Help: "aim all PEs at one word"})
+	contended = bench.Switch(bench.Param{Name: "contended", Help: "make all PEs operate on the same word"})
 	full      = bench.Switch(bench.Param{Name: "full", Short: "f", Help: "add the minimum, maximum and count to OSU's table"})
 )
 
@@ -150,17 +150,17 @@ func (t *test) types() []string {
 
 func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 	metrics = []bench.Metric{bench.Bandwidth, bench.Time}
-	const pairs = "Each PE of the first half acts on its peer in the second half."
+	const pairs = "Each PE of the first half targets one PE of the second half."
 	switch t.kind {
 	case transfer:
 		return "OpenSHMEM bandwidth or latency of " + t.name + " between pairs of PEs",
-			pairs + " latency completes each\ntransfer; bw issues a window of them to distinct addresses and then completes\n" +
-				"all; bibw does so in both directions at once.", metrics
+			pairs + "\nlatency completes each transfer. bw issues a window of transfers to different\n" +
+				"addresses, and then completes them all. bibw does that in both directions at once.", metrics
 	case messageRate:
 		return "OpenSHMEM message rate of shmem_" + t.routine.String() + ", summed over all pairs of PEs", pairs, append([]bench.Metric{bench.MessageRate}, metrics...)
 	case overlap:
 		return "OpenSHMEM latency of putmem_nbi, and its overlap with computation",
-			pairs + " After the plain\nlatency, the origin computes for as long again between each put and its quiet.",
+			pairs + "\nThe first pass measures the latency. In the second pass, the origin computes for\nthat long between each put and its quiet.",
 			[]bench.Metric{bench.Time, osu.OverallTime, osu.InitTime, osu.ComputeTime, osu.WaitTime, osu.Overlap}
 	case collective:
 		return "OpenSHMEM time and bandwidth of " + t.name + " over all PEs",
@@ -176,7 +176,7 @@ func (t *test) describe() (summary, help string, metrics []bench.Metric) {
 
 // unused is a flag that shmembench takes with any routine, on one that has no use for it.
 func unused(p bench.Typed[int64]) *bench.Param {
-	return p.With(func(p *bench.Param) { p.Default, p.Help = "", "accepted, but of no effect on this routine" }).Param
+	return p.With(func(p *bench.Param) { p.Default, p.Help = "", "accepted, but has no effect on this routine" }).Param
 }
 
 func (t *test) params() []*bench.Param {

@@ -15,7 +15,7 @@ import (
 // OSU's flags. Its programs for pairs take none, but -m, -i and -x work there too.
 var (
 	iterations = ntimes.With(func(p *bench.Param) { p.Name, p.Short = "iterations", "i" })
-	memLimit   = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "leave out sizes whose destination is larger than this"})
+	memLimit   = bench.Size(bench.Param{Name: "mem_limit", Short: "M", Min: 1, Help: "skip message sizes that need a larger destination buffer than this"})
 )
 
 func aliases() (all []*measure.Benchmark) {

@@ -16,7 +16,7 @@ const mostPercentiles = 5
 // Tail is -z.
 var Tail = bench.Parsed(bench.Param{
 	Name: "tail_lat", Short: "z", Bare: "50,90,99",
-	Help: "time operations singly and print percentiles; attach up to five, as in -z50,99.9",
+	Help: "time each operation separately, and print up to five percentiles, as in -z50,99.9",
 }, parsePercentiles)
 
 func parsePercentiles(text string) ([]float64, error) {
