@@ -184,7 +184,14 @@ func TestExamples(t *testing.T) {
 					scripttest.Need(t, program)
 				}
 			}
-			s := newSandbox(t, driver)
+			env := []string{driver}
+			if slices.ContainsFunc(p.blocks, func(b block) bool { return b.file != "" && strings.Contains(b.text, "link_") }) {
+				if out, err := exec.Command("unshare", "--map-root-user", "--uts", "hostname", "node1").CombinedOutput(); err != nil {
+					t.Skipf("a contract for links needs two hosts, and ranks cannot have names of their own: %v %s", err, out)
+				}
+				env = append(env, "NAME_HOSTS=1")
+			}
+			s := newSandbox(t, env...)
 			for _, b := range p.blocks {
 				t.Run("line"+strconv.Itoa(b.line), func(t *testing.T) {
 					if err := s.try(t, p, b); err != nil {

@@ -46,7 +46,8 @@ var (
 func pages(t *testing.T) (all []*page) {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(scripttest.Root(), "docs", "*.md"))
-	for _, path := range append(paths, filepath.Join(scripttest.Root(), "README.md")) {
+	guides, _ := filepath.Glob(filepath.Join(scripttest.Root(), "docs", "guides", "*.md"))
+	for _, path := range slices.Concat(paths, guides, []string{filepath.Join(scripttest.Root(), "README.md")}) {
 		p, err := readPage(path)
 		if err != nil {
 			t.Fatal(err)
@@ -141,12 +142,12 @@ func TestLinks(t *testing.T) {
 	all := pages(t)
 	readme := all[len(all)-1]
 	for _, p := range all {
-		name := filepath.Base(p.path)
+		name := strings.TrimPrefix(p.path, scripttest.Root()+"/")
 		if err := p.checkLinks(); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
-		if p != readme && !slices.Contains(readme.links, "docs/"+name) {
-			t.Errorf("the README does not link to docs/%s", name)
+		if p != readme && !slices.Contains(readme.links, name) {
+			t.Errorf("the README does not link to %s", name)
 		}
 	}
 }

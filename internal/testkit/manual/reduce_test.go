@@ -3,10 +3,13 @@ package manual
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 
+	"gobench/internal/base/fault"
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks"
@@ -33,10 +36,39 @@ func TestMain(m *testing.M) {
 			if r.Args, err = reduce(b, r.Args); err != nil {
 				return fmt.Errorf("with the reductions of the manual's test: %w", err)
 			}
-			return run(r)
+			if err = run(r); err != nil && b.Name == "check" && unjudged.MatchString(err.Error()) {
+				return fault.With(fault.Short, err)
+			}
+			return err
 		}
 	}
+	if filepath.Base(os.Args[0]) == "gobench" && os.Getenv(planOnly) == "" {
+		os.Args = fewerRounds(os.Args)
+	}
 	scripttest.Main(m, all)
+}
+
+// unjudged matches a check that measured everything, but could not judge a host. Other work on the machine or the
+// reduced arrays can cause that, so it gets the exit code that judges the machine and not the example.
+var unjudged = regexp.MustCompile(`^no verdict on |; check again when that has ended$`)
+
+// fewerRounds gives ab one round, and run at most two. It leaves a count that is no number for gobench to refuse.
+func fewerRounds(args []string) []string {
+	if len(args) < 2 {
+		return args
+	}
+	most, reduced := map[string]int{"ab": 1, "run": 2}[args[1]]
+	if !reduced {
+		return args
+	}
+	if at := slices.Index(args, "--rounds") + 1; at > 0 && at < len(args) {
+		if rounds, err := strconv.Atoi(args[at]); err == nil {
+			args[at] = strconv.Itoa(min(rounds, most))
+		}
+	} else if args[1] == "ab" && !slices.Contains(args, "--max-time") {
+		args = append(args, "--rounds", strconv.Itoa(most))
+	}
+	return args
 }
 
 // limits are all that the test changes in a benchmark's parameters. testdata/manual/standin has what it
@@ -65,6 +97,7 @@ var limits = []struct{ benchmarks, param, most string }{
 	{"os_noise", "duration", "10ms"},
 	{"cuda_copy", "size", "1e6"},
 	{"check", "per_node", "2^20"},
+	{"check", "duration", "0.1s"},
 	{"mpi_.*|osu_.*", "budget", "0.001"},
 	{"mpi_.*|osu_.*", "window_size", "4"},
 	{"shmem_.*", "max", "128"},
@@ -88,7 +121,7 @@ func reduce(b *measure.Benchmark, written bench.Args) (bench.Args, error) {
 		}
 		most, _ := number.Real(l.most) // a word replaces any other
 		switch value, has := written.Values()[p.Name]; {
-		case value.String() == l.most, value.IsNumber() && value.Float() <= most, !has && p.Name == "threads":
+		case value.String() == l.most, value.IsNumber() && value.Float() <= most, !has && (p.Name == "threads" || p.Name == "duration"):
 			continue
 		}
 		less := append(slices.Clip(settings), bench.Setting{Name: p.Name, Text: l.most})
