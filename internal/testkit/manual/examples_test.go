@@ -184,7 +184,11 @@ func TestExamples(t *testing.T) {
 					scripttest.Need(t, program)
 				}
 			}
-			env := []string{driver}
+			// The stand-in GPU is slow, and a check would measure it.
+			env := []string{"CUDA_VISIBLE_DEVICES="}
+			if slices.ContainsFunc(p.blocks, func(b block) bool { return b.excuse == "" && strings.Contains(b.text, "cuda") }) {
+				env = []string{driver}
+			}
 			if slices.ContainsFunc(p.blocks, func(b block) bool { return b.file != "" && strings.Contains(b.text, "link_") }) {
 				if out, err := exec.Command("unshare", "--map-root-user", "--uts", "hostname", "node1").CombinedOutput(); err != nil {
 					t.Skipf("a contract for links needs two hosts, and ranks cannot have names of their own: %v %s", err, out)
