@@ -98,6 +98,7 @@ var limits = []struct{ benchmarks, param, most string }{
 	{"cuda_copy", "size", "1e6"},
 	{"check", "per_node", "2^20"},
 	{"check", "duration", "0.1s"},
+	{"check", "size", "4096"},
 	{"mpi_.*|osu_.*", "budget", "0.001"},
 	{"mpi_.*|osu_.*", "window_size", "4"},
 	{"shmem_.*", "max", "128"},
