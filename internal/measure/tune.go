@@ -70,6 +70,7 @@ var preferredStreams = []int{4, 8, 2, 1}
 
 // tune takes turns of whole steps. A step is a pass or a piece of one, and has stepBytes of the data.
 func (ranks AllRanks) tune(p *Placement, open []kernels.Variant, bytes, stepBytes int64, run func(kernels.Variant) func(steps int)) kernels.Variant {
+	open = slices.Clone(open)
 	// Leave out what cannot win, unless nothing else is allowed.
 	if first := open[0]; bytes/int64(p.Size()) <= ranks.FindCaches(p).Level(2) {
 		open = slices.DeleteFunc(open, func(v kernels.Variant) bool { v.ISA = first.ISA; return v != first })

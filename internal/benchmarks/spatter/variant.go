@@ -111,7 +111,7 @@ func (c *config) trialCount(s span) int64 {
 
 // trials cuts a worker's iterations into those pieces. Taken in turn, they find the caches as a whole run does.
 func (c *config) trials(s span) []span {
-	const most = 128 // which outgrow any cache
+	const most = 128 // 2 GiB, unless the iterations overlap
 	count := c.trialCount(s)
 	size := (s.to - s.from) / count
 	// Each costs a pass over the pattern to prepare, so a long pattern gets few.
