@@ -156,7 +156,7 @@ func (s sandbox) plan(t *testing.T, line string) error {
 	}
 	s.env = append(slices.Clip(s.env), planOnly+"=1")
 	out, err := s.execute(t, append([]string{scripttest.Program()}, args...)...)
-	if err == nil && !planned && !strings.HasPrefix(args[0], "-") && strings.Contains(out, "gobench [command]") {
+	if err == nil && !planned && !strings.HasPrefix(args[0], "-") && strings.Contains(out, "Start here:") {
 		err = errors.New("there is no such command")
 	}
 	if err != nil {
