@@ -26,6 +26,9 @@ func (res *Result) Finite() bool {
 		if r := m.Ranks; r != nil {
 			rows = append(append(rows, []float64{r.Min, r.Mean, r.Max}, r.Values), r.Samples...)
 		}
+		if l := m.Limit; l != nil {
+			rows = append(rows, []float64{l.Worst, l.Reference, l.Expected})
+		}
 		if m.Links != nil {
 			rows = append(rows, m.Links.Values...)
 		}
