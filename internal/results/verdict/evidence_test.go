@@ -107,10 +107,12 @@ func (c *errorCounts) add(healthy, faulty []Finding) {
 	} else if worst != OK {
 		c.doubted++
 	}
-	if faulty[0].State == Slow {
+	switch faulty[0].State {
+	case Slow:
 		c.found++
-	} else if faulty[0].State == OK {
+	case OK:
 		c.passed++
+	default:
 	}
 }
 
