@@ -32,10 +32,26 @@ func (c contrast) t() float64 { return math.Abs(c.shift) / c.stdErr }
 
 func (c contrast) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: c.freedom} }
 
-// trimmed returns the mean of sorted values without the outer fifths, its variance, and the degrees of
-// freedom. Up to five values are all kept. It overwrites the outer values.
-func trimmed(sorted []float64) (mean, variance, freedom float64) {
-	n, cut := len(sorted), (len(sorted)-1)/5
+// fifth is how many of n values a trimmed mean leaves out at each end. Up to five values are all kept.
+func fifth(n int) int { return (n - 1) / 5 }
+
+// affordableCut lowers a cut until the test can still show a clear change. An order that misplaces no more launches
+// than are cut has as great a t as the real one, so such orders must be far rarer than the level. logShare gives
+// the logarithm of the share of the orders that misplace k launches; their mirror images are as many.
+func affordableCut(cut int, level float64, logShare func(k float64) float64) int {
+	share := 0.0
+	for k := range cut + 1 {
+		if share += 2 * math.Exp(logShare(float64(k))); share > level/2 {
+			return max(0, k-1)
+		}
+	}
+	return cut
+}
+
+// trimmed returns the mean of sorted values without cut of them at each end, its variance, and the degrees of
+// freedom. It overwrites the outer values.
+func trimmed(sorted []float64, cut int) (mean, variance, freedom float64) {
+	n := len(sorted)
 	for i := range cut {
 		sorted[i], sorted[n-1-i] = sorted[cut], sorted[n-1-cut]
 	}
@@ -86,6 +102,8 @@ func rising(values []float64, key func(float64) float64) (places []int) {
 
 // pairedTest takes the difference within each round, and lets the sides of whole rounds change places.
 func pairedTest(group []*series, level float64) []*finding {
+	rounds := group[0].fewest()
+	cut := affordableCut(fifth(rounds), level, distuv.Binomial{N: float64(rounds), P: 0.5}.LogProb)
 	var points []contrasts
 	for _, s := range group {
 		gains := speeds(s.figures[1])
@@ -102,11 +120,10 @@ func pairedTest(group []*series, level float64) []*finding {
 					sorted[high], high = gain, high-1
 				}
 			}
-			mean, variance, freedom := trimmed(sorted)
+			mean, variance, freedom := trimmed(sorted, cut)
 			return contrast{mean, math.Sqrt(variance), freedom}
 		})
 	}
-	rounds := group[0].fewest()
 	return permutationTest(points, make([]int, rounds), swaps(rounds, triedOrders(level)), level, slices.Repeat([]float64{1}, len(group)))
 }
 
@@ -128,6 +145,15 @@ func swaps(rounds, most int) [][]int {
 
 // unpairedTest is Yuen's comparison of two trimmed means, and lets whole launches change sides.
 func unpairedTest(group []*series, level float64) []*finding {
+	inA, inB := len(group[0].figures[0]), len(group[0].figures[1])
+	cutA, cutB := fifth(inA), fifth(inB)
+	exchanges := func(k float64) float64 {
+		a, b, choose := float64(inA), float64(inB), combin.LogGeneralizedBinomial
+		return choose(a, k) + choose(b, k) - choose(a+b, a)
+	}
+	if cut := affordableCut(min(cutA, cutB), level, exchanges); cut < min(cutA, cutB) {
+		cutA, cutB = cut, cut
+	}
 	var points []contrasts
 	for _, s := range group {
 		all := slices.Concat(speeds(s.figures[0]), speeds(s.figures[1]))
@@ -138,12 +164,11 @@ func unpairedTest(group []*series, level float64) []*finding {
 			for _, launch := range bySpeed {
 				sides[split[launch]] = append(sides[split[launch]], all[launch])
 			}
-			a, va, fa := trimmed(sides[0])
-			b, vb, fb := trimmed(sides[1])
+			a, va, fa := trimmed(sides[0], cutA)
+			b, vb, fb := trimmed(sides[1], cutB)
 			return contrast{b - a, math.Sqrt(va + vb), (va + vb) * (va + vb) / (va*va/fa + vb*vb/fb)}
 		})
 	}
-	inA, inB := len(group[0].figures[0]), len(group[0].figures[1])
 	actual := slices.Concat(make([]int, inA), slices.Repeat([]int{1}, inB))
 	return permutationTest(points, actual, splits(actual, inA, triedOrders(level)), level, driftWidening(group))
 }

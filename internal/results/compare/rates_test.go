@@ -166,6 +166,21 @@ func TestPlantedSlowdownsAreFound(t *testing.T) {
 	}
 }
 
+func TestAClearChangeIsShownAtEveryCountOfLaunches(t *testing.T) {
+	for n := 6; n <= 22; n++ {
+		m := newMachine("steady", n)
+		for name, c := range map[string]Comparison{
+			"ab": m.experiment(n, 2), "in turns": m.inTurns(n, 2), "unequal sides": compareRuns(m.block(n, 1), m.block(n/2+3, 2), ""),
+		} {
+			for i, p := range c.Points {
+				if i >= sizes/2 && p.Verdict != Worse || p.CI95[1]/p.CI95[0] > 2 {
+					t.Errorf("%s, %d launches, point %d: %s, with ratios of %.3g", name, n, i, p.Verdict, p.CI95)
+				}
+			}
+		}
+	}
+}
+
 func TestAnExperimentStopsWhenAllIsDecided(t *testing.T) {
 	c := newMachine("steady", 1).experiment(200, 1.18)
 	if rounds := c.Points[0].NA; rounds > 64 || looks[rounds] == 0 {
