@@ -148,7 +148,7 @@ func (w *worker) blame(err error) error {
 
 // result returns one without figures, that says how the crew of rank 0's host was made up.
 func (c *crew) result(name string) record.Result {
-	res := record.Result{Case: name, Info: record.Values{}, Warnings: slices.Clone(c.warnings)}
+	res := record.Result{Case: name, Info: record.Values{"threads": record.Int(c.team.Size())}, Warnings: slices.Clone(c.warnings)}
 	if c.ringBytes > 0 {
 		res.Info["ring_bytes"] = record.Int(c.ringBytes)
 	}

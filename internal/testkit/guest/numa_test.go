@@ -30,7 +30,7 @@ func testNUMAMatrix(t *testing.T) {
 		name, launcher, want string
 	}{
 		{"one_process", "", "0>0 0>1 0>2 1>0 1>1 1>2"},
-		{"a_rank_on_each_node", "mpirun.mpich -np 2 -bind-to numa", "0>0 0>1 0>2 1>0 1>1 1>2"},
+		{"a_rank_on_each_node", "mpirun.mpich -np 2 -bind-to none", "0>0 0>1 0>2 1>0 1>1 1>2"},
 		{"within_the_mask", "taskset -c 3", "1>0 1>1 1>2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
