@@ -27,14 +27,14 @@ func cells(r *record.Record, name string) (pairs []string) {
 
 func testNUMAMatrix(t *testing.T) {
 	for _, c := range []struct {
-		name, launcher, want string
+		name, launcher, flags, want string
 	}{
-		{"one_process", "", "0>0 0>1 0>2 1>0 1>1 1>2"},
-		{"a_rank_on_each_node", "mpirun.mpich -np 2 -bind-to none", "0>0 0>1 0>2 1>0 1>1 1>2"},
-		{"within_the_mask", "taskset -c 3", "1>0 1>1 1>2"},
+		{"one_process", "", "", "0>0 0>1 0>2 1>0 1>1 1>2"},
+		{"a_rank_on_each_node", "mpirun.mpich -np 2 -bind-to none", "--memory-nodes 1", "0>1 1>1"},
+		{"within_the_mask", "taskset -c 3", "", "1>0 1>1 1>2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r, _ := runGobench(t, overVerbs, append(strings.Fields(c.launcher), numaMatrix("--per-thread 256KiB --ntest 1")...)...)
+			r, _ := runGobench(t, overVerbs, append(strings.Fields(c.launcher), numaMatrix("--per-thread 256KiB --ntest 1 "+c.flags)...)...)
 			for _, name := range []string{"latency", "bandwidth"} {
 				if got := cells(r, name); !slices.Equal(got, strings.Fields(c.want)) {
 					t.Errorf("%s has the cells %v, want %s", name, got, c.want)
