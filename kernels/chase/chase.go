@@ -24,8 +24,8 @@ type Ring struct {
 }
 
 // New builds a ring in the bytes, which lie outside Go's heap and hold at least one line. It then reads warm bytes
-// of the ring, in the ring's order but many lines at once. That leaves the caches as following it would, in a tenth
-// of the time.
+// of the ring, in the ring's order but many lines at once. That leaves the caches as following it would, but
+// sooner.
 func New(bytes []byte, line int, seed uint64, warm int64) Ring {
 	n := len(bytes) / line
 	nth := func(i int) *link { return (*link)(unsafe.Pointer(&bytes[i*line])) }
