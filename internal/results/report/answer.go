@@ -32,7 +32,7 @@ func outcomeOf(r *record.Record) outcome {
 		}
 		f, isVerdict := res.Finding()
 		asked = asked || isVerdict
-		doubt = doubt || isVerdict && !f.OK() || !res.Valid && res.Error != ""
+		doubt = doubt || isVerdict && !f.OK() || !res.Valid && res.Error != "" || res.HostVerdict() == "" && missesContract(res)
 	}
 	for _, s := range thresholds(r) {
 		asked, doubt = true, doubt || s.Value == nil || s.Short()
@@ -50,6 +50,15 @@ func outcomeOf(r *record.Record) outcome {
 		return unjudged
 	}
 	return measured
+}
+
+func missesContract(res *record.Result) bool {
+	for _, m := range res.Metrics {
+		if m.Limit != nil && m.Limit.Expected > 0 && worseFirst(m.Value, m.Limit.Expected, m.Better) < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (o outcome) word() string {
@@ -83,6 +92,9 @@ func answerOf(runs []*run, cards []card) answer {
 			}
 		}
 		a.Sentence = fmt.Sprintf("Of %d runs, %s. The newest %s.", len(runs), join(", ", parts...), phrases[outcomeOf(runs[len(runs)-1].Record)])
+		if len(parts) == 1 {
+			a.Sentence = fmt.Sprintf("All %d runs %s.", len(runs), phrases[worst])
+		}
 	}
 	return a
 }
@@ -177,12 +189,13 @@ func summary(r *record.Record, o outcome, clauses []clause, hosts []*host) strin
 	}
 	count(atFault, len(hosts), "host", "at fault")
 	count(notOK-atFault, len(hosts), "host", "without a verdict")
-	count(states[notMet], len(clauses)-states[noLimit], "clause", "not met")
-	count(states[notJudged], len(clauses)-states[noLimit], "clause", "not judged")
+	count(states[notMet], len(clauses), "clause", "not met")
+	count(states[notJudged], len(clauses), "clause", "not judged")
 	if o == passed {
 		count(len(hosts), len(hosts), "host", "ok")
-		count(states[met], len(clauses)-states[noLimit], "clause", "met")
+		count(states[met], len(clauses), "clause", "met")
 	}
+	count(states[noLimit], len(clauses), "clause", "without a recorded limit")
 	return join(" ", parts...)
 }
 

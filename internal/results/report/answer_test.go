@@ -25,6 +25,7 @@ func TestPassStandsOnlyOverRunsThatPassed(t *testing.T) {
 		"timed out":          {func(r *record.Record) { r.Status = record.Timeout }, "INCOMPLETE"},
 		"not judged":         {func(r *record.Record) { r.Verdict = record.NoVerdict }, "NO VERDICT"},
 		"a busy host":        {func(r *record.Record) { last(r).Info["verdict"] = record.Text("not measured") }, "NO VERDICT"},
+		"a missed contract":  {func(r *record.Record) { r.Results[0].Metrics["memory_bandwidth"].Limit.Expected = 500e9 }, "NO VERDICT"},
 		"a host left out":    {func(r *record.Record) { r.Results = r.Results[:len(r.Results)-1] }, "NO VERDICT"},
 		"a score is missing": {func(r *record.Record) { r.Suite = &record.Suite{Scores: []record.Score{{AtMost: new(1.0)}}} }, "NO VERDICT"},
 	} {
@@ -89,6 +90,20 @@ func TestNoPlotOfAFleetIsDropped(t *testing.T) {
 	}
 	if got, want := strings.Count(written(t, one(r)), "<figure>"), 2*mostOptional+13; got != want {
 		t.Errorf("%d plots, want %d", got, want)
+	}
+}
+
+func TestARecordWithoutLimitsStillNamesItsFaults(t *testing.T) {
+	r := checked(20, true)
+	for _, res := range r.Results {
+		for key, m := range res.Metrics {
+			m.Limit = nil
+			res.Metrics[key] = m
+		}
+	}
+	shows(t, one(r), "FAIL", "10 of 13 clauses are without a recorded limit.", "Memory bandwidth none recorded 355 GB/s node0001 ✗ not met node0001", "Kernel0 none recorded", "no limit")
+	if cables := drawn[plot.Chart](t, one(r), "Link bandwidth").Series[1].Points; len(cables) != 2 || cables[0].Label != "node0003 → node0019" {
+		t.Errorf("the cables are %+v", cables)
 	}
 }
 

@@ -112,7 +112,7 @@ func TestAHistoryHasItsChangePointAndALineForEachSetting(t *testing.T) {
 	if !slices.Equal(legend(c), []string{"ranks=2", "ranks=4"}) || change < 0 || c.Guides[change].At != seconds(runs[12].Started) {
 		t.Errorf("lines %q with guides %+v", legend(c), c.Guides)
 	}
-	shows(t, one(runs...), "Change point at run 0000000c, 2026-01-13", "slower at 128 B", "library MPI 1 MPI 2")
+	shows(t, one(runs...), "Change point of pingpong at run 0000000c, 2026-01-13", "slower at 128 B", "library MPI 1 MPI 2")
 	if c := drawn[plot.Chart](t, one(runs[:12]...), "History of time: 8 B"); c.Guides != nil {
 		t.Errorf("a steady history has %+v", c.Guides)
 	}

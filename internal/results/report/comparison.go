@@ -139,9 +139,10 @@ func ratioCharts(comparisons []comparison, bench, along string) (charts []drawin
 	for _, ratios := range ordered.GroupBy(all, metricOf) {
 		c := ratioChart(ratios, metricOf(ratios[0]))
 		rows := ordered.GroupBy(ratios, func(r ratio) string { return pointName(r.Point, "") + r.Metric })
+		curves := ordered.GroupBy(ratios, func(r ratio) string { return pointName(r.Point, along) })
 		switch {
-		case !slices.ContainsFunc(ratios, func(r ratio) bool { return !r.Params[along].IsNumber() }):
-			charts = append(charts, ratioCurves(c, ratios, along)...)
+		case len(curves) <= mostOptional/2 && !slices.ContainsFunc(ratios, func(r ratio) bool { return !r.Params[along].IsNumber() }):
+			charts = append(charts, ratioCurves(c, curves, along)...)
 		case len(rows) <= 4*mostRows:
 			for some := range slices.Chunk(rows, mostRows) {
 				charts = append(charts, ratioRows(c, some, len(comparisons)))
@@ -175,13 +176,12 @@ func bySide(ratios []ratio) [][]ratio {
 	return ordered.GroupBy(ratios, func(r ratio) *comparison { return r.of })
 }
 
-func ratioCurves(c plot.Chart, ratios []ratio, along string) (charts []drawing) {
+func ratioCurves(c plot.Chart, curves [][]ratio, along string) (charts []drawing) {
 	var xs []float64
-	for _, r := range ratios {
+	for _, r := range slices.Concat(curves...) {
 		xs = append(xs, r.Params[along].Float())
 	}
 	c.X = paramAxis(along, xs)
-	curves := ordered.GroupBy(ratios, func(r ratio) string { return pointName(r.Point, along) })
 	for _, curve := range curves {
 		one := c
 		one.Title = join(": ", c.Title, only(len(curves) > 1, pointName(curve[0].Point, along)))

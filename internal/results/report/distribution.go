@@ -64,7 +64,7 @@ func (m *fleetMetric) distribution(kinds []string) plot.Chart {
 	for i, r := range readings {
 		p := m.point(r)
 		// A host's typical link does not show the one cable that it is blamed for.
-		if link, has := worstLinks[r.host]; has && p.Alert && !m.beyond(r) && worseFirst(link.value, r.value, m.Better) < 0 && (r.limit.Worst > 0 || !r.host.Exclude) {
+		if link, has := worstLinks[r.host]; has && p.Alert && !m.showsFault(r) && worseFirst(link.value, r.value, m.Better) < 0 {
 			cable := m.point(link)
 			cable.X, p.Alert, p.Label = float64(i+1), false, ""
 			cables.Points = append(cables.Points, cable)

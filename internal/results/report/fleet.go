@@ -126,6 +126,11 @@ func (m *fleetMetric) beyond(r reading) bool {
 	return r.limit.Worst > 0 && worseFirst(r.value, r.limit.Worst, m.Better) < 0
 }
 
+// showsFault reports whether a host is blamed for this very figure, and not for one cable among its links.
+func (m *fleetMetric) showsFault(r reading) bool {
+	return m.blamed[r.host] && (m.beyond(r) || r.host.Exclude && r.limit.Worst == 0)
+}
+
 // whyAndCause splits the reason where the check begins to look for a cause.
 func (h *host) whyAndCause() (why, cause string) {
 	if at := causeStart.FindStringIndex(h.Reason); at != nil {
@@ -232,8 +237,10 @@ func (f *fleet) clause(m *fleetMetric, readings []reading, stricterApplied bool)
 		c.state = noLimit
 	case unsure != nil:
 		c.state, c.remark = notJudged, firstFew(unsure, 3)
-	case m.beyond(worst):
-		c.state, c.remark = met, "cleared by further attempts"
+	case m.beyond(worst) && worst.limit.Worst == worst.limit.Expected && m.links == nil:
+		c.state, c.remark = notJudged, "its verdict does not name this figure"
+	case m.beyond(worst): // a typical link is from the first attempts, and peers may have moved since
+		c.state, c.remark = met, "cleared when measured again"
 	default:
 		c.state = met
 	}
@@ -305,7 +312,7 @@ func (f *fleet) hostTable() *table {
 		for _, r := range m.readings {
 			c := &t.Rows[places[r.host]][column]
 			c.Text = fmt.Sprintf("%.*f", decimals, r.value/unit.Size)
-			if m.blamed[r.host] {
+			if m.showsFault(r) || m.blamed[r.host] && m.links == nil {
 				c.Class = bad
 			}
 		}

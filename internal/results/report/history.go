@@ -21,8 +21,14 @@ const leastRuns = 3
 
 // history is the runs' figures in the order of time, with the change points that compare finds.
 type history struct {
-	changes []compare.Change
+	changes []change
 	trails  []*trail
+}
+
+// change is a change point, with the benchmark that its launches begin with.
+type change struct {
+	compare.Change
+	bench string
 }
 
 // trail is one row's figure in the launches that repeat one another.
@@ -47,7 +53,9 @@ func historyOf(runs []*run) (h history) {
 		return h
 	}
 	for _, track := range compare.Tracks(recordsOf(runs), compare.Question{Margin: compare.DefaultMargin}) {
-		h.changes = append(h.changes, track.Changes...)
+		for _, c := range track.Changes {
+			h.changes = append(h.changes, change{c, track.Levels[0][0].Figures[0].Bench})
+		}
 		trails := map[[3]string]*trail{}
 		for level, launches := range track.Levels {
 			for i := range launches {
@@ -55,7 +63,7 @@ func historyOf(runs []*run) (h history) {
 			}
 		}
 	}
-	slices.SortStableFunc(h.changes, func(a, b compare.Change) int { return b.Started.Compare(a.Started) })
+	slices.SortStableFunc(h.changes, func(a, b change) int { return b.Started.Compare(a.Started) })
 	return h
 }
 
@@ -100,7 +108,7 @@ func (h *history) follow(trails map[[3]string]*trail, v visit) {
 func (h history) cards() (cards []card) {
 	const most = 5
 	for _, change := range h.changes[:min(most, len(h.changes))] {
-		c := card{Title: fmt.Sprintf("Change point at run %s, %s", shortID(change.Run), when(change.Started)), Sentences: change.Answer}
+		c := card{Title: fmt.Sprintf("Change point of %s at run %s, %s", change.bench, shortID(change.Run), when(change.Started)), Sentences: change.Answer}
 		if len(change.Differences) == 0 {
 			c.Notes = []string{"Nothing in the recorded setting changed there."}
 		} else {
@@ -145,16 +153,18 @@ func (h history) charts(bench string) (charts []drawing) {
 	rows := ordered.GroupBy(trails, func(t *trail) string { return t.name + "\x00" + t.metric + "\x00" + t.kind.Unit })
 	rows = slices.DeleteFunc(rows, func(row []*trail) bool { return !repeated(row) })
 	const most, mostMoved = 4, 2
-	if len(rows) > most && bench != record.SuiteBench && !rows[0][0].ofHosts {
-		steps := map[*trail]float64{}
-		for _, row := range rows {
-			steps[row[0]] = greatestStep(row)
+	steps := map[*trail]float64{}
+	for _, row := range rows {
+		if step := greatestStep(row); step > math.Log1p(compare.DefaultMargin) {
+			steps[row[0]] = step
 		}
-		between := rows[1 : len(rows)-1]
-		slices.SortStableFunc(between, func(a, b []*trail) int { return cmp.Compare(steps[b[0]], steps[a[0]]) })
-		moved := slices.DeleteFunc(slices.Clone(between[:mostMoved]), func(row []*trail) bool { return steps[row[0]] == 0 })
-		rows = slices.Concat(rows[:1], moved, rows[len(rows)-1:])
 	}
+	movedFirst := func(a, b []*trail) int { return cmp.Compare(steps[b[0]], steps[a[0]]) }
+	if len(rows) > most && bench != record.SuiteBench && !rows[0][0].ofHosts {
+		moved := slices.SortedStableFunc(slices.Values(rows[1:len(rows)-1]), movedFirst)[:mostMoved]
+		rows = slices.Concat(rows[:1], slices.DeleteFunc(moved, func(row []*trail) bool { return steps[row[0]] == 0 }), rows[len(rows)-1:])
+	}
+	slices.SortStableFunc(rows, movedFirst)
 	for _, row := range rows {
 		charts = append(charts, historyChart(row))
 	}
@@ -202,7 +212,8 @@ func historyChart(row []*trail) plot.Chart {
 			s.Points, c.Guides = append(s.Points, t.points(s.Name)...), append(c.Guides, t.changeGuides()...)
 		}
 		slices.SortStableFunc(s.Points, byX)
-		c.Series = append(c.Series, s)
+		// A change that counts is always in view, so that noise does not look like one.
+		c.Series, c.Y.Include = append(c.Series, s), append(c.Y.Include, s.Points[0].Y*(1-compare.DefaultMargin), s.Points[0].Y*(1+compare.DefaultMargin))
 	}
 	if c.Guides != nil {
 		c.Caption += " Upright lines are the change points of the whole launch, and dashed ones the medians between them."
@@ -228,7 +239,11 @@ func (t *trail) changeGuides() (guides []plot.Guide) {
 			guides = append(guides, plot.Guide{At: medians[i], From: from, To: to, Dashed: true})
 		}
 		if i > 0 {
-			guides = append(guides, plot.Guide{Vertical: true, At: from, Colour: plot.Ink, Label: signedPercent(medians[i]/medians[i-1] - 1)})
+			g := plot.Guide{Vertical: true, At: from}
+			if step := medians[i]/medians[i-1] - 1; math.Abs(step) >= 0.01 {
+				g.Colour, g.Label = plot.Ink, signedPercent(step)
+			}
+			guides = append(guides, g)
 		}
 	}
 	return guides

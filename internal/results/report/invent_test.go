@@ -177,8 +177,9 @@ var (
 func shows(t *testing.T, in Input, texts ...string) {
 	t.Helper()
 	page := html.UnescapeString(tags.ReplaceAllString(notShown.ReplaceAllString(written(t, in), ""), " "))
-	rest, found := page, false
+	rest := page
 	for _, text := range texts {
+		var found bool
 		if _, rest, found = strings.Cut(rest, text); !found {
 			t.Fatalf("%q is missing, or too early, in\n%.3000s", text, page)
 		}

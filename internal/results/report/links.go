@@ -42,7 +42,8 @@ func linksOf(r *record.Record, point int, m *fleetMetric) *linkMatrix {
 	}
 	for _, own := range m.readings {
 		if i, known := places[own.host.Name]; known {
-			own.limit = *cmp.Or(own.host.Metrics[m.name].Limit, &own.limit) // the matrix is of the first lane
+			first := own.host.Metrics[m.name] // the matrix is of the first lane
+			own.value, own.limit = cmp.Or(first.Value, own.value), *cmp.Or(first.Limit, &own.limit)
 			l.own[i] = own
 		}
 	}
@@ -63,7 +64,7 @@ func (l *linkMatrix) addRetest(res *record.Result, places map[string]int) {
 	if hasFrom && hasTo && from < len(l.values.Values) && to < len(l.values.Values[from]) {
 		l.values.Values[from] = slices.Clone(l.values.Values[from]) // the record keeps its own
 		l.values.Values[from][to] = value
-		if short {
+		if limit := *l.limit(from, to); short && (limit.Worst == 0 || l.of.beyond(reading{value: value, limit: limit})) {
 			l.bad = append(l.bad, [2]int{from, to})
 		}
 		return
@@ -89,7 +90,7 @@ func (l *linkMatrix) findWorst() {
 	worst, pairs := make([]reading, len(l.ends)), make([][2]int, len(l.ends))
 	slow := make([]bool, len(l.ends))
 	for end, own := range l.own {
-		slow[end] = l.of.blamed[own.host] && own.host.Exclude && l.of.beyond(own)
+		slow[end] = l.of.showsFault(own)
 	}
 	for from := range l.ends {
 		for to := range l.ends {

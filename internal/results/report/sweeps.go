@@ -31,13 +31,14 @@ func (s *section) addFigures(rows []row, comparisons []comparison, scaled bool) 
 		}
 	}
 	ratios := ratioCharts(comparisons, s.Title, along)
-	if len(ratios) == len(plain) { // each stands beside its figures
+	if len(ratios) == len(plain) && len(special)+2*len(plain) <= mostOptional { // each stands beside its figures
 		for i := range ratios {
 			plain = slices.Insert(plain, 2*i+1, ratios[i])
 		}
 		ratios = nil
 	}
-	s.addSome(slices.Concat(special, ratios, plain, rankSpread(rows)))
+	s.addSome(slices.Concat(special, plain, rankSpread(rows)))
+	s.drawings = append(s.drawings, ratios...) // a comparison's verdicts rest on them
 	s.Tables = slices.Concat(s.Tables, summaries, levelTables(rows))
 }
 

@@ -53,9 +53,8 @@ const (
 	MostCells = 250
 	// mostBoxes is the longest side at which cells are drawn as boxes, and mostWritten that at which they hold their figure.
 	mostBoxes, mostWritten = 32, 8
-
-	notMeasured Colour = "#ffffff"
-	barRoom            = 290
+	// barRoom is beside the matrix, for the colour bar and its labels.
+	barRoom = 290
 )
 
 // cell is the worst value of a square.
@@ -129,7 +128,7 @@ func (m Matrix) Draw() (f Figure, err error) {
 
 func (m Matrix) colour(c cell) Colour {
 	if c.value == 0 {
-		return notMeasured
+		return white
 	}
 	return m.Shades.colour(c.badness)
 }
@@ -162,7 +161,7 @@ func readableOn(background Colour) Colour {
 func (m Matrix) raster(g grid, box chartdraw.Box, tall int) (*Raster, error) {
 	// Viewers of PDF blur a picture that they enlarge, so it is made large.
 	zoom, colours, index := 3*MostCells/max(g.rows, g.columns), color.Palette{}, map[Colour]uint8{}
-	for i, c := range append([]Colour{notMeasured}, m.Shades.colours...) {
+	for i, c := range append([]Colour{white}, m.Shades.colours...) {
 		colours, index[c] = append(colours, c.solid()), uint8(i)
 	}
 	picture := image.NewPaletted(image.Rect(0, 0, g.columns*zoom, g.rows*zoom), colours)
