@@ -36,7 +36,7 @@ func TestEachSideHasOneLineAndARatio(t *testing.T) {
 	if p := c.Series[1].Points[0]; len(c.Series[1].Points) != 5 || !near(p.Y, 2.016e-6) || p.Low >= p.Y || p.High <= p.Y {
 		t.Errorf("B has %+v", c.Series[1].Points)
 	}
-	c = drawn[plot.Chart](t, in, "Time ratio")
+	c = drawn[plot.Chart](t, in, "Speed ratio from time")
 	judged, _, _ := in.Compare(sides[0], sides[1])
 	if p, want := c.Series[0].Points[0], judged.Points[0]; p.Y != want.Ratio || p.Low != want.CI95[0] || !p.Alert || c.Series[1].Points[0].Alert {
 		t.Errorf("the ratio is %+v, and compare has %+v", p, want)
@@ -153,5 +153,12 @@ func TestShapesOfTheMemorySystem(t *testing.T) {
 	}
 	if c := drawn[plot.Chart](t, one(r), "Roofline"); c.Series[0].Points[1].X != 5 {
 		t.Errorf("the roof is %+v", c.Series[0])
+	}
+}
+
+func TestSentencesThatSayTheSameAreJoined(t *testing.T) {
+	got := joinAlike([]string{"a x: B is slower.", "a y: B is the same.", "b x: B is slower.", "That takes more."})
+	if want := []string{"a x, b x: B is slower.", "a y: B is the same.", "That takes more."}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

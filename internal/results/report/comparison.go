@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -54,7 +55,7 @@ func comparisonsOf(in Input, runs []*run, scaled bool) (all []comparison, err er
 func (c comparison) title() string { return c.NameB + " against " + c.NameA }
 
 func (c comparison) card() card {
-	out := card{Title: cmp.Or(c.heading, c.title()), Sentences: c.Answer, Notes: c.advice}
+	out := card{Title: cmp.Or(c.heading, c.title()), Sentences: joinAlike(c.Answer), Notes: c.advice}
 	if len(c.Points) == 0 {
 		out.Sentences = []string{"The sides have no checked figure in common."}
 	}
@@ -70,6 +71,19 @@ func (c comparison) card() card {
 	t.Rows = slices.Insert(t.Rows, 0, cells("side", c.sides[0], c.sides[1]))
 	out.Tables = []table{t, c.pointTable()}
 	return out
+}
+
+// joinAlike makes one sentence of those that say the same of different metrics, as for the many of a check.
+func joinAlike(sentences []string) (joined []string) {
+	finding := func(sentence string) string { _, rest, _ := strings.Cut(sentence, ": "); return cmp.Or(rest, sentence) }
+	for _, same := range ordered.GroupBy(sentences, finding) {
+		var subjects []string
+		for _, sentence := range same {
+			subjects = append(subjects, strings.TrimSuffix(strings.TrimSuffix(sentence, finding(sentence)), ": "))
+		}
+		joined = append(joined, join(": ", join(", ", subjects...), finding(same[0])))
+	}
+	return joined
 }
 
 func differenceTable(differences []compare.Difference, a, b string) table {
@@ -158,13 +172,13 @@ func ratioCharts(comparisons []comparison, bench, along string) (charts []drawin
 func ratioChart(ratios []ratio, metric string) plot.Chart {
 	of, margin := ratios[0].of, 1+ratios[0].of.Margin
 	c := plot.Chart{
-		Title:   heading(metric) + " ratio",
+		Title:   "Speed ratio from " + inWords(metric),
 		Caption: fmt.Sprintf("With 95%% intervals that hold for all points together. The dashed lines are the margin of %s; diamonds are shown to be worse.", number.Human(100*of.Margin, "%")),
 		Y:       plot.Axis{Label: "speed over that of " + of.NameA + " (above 1 is better)", Unit: "x", Scale: plot.Log, Include: []float64{1 / margin, margin}},
 		Guides:  []plot.Guide{{At: 1, Colour: plot.Ink}, {At: margin, Dashed: true}, {At: 1 / margin, Dashed: true}},
 	}
 	if !(compare.Comparison{Points: []compare.Point{ratios[0].Point}}).Directed() {
-		c.Y.Label = "figure over that of " + of.NameA
+		c.Title, c.Y.Label = "Ratio of "+inWords(metric), "figure over that of "+of.NameA
 	}
 	if !slices.ContainsFunc(ratios, func(r ratio) bool { return r.CI95 != nil }) {
 		c.Caption = "The launches are too few for an interval, so a ratio may be noise."

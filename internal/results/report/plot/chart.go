@@ -134,17 +134,21 @@ func (c Chart) frame() (f frame, cut bool) {
 		tall, values = 170+len(c.Y.Names)*max(44, 24*len(c.Series)), &xs
 	}
 	if len(bounds) > 0 && slices.Min(*values) > 0 {
-		low, high := slices.Min(*values)/reach, slices.Max(*values)*reach
-		cut = slices.Min(bounds) < low || slices.Max(bounds) > high
-		bounds = []float64{max(slices.Min(bounds), low), min(slices.Max(bounds), high)}
+		*values = append(*values, max(slices.Min(bounds), slices.Min(*values)/reach), min(slices.Max(bounds), slices.Max(*values)*reach))
+	} else {
+		*values = append(*values, bounds...)
 	}
-	*values = append(*values, bounds...)
 	for _, g := range c.Guides {
 		if !g.Vertical {
 			ys = append(ys, g.At)
 		}
 	}
-	return frame{x: c.X.fit(xs, false), y: c.Y.fit(ys, true), height: tall, grid: true}, cut
+	f = frame{x: c.X.fit(xs, false), y: c.Y.fit(ys, true), height: tall, grid: true}
+	along := f.y
+	if c.Y.Scale == Named {
+		along = f.x
+	}
+	return f, slices.ContainsFunc(bounds, func(v float64) bool { return !along.shows(v) })
 }
 
 func (c *canvas) zone(z Zone, opacity uint8) {
