@@ -178,7 +178,11 @@ func TestExamples(t *testing.T) {
 	scripttest.Need(t, "mpirun.openmpi")
 	driver := "GOBENCH_CUDA_LIB=" + filepath.Join(scripttest.CUDADriver(t), "libcuda.so.1")
 	for _, p := range pages(t) {
-		t.Run(filepath.Base(p.path), func(t *testing.T) {
+		name := filepath.Base(p.path)
+		if filepath.Base(filepath.Dir(p.path)) == "guides" {
+			name = "guide-" + name // a slash would start another level of tests
+		}
+		t.Run(name, func(t *testing.T) {
 			for _, program := range []string{"mpirun.mpich", "oshrun", "jq", "make"} {
 				if slices.ContainsFunc(p.blocks, func(b block) bool { return strings.Contains(b.text, program+" ") }) {
 					scripttest.Need(t, program)
