@@ -79,6 +79,9 @@ func (r Rule) weigh(t trial) (outcome, limit) {
 			return stands, l
 		}
 	case now.misses(l.figure.best(t.own)) && t.chance(fell || rose)*min(noiseOdds*float64(t.suspects), mostOdds) <= 1:
+		if fell && l.relative && now.misses(t.best) { // the earlier median would overstate the shortfall
+			return stands, now
+		}
 		return stands, l
 	case fell && l.relative && len(t.own) >= leastTurns && t.keepsUp(attempts >= mostAttempts) && !r.withExpected(limit{figure: l.figure}).misses(t.best):
 		return likePeers, l
@@ -98,6 +101,11 @@ func (t trial) chance(controlsMoved bool) float64 {
 	}
 	ways := func(others int) float64 { return combin.LogGeneralizedBinomial(float64(own+others), float64(own)) }
 	return math.Exp(ways(asBad) - ways(healthy))
+}
+
+// trailsControls reports whether the suspect has missed the limit against every control, if there was any.
+func (t trial) trailsControls() bool {
+	return t.controls == nil || t.own != nil && t.against(t.figure.sorted(t.controls)[0]).misses(t.figure.best(t.own))
 }
 
 // keepsUp reports whether the suspect is as good as the controls, both in its usual attempts and in its best one. Only

@@ -157,10 +157,11 @@ func TestSuspectsAreComparedWithControls(t *testing.T) {
 	}{
 		"all fall for good":       {peers, tries{{60}, falls, falls, falls}, "ok: rate_at_low_latency was low, but so was that of its peers at the time"},
 		"and it falls further":    {peers, tries{{60, 40}, falls, falls, falls}, "slow: rate_at_low_latency 40.0% below the median"},
+		"it was low in a fall":    {peers, tries{{48}, falls, falls, falls}, "slow: rate_at_low_latency 20.0% below the peers measured in turn with it"},
 		"all fall under a floor":  {contract, tries{{60}, falls, falls, falls}, "no verdict: rate_at_low_latency 40.0% below the median, which is within the noise"},
 		"all fall under the past": {baseline, tries{{60}, falls, falls, falls}, "no verdict: rate_at_low_latency 40.0% below the baseline, which is within the noise"},
 		"peers are often as low":  {peers, tries{{60}, jumpy, jumpy, jumpy}, "no verdict: rate_at_low_latency 40.0% below the median, which is within the noise"},
-		"peers are never so low":  {peers, tries{{50}, jumpy, jumpy, jumpy}, "slow: rate_at_low_latency 50.0% below the median"},
+		"peers are never so low":  {peers, tries{{50}, jumpy, jumpy, jumpy}, "slow: rate_at_low_latency 16.7% below the peers measured in turn with it"},
 		"all are faster alone": {
 			peers, slices.Concat(tries{{20, 70}}, slices.Repeat(tries{{30, 100}}, 99)), "slow: rate_at_low_latency 30.0% below the peers measured in turn with it",
 		},
@@ -199,6 +200,24 @@ func TestOnlyTheWorstFigureTakesAllAttempts(t *testing.T) {
 		if got := fmt.Sprintf("%v %d %d %d, %d short", f.State, len(taken[rate]), len(taken[cost]), len(taken[part]), len(f.Short)); got != want {
 			t.Errorf("beside %q: got %s, want %s", otherWork, got, want)
 		}
+	}
+}
+
+func TestASlowHostIsNotChargedWithWhatItsPeersShare(t *testing.T) {
+	var nodes []Node
+	for _, first := range [][2]float64{{50, 60}, {100, 100}, {100, 100}} {
+		nodes = append(nodes, Node{Attempts: map[Figure][]float64{rate: {first[0]}, part: {first[1]}}})
+	}
+	f := Rule{Tolerance: 0.1}.Nodes(nodes, func(which []int, figures []Figure) {
+		for _, i := range which {
+			for _, figure := range figures {
+				taken := nodes[i].Attempts
+				taken[figure] = append(taken[figure], map[Figure]float64{rate: taken[rate][0], part: 60}[figure])
+			}
+		}
+	})[0]
+	if f.State != Slow || !slices.Equal(f.Short, []Figure{rate}) {
+		t.Errorf("got %v", f)
 	}
 }
 

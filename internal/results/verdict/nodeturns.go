@@ -23,6 +23,7 @@ type nodeTrial struct {
 	controls []controlReading
 	outcome  outcome
 	missed   limit
+	trails   bool // see trailsControls
 }
 
 type controlReading struct {
@@ -163,8 +164,8 @@ func (j *nodeJudge) controlsOf(s nodeFigure, ofKind map[Key][]nodeFigure) []node
 }
 
 // pursueWorst returns the suspects that need another turn, but of each node only the worst beyond leastAttempts. Once that
-// stands, the node has its verdict, and its other open figures stand with it. A node that is slow in everything would
-// otherwise take longest, and outlast the time that a health check has.
+// stands, the node has its verdict, and its other open figures stand with it if they trail their controls. A node that
+// is slow in everything would otherwise outlast the time that a health check has.
 func (j *nodeJudge) pursueWorst(suspects []nodeFigure) (open []nodeFigure) {
 	busy := func(f nodeFigure) bool { return j.nodes[f.node].OtherWork[f.Figure] != "" }
 	shortfall := func(f nodeFigure) float64 {
@@ -181,7 +182,10 @@ func (j *nodeJudge) pursueWorst(suspects []nodeFigure) (open []nodeFigure) {
 		case 1+len(t.own) < leastAttempts:
 			open = append(open, s)
 		case slices.ContainsFunc(suspects, speaksFor):
-			t.outcome = stands
+			t.outcome = passes
+			if t.trails {
+				t.outcome = stands
+			}
 		default:
 			waiting[s.node] = append(waiting[s.node], s)
 		}
@@ -206,6 +210,7 @@ func (j *nodeJudge) weighAll() (open []nodeFigure, controls map[nodeFigure][]nod
 				t.controls = append(t.controls, c.value)
 			}
 		}
+		nt.trails = t.trailsControls()
 		if nt.outcome, nt.missed = j.weigh(t); nt.outcome == needsAgain {
 			open = append(open, s)
 		}
