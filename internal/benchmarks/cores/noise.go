@@ -28,9 +28,10 @@ var (
 
 	lost      = bench.Metric{Name: "lost", Unit: "%", Better: bench.Lower}
 	worstLost = bench.Metric{Name: "worst_cpu_lost", Unit: "%", Better: bench.Lower}
-	longest   = bench.Metric{Name: "longest_gap", Unit: "s", Better: bench.Lower}
 	gapRate   = bench.Metric{Name: "gap_rate", Unit: "1/s", Better: bench.Lower}
-	period    = bench.Metric{Name: "period", Unit: "s"}
+	// The longest gap differs tenfold between equal launches. With no direction, it is compared only on request.
+	longest = bench.Metric{Name: "longest_gap", Unit: "s"}
+	period  = bench.Metric{Name: "period", Unit: "s"}
 )
 
 func timeParam(p bench.Param, least, most time.Duration) bench.Typed[time.Duration] {
