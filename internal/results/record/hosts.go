@@ -14,23 +14,32 @@ type CheckedHost struct {
 	Metrics               map[string]Metric // those whose data was right
 }
 
+// isOfCheckedHost reports whether a result has a check's figures of one host, or its verdict on it.
+func (res *Result) isOfCheckedHost() bool {
+	_, isVerdict := res.Finding()
+	return (isVerdict || res.Case == "node") && res.Params["host"].String() != ""
+}
+
 // CheckedHosts returns the hosts of each check in the run. If a check broke off, those that it had measured get no verdict.
 func (r *Record) CheckedHosts() (hosts []*CheckedHost) {
 	type key struct {
 		point int
 		name  string
 	}
-	known := map[key]*CheckedHost{}
+	known, whyNone := map[key]*CheckedHost{}, "the check did not end"
+	if r.Selection != "" && r.Status == OK {
+		whyNone = "the selection leaves its verdict out"
+	}
 	for i := range r.Results {
 		res := &r.Results[i]
-		f, isVerdict := res.Finding()
-		k := key{res.Point, res.Params["host"].String()}
-		if k.name == "" || !isVerdict && res.Case != "node" {
+		if !res.isOfCheckedHost() {
 			continue
 		}
+		f, isVerdict := res.Finding()
+		k := key{res.Point, res.Params["host"].String()}
 		h := known[k]
 		if h == nil {
-			h = &CheckedHost{Finding: Finding{Verdict: Unjudged, Reason: "the check did not end"}, Point: k.point, Name: k.name, Metrics: map[string]Metric{}}
+			h = &CheckedHost{Finding: Finding{Verdict: Unjudged, Reason: whyNone}, Point: k.point, Name: k.name, Metrics: map[string]Metric{}}
 			h.SlurmName, _, _ = strings.Cut(k.name, ".")
 			known[k], hosts = h, append(hosts, h)
 		}

@@ -135,9 +135,10 @@ func namePoints(points [][]*Result, chosen map[*Result]bool) string {
 	return joinFirst(parts, "; ")
 }
 
-// nameRows names the chosen rows of a table by what tells its rows apart. It returns nothing if all are chosen.
+// nameRows names the chosen rows of a table by what tells its rows apart. It returns nothing if all are chosen,
+// and for a check, whose warnings name their hosts themselves.
 func nameRows(rows []*Result, chosen map[*Result]bool) string {
-	if !slices.ContainsFunc(rows, func(res *Result) bool { return !chosen[res] }) {
+	if slices.ContainsFunc(rows, (*Result).isOfCheckedHost) || !slices.ContainsFunc(rows, func(res *Result) bool { return !chosen[res] }) {
 		return ""
 	}
 	var keys, parts []string

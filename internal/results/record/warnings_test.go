@@ -38,3 +38,18 @@ func TestWarningsNameTheirRowsOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAWarningOfACheckNamesItsHostsOnce(t *testing.T) {
+	const warning = "on n[1-2] (flops): slow"
+	r := &Record{}
+	for _, host := range []string{"n1", "n2", "n3"} {
+		res := Result{Case: "node", Params: Values{"host": Text(host)}, Metrics: map[string]Metric{"flops": {}}}
+		if res.Axes = []string{"host"}; host != "n3" {
+			res.Warnings = []string{warning}
+		}
+		r.Results = append(r.Results, res)
+	}
+	if got := r.Warnings(); len(got) != 1 || got[0].String() != warning {
+		t.Errorf("got %q", got)
+	}
+}
