@@ -1,6 +1,7 @@
 package textplot
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -103,20 +104,31 @@ func (l line) trace(x, y scale, width int) []float64 {
 func (c chart) draw(columns int) string {
 	x, y := c.scales()
 	width := max(20, min(columns, 120)-axisColumn-2)
+	// The library's labels match its rows only if both bounds are whole rows, so it gets figures in rows.
+	bottom, top := y.place(y.least()), y.place(y.greatest())
+	if !y.log { // or noise would fill the chart
+		bottom, top = min(bottom, 0), max(top, 0)
+	}
+	span := cmp.Or(top-bottom, 1)
 	var traces [][]float64
 	for _, l := range c.lines {
-		traces = append(traces, l.trace(x, y, width))
-	}
-	options := []asciigraph.Option{asciigraph.Height(height), asciigraph.SeriesChars(marks...), asciigraph.YAxisValueFormatter(func(place float64) string {
-		if y.log {
-			place = math.Exp2(place)
-		} else if math.Abs(place) < 1e-9*math.Abs(y.greatest()) { // what rounding leaves of 0
-			place = 0
+		rows := l.trace(x, y, width)
+		for i, place := range rows {
+			rows[i] = math.Round((place - bottom) / span * height)
 		}
-		return fmt.Sprintf("%*.*s", labelWidth, labelWidth, text.Line(number.Human(place, c.y.Unit)))
-	})}
-	if !y.log { // or noise would fill the chart
-		options = append(options, asciigraph.LowerBound(0), asciigraph.UpperBound(0))
+		traces = append(traces, rows)
+	}
+	label := func(row float64) string {
+		value := bottom + row/height*span
+		if y.log {
+			value = math.Exp2(value)
+		} else if math.Abs(value) < 1e-9*span { // what rounding leaves of 0
+			value = 0
+		}
+		return fmt.Sprintf("%*.*s", labelWidth, labelWidth, text.Line(number.Human(value, c.y.Unit)))
+	}
+	options := []asciigraph.Option{
+		asciigraph.Height(height), asciigraph.LowerBound(0), asciigraph.UpperBound(height), asciigraph.SeriesChars(marks...), asciigraph.YAxisValueFormatter(label),
 	}
 	scaled := map[bool]string{true: " (log scale)"}
 	title := fmt.Sprintf("%s: %s%s by %s%s", c.bench, c.y.Name, scaled[y.log], c.x.Name, scaled[x.log])

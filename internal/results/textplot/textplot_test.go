@@ -49,6 +49,22 @@ func TestAStepIsDrawnAboveItsSize(t *testing.T) {
 	}
 }
 
+func TestAPlateauIsDrawnBesideTheNearestLabel(t *testing.T) {
+	r := &record.Record{}
+	for i, ns := range []float64{1.25, 1.29, 1.29, 1.29, 3.75, 3.75, 3.75, 3.75, 125} {
+		r.Results = append(r.Results, timeAt(1<<i, ns*1e-9))
+	}
+	var labels []string
+	for row := range strings.Lines(mustDraw(t, r)) {
+		if label, line, isRow := strings.Cut(strings.Replace(row, "┼", "┤", 1), "┤"); isRow && strings.Contains(line, "──────────") {
+			labels = append(labels, strings.TrimSpace(label))
+		}
+	}
+	if got := strings.Join(labels, ", "); got != "3.35 ns, 1.25 ns" {
+		t.Errorf("the plateaus are at %s", got)
+	}
+}
+
 func TestSweptValuesMakeLinesOrTheAxis(t *testing.T) {
 	r := &record.Record{Swept: []string{"{np}"}}
 	for point, np := range []string{"2", "2", "2", "4"} {
