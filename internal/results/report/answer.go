@@ -7,6 +7,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/base/ordered"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -111,7 +112,7 @@ type card struct {
 }
 
 // verdictCard says what a run was held to, and what went wrong in it. worthIt is false if there is nothing to say.
-func verdictCard(r *run, fleets []*fleet, several bool) (c card, worthIt bool) {
+func verdictCard(r *run, fleets []*fleet, several bool, lookup printer.Lookup) (c card, worthIt bool) {
 	o := outcomeOf(r.Record)
 	var clauses []clause
 	var hosts []*host
@@ -119,7 +120,7 @@ func verdictCard(r *run, fleets []*fleet, several bool) (c card, worthIt bool) {
 		clauses, hosts = append(clauses, f.clauses()...), append(hosts, f.hosts...)
 		c.Notes = append(c.Notes, f.rule())
 	}
-	clauses = slices.Concat(clauses, jobClauses(r.Record), scoreClauses(r.Record))
+	clauses = slices.Concat(clauses, jobClauses(r.Record), unmeasuredClauses(r.Record, lookup), scoreClauses(r.Record))
 	c.summary, c.Problems = summary(r.Record, o, clauses, hosts), problemsOf(r.Record)
 	if several {
 		c.Title, c.Word, c.Class = join(", ", "Run "+r.shortName(), when(r.Started), r.side.name), o.word(), o.class()

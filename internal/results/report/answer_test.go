@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gobench/internal/bench"
 	"gobench/internal/results/record"
 	"gobench/internal/results/report/plot"
 )
@@ -67,6 +68,29 @@ func TestAClauseIsNotMetByAHostWithoutAVerdict(t *testing.T) {
 	r.Results, r.Status = r.Results[:4], record.Timeout
 	r.Judge(false)
 	shows(t, one(r), "INCOMPLETE", "4 of 4 hosts are without a verdict. 13 of 13 clauses are not judged.", "the check did not end")
+}
+
+func TestAClauseIsNotMetByAFaultyHostThatLacksTheFigure(t *testing.T) {
+	r := checked(4, true)
+	delete(r.Results[0].Metrics, "kernel5")
+	shows(t, one(r), "Kernel5 ≥ 3.6 Tflop/s", "? not judged node0000 Kernel0")
+}
+
+func TestAClauseOfTheContractIsShownWithoutItsFigure(t *testing.T) {
+	r := checked(4, false)
+	r.Results, r.Status = r.Results[:4], record.Timeout
+	add(r, "contract", nil, "", record.Metric{}).Info = record.Values{"memory_bandwidth": record.Float(350e9), "link_latency": record.Float(2e-6)}
+	r.Judge(false)
+	in := one(r)
+	in.Tables = func(string) *bench.Declaration {
+		return &bench.Declaration{Metrics: []bench.Metric{{Name: "memory_bandwidth", Unit: "B/s"}, {Name: "link_latency", Unit: "s", Better: bench.Lower}}}
+	}
+	shows(t, in, "14 of 14 clauses are not judged.", "Link latency ≤ 2 µs contract none ? not judged it was not measured")
+}
+
+func TestASelectionIsNoCheckThatBrokeOff(t *testing.T) {
+	nodes := checked(4, true).Narrow("case=node", func(i int) bool { return i < 4 })
+	shows(t, one(nodes), "FAIL", "the selection leaves its verdict out", "The verdict is that of the whole run")
 }
 
 func TestThresholdsAreClauses(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"gobench/internal/base/number"
 	"gobench/internal/bench"
+	"gobench/internal/results/printer"
 	"gobench/internal/results/record"
 )
 
@@ -109,6 +110,40 @@ func contractLimit(r *record.Record, point int, name string) *record.Limit {
 		}
 	}
 	return nil
+}
+
+// unmeasuredClauses are those of a contract that have no figure, as when a check broke off or no host has the device.
+func unmeasuredClauses(r *record.Record, lookup printer.Lookup) (clauses []clause) {
+	if r.Selection != "" { // it may have left the figures out
+		return nil
+	}
+	for i := range r.Results {
+		contract := &r.Results[i]
+		if contract.Case != contractSource {
+			continue
+		}
+		measured := map[string]bool{}
+		for j := range r.Results {
+			if res := &r.Results[j]; res.Point == contract.Point && (res.Valid || res.Case == record.JobCase) {
+				for key := range res.Metrics {
+					name, _ := record.SplitKey(key)
+					measured[name] = true
+				}
+			}
+		}
+		var declared []bench.Metric
+		if d := lookup(contract.Bench); d != nil {
+			declared = d.Metrics
+		}
+		for _, m := range declared {
+			if limit := contract.Info[m.Name].Float(); limit > 0 && !measured[m.Name] {
+				c := newClause(cell{Text: heading(m.Name)}, limit, limit, record.Metric{Unit: m.Unit, Better: m.Better})
+				c.state, c.limit.Note, c.measured.Text, c.margin, c.remark = notJudged, contractSource, "none", "", "it was not measured"
+				clauses = append(clauses, c)
+			}
+		}
+	}
+	return clauses
 }
 
 // thresholds returns the scores that a suite judges.

@@ -220,13 +220,18 @@ func (f *fleet) clause(m *fleetMetric, readings []reading, stricterApplied bool)
 	for _, r := range readings {
 		has[r.host], beyond[r.host] = true, beyond[r.host] || m.beyond(r)
 	}
+	// A host's fault in something else hides from its verdict that this was not measured on it.
+	measured, kinds := map[*host]bool{}, map[string]bool{}
+	for _, r := range m.readings {
+		measured[r.host], kinds[r.host.Kind] = true, true
+	}
 	var short, unsure []string
 	for _, h := range f.hosts {
 		switch {
 		case m.blamed[h] && has[h] && (!stricterApplied || beyond[h]):
 			short = append(short, h.Name)
 		case h.OK():
-		case !h.Faulty() || h.Verdict == "wrong data" || beyond[h]:
+		case !h.Faulty() || h.Verdict == "wrong data" || beyond[h] || !measured[h] && (kinds[h.Kind] || h.Kind == ""):
 			unsure = append(unsure, h.Name)
 		}
 	}

@@ -107,7 +107,9 @@ func shadeByRange(matrices []*plot.Matrix, better string) {
 			}
 		}
 		m.Caption = "Nothing was measured."
-		if high > 0 {
+		if high == low {
+			m.Caption = number.Human(high, m.Unit) + "."
+		} else if high > 0 {
 			m.Caption = join(" ", fmt.Sprintf("From %s to %s. Darker is %s; the darkest is in row %s, column %s.", number.Human(low, m.Unit), number.Human(high, m.Unit),
 				cmp.Or(only(better == "", "higher"), "worse"), m.Rows.Names[worst[0]], m.Columns.Names[worst[1]]), pooling(*m))
 		}

@@ -121,7 +121,7 @@ func newPage(in Input) (*page, error) {
 	p := &page{Title: cmp.Or(in.Title, defaultTitle(runs)), Subtitle: subtitle(runs), Runs: runTable(runs), Version: record.ThisBuild().Version}
 	for _, r := range slices.Backward(runs) {
 		if r.detailed {
-			p.addRun(r, len(runs) > 1)
+			p.addRun(r, len(runs) > 1, in.Tables)
 			p.Settings = append(p.Settings, newSetting(r, in.Tables))
 		}
 	}
@@ -154,13 +154,13 @@ func newPage(in Input) (*page, error) {
 }
 
 // addRun adds what is said of one run alone: its verdict, its fleets and its scores.
-func (p *page) addRun(r *run, several bool) {
+func (p *page) addRun(r *run, several bool, lookup printer.Lookup) {
 	of := ""
 	if several {
 		of = " of run " + r.shortName()
 	}
 	fleets := fleetsOf(r.Record)
-	if c, worthIt := verdictCard(r, fleets, several); worthIt {
+	if c, worthIt := verdictCard(r, fleets, several, lookup); worthIt {
 		p.Cards = append(p.Cards, c)
 	}
 	for _, f := range fleets {
