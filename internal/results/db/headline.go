@@ -76,8 +76,16 @@ func outranks(a, b *record.Result, worse bool) bool {
 	return isBetter != worse
 }
 
-// brief says first what fell short. Of a check it counts the hosts, since no one figure stands for it.
+// brief says first what fell short. Of a check it counts the hosts and of an experiment the rounds, since no one figure
+// stands for those.
 func brief(r *record.Record) *Brief {
+	if e := r.Experiment; e != nil && len(e.Sides) > 1 {
+		var others []string
+		for _, side := range e.Sides[1:] {
+			others = append(others, side.Name)
+		}
+		return &Brief{fmt.Sprint(len(e.Rounds)), "rounds", Abbreviate(others) + " against " + e.Sides[0].Name}
+	}
 	if r.Suite != nil {
 		if at := slices.IndexFunc(r.Suite.Scores, record.Score.Short); at >= 0 {
 			s := r.Suite.Scores[at]
@@ -99,7 +107,10 @@ func brief(r *record.Record) *Brief {
 	if scored || res == nil {
 		return nil
 	}
-	of, m := strings.TrimSpace(strings.Join(slices.Compact([]string{res.Case, res.Headline}), " ")), res.Metrics[res.Headline]
+	of, m := strings.TrimSpace(res.Case+" "+res.Headline), res.Metrics[res.Headline]
+	if res.Case == res.Headline || res.Case == "all" {
+		of = res.Headline
+	}
 	if size := res.Params[record.SizeParam]; size.IsNumber() {
 		of += " at " + number.Human(size.Float(), "B")
 	}

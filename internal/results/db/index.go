@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS facts (
 CREATE INDEX IF NOT EXISTS by_time ON runs (started, id);`
 
 // revision counts the changes to what the index keeps of a run. Rows of another revision are read anew.
-const revision = 4
+const revision = 5
 
 // Store is a workspace's runs.
 type Store struct {
