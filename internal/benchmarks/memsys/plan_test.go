@@ -101,8 +101,10 @@ func TestRolesAndSizesOnLargeMachines(t *testing.T) {
 func TestHostsAddTheirRanksAndTheSlowestCounts(t *testing.T) {
 	// Ranks 0 and 2 share a host, as do 1 and 3. Rank 4 has a host on which nothing works.
 	positions := []job.Position{{Host: 0}, {Host: 1}, {Host: 0, LocalRank: 1}, {Host: 1, LocalRank: 1}, {Host: 2}}
-	thrice := func(s rankSample) []rankSample { return []rankSample{s, s, s} }
-	byRank := [][]rankSample{thrice(rankSample{9, 4, 1}), thrice(rankSample{0, 10, 2}), thrice(rankSample{0, 60, 2}), thrice(rankSample{7, 6, 1}), thrice(rankSample{})}
+	thrice := func(latency, bytes float64, seconds int64) []rankSample {
+		return slices.Repeat([]rankSample{{latency, bytes, 0, seconds * 1e9}}, 3)
+	}
+	byRank := [][]rankSample{thrice(9, 4, 1), thrice(0, 10, 2), thrice(0, 60, 2), thrice(7, 6, 1), thrice(0, 0, 0)}
 	byRank[3][1].Latency = 100 // one disturbed sample does not make a host the slowest
 	r := combine(byRank, positions)
 	if l := r.Latency; l.Value != 9 || l.Ranks.Slowest != 0 || !slices.Equal(l.Ranks.Values, []float64{9, 7, 0, 0, 0}) {
@@ -110,5 +112,18 @@ func TestHostsAddTheirRanksAndTheSlowestCounts(t *testing.T) {
 	}
 	if b := r.Bandwidth; b.Value != 8 || b.Better != bench.Higher || b.Ranks.Slowest != 1 || !slices.Equal(b.Ranks.Values, []float64{32, 8, 0, 0, 0}) {
 		t.Errorf("bandwidth %+v, %+v", b, b.Ranks)
+	}
+}
+
+func TestRanksThatWorkInTurnDoNotAddUp(t *testing.T) {
+	const epoch = 1_800_000_000e9
+	during := func(bytes float64, from, to int64) []rankSample {
+		return []rankSample{{Bytes: bytes, Began: epoch + from*1e9, Ended: epoch + to*1e9}}
+	}
+	// Ranks 0 and 3 rest, so their times do not count.
+	r := combine([][]rankSample{during(0, 0, 0), during(10, 5, 6), during(10, 4, 5), during(0, 9, 9)},
+		[]job.Position{{}, {LocalRank: 1}, {LocalRank: 2}, {LocalRank: 3}})
+	if r.Bandwidth.Value != 10 {
+		t.Errorf("two ranks that moved 10 B/s in turn give %v B/s", r.Bandwidth.Value)
 	}
 }

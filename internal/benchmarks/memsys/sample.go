@@ -64,7 +64,8 @@ func (w *worker) work(start time.Duration, load float64) {
 type rankSample struct {
 	Latency float64 // 0 without the chaser
 	Bytes   float64
-	Seconds float64 // until its last thread ended
+	// Began and Ended are nanoseconds of the wall clock, which all ranks of a host share. Ended is its last thread's.
+	Began, Ended int64
 }
 
 // reading is the samples at one load. Its figures are those of the slowest host.
@@ -87,6 +88,7 @@ var latency = bench.Metric{Name: "latency", Unit: "s", Better: bench.Lower}
 // measure samples one load, and returns the same on all ranks. A load between 0 and 1 must come after one of 1.
 func (c *crew) measure(name string, load float64) reading {
 	var start time.Duration
+	var began int64
 	var own []rankSample
 	paces := make([][]float64, len(c.workers))
 	onThread := func(i int) { work(c.workers[i], start, load) }
@@ -96,13 +98,13 @@ func (c *crew) measure(name string, load float64) reading {
 	}, measure.Series{
 		Name: name, Batch: 1, SkipWarmup: true,
 		Run: func(int) {
-			start = measure.Now()
+			began, start = time.Now().UnixNano(), measure.Now()
 			c.team.Do(onThread)
 		},
 		CheckSample: func(int) (wrong error) {
-			var sample rankSample
+			sample := rankSample{Began: began}
 			for i, w := range c.workers {
-				sample.Seconds = max(sample.Seconds, w.last.ended.Seconds())
+				sample.Ended = max(sample.Ended, began+int64(w.last.ended))
 				if w.role == chases {
 					sample.Latency = (w.last.ended - w.last.began).Seconds() / float64(w.last.count)
 					sample.Bytes += float64(w.last.count) * float64(machine.Here().LineBytes())
@@ -128,7 +130,7 @@ func (c *crew) measure(name string, load float64) reading {
 }
 
 // combine joins the samples of each host's ranks, and takes the figures of the slowest hosts. A host's bandwidth is
-// over the time of its last thread, so it is never more than memory delivered.
+// over the time from its first start to its last end, so ranks that work one after another do not add up.
 func combine(byRank [][]rankSample, positions []job.Position) reading {
 	// Each host's figures stand at its first rank.
 	times, costs, firstRank := make([][]float64, len(byRank)), make([][]float64, len(byRank)), map[int]int{}
@@ -138,8 +140,11 @@ func combine(byRank [][]rankSample, positions []job.Position) reading {
 			firstRank[positions[rank].Host], hosts[rank] = rank, make([]rankSample, len(samples))
 		}
 		for i, s := range samples {
-			sum := &hosts[firstRank[positions[rank].Host]][i]
-			*sum = rankSample{max(sum.Latency, s.Latency), sum.Bytes + s.Bytes, max(sum.Seconds, s.Seconds)}
+			if sum := &hosts[firstRank[positions[rank].Host]][i]; sum.Bytes == 0 {
+				*sum = s
+			} else if s.Bytes > 0 {
+				*sum = rankSample{max(sum.Latency, s.Latency), sum.Bytes + s.Bytes, min(sum.Began, s.Began), max(sum.Ended, s.Ended)}
+			}
 		}
 	}
 	for rank, samples := range hosts {
@@ -148,7 +153,7 @@ func combine(byRank [][]rankSample, positions []job.Position) reading {
 				times[rank] = append(times[rank], s.Latency)
 			}
 			if s.Bytes > 0 {
-				costs[rank] = append(costs[rank], s.Seconds/s.Bytes)
+				costs[rank] = append(costs[rank], time.Duration(s.Ended-s.Began).Seconds()/s.Bytes)
 			}
 		}
 	}
