@@ -34,7 +34,7 @@ type worker struct {
 
 	ring   chase.Ring
 	stream *stream
-	// fullPace is the elements a second that the stream moved when nothing held it back.
+	// fullPace is the most elements a second that the stream moved when nothing held it back.
 	fullPace float64
 	last     tally
 
@@ -113,7 +113,7 @@ func (c *crew) eachStream(work func(w *worker)) {
 // fill gives the streams new arrays for a mix, and one of the open variants: the fastest, if there are several.
 func (c *crew) fill(m mix, open []kernels.Variant) kernels.Variant {
 	c.run.Phase("filling the arrays")
-	c.eachStream(func(w *worker) { w.stream = newStream(m, c.block, w.offset, w.bytes) })
+	c.eachStream(func(w *worker) { w.stream, w.fullPace = newStream(m, c.block, w.offset, w.bytes), 0 })
 	c.run.Phase("trying the kernel's variants")
 	const trialElements = 1024 * burst
 	v := c.run.All.Tune(c.team, open, int64(c.run.All.Combine(float64(c.streamBytes), job.Max)), func(v kernels.Variant) func(int) {

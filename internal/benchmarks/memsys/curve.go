@@ -12,13 +12,28 @@ import (
 const curvePoints = 16
 
 // trace measures a curve of latency (Y) against bandwidth (X), and returns its points in order of their load.
+// All else is reckoned from its two ends, so it takes the less disturbed of two measurements of each.
 func trace(measure func(load float64) record.CurvePoint) []record.CurvePoint {
 	points := []record.CurvePoint{measure(0), measure(1)}
+	for i, first := range points {
+		if again := measure(first.Load); lessDisturbed(again, first) {
+			points[i] = again
+		}
+	}
 	for len(points) < curvePoints {
 		points = append(points, measure(nextLoad(points)))
 		slices.SortFunc(points, func(a, b record.CurvePoint) int { return cmp.Compare(a.Load, b.Load) })
 	}
 	return points
+}
+
+// lessDisturbed compares two points of one load. Other work either takes bandwidth from the streams, which also lowers
+// the latency, or it holds up the ring's thread.
+func lessDisturbed(a, b record.CurvePoint) bool {
+	if math.Abs(a.X-b.X) > 0.05*max(a.X, b.X) {
+		return a.X > b.X
+	}
+	return a.Y < b.Y
 }
 
 // nextLoad halves a gap between the points, which are in order. It first narrows down where the latency doubles.

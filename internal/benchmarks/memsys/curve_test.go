@@ -3,6 +3,7 @@ package memsys
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"gobench/internal/results/record"
@@ -103,6 +104,30 @@ func TestNoDoublingIsInvented(t *testing.T) {
 		summarise(&res, points, readings)
 		if _, has := res.Metrics[doublingBandwidth.Name]; has || res.Curve.Marks != nil {
 			t.Fatalf("%+v doubles in %+v", q, points)
+		}
+	}
+}
+
+func TestOneDisturbanceOfAnEndChangesNothing(t *testing.T) {
+	for _, q := range []queue{{bend: 8, worst: 3}, {bend: 1, worst: 1.2}} {
+		want := trace(q.measure)
+		for _, by := range []record.CurvePoint{{Load: 0, X: 1, Y: 3}, {Load: 1, X: 0.99, Y: 3}, {Load: 1, X: 0.5, Y: 0.5}} {
+			for disturbed := range 2 {
+				visits := 0
+				got := trace(func(load float64) record.CurvePoint {
+					p := q.measure(load)
+					if load == by.Load {
+						if visits == disturbed {
+							p.X, p.Y = p.X*by.X, p.Y*by.Y
+						}
+						visits++
+					}
+					return p
+				})
+				if !reflect.DeepEqual(got, want) {
+					t.Errorf("%+v, with measurement %d changed by %+v, gives %+v", q, disturbed, by, got)
+				}
+			}
 		}
 	}
 }

@@ -74,13 +74,20 @@ func (c *crew) measureCurve(m mix, open []kernels.Variant) record.Result {
 	var wrong error
 	points := trace(func(load float64) record.CurvePoint {
 		r := c.measure(m.name, load)
-		readings[load], wrong, res.Warnings = r, cmp.Or(wrong, r.wrong()), append(res.Warnings, r.Warnings...)
-		return record.CurvePoint{Load: load, X: r.Bandwidth.Value, Y: r.Latency.Value, CI95: r.Latency.CI95}
+		wrong, res.Warnings = cmp.Or(wrong, r.wrong()), append(res.Warnings, r.Warnings...)
+		if first, again := readings[load]; !again || lessDisturbed(r.point(load), first.point(load)) {
+			readings[load] = r
+		}
+		return r.point(load)
 	})
 	measure.SetVerdict(&res, cmp.Or(wrong, c.checkStreams()))
 	res.Warnings = ordered.Unique(res.Warnings)
 	summarise(&res, points, readings)
 	return res
+}
+
+func (r reading) point(load float64) record.CurvePoint {
+	return record.CurvePoint{Load: load, X: r.Bandwidth.Value, Y: r.Latency.Value, CI95: r.Latency.CI95}
 }
 
 // summarise gives a result its curve, and the figures by which two curves are compared.

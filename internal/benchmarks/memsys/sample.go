@@ -121,7 +121,7 @@ func (c *crew) measure(name string, load float64) reading {
 	})[0]
 	for i, w := range c.workers {
 		if load == 1 && w.role == streams {
-			w.fullPace = stats.Sort(paces[i]).Median()
+			w.fullPace = max(w.fullPace, stats.Sort(paces[i]).Median())
 		}
 	}
 	r := combine(job.Gather(c.run.All.Group, own[settling:]), c.run.Positions)
