@@ -17,6 +17,7 @@ import (
 // SPOIL_RANK confines the fault to one rank of Open MPI.
 //
 // With EXTRA_NODE, the machine claims a node 63 that has that many kB of memory and no CPUs. The kernel refuses it.
+// On the rank LOST_ON_RANK, that node has no memory.
 func init() {
 	if free := os.Getenv("EXTRA_NODE"); free != "" {
 		addNode(free)
@@ -65,7 +66,11 @@ func (o overlay) Open(name string) (fs.File, error) {
 
 func addNode(freeKiB string) {
 	t := machinetest.Tree{}
-	for _, list := range []string{"/online", "/has_memory"} {
+	lists := []string{"/online", "/has_memory"}
+	if rank, set := os.LookupEnv("LOST_ON_RANK"); set && rank == os.Getenv("OMPI_COMM_WORLD_RANK") {
+		lists = lists[:1]
+	}
+	for _, list := range lists {
 		old, _ := os.ReadFile("/" + machinetest.NodeFolder + list)
 		t.Put(strings.TrimSpace(string(old))+",63", "%s", machinetest.NodeFolder+list)
 	}

@@ -52,16 +52,20 @@ func chooseNodes(a bench.Args, list bench.Typed[[]int], have []int, what string)
 	return slices.Compact(slices.Sorted(slices.Values(list.Get(a)))), nil
 }
 
+// memoryNodesOfAnyHost is collective. The hosts are alike, but one may have lost the memory of a node, which must show.
+func (s *setup) memoryNodesOfAnyHost() []int {
+	all := slices.Concat(job.Gather(s.run.All.Group, memoryNodes(machine.Here()))...)
+	slices.Sort(all)
+	return job.FromRankZero(s.run.All.Group, slices.Compact(all))
+}
+
 func runMatrix(s *setup) error {
-	m := machine.Here()
-	rows, noRow := chooseNodes(s.run.Args, rowList, cpuNodes(m, s.hosts), "threads of this job")
-	columns, noColumn := chooseNodes(s.run.Args, columnList, memoryNodes(m), "memory")
+	rows, noRow := chooseNodes(s.run.Args, rowList, cpuNodes(machine.Here(), s.hosts), "threads of this job")
+	columns, noColumn := chooseNodes(s.run.Args, columnList, s.memoryNodesOfAnyHost(), "memory")
 	open, err := s.run.All.Variants(readMix.variants())
 	if err = s.run.All.Agree(cmp.Or(noRow, noColumn, err)); err != nil {
 		return err
 	}
-	// The hosts are alike, but one may have lost the memory of a node. Its cells then fail, and it must still take part.
-	columns = job.FromRankZero(s.run.All.Group, columns)
 	var failures []error
 	for _, from := range rows {
 		for _, to := range columns {
@@ -108,17 +112,19 @@ func (s *setup) measureCell(who cast, to int, open *[]kernels.Variant) (record.R
 	return res, nil
 }
 
-// crewOn binds a crew's memory to a node, if the host has more than that one.
+// crewOn binds a crew's memory to a node, if a host has more than that one.
 func (s *setup) crewOn(who cast, node int) (*crew, error) {
 	m := machine.Here()
 	var err error
-	if !m.MayAllocateOn(node) {
+	if !slices.Contains(memoryNodes(m), node) {
+		err = fmt.Errorf("%s has none there, unlike other hosts", m.Host)
+	} else if !m.MayAllocateOn(node) {
 		err = errors.New("the job's cpuset leaves it out")
 	}
 	if err := s.run.All.Agree(err); err != nil {
 		return nil, err
 	}
-	if !slices.Equal(memoryNodes(m), []int{node}) {
+	if s.run.All.Any(len(memoryNodes(m)) > 1) {
 		defer func(args bench.Args) { s.run.Args = args }(s.run.Args)
 		s.run.Args = s.run.WithGiven(measure.MemNode, strconv.Itoa(node))
 	}
