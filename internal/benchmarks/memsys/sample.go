@@ -36,7 +36,8 @@ var work = (*worker).work
 
 // work does a thread's part of a sample that started at that time. A load of 1 is all that a stream can move.
 func (w *worker) work(start time.Duration, load float64) {
-	const loadsBetweenClocks = 1024
+	// A multiple of the length of a small ring would end each sample where it began, and its check could not fail.
+	const loadsBetweenClocks = 1021
 	t := tally{began: measure.Now() - start}
 	t.ended = t.began
 	switch {

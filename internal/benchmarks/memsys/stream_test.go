@@ -7,7 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"gobench/internal/measure"
 	"gobench/internal/platform/memory"
+	"gobench/kernels/chase"
 )
 
 func TestEveryVariantPassesAndAnySkippedBurstFails(t *testing.T) {
@@ -67,4 +69,21 @@ func TestStreamsKeepTheirPaceAndEndTogether(t *testing.T) {
 			t.Fatalf("a light load came in a burst of %d elements", longest)
 		}
 	})
+}
+
+func TestASampleDoesNotMakeWholeLapsOfTheSmallestRing(t *testing.T) {
+	block, err := memory.Alloc(64<<10, memory.Policy{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer block.Free()
+	w := worker{role: chases, ring: chase.New(block.Bytes[:64<<10], 64, 1, 0)}
+	idle := w.ring
+	w.work(measure.Now()-window, 0) // the window is over, so this is one step
+	if err := w.ring.Check(w.last.count); err != nil {
+		t.Error(err)
+	}
+	if idle.Check(w.last.count) == nil {
+		t.Errorf("a thread that made none of %d loads passes the check", w.last.count)
+	}
 }
