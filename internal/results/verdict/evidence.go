@@ -44,8 +44,8 @@ type trial struct {
 	others, othersAsBad int
 	// suspects is the number of figures that fell short, each of which gives chance a try.
 	suspects int
-	// least is the attempts that it takes without controls.
-	least int
+	// least is the attempts that it takes without controls, and most are all that it gets.
+	least, most int
 }
 
 // against returns the limit for another reference.
@@ -75,18 +75,18 @@ func (r Rule) weigh(t trial) (outcome, limit) {
 	case attempts < leastAttempts:
 		return needsAgain, l
 	case t.controls == nil:
-		if attempts >= t.least && t.exceedsItsSpread() || attempts >= mostAttempts && l.source == sourceExpected {
+		if attempts >= t.least && t.exceedsItsSpread() || attempts >= t.most && l.source == sourceExpected {
 			return stands, l
 		}
-	case now.misses(l.figure.best(t.own)) && t.chance(fell || rose)*min(noiseOdds*float64(t.suspects), mostOdds) <= 1:
+	case now.misses(l.figure.best(t.own)) && t.chance(fell)*min(noiseOdds*float64(t.suspects), mostOdds) <= 1:
 		if fell && l.relative && now.misses(t.best) { // the earlier median would overstate the shortfall
 			return stands, now
 		}
 		return stands, l
-	case fell && l.relative && len(t.own) >= leastTurns && t.keepsUp(attempts >= mostAttempts) && !r.withExpected(limit{figure: l.figure}).misses(t.best):
+	case fell && l.relative && len(t.own) >= leastTurns && t.keepsUp(attempts >= t.most) && !r.withExpected(limit{figure: l.figure}).misses(t.best):
 		return likePeers, l
 	}
-	if attempts >= mostAttempts {
+	if attempts >= t.most {
 		return unsettled, l
 	}
 	return needsAgain, l
@@ -94,9 +94,9 @@ func (r Rule) weigh(t trial) (outcome, limit) {
 
 // chance is that of all the suspect's attempts ranking so low among the controls', if it is healthy too. It is Fisher's
 // exact test, and so holds for noise of any shape. First attempts do not count, since they chose suspects and controls.
-func (t trial) chance(controlsMoved bool) float64 {
+func (t trial) chance(controlsFell bool) float64 {
 	own, healthy, asBad := len(t.own), len(t.controls), t.figure.noBetter(t.figure.sorted(t.controls), t.figure.best(t.own))
-	if !controlsMoved {
+	if !controlsFell {
 		healthy, asBad = max(healthy, t.others), max(asBad, t.othersAsBad)
 	}
 	ways := func(others int) float64 { return combin.LogGeneralizedBinomial(float64(own+others), float64(own)) }

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"gobench/internal/base/number"
@@ -113,8 +114,8 @@ type suspect struct {
 
 // pickRetests picks links to measure again, for each host of whose links nine in ten are suspect. It
 // prefers links whose other end is healthy. Where a sample has too few of those, it measures new ones,
-// and adds them to count, which holds the suspect links of each end.
-func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
+// and adds them to count, which holds the suspect links of each end. blind says that no end seems healthy.
+func (j *linkJudge) pickRetests(suspects []suspect, count []int) (picked [][]suspect, blind bool) {
 	seemsSlow := make([]bool, len(j.ends))
 	var healthy, partlyGood []int
 	for end, n := range count {
@@ -128,12 +129,12 @@ func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
 	if healthy == nil {
 		healthy = partlyGood
 	}
-	picked := make([][]suspect, len(j.ends))
+	picked = make([][]suspect, len(j.ends))
 	has := func(end int, p Pair) bool {
 		return slices.ContainsFunc(picked[end], func(s suspect) bool { return s.Pair == p })
 	}
-	pick := func(otherSeemsSlow bool) {
-		for _, s := range suspects {
+	pick := func(order iter.Seq2[int, suspect], otherSeemsSlow bool) {
+		for _, s := range order {
 			for side, end := range s.Pair {
 				// Links to other hosts that seem slow are not enough to blame a host, unless all seem slow.
 				if otherSeemsSlow && healthy != nil && len(picked[end]) == 0 {
@@ -145,7 +146,7 @@ func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
 			}
 		}
 	}
-	pick(false)
+	pick(slices.All(suspects), false)
 	for end := range j.ends {
 		for i := 0; seemsSlow[end] && len(picked[end]) < leastRetests && i < len(healthy); i++ {
 			other := healthy[(end+i)%len(healthy)]
@@ -158,15 +159,49 @@ func (j *linkJudge) pickRetests(suspects []suspect, count []int) [][]suspect {
 			}
 		}
 	}
-	pick(true)
-	return picked
+	// A healthy host's worst links are those to the slow hosts, so its best ones must speak for it.
+	pick(slices.Backward(suspects), true)
+	return picked, healthy == nil
+}
+
+// pickWitnesses is for a survey in which all hosts seemed slow, as when pairs compete for the fabric. A host whose picked
+// links all fell short again may have met only slow hosts. So it gets links to hosts that have passed meanwhile, which
+// are added to picked. It returns those that are new.
+func (j *linkJudge) pickWitnesses(picked [][]suspect, retested map[Pair]*Retest) (more []suspect) {
+	proven := make([]bool, len(j.ends))
+	for p, link := range retested {
+		for side, end := range p {
+			proven[end] = proven[end] || link.outcome == passes && j.shows(end, p[1-side])
+		}
+	}
+	var witnesses []int
+	for end := range j.ends {
+		if proven[end] {
+			witnesses = append(witnesses, end)
+		}
+	}
+	for end, links := range picked {
+		if links == nil || proven[end] || j.ends[end].knownSlow {
+			continue
+		}
+		met := len(slices.DeleteFunc(slices.Clone(links), func(s suspect) bool { return !proven[s.other(end)] }))
+		for i := 0; met < leastRetests && i < len(witnesses); i++ {
+			other := witnesses[(end+i)%len(witnesses)]
+			if p := (Pair{min(end, other), max(end, other)}); j.shows(end, other) && retested[p] == nil {
+				s := suspect{Pair: p, first: j.again(p)}
+				picked[end], more, met = append(picked[end], s), append(more, s), met+1
+			}
+		}
+	}
+	return more
 }
 
 // judgeHosts judges the hosts whose links nearly all seem slow. It returns the suspects that are left, with
 // those of hosts that passed last, since they are likely to pass too.
 func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 	count := j.countByEnd(suspects)
-	picked, retested := j.pickRetests(suspects, count), map[Pair]*Retest{}
+	picked, blind := j.pickRetests(suspects, count)
+	retested := map[Pair]*Retest{}
 	for end, links := range picked {
 		for _, s := range links {
 			if j.ends[end].knownSlow && len(links) >= leastRetests {
@@ -180,9 +215,15 @@ func (j *linkJudge) judgeHosts(suspects []suspect) []suspect {
 			all, retested[s.Pair] = append(all, s), nil
 		}
 	}
-	retests := j.retest(all)
-	for _, link := range retests {
-		retested[link.Pair] = link
+	var retests []*Retest
+	retest := func(links []suspect) {
+		for _, link := range j.retest(links) {
+			retests, retested[link.Pair] = append(retests, link), link
+		}
+	}
+	retest(all)
+	if blind {
+		retest(j.pickWitnesses(picked, retested))
 	}
 
 	passed, failed := make([]bool, len(j.ends)), make([]bool, len(j.ends))

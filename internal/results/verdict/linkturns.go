@@ -11,6 +11,8 @@ const (
 	linksPerControl = 3
 	// manySuspects make a turn so long that leastAttempts outlast a disturbance.
 	manySuspects = 16
+	// Links are measured one at a time. While over crowdOfLinks are open, each gets only attemptsInCrowd.
+	crowdOfLinks, attemptsInCrowd = 500, 1 + leastTurns
 	// controlCandidates is the number of links from the middle of which the controls are taken.
 	controlCandidates = 16
 )
@@ -109,8 +111,12 @@ func (j *linkJudge) takeTurn(k kinds, links []*Retest, suspects int) (open []*Re
 	for figure, f := range []Figure{LinkLatency, LinkBandwidth, LinkBandwidth} {
 		healthy[figure] = f.sorted(column(j.controlReadings[k], figure))
 	}
+	most := mostAttempts
+	if len(links) > crowdOfLinks {
+		most = attemptsInCrowd
+	}
 	for _, link := range links {
-		switch j.weighLink(link, healthy, suspects); link.outcome {
+		switch j.weighLink(link, healthy, suspects, most); link.outcome {
 		case needsAgain:
 			open = append(open, link)
 		case passes:
@@ -122,7 +128,7 @@ func (j *linkJudge) takeTurn(k kinds, links []*Retest, suspects int) (open []*Re
 }
 
 // weighLink weighs the figures that fell short at first. healthy are the sorted readings of all controls.
-func (j *linkJudge) weighLink(link *Retest, healthy [3][]float64, suspects int) {
+func (j *linkJudge) weighLink(link *Retest, healthy [3][]float64, suspects, most int) {
 	latency, bandwidth := j.limitsOf(link.Pair)
 	limits, least := [3]limit{latency, bandwidth, bandwidth}, leastUncontrolled
 	if suspects > manySuspects {
@@ -136,7 +142,7 @@ func (j *linkJudge) weighLink(link *Retest, healthy [3][]float64, suspects int) 
 			outcomes[figure], limits[figure] = j.weigh(trial{
 				limit: l, best: best[figure], own: attempts[1:], controls: column(link.controls, figure),
 				others: len(healthy[figure]), othersAsBad: l.figure.noBetter(healthy[figure], best[figure]),
-				suspects: suspects, least: least,
+				suspects: suspects, least: least, most: most,
 			})
 		}
 	}

@@ -25,13 +25,14 @@ func (r Rule) restsOnMedian(key Key, hosts int) bool {
 	return hosts >= LeastPeers && len(r.Baseline[key]) == 0 && r.Expected[key.Figure.Metric] == 0
 }
 
-func belowMinority(figure Figure, value, better float64, whose string) Finding {
+// belowMinority is the finding on a value that most of something, hosts or links, share.
+func belowMinority(figure Figure, value, better float64, whose, most string) Finding {
 	side := "below"
 	if value > better {
 		side = "above"
 	}
 	return Finding{State: Unjudged, Short: []Figure{figure}, Reasons: []string{fmt.Sprintf(
-		"%s %.1f%% %s %s, as on most hosts of its kind (if that is meant, give --baseline)", figure, 100*math.Abs(value/better-1), side, whose)}}
+		"%s %.1f%% %s %s, as on most %s of its kind (if that is meant, give --baseline)", figure, 100*math.Abs(value/better-1), side, whose, most)}}
 }
 
 // doubtNodes returns a finding on each node, which is empty for those that are not in doubt. It measures a typical node
@@ -57,13 +58,19 @@ func (r Rule) doubtNodes(nodes []Node, again func(node int, figure Figure)) []Fi
 		best := func(i int) float64 { return figure.best(nodes[i].Attempts[figure]) }
 		slices.SortStableFunc(group, func(a, b int) int { return figure.compare(first(b), first(a)) })
 		fast := group[minority(len(group))-1]
-		slices.SortStableFunc(group, func(a, b int) int { return figure.compare(best(b), best(a)) })
-		typical := group[(len(group)-1)/2]
+		median := func() int {
+			slices.SortStableFunc(group, func(a, b int) int { return figure.compare(best(b), best(a)) })
+			return group[(len(group)-1)/2]
+		}
+		typical, replaced := median(), false
 		better, taken := first(fast), len(nodes[fast].Attempts[figure])
 		slow := func(i int) bool { return r.farBelow(figure, best(i), better) }
 		for turn := 1; turn < mostAttempts && slow(typical) && nodes[typical].measurable() && nodes[fast].measurable(); turn++ {
 			again(typical, figure)
 			again(fast, figure)
+			if !slow(typical) && !replaced { // it may have been the only one that was disturbed
+				typical, replaced = median(), true
+			}
 			later := nodes[fast].Attempts[figure][taken:]
 			if len(later) < leastTurns {
 				continue
@@ -76,7 +83,7 @@ func (r Rule) doubtNodes(nodes []Node, again func(node int, figure Figure)) []Fi
 		}
 		for _, i := range group {
 			if slow(typical) && slow(i) {
-				findings[i].Merge(belowMinority(figure, best(i), better, "that of "+nodes[fast].Name))
+				findings[i].Merge(belowMinority(figure, best(i), better, "that of "+nodes[fast].Name, "hosts"))
 			}
 		}
 	}
@@ -122,13 +129,24 @@ func (r Rule) DoubtLinks(ends []End, s *Survey, again func(Pair) Reading) (findi
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(best[b].bandwidth, best[a].bandwidth) })
 		fast, typical := best[group[minority(len(group))-1]], best[group[(len(group)-1)/2]]
 		slow := func(link bestLink) bool { return r.farBelow(LinkBandwidth, link.bandwidth, fast.bandwidth) }
-		for turn := 0; turn < leastTurns && slow(typical) && spoilt == nil; turn++ {
-			fast.bandwidth, typical.bandwidth = min(fast.bandwidth, retest(fast.Pair)), max(typical.bandwidth, retest(typical.Pair))
+		// A slow host slows its partners' links too, so less than half of the hosts can pull the median down.
+		if low := best[group[len(group)-1-len(group)/4]]; !slow(typical) && slow(low) {
+			if reference := r.linkPeers(ends, typicalLinks(ends, s))[Key{kind, LinkBandwidth}]; slow(bestLink{bandwidth: LinkBandwidth.typical(reference)}) {
+				typical = low
+			}
+		}
+		var later []float64
+		for first := fast.bandwidth; len(later) < leastTurns && slow(typical) && spoilt == nil; {
+			later = append(later, retest(fast.Pair))
+			typical.bandwidth = max(typical.bandwidth, retest(typical.Pair))
+			if len(later) > 1 { // one disturbed reading must not pass all the slow hosts
+				fast.bandwidth = min(first, LinkBandwidth.sorted(later)[1])
+			}
 		}
 		for _, end := range group {
 			if slow(typical) && slow(best[end]) {
 				whose := fmt.Sprintf("that between %s and %s", ends[fast.Pair[0]].Name, ends[fast.Pair[1]].Name)
-				findings[end].Merge(belowMinority(LinkBandwidth, best[end].bandwidth, fast.bandwidth, whose))
+				findings[end].Merge(belowMinority(LinkBandwidth, best[end].bandwidth, fast.bandwidth, whose, "links"))
 			}
 		}
 	}

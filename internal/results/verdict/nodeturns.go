@@ -203,7 +203,7 @@ func (j *nodeJudge) weighAll() (open []nodeFigure, controls map[nodeFigure][]nod
 	suspects := j.screen()
 	for _, s := range suspects {
 		n, nt := &j.nodes[s.node], j.trials[s]
-		t := trial{best: s.best(j.attempts(s)), own: nt.own, suspects: len(suspects), least: leastUncontrolled}
+		t := trial{best: s.best(j.attempts(s)), own: nt.own, suspects: len(suspects), least: leastUncontrolled, most: mostAttempts}
 		t.limit, _ = j.limitOf(n, s.Figure, j.ofPeers)
 		for _, c := range nt.controls {
 			if j.meets[c.of] { // it may have turned out to be slow or busy itself
