@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"gobench/internal/bench"
 	"gobench/internal/benchmarks/cluster/probe"
@@ -20,7 +21,7 @@ import (
 // receives in large messages is changed, and with $SPOIL_SMALL in small ones. With $DROP=batches only calls for a
 // single operation deliver anything, and with $DROP=singles the others and the first of each loop.
 // With $SLOW_LINKS set, every operation on a link takes 1 ms, or 2 ms if one of its ends is a rank listed there.
-// Other work holds the cores only of the hosts in $BUSY.
+// Other work holds the cores only of the hosts in $BUSY. A lone host only pretends to wait between its attempts.
 //
 // $WEAK is for scripts/count-check-errors, and excludes the rest. Everything is really measured, and then the figures
 // that it lists as HOST:METRIC:PERCENT are made so much worse.
@@ -29,6 +30,7 @@ func init() {
 		runTask = weaken(strings.Fields(faults))
 		return
 	}
+	waitOut = func(_ time.Time, wait time.Duration) { waited = max(waited, wait) }
 	watchCores = func([]int, int) func() string {
 		return func() string {
 			if slices.Contains(strings.Fields(os.Getenv("BUSY")), machine.Here().Host) {
@@ -59,6 +61,8 @@ func init() {
 		return err
 	}
 }
+
+var waited time.Duration
 
 func weaken(faults []string) func(nodeTest, task) (probe.Result, error) {
 	return func(test nodeTest, t task) (probe.Result, error) {
@@ -113,7 +117,7 @@ func pretend(faults []string) func(nodeTest, task) (probe.Result, error) {
 		t.Caller.Must(errors.Join(err, log.Close()))
 
 		res := probe.Result{Value: 100, Variant: probe.Variant{{Name: "isa", Text: host + os.Getenv("CHOICE")}}}
-		if has("always") || has("once") && first {
+		if has("always") || has("once") && first || has("for-7s") && waited < 7*time.Second {
 			res.Value = map[string]float64{bench.Higher: 80, bench.Lower: 120}[test.Better]
 		}
 		if t.reduce != nil {

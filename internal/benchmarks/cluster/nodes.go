@@ -259,7 +259,15 @@ func (c *checker) judgeNodes(first []*preparation) {
 			}
 		}
 	}
-	findings := c.rule.Nodes(nodes, measure)
+	begin := time.Now()
+	findings := c.rule.Nodes(nodes, func(hosts []int, figures []verdict.Figure) {
+		if len(nodes) == 1 && c.r.Given(baselineRun) {
+			for _, figure := range figures {
+				waitOut(begin, patience(len(nodes[0].Attempts[figure])))
+			}
+		}
+		measure(hosts, figures)
+	})
 
 	folded := foldWarnings(names, warnings)
 	limits := c.rule.NodeLimits(nodes)

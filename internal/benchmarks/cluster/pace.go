@@ -19,6 +19,16 @@ var (
 // watchCores is a variable so that tests do not depend on what else the machine runs.
 var watchCores = busy.Watch
 
+// waitOut is a variable so that tests need not wait.
+var waitOut = func(begin time.Time, wait time.Duration) { time.Sleep(wait - time.Since(begin)) }
+
+// patience is how long after its first attempt a lone host waits with the next one against a baseline. It has no
+// controls, so only time can tell a passing slowdown from a fault. Most suspects pass before the first wait.
+func patience(attempts int) time.Duration {
+	const atOnce, apart, longest = 2, 1500 * time.Millisecond, 7500 * time.Millisecond
+	return min(time.Duration(max(0, attempts-atOnce))*apart, longest)
+}
+
 // burnIn is each half's share of --duration. Both are 0 without it.
 type burnIn struct{ nodes, links time.Duration }
 
