@@ -43,14 +43,32 @@ func outcomeOf(r *record.Record) outcome {
 		return wrongData
 	case r.Verdict == record.Fail:
 		return failed
-	case r.Status != record.OK:
+	case !finished(r):
 		return incomplete
-	case r.Verdict == record.Pass && asked && !doubt:
+	case r.Verdict == record.Pass && r.Status == record.OK && asked && !doubt:
 		return passed
 	case asked:
 		return unjudged
 	}
 	return measured
+}
+
+// finished reports whether a run came to its end. A check that gives all its verdicts has, although its status is
+// failed if one of them is open.
+func finished(r *record.Record) bool {
+	if r.Status != record.Failed {
+		return r.Status == record.OK
+	}
+	judged, someOpen := map[int]bool{}, false
+	for i := range r.Results {
+		res := &r.Results[i]
+		judged[res.Point] = judged[res.Point] || res.HostVerdict() != ""
+		if f, isVerdict := res.Finding(); isVerdict && stateOf(f) == notJudged {
+			someOpen = true
+		}
+	}
+	brokeOff := func(res record.Result) bool { return res.Error != "" && !judged[res.Point] }
+	return someOpen && len(judged) >= r.Points && !slices.ContainsFunc(r.Results, brokeOff)
 }
 
 func missesContract(res *record.Result) bool {
@@ -174,7 +192,7 @@ func summary(r *record.Record, o outcome, clauses []clause, hosts []*host) strin
 	switch {
 	case o == wrongData:
 		parts = append(parts, "A data check failed.")
-	case r.Status != record.OK:
+	case !finished(r):
 		parts = append(parts, "The run did not finish: its status is "+cmp.Or(string(r.Status), "unknown")+".")
 	}
 	atFault := len(slices.DeleteFunc(slices.Clone(hosts), func(h *host) bool { return !h.Faulty() }))

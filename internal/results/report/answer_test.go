@@ -88,6 +88,16 @@ func TestAClauseOfTheContractIsShownWithoutItsFigure(t *testing.T) {
 	shows(t, in, "14 of 14 clauses are not judged.", "Link latency ≤ 2 µs contract none ? not judged it was not measured")
 }
 
+func TestACheckWithAnOpenVerdictHasFinished(t *testing.T) {
+	r := checked(4, false)
+	r.Results[len(r.Results)-1].Info["verdict"], r.Status = record.Text("not measured"), record.Failed
+	r.Results = append(r.Results, record.Result{Error: "no verdict on node0003"})
+	r.Judge(false)
+	shows(t, one(r), "NO VERDICT 1 of 4 hosts is without a verdict.")
+	r.Points, r.Results = 2, append(r.Results, record.Result{Point: 1, Error: "the launch failed"})
+	shows(t, one(r), "INCOMPLETE The run did not finish")
+}
+
 func TestASelectionIsNoCheckThatBrokeOff(t *testing.T) {
 	nodes := checked(4, true).Narrow("case=node", func(i int) bool { return i < 4 })
 	shows(t, one(nodes), "FAIL", "the selection leaves its verdict out", "The verdict is that of the whole run")
