@@ -2,6 +2,8 @@ package cli
 
 import (
 	"io"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +27,9 @@ func reader(cmd *cobra.Command, formats []string, run read) *cobra.Command {
 		if cmd.OutOrStdout() == io.Discard {
 			return nil // under a launcher, rank 0 does the work
 		}
+		if namesFile(words, output) {
+			return fault.Usagef("--output %s would replace a record that is being read; give another name", text.Line(output))
+		}
 		s, err := db.Open(workspace)
 		if err != nil {
 			return fault.With(fault.Failed, err)
@@ -37,6 +42,22 @@ func reader(cmd *cobra.Command, formats []string, run read) *cobra.Command {
 		return fault.Or(fault.Failed, err)
 	}
 	return cmd
+}
+
+// namesFile reports whether some selectors name the file at a path, alone, in a list or before a condition.
+func namesFile(words []string, path string) bool {
+	file, err := os.Stat(path)
+	if err != nil || !file.Mode().IsRegular() {
+		return false
+	}
+	for _, word := range words {
+		for _, name := range append(strings.FieldsFunc(word, func(r rune) bool { return r == ',' || r == ':' }), word) {
+			if named, err := os.Stat(name); err == nil && os.SameFile(named, file) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var plainFormats = []string{printer.Table, printer.JSON, printer.CSV}

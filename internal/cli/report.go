@@ -35,7 +35,7 @@ On a terminal the page goes to report.html, or to the next name that is free.
 		if err != nil {
 			return err
 		}
-		input.Title, input.Tables = *title, in.benchmarks.Declaration
+		input.Title, input.Tables = text.Line(*title), in.benchmarks.Declaration
 		return report.Write(w, input)
 	})
 	write := cmd.RunE
