@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"gobench/internal/base/fault"
+	"gobench/internal/base/number"
 	"gobench/internal/bench"
 	"gobench/internal/results/record"
 )
@@ -79,7 +80,11 @@ func (p *parser) isOn(n *yaml.Node, byDefault bool) bool {
 	case "false", "no", "off":
 		return false
 	}
-	return p.number(n) != 0
+	value, err := number.Real(p.text(n))
+	if err != nil {
+		p.fail(n, "%q is neither true nor false", p.text(n))
+	}
+	return value != 0
 }
 
 // numbers returns one number above zero for each of n args, or nil if there are none.

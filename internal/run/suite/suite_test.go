@@ -256,3 +256,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestASwitchIsTrueOrFalse(t *testing.T) {
+	_, err := parse(batches + "    - {id: s, display: maybe, formula: one.t}\n")
+	if err == nil || !strings.Contains(err.Error(), `"maybe" is neither true nor false`) {
+		t.Errorf("got %v", err)
+	}
+}
