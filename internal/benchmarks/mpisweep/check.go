@@ -3,6 +3,7 @@ package mpisweep
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"gobench/internal/benchmarks/commsweep"
 	"gobench/mpi"
@@ -77,6 +78,8 @@ func (s *sweep) withKnownFault(err error) error {
 	switch {
 	case err == nil || s.library.ABI != "mpich":
 		return err
+	case mpichCures[s.call] != "" && strings.Contains(s.library.Version, "Intel(R) MPI"): // which ignores the cures
+		return fmt.Errorf("%w; Intel MPI 2021.17 has a fault in this call", err)
 	case mpichCures[s.call] != "":
 		return fmt.Errorf("%w; MPICH 4 has a fault in this call, so try %s", err, mpichCures[s.call])
 	case s.onGraph() && s.inBytes() && len(s.sources) != len(s.destinations):

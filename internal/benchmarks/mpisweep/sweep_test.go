@@ -72,10 +72,18 @@ func requireValid(t *testing.T, o outcome) {
 
 func TestEveryTestRunsChecked(t *testing.T) {
 	underEach(t, true, func(t *testing.T, l library) {
+		// Intel MPI's persistent gather, scatter and allgather give wrong data in a plain C program too, and may abort.
+		const faulty = "gather_persistent message_size=70001:70001" + brief
+		gather := l.launch(t, 2, false, []string{faulty}).results[faulty][0]
+		intel := strings.Contains(gather.Error, "Intel MPI 2021.17 has a fault")
+		if !gather.Valid && !intel {
+			t.Error(gather.Error)
+		}
 		for _, ranks := range []int{2, 3} {
 			var lines []string
 			for _, one := range ordinary {
 				switch {
+				case intel && mpichCures[one.call] != "":
 				case ranks == 3 && (one.class == twoSided || one.class == oneSided):
 				case ranks == 2 || l.crowds() && one.form == "":
 					lines = append(lines, variations(one)...)
