@@ -47,23 +47,10 @@ func (c Comparison) answer() []string {
 
 func (c Comparison) changesInWords() []string { return c.sentences(Worse, Better, Lower, Higher) }
 
-// groupBy keeps the order of the points.
-func groupBy(points []Point, key func(Point) string) (groups [][]Point) {
-	place := map[string]int{}
-	for _, p := range points {
-		k := key(p)
-		if _, ok := place[k]; !ok {
-			place[k], groups = len(groups), append(groups, nil)
-		}
-		groups[place[k]] = append(groups[place[k]], p)
-	}
-	return groups
-}
-
 func (c Comparison) sentences(verdicts ...string) []string {
 	sentences := []string{}
 	subject := func(p Point) string { return words(p.Bench, p.Metric) }
-	groups := groupBy(c.Points, subject)
+	groups := ordered.GroupBy(c.Points, subject)
 	for _, group := range groups {
 		var clauses []string
 		for _, verdict := range verdicts {
@@ -147,12 +134,12 @@ func where(points []Point, verdict string) string {
 		switch {
 		case len(points) == 1:
 			return ""
-		case len(groupBy(points, curveOf)) == 1:
+		case len(ordered.GroupBy(points, curveOf)) == 1:
 			return "at every size"
 		}
 		return "at every point"
 	}
-	curves := groupBy(points, curveOf)
+	curves := ordered.GroupBy(points, curveOf)
 	var places []string
 	for _, curve := range curves {
 		ranges := sizeRanges(curve, verdict)

@@ -65,7 +65,7 @@ type Step struct {
 
 // Of returns the studies that the checked figures of some runs make, in the order of their tables.
 func Of(runs []*record.Record, o Options) (studies []Study) {
-	for _, ofBench := range groupBy(figuresOf(runs, o.Metric), func(f figure) string { return f.Bench }) {
+	for _, ofBench := range ordered.GroupBy(figuresOf(runs, o.Metric), func(f figure) string { return f.Bench }) {
 		first := len(studies)
 		for _, figures := range settings(ofBench) {
 			if s := study(figures, o.Assume); len(s.Steps) > 1 {
@@ -80,7 +80,7 @@ func Of(runs []*record.Record, o Options) (studies []Study) {
 func study(figures []figure, assume Kind) Study {
 	f := figures[0]
 	s := Study{Bench: f.Bench, Case: f.Case, Params: f.setting, Metric: f.metric, Unit: f.Metrics[f.metric].Unit}
-	for _, same := range groupBy(figures, figure.size) {
+	for _, same := range ordered.GroupBy(figures, figure.size) {
 		s.Steps = append(s.Steps, step(same))
 	}
 	slices.SortFunc(s.Steps, func(a, b Step) int { return cmp.Or(a.Ranks-b.Ranks, a.Nodes-b.Nodes) })
@@ -108,7 +108,7 @@ func study(figures []figure, assume Kind) Study {
 
 func step(figures []figure) Step {
 	var values, work []float64
-	for _, ofLaunch := range groupBy(figures, func(f figure) string { return f.launch }) {
+	for _, ofLaunch := range ordered.GroupBy(figures, func(f figure) string { return f.launch }) {
 		var repeats []float64 // a point that one launch measures twice counts once
 		for _, f := range ofLaunch {
 			repeats, work = append(repeats, f.Metrics[f.metric].Value), append(work, workOf(f.Result))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gobench/internal/base/number"
+	"gobench/internal/base/ordered"
 	"gobench/internal/results/compare"
 	"gobench/internal/results/record"
 )
@@ -71,19 +72,6 @@ func settingOf(res record.Result, run *record.Record) record.Values {
 	return setting
 }
 
-// groupBy keeps the order in which keys first appear.
-func groupBy(figures []figure, key func(figure) string) (groups [][]figure) {
-	places := map[string]int{}
-	for _, f := range figures {
-		k := key(f)
-		if _, ok := places[k]; !ok {
-			places[k], groups = len(groups), append(groups, nil)
-		}
-		groups[places[k]] = append(groups[places[k]], f)
-	}
-	return groups
-}
-
 // mayFollow reports whether a parameter may change within a study: an axis of the wrappers, a variable that a launcher
 // may have set, or a number that may be derived from the ranks. A message size or a row of a table never does.
 func (f figure) mayFollow(name string) bool {
@@ -113,17 +101,17 @@ func settings(figures []figure) (groups [][]figure) {
 			f.setting[libraryKey] = withLibrary[0].setting[libraryKey]
 		}
 	}
-	for _, alike := range groupBy(figures, func(f figure) string { return f.key(f.mayFollow) }) {
+	for _, alike := range ordered.GroupBy(figures, func(f figure) string { return f.key(f.mayFollow) }) {
 		addVariables(alike)
 		separateFollowing(alike)
-		groups = append(groups, groupBy(alike, figure.wholeKey)...)
+		groups = append(groups, ordered.GroupBy(alike, figure.wholeKey)...)
 	}
 	return groups
 }
 
 // addVariables adds to the settings the variables in which separate runs differ. Those that one run sweeps are parameters already.
 func addVariables(figures []figure) {
-	if len(groupBy(figures, func(f figure) string { return f.run.ID })) == 1 {
+	if len(ordered.GroupBy(figures, func(f figure) string { return f.run.ID })) == 1 {
 		return
 	}
 	sets := make([]record.Values, len(figures))
@@ -141,7 +129,7 @@ func addVariables(figures []figure) {
 }
 
 func distinct(figures []figure, name string) int {
-	return len(groupBy(figures, func(f figure) string { return f.setting[name].String() }))
+	return len(ordered.GroupBy(figures, func(f figure) string { return f.setting[name].String() }))
 }
 
 // separateFollowing takes out of the setting each parameter that the size of the job and the rest of the setting
@@ -154,7 +142,7 @@ func separateFollowing(figures []figure) {
 	names := record.Varying(sets)
 	slices.SortStableFunc(names, func(a, b string) int { return distinct(figures, b) - distinct(figures, a) })
 	for _, name := range names {
-		without := groupBy(figures, func(f figure) string { return f.size() + f.key(func(other string) bool { return other == name }) })
+		without := ordered.GroupBy(figures, func(f figure) string { return f.size() + f.key(func(other string) bool { return other == name }) })
 		if slices.ContainsFunc(without, func(same []figure) bool { return distinct(same, name) > 1 }) {
 			continue
 		}
@@ -209,8 +197,8 @@ func WhyNone(runs []*record.Record, o Options) string {
 		}
 		return fmt.Sprintf("no result has the metric %s; there are %s", o.Metric, strings.Join(slices.Sorted(maps.Keys(metrics)), ", "))
 	}
-	for _, same := range groupBy(figures, func(f figure) string { return f.Bench }) {
-		if sizes := groupBy(same, figure.size); len(sizes) > 1 {
+	for _, same := range ordered.GroupBy(figures, func(f figure) string { return f.Bench }) {
+		if sizes := ordered.GroupBy(same, figure.size); len(sizes) > 1 {
 			a, b := sizes[0][0], sizes[1][0]
 			names := slices.DeleteFunc(record.Varying([]record.Values{a.setting, b.setting}), func(name string) bool { return a.mayFollow(name) && b.mayFollow(name) })
 			why := "no setting of " + a.Bench + " was measured at two sizes of the job"

@@ -39,7 +39,7 @@ const mostCharts = 8
 func Draw(r *record.Record, metric string, columns int, lookup printer.Lookup) (string, error) {
 	r = r.WithoutSecrets()
 	var charts []chart
-	for _, results := range groupBy(r.Results, func(res record.Result) string { return res.Bench }) {
+	for _, results := range ordered.GroupBy(r.Results, func(res record.Result) string { return res.Bench }) {
 		results = slices.DeleteFunc(results, func(res record.Result) bool { return !res.Valid })
 		for _, whole := range chartsOf(r, results, metric, lookup) {
 			for lines := range slices.Chunk(whole.lines, len(marks)) {
@@ -72,25 +72,12 @@ func whyNone(r *record.Record, metric string) error {
 		"gobench report draws any run", r.Name())
 }
 
-// groupBy keeps the order in which keys first appear.
-func groupBy(results []record.Result, key func(record.Result) string) (groups [][]record.Result) {
-	places := map[string]int{}
-	for _, res := range results {
-		k := key(res)
-		if _, ok := places[k]; !ok {
-			places[k], groups = len(groups), append(groups, nil)
-		}
-		groups[places[k]] = append(groups[places[k]], res)
-	}
-	return groups
-}
-
 // chartsOf returns a chart for each metric that the results of one benchmark are drawn by.
 func chartsOf(r *record.Record, results []record.Result, metric string, lookup printer.Lookup) (charts []chart) {
 	if c, ok := curvesOf(r, results); ok && metric == "" {
 		return []chart{c}
 	}
-	for _, same := range groupBy(results, func(res record.Result) string { return cmp.Or(metric, res.Headline) }) {
+	for _, same := range ordered.GroupBy(results, func(res record.Result) string { return cmp.Or(metric, res.Headline) }) {
 		name := cmp.Or(metric, same[0].Headline)
 		same = slices.DeleteFunc(same, func(res record.Result) bool {
 			_, has := res.Metrics[name]
@@ -106,7 +93,7 @@ func chartsOf(r *record.Record, results []record.Result, metric string, lookup p
 		}
 		same = slices.DeleteFunc(same, func(res record.Result) bool { return !isNumber(res, x) })
 		nameOf := namer(r, same, x)
-		for _, members := range groupBy(same, nameOf) {
+		for _, members := range ordered.GroupBy(same, nameOf) {
 			if points := pointsOf(members, x, name); len(points) > 1 {
 				c.lines = append(c.lines, line{nameOf(members[0]), points})
 			}
