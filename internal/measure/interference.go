@@ -44,14 +44,15 @@ func (w *cpuWatch) collectWarnings(ranks AllRanks) []string {
 	if w.threads == nil {
 		return nil
 	}
-	hosts := ranks.hostsWhere(waitedLong(slices.Max(w.waits), w.elapsed))
+	hosts := ranks.hostsWhere(WaitedLong(slices.Max(w.waits), w.elapsed))
 	if len(hosts) == 0 {
 		return nil
 	}
 	return []string{record.OnHosts("a thread waited for its CPU for over a tenth of the samples; stop what else runs there, or pin to other cores", hosts)}
 }
 
-func waitedLong(wait, elapsed time.Duration) bool {
+// WaitedLong reports whether a thread waited for its CPU long enough to spoil what it measured.
+func WaitedLong(wait, elapsed time.Duration) bool {
 	// Another process takes the CPU for a time slice. A shorter wait is for an interrupt, or for a thread of Go's.
 	const timeSlice = time.Millisecond
 	return wait > max(elapsed/10, timeSlice)
@@ -79,7 +80,7 @@ func ForgetBriefWaits(band []*Samples) {
 		wait, elapsed = wait+s.Waited, elapsed+s.Elapsed
 	}
 	for _, s := range band {
-		if !waitedLong(wait, elapsed) {
+		if !WaitedLong(wait, elapsed) {
 			s.Waited = 0
 		}
 	}

@@ -55,7 +55,7 @@ func (ranks AllRanks) Collect(s Samples, percents ...float64) Timings {
 		slowest = ranks.combineEach(s.Times, n, job.Max, asIs)
 	}
 	t.byRank = ranks.gatherOwn(s.Mean, s.Times, t.Timers > 1 && n*t.Timers <= keptOwnSamples)
-	busy := ranks.hostsWhere(waitedLong(s.Waited, s.Elapsed))
+	busy := ranks.hostsWhere(WaitedLong(s.Waited, s.Elapsed))
 	if ranks.Rank != 0 {
 		return t
 	}

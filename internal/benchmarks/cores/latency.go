@@ -99,7 +99,7 @@ func runLatency(r *measure.Run) error {
 	}
 	var held []int
 	for thread, waited := range b.waits() {
-		if waited-waits[thread] > max(time.Since(start).Seconds()/10, 1e-3) {
+		if measure.WaitedLong(time.Duration((waited-waits[thread])*float64(time.Second)), time.Since(start)) {
 			held = append(held, cpus[thread])
 		}
 	}
